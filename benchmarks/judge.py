@@ -1,0 +1,119 @@
+"""Measures the judge: python -m benchmarks.judge [--seeds N] [--answers DIR] [--list]. The method is in docs/benchmarks.md."""
+
+import argparse
+import ast
+import difflib
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.mutants import mutants
+from benchmarks.oracle import failing_parts, random_inputs
+from ex8.attempt import quietly
+from ex8.key import Key
+from ex8.parts import TASKS
+from ex8_staff.keys import draw_keys, key_for
+from tests.support import RIGHT, causes, define, failed, mark
+
+keys = cache(draw_keys)
+
+
+@cache
+def unseen_keys() -> dict[str, Key]:
+    """Random shapes, masks and labels that the catalogue was not written against."""
+    return {name: key_for(name, random_inputs(name, 25, seed=1)) for name in TASKS}
+
+
+def over_seeds(code: str, seeds: int) -> tuple[set[tuple[int, ...]], set[frozenset[str]]]:
+    runs = [mark(code, keys(str(seed))) for seed in range(seeds)]
+    return {tuple(failed(run)) for run in runs}, {frozenset(f.name for v in run for f in v.findings) for run in runs}
+
+
+def examine(pair: tuple[str, str]) -> dict[str, Any]:
+    original, code = pair
+    name = next(name for name in TASKS if name in code)
+    with quietly():
+        should_fail = failing_parts(name, define(code)[name], random_inputs(name, 40))
+    verdicts = mark(code, keys("0"))
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    raised = any(finding.name.startswith("raised") for finding in findings)
+    claims = {finding.name for finding in findings if finding.named and not raised}
+    confirmed = {finding.name for verdict in mark(code, unseen_keys()) for finding in verdict.findings} if claims else set()
+    change = difflib.ndiff(ast.unparse(ast.parse(original)).splitlines(), code.splitlines())
+    return {
+        "change": " ".join(line[1:].strip() for line in change if line[0] == "+"),
+        "should fail": should_fail,
+        "fails": failed(verdicts),
+        "steady": over_seeds(code, 4)[0] == {tuple(failed(verdicts))},
+        "told": "its own line" if raised else "a named cause" if all(f.named for f in findings) else "a location",
+        "misnamed": claims - confirmed,
+        "causes": causes(verdicts),
+    }
+
+
+def report_mutants(pool: ProcessPoolExecutor, list_all: bool) -> None:
+    originals = [code for name, code in RIGHT.items() if name.endswith(("-vectorised", "-loops", "-mixed"))]
+    results = list(pool.map(examine, [(code, mutant) for code in originals for mutant in mutants(code)]))
+    caught = [result for result in results if result["fails"]]
+    print(f"{len(results)} mutants of {len(originals)} functions; {len(caught)} lose points")
+    for told, count in Counter(result["told"] for result in caught).most_common():
+        print(f"  told {told}: {count} ({count / len(caught):.1%})")
+    groups = {
+        "Parts lost differ from the oracle's": [r for r in results if r["fails"] != r["should fail"]],
+        "Marks depend on the seed": [r for r in results if not r["steady"]],
+        "Named cause not confirmed on unseen inputs": [r for r in caught if r["misnamed"]],
+        "Survivors": [r for r in results if not r["fails"]],
+        "Caught": caught if list_all else [],
+    }
+    for heading, group in groups.items():
+        print(f"{heading}: {len(group)}" if group or heading != "Caught" else "")
+        for result in group:
+            print(f"  {result['change']}\n      lost {result['fails']}, oracle {result['should fail']}", *result["causes"])
+
+
+def report_samples(pool: ProcessPoolExecutor, folder: Path, seeds: int) -> None:
+    import tomllib
+
+    answers = tomllib.loads((folder / "answers.toml").read_text())["answer"]
+    cells = [[*answer.get("before", []), answer["code"]] for answer in answers]
+    outcomes = pool.map(partial(notebook_over_seeds, seeds=seeds), cells)
+    right = 0
+    for answer, (marks, said) in zip(answers, outcomes, strict=True):
+        right += marks == {tuple(answer["fails"])}
+        print(f"  {answer['name']}: {answer.get('cause', 'right')} -> {' | '.join(sorted(said))}")
+    print(f"{right} of {len(answers)} sample answers get their marks under each of {seeds} seeds")
+
+
+def notebook_over_seeds(cells: list[str], seeds: int) -> tuple[set[tuple[int, ...]], set[str]]:
+    """Through class grading, since some samples have cells that are not Python."""
+    from ex8_staff.grading.marker import Marker
+    from ex8_staff.sandbox.runner import Sandbox
+    from ex8_staff.submissions.read import Cell
+    from tests.support import POINTS, SOLVED
+
+    kept = [cell for cell in SOLVED if cell.partition("(")[0] not in cells[-1]]
+    numbered = [Cell(f"cell {number}", source) for number, source in enumerate([*kept, *cells], 1)]
+    with Sandbox() as sandbox:
+        runs = [Marker(keys(str(seed)), POINTS, 10).mark(numbered, sandbox).verdicts for seed in range(seeds)]
+    return {tuple(failed(run)) for run in runs}, {" ".join(causes(run)) for run in runs}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--answers", type=Path, help="a folder with answers.toml: name, code, fails, cause")
+    parser.add_argument("--list", action="store_true", help="print every mutant with its diagnosis")
+    options = parser.parse_args()
+    with ProcessPoolExecutor() as pool:
+        outcomes = pool.map(partial(over_seeds, seeds=options.seeds), RIGHT.values())
+        losers = [name for name, (marks, _) in zip(RIGHT, outcomes, strict=True) if marks != {()}]
+        print(f"{len(RIGHT) - len(losers)} of {len(RIGHT)} right answers pass under each of {options.seeds} seeds", *losers)
+        if options.answers:
+            report_samples(pool, options.answers, options.seeds)
+        report_mutants(pool, options.list)
+
+
+if __name__ == "__main__":
+    main()

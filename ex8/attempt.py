@@ -1,0 +1,155 @@
+"""Calls a student's function on inputs and writes down what it does. Knows no right answer."""
+
+import builtins
+import inspect
+import io
+import math
+import os
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ex8.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, failed_run
+from ex8.namespace import borrowed_variables
+from ex8.parts import Inputs, Task
+from ex8.timelimit import TimeUp, call_within
+from ex8.words import counted
+
+NOT_THE_STUDENTS = (os.path.dirname(__file__) + os.sep, os.path.dirname(os.__file__), "<frozen", "<__array_function")
+LIBRARIES = ("site-packages", "dist-packages")
+
+
+def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float) -> Run:
+    """Answer all the cases, within one time limit. After a time-out or an interrupt, the rest share its failure."""
+    if mismatch := _signature_mismatch(function, task):
+        return failed_run(Failure("signature", mismatch), len(cases))
+    answers: list[Answer] = []
+    deadline = time.monotonic() + seconds
+
+    def answer_all() -> None:
+        for inputs in cases:
+            answer = _answer(function, task, inputs)
+            if time.monotonic() > deadline:  # their code swallowed the time-out, which spoilt this answer
+                raise TimeUp
+            answers.append(answer)
+
+    with quietly():
+        try:
+            call_within(seconds, answer_all)
+        except (TimeUp, KeyboardInterrupt) as stop:
+            kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
+            answers += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * len(cases)
+        borrowed = borrowed_variables(function)
+        return Run(answers[: len(cases)], list(borrowed), _echoed(task, answers, borrowed))
+
+
+def describe(error: BaseException) -> Failure:
+    message = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
+    return Failure("raised", message, type(error).__name__, _trace(error))
+
+
+class _Sink(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def _no_keyboard(*_: object) -> str:
+    raise EOFError("input() was called, but nobody types while a function is marked")
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Printing and warnings cost nothing, and must not escape: nbgrader fails a cell that writes to stderr."""
+    ask, sink = builtins.input, _Sink()
+    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():  # type: ignore[type-var]
+        warnings.simplefilter("ignore")
+        builtins.input = _no_keyboard
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        finally:
+            builtins.input = ask
+
+
+def _signature_mismatch(function: Callable[..., Any], task: Task) -> str:
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*task.arguments)
+    except TypeError as error:
+        return str(error)
+    except ValueError:  # compiled functions may have no signature
+        pass
+    return ""
+
+
+def _answer(function: Callable[..., Any], task: Task, inputs: Inputs) -> Answer:
+    given = {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in inputs.items()}
+    try:
+        result = function(*(given[name] for name in task.arguments))
+        if isinstance(result, Iterator):
+            result = tuple(islice(result, 10))
+        if not (isinstance(result, (tuple, list)) or (isinstance(result, np.ndarray) and result.ndim)):
+            return Answer(failure=Failure("result", "None" if result is None else f"one {type(result).__name__}"))
+        if len(result) != 2:
+            found = "one array" if isinstance(result, np.ndarray) else counted(len(result), "value")
+            return Answer(failure=Failure("result", found))
+        values = [_value(item) for item in result]
+    except (TimeUp, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # sys.exit too
+        return Answer(failure=describe(error))
+    return Answer(values, changed=[name for name in inputs if _changed(inputs[name], given[name])])
+
+
+def _changed(before: Any, after: Any) -> bool:
+    if not isinstance(before, np.ndarray):
+        return False
+    if before.shape != after.shape:
+        return True
+    # Adding a step and taking it away again leaves rounding errors, and is not a change.
+    return before.tobytes() != after.tobytes() and not np.abs(before - after).max() <= 1e-12 * np.abs(before).max()
+
+
+def _value(item: Any) -> Value:
+    if item is None:
+        return Value(found="None")
+    try:
+        array = np.asarray(item)
+        if array.size > MAX_NUMBERS or array.ndim > 8 or not array.size:
+            return Value(found=f"an array of shape {array.shape}")
+        if array.dtype.kind in "SU" or (array.dtype.kind == "c" and array.imag.any()):
+            return Value(found="text" if array.dtype.kind in "SU" else "complex")
+        numbers = array.astype(float).ravel().tolist()
+    except (TypeError, ValueError, OverflowError):
+        uneven = isinstance(item, (list, tuple))
+        return Value(found="a list of pieces of different shapes" if uneven else f"a {type(item).__name__}")
+    return Value(list(array.shape), [x if math.isfinite(x) else str(x) for x in numbers])  # type: ignore[misc]
+
+
+def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict[str, str]:
+    return {
+        output: name
+        for name, value in borrowed.items()
+        if isinstance(value, (np.ndarray, np.number, float, int, list))
+        for index, output in enumerate(task.outputs)
+        if all(answer.values and answer.values[index] == _value(value) for answer in answers)
+    }
+
+
+def _trace(error: BaseException) -> str:
+    """The student's own last lines, without ours or a library's."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith(NOT_THE_STUDENTS) and not any(part in frame.filename for part in LIBRARIES)
+    ]
+    lines = []
+    for frame in frames[-3:]:
+        cell = f"{frame.filename[1:-1]}, " if frame.filename.startswith("<cell ") else ""
+        lines.append(f"{cell}line {frame.lineno}, in {frame.name}:\n    {frame.line}")
+    return "\n".join(dict.fromkeys(lines))

@@ -1,0 +1,51 @@
+"""When a result counts as right. Every mark is decided here."""
+
+import numpy as np
+
+from ex8.answers import Answer
+from ex8.key import Case, Outputs
+from ex8.parts import THRESHOLD, Array, Part
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-9
+# F1 scores are simple fractions, far apart. This lets a guard such as (tp + fp + 1e-6) pass.
+F1_TOLERANCE = 1e-4
+
+Results = tuple[Array | None, Array | None]  # None where the student's result is not numbers
+
+
+def results(answer: Answer) -> Results:
+    return (answer.values[0].array(), answer.values[1].array()) if answer.values else (None, None)
+
+
+def tolerance(expected: Array) -> float:
+    largest = np.abs(expected).max(initial=0, where=np.isfinite(expected))
+    return ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * float(largest)
+
+
+def differing(got: Array, expected: Array, within: float | None = None) -> Array:
+    """Which entries differ, for two arrays of one shape."""
+    return ~(np.abs(got - expected) <= (tolerance(expected) if within is None else within))
+
+
+def close(got: Array | None, expected: Array, within: float | None = None) -> bool:
+    return got is not None and got.shape == expected.shape and not differing(got, expected, within).any()
+
+
+def cuts(pval: Array, epsilon: Array) -> list[int]:
+    """How many examples epsilon flags. One that equals it may go either way."""
+    return [int((pval < epsilon).sum()), int((pval <= epsilon).sum())]
+
+
+def threshold_fits(got: Results, pval: Array, expected: Outputs, factor: float = 1) -> bool:
+    """Whether epsilon makes a cut that may be chosen, and the score returned is that cut's."""
+    (epsilon, score), (scores, allowed) = got, expected
+    if epsilon is None or score is None or epsilon.shape or score.shape or np.isnan(epsilon):
+        return False
+    return any(allowed[cut] and abs(score - factor * scores[cut]) <= F1_TOLERANCE for cut in cuts(pval, epsilon))
+
+
+def right(part: Part, case: Case, got: Results) -> bool:
+    if part.task is THRESHOLD:
+        return threshold_fits(got, case.inputs["pval"], case.expected)
+    return all(close(got[index], case.expected[index]) for index in part.outputs)

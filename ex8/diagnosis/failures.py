@@ -1,0 +1,83 @@
+"""Explains calls that gave no pair of results."""
+
+from ex8.answers import Failure
+from ex8.diagnosis.evidence import Evidence, Lead
+from ex8.parts import THRESHOLD, Part, Task
+
+# These may be the machine's doing, so a person should look before they count as wrong.
+NOT_SURELY_WRONG = {
+    "ModuleNotFoundError": "It needs a package that is not installed here. NumPy is enough for this assignment.",
+    "ImportError": "It needs something that cannot be imported here. NumPy is enough for this assignment.",
+    "MemoryError": "The cases are tiny, so look for an array or a list that grows without need.",
+    "PermissionError": "A function that is being marked may not use other files, programs or the network.",
+    "FileNotFoundError": "Everything that the function needs arrives in its arguments; it should read no file.",
+}
+HINTS = {
+    "NameError": "Use only the function's arguments and names that it sets itself. Check the spelling, and that "
+    "the cell with your imports or helpers has run. A notebook variable may not exist on a clean run.",
+    "UnboundLocalError": "A name is read before the function has given it a value, at least on this path.",
+    "IndexError": "Check which size each index runs over. The arrays are not square, and counting starts at 0.",
+    "ZeroDivisionError": "Find the input for which that denominator is 0, and decide what the result should be then.",
+    "RecursionError": "The function calls itself without end. It has no need to call itself at all.",
+    "SystemExit": "Hand the results back to the caller; do not end the program.",
+    "EOFError": "Everything that the function needs arrives in its arguments.",
+}
+SHAPE_WORDS = ("shape", "broadcast", "dimension", "sequence", "axis")
+SHAPE_HINT = "Write down the shape of each array on that line, and the shape that the result should have."
+
+
+def explain(evidence: Evidence, part: Part) -> list[Lead]:
+    cases = evidence.cases(part)
+    failures = {index: failure for index in cases if (failure := evidence.run.answers[index].failure)}
+    if not failures:
+        return []
+    first, failure = next(iter(failures.items()))
+    lead = _lead(evidence.task, failure)
+    lead.trace = failure.trace
+    if failure.kind in ("raised", "result") and lead.status == "wrong":
+        lead.case = first
+        lead.cause += evidence.only_when(list(failures), cases)
+        if part.regularised and not any(evidence.run.answers[evidence.key.cases[i].twin or 0].failure for i in cases):
+            lead.cause += " It does so only when λ > 0."
+    return [lead]
+
+
+def _lead(task: Task, failure: Failure) -> Lead:
+    name, message = task.name, failure.message
+    match failure.kind:
+        case "raised":
+            return _raised(task, failure)
+        case "result":
+            cause = f"{name} returns {message}, not the two results {' and '.join(task.outputs)}."
+            return Lead("not-a-pair", cause, "Every path through the function must end by returning both results.")
+        case "signature":
+            cause = f"{name} cannot be called as {name}({', '.join(task.arguments)}): {message}."
+            return Lead("signature", cause, "Keep the stub's first line as it was.")
+        case "syntax":
+            hint = "Python could not read that cell, so none of it ran. Look at that line and the one before it."
+            return Lead("syntax-error", f"There is a syntax error in {message}.", hint)
+        case "undefined":
+            hint = "The function must keep the name that the stub has, letter for letter."
+            return Lead("undefined", f"No function named {name} is defined.", hint, status="not attempted")
+        case "crashed":
+            hint = "The function must return its results, and leave the process that it runs in alone."
+            return Lead("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")
+        case "timeout" | "interrupted":
+            cause = f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
+            hint = "The cases are tiny, and plain loops finish them in a moment. Look for a loop that never ends."
+            return Lead(failure.kind, cause, hint, status="could not run")
+
+
+def _raised(task: Task, failure: Failure) -> Lead:
+    error = failure.error
+    cause = f"{task.name} raised {error}{': ' if failure.message else ''}{failure.message.rstrip('.')}."
+    if error == "NotImplementedError":
+        return Lead("blank", f"{task.name} still raises NotImplementedError.", status="not attempted")
+    if error in NOT_SURELY_WRONG:
+        return Lead(f"raised-{error}", cause, NOT_SURELY_WRONG[error], status="could not run")
+    hint = HINTS.get(error, "Read the message beside your line, and try the function on the small case below.")
+    if error == "ZeroDivisionError" and task is THRESHOLD:
+        hint = "With no true positive, precision and recall are both 0 and F1 is 0/0. Such a threshold scores 0."
+    elif error in ("ValueError", "AxisError") and any(word in failure.message for word in SHAPE_WORDS):
+        hint = SHAPE_HINT
+    return Lead(f"raised-{error}", cause, hint)

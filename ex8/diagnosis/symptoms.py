@@ -1,0 +1,93 @@
+"""Faults that look the same in any function: zeros, None, shapes, NaN, swapped results, changed arguments."""
+
+import numpy as np
+
+from ex8.compare import close, right
+from ex8.diagnosis.evidence import Evidence, Lead
+from ex8.parts import COFI, THRESHOLD, Part
+from ex8.words import listed
+
+STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
+
+
+def changed_argument(evidence: Evidence, part: Part) -> list[Lead]:
+    changes = [name for index in evidence.cases(part) for name in evidence.run.answers[index].changed]
+    if not changes:
+        return []
+    return [
+        Lead(
+            "changes-argument",
+            f"{part.task.name} changes the caller's {listed(dict.fromkeys(changes))}.",
+            "An update in place alters the array that was passed in, even through a slice or a reshape of it.",
+            "Operators such as -= and *=, assignment to entries, and sorting in place all write into the existing "
+            "array. Build a new array from the argument, and work on that.",
+        )
+    ]
+
+
+def explain(evidence: Evidence, part: Part) -> list[Lead]:
+    """Symptoms of the results as a whole, which leave nothing more to say."""
+    task, cases = part.task, evidence.cases(part)
+    names = [task.outputs[output] for output in part.outputs]
+    got = [evidence.got[index][output] for index in cases for output in part.outputs]
+    if all(value is not None and not value.any() for value in got):
+        return [Lead("blank", f"{task.name} still returns only zeros for {{where}}.", STUB_HINT, part.hint,
+                     listed(names), status="not attempted")]  # fmt: skip
+    if _swapped(evidence, part):
+        cause = f"The two results are swapped: {task.name} returns ({', '.join(task.outputs[::-1])})."
+        return [Lead("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
+    return [
+        Lead(
+            "returns-notebook-variable",
+            f"The {name} that is returned is the notebook's variable {variable}, not one that the function computes.",
+            "A name that the function never sets is looked up in the notebook. Compare the names that you set with "
+            "the names that you return.",
+            case=evidence.wrong(part)[0],
+        )
+        for name in names
+        if (variable := evidence.run.echoed.get(name))
+    ]
+
+
+def _swapped(evidence: Evidence, part: Part) -> bool:
+    turned = [(evidence.key.cases[index], evidence.got[index][::-1]) for index in evidence.cases(part)]
+    if part.task is COFI:  # the shapes give it away, whatever else is wrong
+        return all(np.ndim(J) == 0 and J is not None and np.size(grad) == case.expected[1].size for case, (J, grad) in turned)  # type: ignore[arg-type]
+    return all(right(part, case, got) for case, got in turned)
+
+
+def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
+    """The first of these that one result suffers from: not numbers, a wrong shape, NaN or infinity, one fixed value."""
+    name, cases = part.task.outputs[output], evidence.cases(part)
+    values = {index: evidence.got[index][output] for index in cases}
+    got = {index: value for index, value in values.items() if value is not None}
+    expected = {i: np.zeros(()) if part.task is THRESHOLD else evidence.key.cases[i].expected[output] for i in cases}
+
+    if bad := [index for index in cases if index not in got]:
+        found = evidence.run.answers[bad[0]].values[output].found or "empty"
+        cause = f"{name} is {found}, but should be {_shape(expected[bad[0]].shape)}.{evidence.only_when(bad, cases)}"
+        return Lead(f"not-numbers-{name}", cause, "The docstring says what each result should be.", case=bad[0])
+
+    if bad := [index for index in cases if got[index].shape != expected[index].shape]:
+        cause = f"{name} is {_shape(got[bad[0]].shape)}, but should be {_shape(expected[bad[0]].shape)}."
+        hint = "Follow the shapes through your calculation, and see which axes each sum removes."
+        if all(close(got[index].ravel(), expected[index].ravel()) for index in cases):
+            hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
+        return Lead(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, case=bad[0])
+
+    if bad := [index for index in cases if not np.isfinite(got[index]).all()]:
+        kind = "NaN (not a number)" if np.isnan(got[bad[0]]).any() else "infinity"
+        hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
+        if part.task is THRESHOLD:
+            hint = "A threshold with no true positive gives 0/0. It must score 0, or at least never be chosen."
+        return Lead(f"nan-{name}", f"{name} holds {kind}.{evidence.only_when(bad, cases)}", hint, case=bad[0])
+
+    numbers = np.concatenate([value.ravel() for value in got.values()])
+    if part.task is not THRESHOLD and numbers[0] and (numbers == numbers[0]).all():
+        cause = f"{name} does not depend on the input: it is the same number in every case."
+        return Lead(f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=cases[0])
+    return None
+
+
+def _shape(shape: tuple[int, ...]) -> str:
+    return f"an array of shape {shape}" if shape else "a single number"

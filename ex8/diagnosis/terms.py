@@ -1,0 +1,71 @@
+"""Explains a facet as a weighted sum of terms: which are missing, scaled or should not be there."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from ex8.diagnosis.evidence import Lead, lead_from
+from ex8.diagnosis.facets import Facet
+from ex8.key import Term
+from ex8.parts import Array
+
+NEGLIGIBLE = 1e-5
+
+
+def explain_by_terms(facet: Facet) -> list[Lead]:
+    """Fit the right terms; failing that, a known mistake in their place. Only an exact fit counts."""
+    key, case = facet.evidence.key, facet.wrong()[0]
+    got = [facet.got(index) for index in facet.cases]
+    # In units of each case's tolerance, an exact fit leaves no entry off by more than 1.
+    scale = np.concatenate([np.full(value.size, facet.tolerance(i)) for i, value in zip(facet.cases, got, strict=True)])
+    target = np.concatenate([value.ravel() for value in got]) / scale
+
+    def columns(terms: list[Term]) -> dict[Term, Array]:
+        found = {t: np.concatenate([facet.view(t.outputs, i).ravel() for i in facet.cases]) / scale for t in terms}
+        return {term: column for term, column in found.items() if np.abs(column).max() > 1}
+
+    basis = columns(key.terms)
+    if weights := _exact_fit(basis, target):
+        return [lead for term, weight in weights.items() if (lead := _lead(term, weight, facet.where, case))]
+    strays = {term: column for term, column in basis.items() if term.stray}
+    for mistake in key.mistakes:
+        if any(mistake.outputs(i)[facet.output].shape != key.cases[i].expected[facet.output].shape for i in facet.cases):
+            continue
+        stand_in = Term("The penalty" if facet.penalty else "The result", False, mistake.outputs)
+        if (column := columns([stand_in])) and (weights := _exact_fit(column | strays, target)):
+            others = [lead for term, weight in weights.items() if (lead := _lead(term, weight, facet.where, case))]
+            return [lead_from(mistake, facet.where, case), *others]
+    return []
+
+
+def _exact_fit(basis: dict[Term, Array], target: Array) -> dict[Term, float]:
+    if not basis:
+        return {}
+    matrix = np.column_stack(list(basis.values()))
+    if not (np.isfinite(matrix).all() and np.isfinite(target).all()):
+        return {}
+    weights, _, rank, _ = np.linalg.lstsq(matrix, target, rcond=1e-9)
+    if rank < len(basis) or np.abs(matrix @ weights - target).max() > 1:
+        return {}
+    return dict(zip(basis, weights.tolist(), strict=True))
+
+
+def _lead(term: Term, weight: float, where: str, case: int) -> Lead | None:
+    if abs(weight - (0 if term.stray else 1)) < NEGLIGIBLE:
+        return None
+    if term.stray:
+        kind, hint = "stray", "Compare your terms with the formula's, and see what each factor and bracket covers."
+        cause = f"{term.label} is {'added to' if weight > 0 else 'subtracted from'} {{where}}."
+    elif abs(weight) < NEGLIGIBLE:
+        kind, cause, hint = "missing", f"{term.label} is missing from {{where}}.", ""
+    elif abs(weight + 1) < NEGLIGIBLE:
+        kind, cause, hint = "sign", f"{term.label} has the wrong sign in {{where}}.", ""
+    else:
+        kind, cause = "scaled", f"{term.label} in {{where}} is {factor(weight)} times what it should be."
+        hint = "Compare your constant factors with the formula's, and see that each is applied once."
+    return Lead(f"{kind}-{term.label.lower().replace(' ', '-')}", cause, hint, where=where, case=case)
+
+
+def factor(weight: float) -> str:
+    simple = Fraction(weight).limit_denominator(12)
+    return str(simple) if abs(simple - weight) < NEGLIGIBLE * abs(weight) else f"{weight:.6g}"

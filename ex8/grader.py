@@ -1,0 +1,120 @@
+"""The Grader that students use in the notebook."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ex8.attempt import attempt
+from ex8.config import Config, home, load_config
+from ex8.errors import Ex8Error
+from ex8.judge import grader_fault, judge
+from ex8.key import Key, public_keys, unpack
+from ex8.parts import PARTS, TASKS, Part
+from ex8.report import Report
+from ex8.validate import validate_notebook
+from ex8.verdict import Finding, Verdict
+from ex8.words import listed, named_parts
+
+Function = Callable[..., Any]
+
+
+@dataclass
+class _Entry:
+    function: Function
+    namespace: dict[str, Any]  # where it can be looked up by name, to notice a newer definition
+    name: str
+
+
+class Grader:
+    """Register with `grader[3] = cofiCostFunc`. Then `grader.check(3)` checks a part, and `grader.grade()` marks all."""
+
+    def __init__(self) -> None:
+        self.scores: dict[int, float | None] = {}
+        self._config_path = home() / "grader_config.json"
+        self._entries: dict[int, _Entry] = {}
+        load_config(self._config_path)  # so that a mistake in it shows at once
+
+    def __setitem__(self, number: int, function: Function) -> None:
+        task = _part(number).task
+        if not callable(function):
+            raise Ex8Error(f"Register the function itself, without calling it: grader[{number}] = {task.name}")
+        name = getattr(function, "__name__", "")
+        if name in TASKS and name != task.name:
+            raise Ex8Error(f"Part {number} marks {task.name}, not {name}.")
+        namespace = getattr(function, "__globals__", {})
+        name = next((known for known in (name, task.name) if namespace.get(known) is function), "")
+        self._entries[number] = _Entry(function, namespace, name)
+
+    def grade(self) -> None:
+        """Mark every registered part. `scores` then maps each part to its points."""
+        config = load_config(self._config_path)
+        notes = self._refresh()
+        report = Report(self._mark(list(PARTS), config), "Self-check: marked on this computer, nothing submitted", notes)
+        self.scores = {verdict.part: verdict.points for verdict in report.verdicts}
+        report.show()
+
+    def check(self, number: int, hidden_key: str = "") -> None:
+        """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
+        notes = self._refresh()
+        [verdict] = self._mark([_part(number).number], load_config(self._config_path), hidden_key)
+        if verdict.status != "passed" or not hidden_key:
+            Report([verdict], notes=notes).show()
+        if verdict.status == "grader fault":
+            raise Ex8Error(f"The grader failed on part {number}, so a person must mark it.")
+        if verdict.status != "passed":
+            raise Ex8Error(f"Part {number} does not pass yet.")
+
+    def hint(self, number: int) -> None:
+        """Check one part, and show the deeper hints too."""
+        notes = self._refresh()
+        Report(self._mark([_part(number).number], load_config(self._config_path)), notes=notes, deeper=True).show()
+
+    def validate(self, notebook: str | Path = "ex8.ipynb") -> None:
+        """Run nbgrader on the saved notebook, from the top, in a fresh kernel."""
+        if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
+            print(validate_notebook(self._config_path.parent / notebook))
+
+    def _refresh(self) -> list[str]:
+        """Take up functions that were defined again after they were registered."""
+        redefined = []
+        for entry in self._entries.values():
+            latest = entry.namespace.get(entry.name, entry.function)
+            if latest is not entry.function and callable(latest):
+                entry.function = latest
+                redefined.append(entry.name)
+        return [f"{name} was redefined since it was registered; the new one was marked." for name in dict.fromkeys(redefined)]
+
+    def _groups(self, numbers: list[int]) -> list[tuple[Function, list[Part]]]:
+        """Each registered function once, with its parts."""
+        groups: dict[tuple[int, str], tuple[Function, list[Part]]] = {}
+        for number in sorted(self._entries.keys() & numbers):
+            function, part = self._entries[number].function, PARTS[number]
+            groups.setdefault((id(function), part.task.name), (function, []))[1].append(part)
+        return list(groups.values())
+
+    def _mark(self, numbers: list[int], config: Config, hidden_key: str = "") -> list[Verdict]:
+        verdicts = []
+        for function, parts in self._groups(numbers):
+            task = parts[0].task
+            try:
+                key: Key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
+                verdicts += judge(key, attempt(function, task, key.inputs, config.time_limit_seconds), parts, config.points)
+            except Exception as error:
+                verdicts += grader_fault(error, parts, config.points)
+        return with_unregistered(verdicts, numbers, config.points)
+
+
+def with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:
+    missing = [number for number in numbers if number not in {verdict.part for verdict in verdicts}]
+    lines = [f"grader[{number}] = {PARTS[number].task.name}" for number in missing]
+    finding = Finding("unregistered", "No function is registered yet.", f"When you get there, run {listed(lines[:1])}.")
+    verdicts = verdicts + [Verdict(number, "not attempted", points[number], [finding]) for number in missing]
+    return sorted(verdicts, key=lambda verdict: verdict.part)
+
+
+def _part(number: int) -> Part:
+    if number not in list(PARTS):
+        raise Ex8Error(f"There is no part {number!r}. {named_parts(PARTS)} exist.")
+    return PARTS[number]

@@ -1,0 +1,54 @@
+"""What a function takes from the notebook around it."""
+
+import dis
+import inspect
+import math
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+
+def globals_read(function: object) -> dict[str, Any]:
+    """The notebook names that the function and its helpers read, with their values. Helpers come before their users."""
+    found: dict[str, Any] = {}
+    seen: set[object] = set()
+    module = getattr(function, "__module__", None)
+
+    def visit(item: object) -> None:
+        for member in vars(item).values() if inspect.isclass(item) and item.__module__ == module else [item]:
+            member = inspect.unwrap(getattr(member, "__func__", member)) if callable(member) else member
+            if not isinstance(member, FunctionType) or member.__module__ != module or member in seen:
+                continue
+            seen.add(member)
+            for name in _names_read(member.__code__):
+                if name in member.__globals__:
+                    visit(member.__globals__[name])
+                    found[name] = member.__globals__[name]
+
+    visit(function)
+    return found
+
+
+def borrowed_variables(function: object) -> dict[str, Any]:
+    """The data among those names: not modules, functions or constants such as pi."""
+    return {
+        name: value
+        for name, value in globals_read(function).items()
+        if not (callable(value) or inspect.ismodule(value))
+        and not any(vars(library).get(name, ...) is value for library in (np, math))
+    }
+
+
+def _names_read(code: CodeType) -> list[str]:
+    steps = list(_instructions(code))
+    written = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval not in written]
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

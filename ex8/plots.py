@@ -1,0 +1,107 @@
+"""The notebook's pictures. Nothing here is needed to solve the assignment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from ex8.errors import Unfinished
+from ex8.parts import Array
+
+BLUE, ORANGE, GREY = "#2b6cb0", "#dd6b20", "#718096"
+
+
+def axes(title: str, x: str, y: str, size: tuple[float, float] = (6.4, 4)) -> Axes:
+    """Start a labelled figure."""
+    _, ax = plt.subplots(figsize=size, layout="constrained")
+    ax.set(title=title, xlabel=x, ylabel=y)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def servers(title: str) -> Axes:
+    return axes(title, "Latency (ms)", "Throughput (mb/s)", (6, 4.6))
+
+
+def circle(points: Array, label: str) -> None:
+    plt.scatter(*points.T, s=150, facecolors="none", edgecolors=ORANGE, linewidths=1.8, label=label)
+    plt.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), frameon=False)
+
+
+def threshold_scores(labels: Array, densities: Array, epsilon: float, score: float) -> None:
+    """Every score that a threshold can get, and the student's choice among them."""
+    if not epsilon:
+        raise Unfinished("selectThreshold", "bestEpsilon is still 0")
+    order = np.argsort(densities)
+    overlap = labels[order].cumsum() / ((np.arange(1, len(labels) + 1) + labels.sum()) / 2)
+    ax = axes("Too low misses anomalies; too high raises false alarms", "epsilon (log scale)", "F1 on the validation set")
+    ax.step(densities[order], overlap, where="post", color=BLUE)
+    ax.plot(epsilon, score, "o", color=ORANGE, markersize=9, label="your threshold")
+    ax.set(xscale="log", ylim=(0, 1.05))
+    ax.legend(loc="lower center")
+
+
+def ratings(Y: Array, R: Array) -> None:
+    """A corner of both matrices up close, and how unevenly the ratings are spread."""
+    figure, (left, middle, right) = plt.subplots(1, 3, figsize=(11, 3.5), layout="constrained")
+    corner = np.s_[:50, :50]
+    image = left.imshow(np.ma.masked_where(R == 0, Y)[corner], cmap=plt.get_cmap("viridis", 5), vmin=0.5, vmax=5.5)
+    figure.colorbar(image, ticks=range(1, 6), label="Stars")
+    left.set(title="Y: the first 50 movies and users", xlabel="User", ylabel="Movie")
+    middle.imshow(R[corner], cmap="Greys")
+    middle.set(title="R: black where rated", xlabel="User", ylabel="Movie")
+    right.plot(np.sort(R.sum(axis=1))[::-1], color=BLUE)
+    right.set(title="A few hits and a long tail", xlabel="Movies, most rated first", ylabel="Ratings")
+
+
+def cost_along_one_parameter(cost: Callable[[Array, float], Any], params: Array, lambdas: list[float], tangent: bool) -> None:
+    """Move params[0] alone, and draw the student's cost, with the slope that their gradient claims."""
+
+    def along(values: Array, lambda_: float) -> list[float]:
+        return [cost(np.append(value, params[1:]), lambda_)[0] for value in values]
+
+    wide = np.linspace(-15, 15, 61)
+    if not np.any(rough := along(wide, min(lambdas))):
+        raise Unfinished("cofiCostFunc", "J is still 0")
+    bottom = wide[np.argmin(rough)]
+    ax = axes("Your cost as one parameter moves", "X[0, 0]", "J")
+    values = np.linspace(min(bottom, 0) - 3, max(bottom, params[0]) + 3, 121)
+    for lambda_ in lambdas:
+        costs = along(values, lambda_)
+        (curve,) = ax.plot(values, costs, label=f"λ = {lambda_:g}")
+        ax.plot(values[np.argmin(costs)], min(costs), "v", color=curve.get_color())
+        if tangent:
+            (J, grad), steps = cost(params, lambda_), np.array([-1.5, 0, 1.5])
+            ax.plot(params[0] + steps, J + grad[0] * steps, "o--", markevery=[1], color=ORANGE, label="slope from grad[0]")
+    ax.plot([], [], "v", color=GREY, label="lowest point")
+    ax.legend()
+
+
+def cost_curve(costs: list[float]) -> None:
+    ax = axes("Training", "Step", "Regularised cost J")
+    ax.plot(costs, "o-", color=BLUE, markersize=4)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def errors_by_lambda(lambdas: list[float], training: list[float], validation: list[float]) -> None:
+    ax = axes("Fitting better is not predicting better", "λ (log scale)", "RMSE (stars)")
+    ax.plot(lambdas, training, "o-", color=GREY, label="training ratings")
+    ax.plot(lambdas, validation, "o-", color=BLUE, label="validation ratings")
+    ax.set_xscale("log")
+    ax.set_xticks(lambdas, [f"{value:g}" for value in lambdas])
+    ax.minorticks_off()
+    ax.legend()
+
+
+def means_by_popularity(raters: Array, plain: Array, shrunken: Array) -> None:
+    _, pair = plt.subplots(1, 2, figsize=(10, 3.6), sharey=True, layout="constrained")
+    for ax, means, title in zip(pair, (plain, shrunken), ("Plain means", "Shrunken means"), strict=True):
+        top = np.argsort(-means)[:10]
+        ax.plot(raters, means, ".", color=BLUE, alpha=0.35)
+        ax.plot(raters[top], means[top], "o", color=ORANGE, label="the top ten")
+        ax.set(title=title, xscale="log", xlabel="Number of ratings (log scale)")
+    pair[0].set_ylabel("Stars")
+    pair[1].legend(loc="lower right")

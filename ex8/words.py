@@ -1,0 +1,24 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object]) -> str:
+    """Join as in a sentence: 'a, b and c'."""
+    *others, last = [str(item) for item in items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def named_parts(numbers: Iterable[int]) -> str:
+    ordered = sorted(numbers)
+    return f"Part{'s' if len(ordered) > 1 else ''} {listed(ordered)}"
+
+
+def clipped(text: str, limit: int = 300) -> str:
+    """Make someone else's text short, and safe to print and to store."""
+    kept = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text[:limit])
+    return kept + "…" * (len(text) > limit)

@@ -1,0 +1,139 @@
+"""The inputs that functions are marked on.
+
+Shapes, masks and the order of labels are fixed, so every marking rule is exercised whatever the seed.
+The seed draws only the values. Each list starts with cases that are small enough for paper.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import RandomState  # its stream never changes between NumPy versions
+from numpy.typing import ArrayLike
+
+from ex8.parts import COFI, GAUSSIAN, THRESHOLD, Array, Inputs
+
+
+def _signed(random: RandomState, *shape: int) -> Array:
+    """Both signs, and never near 0, where a wrong factor would not show."""
+    signs = random.permutation(np.resize([1, -1], int(np.prod(shape)))).reshape(shape)
+    return np.asarray(signs * random.uniform(0.3, 1.9, shape).round(3))
+
+
+def gaussian_cases(random: RandomState) -> list[Inputs]:
+    samples: list[ArrayLike] = [
+        [[1], [2], [6]],
+        [[1, 0], [1, 0], [3, -2], [7, 10]],  # a repeated row, a zero and a negative entry
+        _signed(random, 2, 5),
+        _signed(random, 9, 1) - 4,
+        _signed(random, 7, 3) / 10,  # small enough to show rounding
+        _signed(random, 13, 11) * np.arange(1, 12) + np.arange(-10, 45, 5),
+        _signed(random, 40, 2) ** 3 + 15,
+    ]
+    return [{"X": np.array(X, float).round(6)} for X in samples]
+
+
+def threshold_cases(random: RandomState) -> list[Inputs]:
+    """Neighbouring densities are over one grid step apart, so every search as fine as the stub's sees every cut."""
+
+    def drawn(labels: str, ascending: Array, exponent: float) -> Inputs:
+        order = random.permutation(len(labels))
+        scale = 10 ** random.uniform(exponent, exponent + 1)
+        pval = [float(f"{p:.6g}") for p in scale * ascending[order]]
+        return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
+
+    # The best cut lies between 0.0123 and 0.0135, where coarser grids have no point.
+    narrow = np.append([1e-4, 0.002, 0.004, 0.006, 0.008, 0.01, 0.0123, 0.0135], np.geomspace(0.02, 1, 14))
+    # F1 rises, dips, and rises higher.
+    twin_peaks = "11" + "000" + "1" * random.randint(5, 10) + "0" * 12 + "1" + "0" * random.randint(2, 6)
+    return [
+        {"yval": np.array([1, 0, 0, 0, 1], np.int64), "pval": np.array([0.4, 0.2, 0.8, 0.6, 0.1])},
+        {"yval": np.array([0, 1, 0, 0, 1, 0, 1], np.int64), "pval": np.array([0.05, 0.9, 0.5, 0.3, 0.2, 0.7, 0.1])},
+        drawn("10000010", np.array([1, 1.03, 1.2, 1.5, 1.6, 2, 2.4, 3]), 0.5),  # the first cut is best
+        drawn("010100110", np.array([1, 2, 3, 4, 5, 7, 8, 9.9, 10]), -4),  # the last cut is best
+        drawn("0111011" + "000000010010010", narrow, -19),
+        drawn(twin_peaks, np.linspace(0.1, 1, len(twin_peaks)) ** 2, -2),
+    ]
+
+
+def _ratings(X: ArrayLike, Theta: ArrayLike, Y: ArrayLike, R: ArrayLike, lambda_: float) -> Inputs:
+    (num_movies, num_features), num_users = np.shape(X), np.shape(Theta)[0]
+    return {
+        "params": np.append(X, Theta).astype(float).round(6),
+        "Y": np.array(Y, float).round(6),
+        "R": np.array(R, np.int64),
+        "num_users": num_users,
+        "num_movies": num_movies,
+        "num_features": num_features,
+        "lambda_": lambda_,
+    }
+
+
+def cofi_cases(random: RandomState) -> list[Inputs]:
+    """Every problem at λ = 0, then every problem again at its own λ. The last three are a step apart."""
+
+    def drawn(mask: str, features: int, lambda_: float, messy: bool, size: float = 1) -> Inputs:
+        R = np.array([list(row) for row in mask.split()], int)
+        Y = random.randint(1, 6, R.shape) * R * size**2
+        if messy:
+            Y = _signed(random, *R.shape) * np.where(R, 4, 40) * size**2
+            rated = np.flatnonzero(R)
+            Y.flat[rated[:3]] = 0, -abs(Y.flat[rated[1]]), 7.5 * size**2
+        X, Theta = (_signed(random, count, features) * size for count in R.shape)
+        return _ratings(X, Theta, Y, R, round(lambda_ * random.uniform(1.05, 1.2), 4))
+
+    X, Theta, R = [[1], [2], [-1]], [[3], [2]], [[1, 0], [1, 1], [0, 1]]
+    problems = [
+        _ratings(X, Theta, [[5, 0], [3, 5], [0, 1]], R, 3.0),
+        _ratings(X, Theta, [[5, 4], [3, 5], [2, 1]], R, 0.5),
+        _ratings(X, Theta, [[5, 0], [0, 5], [0, 1]], R, 2.0),
+        _ratings(X, Theta, [[5, 0], [3, -1], [0, 1]], R, 1.0),
+        _ratings(X, Theta, [[5, 0], [3, 5], [0, 0]], [[1, 0], [1, 1], [0, 0]], 4.0),
+        _ratings(Theta, X, [[5, 3, 0], [0, 1, 0]], [[1, 1, 0], [0, 1, 0]], 1.5),
+        _ratings(
+            [[1, 2], [0, -1], [2, 1]], [[1, 1], [3, 0], [-1, 2], [2, -2]],
+            [[5, 2, 0, 1], [0, 3, 1, 0], [4, 0, 2, 5]], [[1, 1, 0, 1], [0, 1, 1, 0], [1, 0, 1, 1]], 2.0,
+        ),
+        drawn("111 111", 4, 0.01, messy=False),
+        drawn("10110 01011 11001", 2, 0.3, messy=True, size=0.25),
+        drawn("01101 00000 11100 10101 01001 10100 00101", 3, 12, messy=True),
+        drawn("1011010 0110011 1101000 0011110", 1, 100, messy=True),
+        drawn("1101 0111 1010 1100 0011", 3, 2.5, messy=False),
+    ]  # fmt: skip
+    centre, step = problems[-1], _signed(random, len(problems[-1]["params"])) / 1000
+    problems += [centre | {"params": (centre["params"] + sign * step).round(6)} for sign in (1, -1)]
+    return [problem | {"lambda_": 0.0} for problem in problems] + problems
+
+
+CASES = {GAUSSIAN.name: gaussian_cases, THRESHOLD.name: threshold_cases, COFI.name: cofi_cases}
+
+# Each completes "It goes wrong only when ...".
+TRAITS: dict[str, dict[str, Callable[[Inputs], object]]] = {
+    GAUSSIAN.name: {
+        "there is one feature": lambda c: c["X"].shape[1] == 1,
+        "there is more than one feature": lambda c: c["X"].shape[1] > 1,
+        "the number of features is not 2": lambda c: c["X"].shape[1] != 2,
+        "there are more than two features": lambda c: c["X"].shape[1] > 2,
+        "there are more features than examples": lambda c: c["X"].shape[1] > len(c["X"]),
+        "X has a negative entry": lambda c: c["X"].min() < 0,
+    },
+    THRESHOLD.name: {
+        "some threshold finds no true anomaly": lambda c: not c["yval"][c["pval"].argmin()],
+        "the densities are tiny": lambda c: c["pval"].max() < 1e-9,
+        "some densities are above 1": lambda c: c["pval"].max() > 1,
+    },
+    COFI.name: {
+        "a movie has no rating": lambda c: not c["R"].any(axis=1).all(),
+        "a user has no rating": lambda c: not c["R"].any(axis=0).all(),
+        "a movie or a user has no rating": lambda c: not (c["R"].any(axis=0).all() and c["R"].any(axis=1).all()),
+        "Y holds a number where R is 0": lambda c: c["Y"][c["R"] == 0].any(),
+        "a rated entry is 0": lambda c: not c["Y"][c["R"] == 1].all(),
+        "a rated entry is negative": lambda c: (c["Y"] * c["R"]).min() < 0,
+        "a rated entry is 0 or negative": lambda c: (c["Y"][c["R"] == 1] <= 0).any(),
+        "some entries are unrated": lambda c: not c["R"].all(),
+        "there is one feature": lambda c: c["num_features"] == 1,
+        "there is more than one feature": lambda c: c["num_features"] > 1,
+        "there are more users than movies": lambda c: c["num_users"] > c["num_movies"],
+        "there are more movies than users": lambda c: c["num_users"] < c["num_movies"],
+        "λ is below 1": lambda c: 0 < c["lambda_"] < 1,
+    },
+}

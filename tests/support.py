@@ -1,0 +1,67 @@
+"""Answers and notebooks for the tests and the benchmarks."""
+
+import json
+import linecache
+import re
+from pathlib import Path
+
+import numpy as np
+
+from ex8.attempt import attempt
+from ex8.judge import judge
+from ex8.parts import TASKS, parts_of
+from ex8.report import Report
+
+POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
+UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
+    Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
+_SECTIONS = re.split(r"^# %% (.+)\n", (Path(__file__).parent / "answers/right.txt").read_text(), flags=re.MULTILINE)
+RIGHT = {name: code.replace("UNROLL", UNROLL).strip() + "\n" for name, code in zip(_SECTIONS[1::2], _SECTIONS[2::2], strict=True)}
+GAUSSIAN, THRESHOLD, COFI = RIGHT["gaussian-vectorised"], RIGHT["threshold-mixed"], RIGHT["cofi-vectorised"]
+SOLVED = ["import numpy as np", GAUSSIAN, THRESHOLD, COFI]
+
+
+def edited(code, *changes):
+    """The code with each old text replaced by the new one that follows it."""
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in code, old
+        code = code.replace(old, new)
+    return code
+
+
+def starting_with(code, statement):
+    """The function, with a statement put before its body."""
+    header, body = code.split("\n", 1)
+    return f"{header}\n    {statement}\n{body}"
+
+
+def define(code, namespace=None):
+    namespace = namespace or {"np": np, "__name__": "__main__"}
+    linecache.cache["<answer>"] = (len(code), None, code.splitlines(keepends=True), "<answer>")
+    exec(compile(code, "<answer>", "exec"), namespace)
+    return namespace
+
+
+def mark(code, keys, seconds=10):
+    """The verdicts on whichever of the three functions the code defines."""
+    namespace = define(code)
+    return [
+        verdict
+        for name, task in TASKS.items()
+        if name in namespace
+        for verdict in judge(keys[name], attempt(namespace[name], task, keys[name].inputs, seconds), parts_of(task), POINTS)
+    ]
+
+
+def failed(verdicts):
+    return [verdict.part for verdict in verdicts if verdict.status != "passed"]
+
+
+def causes(verdicts):
+    return [finding.cause for _, finding in Report(verdicts).findings()]
+
+
+def notebook(cells, outputs=()):
+    """A notebook's text, without any nbgrader metadata."""
+    cell = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": list(outputs)}
+    return json.dumps({"cells": [cell | {"source": s} for s in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
