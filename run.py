@@ -12,7 +12,9 @@ PYTHON = HERE / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyt
 
 
 def set_up() -> None:
-    wanted = b"".join(path.read_bytes() for path in (HERE / "requirements.txt", HERE / "pyproject.toml") if path.exists())
+    wanted = b"".join(
+        path.read_bytes() for path in (HERE / "requirements.txt", HERE / "pyproject.toml") if path.exists()
+    )
     wanted += os.fsencode(HERE)  # an environment does not survive a move
     installed = HERE / ".venv" / "installed"
     if PYTHON.exists() and installed.exists() and installed.read_bytes() == wanted:

@@ -25,7 +25,9 @@ def logMultivariateGaussian(X: Array, mu: Array, Sigma2: Array) -> Array:
         raise Unfinished("estimateGaussian", "every variance is 0")
     n = X.shape[1]
     if mu.size != n or (Sigma2.size != n and Sigma2.shape != (n, n)):
-        raise Ex8Error(f"X has {n} features, but mu has shape {mu.shape} and Sigma2 {Sigma2.shape}. Check estimateGaussian.")
+        raise Ex8Error(
+            f"X has {n} features, but mu has shape {mu.shape} and Sigma2 {Sigma2.shape}. Check estimateGaussian."
+        )
     variances, directions = (Sigma2.ravel(), None) if Sigma2.size == n else np.linalg.eigh(Sigma2)
     if not (variances > 0).all():
         raise Ex8Error("Every variance must be above 0. Check estimateGaussian, and that no feature is constant.")
@@ -47,7 +49,9 @@ def visualizeFit(X: Array, mu: Array, sigma2: Array) -> None:
     across, up = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, 200).T)
     heights = logMultivariateGaussian(np.column_stack([across.ravel(), up.ravel()]), mu, sigma2) / np.log(10)
     levels = np.floor(heights.max()) - np.array([20, 12, 6, 3, 1, 0])
-    contours = plt.contour(across, up, heights.reshape(across.shape), levels, colors="grey", linewidths=0.8, linestyles="-")
+    contours = plt.contour(
+        across, up, heights.reshape(across.shape), levels, colors="grey", linewidths=0.8, linestyles="-"
+    )
     plt.clabel(contours, fmt=lambda power: f"$10^{{{power:.0f}}}$", fontsize=9)
     plt.plot(X[:, 0], X[:, 1], ".", markersize=5)
 
@@ -68,7 +72,9 @@ def checkCostFunction(cofiCostFunc: CostFunction, lambda_: float = 0.0) -> None:
     random = np.random.RandomState(0)
     R = np.array([[1, 0, 1, 1], [0, 1, 1, 0], [1, 1, 0, 1]], np.int64)
     Y = random.randint(1, 6, R.shape) * R.astype(float)
-    names = [f"{block}[{row}, {k}]" for block, rows in (("X", 3), ("Theta", 4)) for row in range(rows) for k in range(2)]
+    names = [
+        f"{block}[{row}, {k}]" for block, rows in (("X", 3), ("Theta", 4)) for row in range(rows) for k in range(2)
+    ]
     params = random.standard_normal(len(names))
 
     def J(theta: Array) -> tuple[Any, Array]:
@@ -84,7 +90,9 @@ def checkCostFunction(cofiCostFunc: CostFunction, lambda_: float = 0.0) -> None:
         print(f"{name:12}{measured:12.6f}{claimed:12.6f}{'' if abs(measured - claimed) < 1e-5 else '  <- differs'}")
     difference = np.linalg.norm(numerical - analytic) / (np.linalg.norm(numerical) + np.linalg.norm(analytic))
     print(f"\nRelative difference: {difference:.1e} (about 1e-9 or less when right)")
-    print(f"Your gradient {'agrees' if difference < 1e-6 else 'does NOT agree'} with your cost at lambda_ = {lambda_:g}.")
+    print(
+        f"Your gradient {'agrees' if difference < 1e-6 else 'does NOT agree'} with your cost at lambda_ = {lambda_:g}."
+    )
 
 
 def normalizeRatings(Y: Array, R: Array) -> tuple[Array, Array]:

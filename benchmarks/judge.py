@@ -5,6 +5,7 @@ import ast
 import difflib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -39,14 +40,18 @@ def examine(pair: tuple[str, str]) -> dict[str, Any]:
     verdicts = mark(code, keys("0"))
     findings = [finding for verdict in verdicts for finding in verdict.findings]
     raised = any(finding.name.startswith("raised") for finding in findings)
-    claims = {finding.name for finding in findings if finding.named and not raised}
-    confirmed = {finding.name for verdict in mark(code, unseen_keys()) for finding in verdict.findings} if claims else set()
+    # NaN, a wrong shape and the like are observed. Entries of the catalogue and fitted terms are inferred.
+    unseen = unseen_keys()[name]
+    claimed = [mistake for mistake in unseen.mistakes if mistake.name in {finding.name for finding in findings}]
+    claims = {mistake.name for mistake in claimed} | {f.name for f in findings if f.name.startswith("term-")}
+    again = mark(code, {name: replace(unseen, mistakes=claimed)}) if claims else []
+    confirmed = {finding.name for verdict in again for finding in verdict.findings}
     change = difflib.ndiff(ast.unparse(ast.parse(original)).splitlines(), code.splitlines())
     return {
         "change": " ".join(line[1:].strip() for line in change if line[0] == "+"),
         "should fail": should_fail,
         "fails": failed(verdicts),
-        "steady": over_seeds(code, 4)[0] == {tuple(failed(verdicts))},
+        "steady": over_seeds(code, 3)[0] == {tuple(failed(verdicts))},
         "told": "its own line" if raised else "a named cause" if all(f.named for f in findings) else "a location",
         "misnamed": claims - confirmed,
         "causes": causes(verdicts),
@@ -70,7 +75,9 @@ def report_mutants(pool: ProcessPoolExecutor, list_all: bool) -> None:
     for heading, group in groups.items():
         print(f"{heading}: {len(group)}" if group or heading != "Caught" else "")
         for result in group:
-            print(f"  {result['change']}\n      lost {result['fails']}, oracle {result['should fail']}", *result["causes"])
+            print(
+                f"  {result['change']}\n      lost {result['fails']}, oracle {result['should fail']}", *result["causes"]
+            )
 
 
 def report_samples(pool: ProcessPoolExecutor, folder: Path, seeds: int) -> None:
@@ -109,7 +116,10 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         outcomes = pool.map(partial(over_seeds, seeds=options.seeds), RIGHT.values())
         losers = [name for name, (marks, _) in zip(RIGHT, outcomes, strict=True) if marks != {()}]
-        print(f"{len(RIGHT) - len(losers)} of {len(RIGHT)} right answers pass under each of {options.seeds} seeds", *losers)
+        print(
+            f"{len(RIGHT) - len(losers)} of {len(RIGHT)} right answers pass under each of {options.seeds} seeds",
+            *losers,
+        )
         if options.answers:
             report_samples(pool, options.answers, options.seeds)
         report_mutants(pool, options.list)

@@ -60,7 +60,9 @@ def _changes(node: ast.AST, words: set[str | None]) -> Iterator[ast.AST]:
         case ast.Compare():
             yield from (but(ops=[operator()]) for operator in OPERATORS.get(type(node.ops[0]), []))
         case ast.Constant(value=int(number) | float(number)):
-            yield from (ast.Constant(other) for other in (number + 1, number - 1, number * 2, number / 10) if other >= 0)
+            yield from (
+                ast.Constant(other) for other in (number + 1, number - 1, number * 2, number / 10) if other >= 0
+            )
         case ast.Name(ctx=ast.Load()):
             yield from (but(id=other) for other in confused(node.id) if other in words)
         case ast.Attribute():

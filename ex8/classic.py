@@ -59,10 +59,14 @@ def _download(url: str, target: Path) -> None:
 
     pooch.get_logger().setLevel("ERROR")
     try:
-        pooch.retrieve(url, CHECKSUMS[target.name], target.name, target.parent, downloader=pooch.HTTPDownloader(timeout=30))
+        pooch.retrieve(
+            url, CHECKSUMS[target.name], target.name, target.parent, downloader=pooch.HTTPDownloader(timeout=30)
+        )
     except ValueError:
         raise Ex8Error(f"{url} is not the classic file: its checksum differs. Nothing was changed.") from None
     except OSError as error:
         response = getattr(error, "response", None)
         reason = "no connection" if response is None else f"HTTP {response.status_code}"
-        raise Ex8Error(f"Could not download {url} ({reason}). Nothing was changed; the practice data still work.") from None
+        raise Ex8Error(
+            f"Could not download {url} ({reason}). Nothing was changed; the practice data still work."
+        ) from None

@@ -53,7 +53,9 @@ class Dataset:
 
     def _load(self, name: str) -> dict[str, Array]:
         if not (self.folder / name).exists():
-            raise Ex8Error(f"{self.folder / name} is missing. Unzip the whole handout, and open the notebook inside it.")
+            raise Ex8Error(
+                f"{self.folder / name} is missing. Unzip the whole handout, and open the notebook inside it."
+            )
         with (self.folder / name).open("rb") as file:
             return dict(loadmat(file))
 

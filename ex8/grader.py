@@ -51,7 +51,9 @@ class Grader:
         """Mark every registered part. `scores` then maps each part to its points."""
         config = load_config(self._config_path)
         notes = self._refresh()
-        report = Report(self._mark(list(PARTS), config), "Self-check: marked on this computer, nothing submitted", notes)
+        report = Report(
+            self._mark(list(PARTS), config), "Self-check: marked on this computer, nothing submitted", notes
+        )
         self.scores = {verdict.part: verdict.points for verdict in report.verdicts}
         report.show()
 
@@ -84,7 +86,10 @@ class Grader:
             if latest is not entry.function and callable(latest):
                 entry.function = latest
                 redefined.append(entry.name)
-        return [f"{name} was redefined since it was registered; the new one was marked." for name in dict.fromkeys(redefined)]
+        return [
+            f"{name} was redefined since it was registered; the new one was marked."
+            for name in dict.fromkeys(redefined)
+        ]
 
     def _groups(self, numbers: list[int]) -> list[tuple[Function, list[Part]]]:
         """Each registered function once, with its parts."""
@@ -100,7 +105,9 @@ class Grader:
             task = parts[0].task
             try:
                 key: Key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
-                verdicts += judge(key, attempt(function, task, key.inputs, config.time_limit_seconds), parts, config.points)
+                verdicts += judge(
+                    key, attempt(function, task, key.inputs, config.time_limit_seconds), parts, config.points
+                )
             except Exception as error:
                 verdicts += grader_fault(error, parts, config.points)
         return with_unregistered(verdicts, numbers, config.points)

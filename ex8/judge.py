@@ -38,7 +38,9 @@ def _explained(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status
         return diagnose(evidence, failed)
     except Exception as error:  # the marks are settled by now; only the explanation is lost
         cause = f"The result is wrong. The grader failed to say why ({type(error).__name__}), which is our fault."
-        return {part.number: ("wrong", [Finding("unexplained", cause, part.hint, part.deeper, False)]) for part in failed}
+        return {
+            part.number: ("wrong", [Finding("unexplained", cause, part.hint, part.deeper, False)]) for part in failed
+        }
 
 
 def _notes(evidence: Evidence, failed: bool) -> list[str]:

@@ -37,7 +37,9 @@ def threshold_scores(labels: Array, densities: Array, epsilon: float, score: flo
         raise Unfinished("selectThreshold", "bestEpsilon is still 0")
     order = np.argsort(densities)
     overlap = labels[order].cumsum() / ((np.arange(1, len(labels) + 1) + labels.sum()) / 2)
-    ax = axes("Too low misses anomalies; too high raises false alarms", "epsilon (log scale)", "F1 on the validation set")
+    ax = axes(
+        "Too low misses anomalies; too high raises false alarms", "epsilon (log scale)", "F1 on the validation set"
+    )
     ax.step(densities[order], overlap, where="post", color=BLUE)
     ax.plot(epsilon, score, "o", color=ORANGE, markersize=9, label="your threshold")
     ax.set(xscale="log", ylim=(0, 1.05))
@@ -57,7 +59,9 @@ def ratings(Y: Array, R: Array) -> None:
     right.set(title="A few hits and a long tail", xlabel="Movies, most rated first", ylabel="Ratings")
 
 
-def cost_along_one_parameter(cost: Callable[[Array, float], Any], params: Array, lambdas: list[float], tangent: bool) -> None:
+def cost_along_one_parameter(
+    cost: Callable[[Array, float], Any], params: Array, lambdas: list[float], tangent: bool
+) -> None:
     """Move params[0] alone, and draw the student's cost, with the slope that their gradient claims."""
 
     def along(values: Array, lambda_: float) -> list[float]:
@@ -75,7 +79,9 @@ def cost_along_one_parameter(cost: Callable[[Array, float], Any], params: Array,
         ax.plot(values[np.argmin(costs)], min(costs), "v", color=curve.get_color())
         if tangent:
             (J, grad), steps = cost(params, lambda_), np.array([-1.5, 0, 1.5])
-            ax.plot(params[0] + steps, J + grad[0] * steps, "o--", markevery=[1], color=ORANGE, label="slope from grad[0]")
+            ax.plot(
+                params[0] + steps, J + grad[0] * steps, "o--", markevery=[1], color=ORANGE, label="slope from grad[0]"
+            )
     ax.plot([], [], "v", color=GREY, label="lowest point")
     ax.legend()
 

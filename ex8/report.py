@@ -90,7 +90,11 @@ class Report:
 
     def _rows(self) -> list[tuple[str, str, str]]:
         rows: list[tuple[str, str, str]] = [
-            (f"{v.part}. {PARTS[v.part].title}", v.status, "no mark" if v.points is None else f"{v.points:g} / {v.worth:g}")
+            (
+                f"{v.part}. {PARTS[v.part].title}",
+                v.status,
+                "no mark" if v.points is None else f"{v.points:g} / {v.worth:g}",
+            )
             for v in self.verdicts
         ]
         marked = [verdict for verdict in self.verdicts if verdict.points is not None]
@@ -121,11 +125,15 @@ def _example_html(example: Example) -> str:
         def cell(i: int, j: int, text: str) -> str:
             return f"<td><mark>{escape(text)}</mark></td>" if [i, j] in grid.marked else f"<td>{escape(text)}</td>"
 
-        rows = "".join(f"<tr>{''.join(cell(i, j, x) for j, x in enumerate(row))}</tr>" for i, row in enumerate(grid.rows))
+        rows = "".join(
+            f"<tr>{''.join(cell(i, j, x) for j, x in enumerate(row))}</tr>" for i, row in enumerate(grid.rows)
+        )
         return f'<div class="grid">{escape(grid.name)}<table>{rows}</table></div>'
 
     def side(label: str, grids: list[Grid]) -> str:
-        return f'<div><p class="label">{label}</p><div class="side">{"".join(map(table, grids))}</div></div>' * bool(grids)
+        return f'<div><p class="label">{label}</p><div class="side">{"".join(map(table, grids))}</div></div>' * bool(
+            grids
+        )
 
     return (
         side("The smallest case that fails", example.inputs)

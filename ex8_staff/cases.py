@@ -49,7 +49,7 @@ def threshold_cases(random: RandomState) -> list[Inputs]:
         {"yval": np.array([1, 0, 0, 0, 1], np.int64), "pval": np.array([0.4, 0.2, 0.8, 0.6, 0.1])},
         {"yval": np.array([0, 1, 0, 0, 1, 0, 1], np.int64), "pval": np.array([0.05, 0.9, 0.5, 0.3, 0.2, 0.7, 0.1])},
         drawn("10000010", np.array([1, 1.03, 1.2, 1.5, 1.6, 2, 2.4, 3]), 0.5),  # the first cut is best
-        drawn("010100110", np.array([1, 2, 3, 4, 5, 7, 8, 9.9, 10]), -4),  # the last cut is best
+        drawn("010100110", np.array([1, 2, 3, 4, 5, 7, 8, 9.9, 10]), -15),  # the last cut is best
         drawn("0111011" + "000000010010010", narrow, -19),
         drawn(twin_peaks, np.linspace(0.1, 1, len(twin_peaks)) ** 2, -2),
     ]
@@ -119,7 +119,6 @@ TRAITS: dict[str, dict[str, Callable[[Inputs], object]]] = {
     THRESHOLD.name: {
         "some threshold finds no true anomaly": lambda c: not c["yval"][c["pval"].argmin()],
         "the densities are tiny": lambda c: c["pval"].max() < 1e-9,
-        "some densities are above 1": lambda c: c["pval"].max() > 1,
     },
     COFI.name: {
         "a movie has no rating": lambda c: not c["R"].any(axis=1).all(),

@@ -49,7 +49,10 @@ def key_for(function: str, inputs: list[Inputs]) -> Key:
     ]
     return Key(
         cases,
-        [KnownMistake(m.name, m.cause, m.hint, m.deeper, m.unattempted, on_demand(m.behaviour)) for m in MISTAKES[function]],
+        [
+            KnownMistake(m.name, m.cause, m.hint, m.deeper, m.unattempted, on_demand(m.behaviour))
+            for m in MISTAKES[function]
+        ],
         [Term(label, stray, on_demand(behaviour)) for label, stray, behaviour in TERMS[function]],
         [[end - 3, end - 2, end - 1] for end in (half, len(inputs))] if function == COFI.name else [],
     )

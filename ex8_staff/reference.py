@@ -28,6 +28,7 @@ class Cuts:
     def __init__(self, inputs: Inputs) -> None:
         order = np.argsort(inputs["pval"])
         pval, labels = inputs["pval"][order], inputs["yval"][order]
+        self.inputs = inputs
         self.m, self.anomalies = len(labels), labels.sum()
         self.flagged = np.arange(self.m + 1.0)
         self.tp = np.append(0.0, labels.cumsum())
@@ -47,6 +48,11 @@ class Cuts:
     def f1(self, **changed: Number) -> Array:
         counts = {"tp": self.tp, "fp": self.fp, "fn": self.fn} | changed
         return np.asarray(2 * counts["tp"] / (2 * counts["tp"] + counts["fp"] + counts["fn"]))
+
+    def harmonic(self, **changed: Number) -> Array:
+        """F1 by way of precision and recall."""
+        precision, recall = ({"precision": self.precision, "recall": self.recall} | changed).values()
+        return np.asarray(2 * precision * recall / (precision + recall))
 
     def outputs(self, scores: Array | None = None) -> Outputs:
         """Each cut's score, and whether it is at least the grid's best."""

@@ -16,7 +16,10 @@ POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
 _SECTIONS = re.split(r"^# %% (.+)\n", (Path(__file__).parent / "answers/right.txt").read_text(), flags=re.MULTILINE)
-RIGHT = {name: code.replace("UNROLL", UNROLL).strip() + "\n" for name, code in zip(_SECTIONS[1::2], _SECTIONS[2::2], strict=True)}
+RIGHT = {
+    name: code.replace("UNROLL", UNROLL).strip() + "\n"
+    for name, code in zip(_SECTIONS[1::2], _SECTIONS[2::2], strict=True)
+}
 GAUSSIAN, THRESHOLD, COFI = RIGHT["gaussian-vectorised"], RIGHT["threshold-mixed"], RIGHT["cofi-vectorised"]
 SOLVED = ["import numpy as np", GAUSSIAN, THRESHOLD, COFI]
 
@@ -49,7 +52,9 @@ def mark(code, keys, seconds=10):
         verdict
         for name, task in TASKS.items()
         if name in namespace
-        for verdict in judge(keys[name], attempt(namespace[name], task, keys[name].inputs, seconds), parts_of(task), POINTS)
+        for verdict in judge(
+            keys[name], attempt(namespace[name], task, keys[name].inputs, seconds), parts_of(task), POINTS
+        )
     ]
 
 
@@ -64,4 +69,6 @@ def causes(verdicts):
 def notebook(cells, outputs=()):
     """A notebook's text, without any nbgrader metadata."""
     cell = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": list(outputs)}
-    return json.dumps({"cells": [cell | {"source": s} for s in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
+    return json.dumps(
+        {"cells": [cell | {"source": s} for s in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}
+    )

@@ -63,7 +63,9 @@ def _lead(task: Task, failure: Failure) -> Lead:
             hint = "The function must return its results, and leave the process that it runs in alone."
             return Lead("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")
         case "timeout" | "interrupted":
-            cause = f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
+            cause = (
+                f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
+            )
             hint = "The cases are tiny, and plain loops finish them in a moment. Look for a loop that never ends."
             return Lead(failure.kind, cause, hint, status="could not run")
 

@@ -12,7 +12,7 @@ ROWS = {"the first": np.s_[:1], "the last": np.s_[-1:], "all but the first": np.
 
 def locate(facet: Facet) -> Lead:
     wrong = facet.wrong()
-    cause = "What λ adds to {where} is wrong" if facet.penalty else "The numbers in {where} are wrong"
+    cause = "The penalty term of {where} is wrong" if facet.penalty else "There are wrong numbers in {where}"
     cause += f"{_which_entries(facet)}.{facet.evidence.only_when(wrong, facet.cases)}{_against_own_cost(facet)}"
     name = f"located-{'penalty-' * facet.penalty}{facet.evidence.task.outputs[facet.output]}"
     return Lead(name, cause, where=facet.where, case=wrong[0], named=False)
@@ -25,11 +25,15 @@ def _which_entries(facet: Facet) -> str:
         lines = [np.moveaxis(error, axis, 0).reshape(error.shape[axis], -1).any(axis=1) for error in errors]
         for which, chosen in ROWS.items():
             if all(line.sum() == line[chosen].sum() for line in lines):
-                return f" only in {which} {noun}" if which.startswith("the") else f" in {which} {noun}"
+                return (
+                    f", only in {which} {noun}"
+                    if which.startswith("the")
+                    else f", but not in the {which.split()[-1]} {noun}"
+                )
     if facet.block is not None:
         unrated = [~facet.evidence.key.cases[index].inputs["R"].any(axis=1 - facet.block) for index in facet.cases]
         if not any(error[~empty].any() for error, empty in zip(errors, unrated, strict=True)):
-            return f" only in the rows of {('movies', 'users')[facet.block]} with no rating"
+            return f", only in the rows of {('movies', 'users')[facet.block]} with no rating"
     return ""
 
 

@@ -10,13 +10,24 @@ from ex8.diagnosis.facets import Facet
 from ex8.diagnosis.locate import locate
 from ex8.diagnosis.symptoms import STUB_HINT, malformed
 from ex8.diagnosis.terms import explain_by_terms
-from ex8.parts import Part
+from ex8.parts import GAUSSIAN, Part
 
 PLACES = {"J": "the cost", "grad": "the gradient"}
 
 
 def explain_numbers(evidence: Evidence, part: Part) -> list[Lead]:
-    return [lead for output in part.outputs for lead in _explain_output(evidence, part, output)]
+    outputs = [0] if part.task is GAUSSIAN and _variance_follows_own_mean(evidence) else part.outputs
+    return [lead for output in outputs for lead in _explain_output(evidence, part, output)]
+
+
+def _variance_follows_own_mean(evidence: Evidence) -> bool:
+    """Then the mean is the one thing to put right. Moving the centre by d adds d squared to a variance."""
+    for (mu, sigma2), case in zip(evidence.got, evidence.key.cases, strict=True):
+        if mu is None or mu.shape not in ((), case.expected[0].shape):
+            return False
+        if not close(sigma2, case.expected[1] + (mu - case.expected[0]) ** 2):
+            return False
+    return True
 
 
 def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Lead]:
@@ -28,8 +39,10 @@ def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Lead]:
     if symptom := malformed(evidence, part, output):
         numeric = all(evidence.got[index][output] is not None for index in cases)
         return (_known(whole, wrong[0]) if numeric else []) or [symptom]
-    leads = _explain_regularised(whole) if part.regularised else _explain_facet(whole)
-    return leads or [Lead(f"located-{name}", "The numbers in {where} are wrong.", "", "", whole.where, wrong[0], named=False)]
+    leads = _known(whole, wrong[0]) or (_explain_regularised(whole) if part.regularised else _explain_facet(whole))
+    return leads or [
+        Lead(f"located-{name}", "There are wrong numbers in {where}.", "", "", whole.where, wrong[0], named=False)
+    ]
 
 
 def _explain_regularised(whole: Facet) -> list[Lead]:
@@ -37,7 +50,11 @@ def _explain_regularised(whole: Facet) -> list[Lead]:
     twins = [twin for index in whole.cases if (twin := evidence.key.cases[index].twin) is not None]
     for twin in twins:
         got = evidence.got[twin][whole.output]
-        if got is None or got.shape != evidence.key.cases[twin].expected[whole.output].shape or not np.isfinite(got).all():
+        if (
+            got is None
+            or got.shape != evidence.key.cases[twin].expected[whole.output].shape
+            or not np.isfinite(got).all()
+        ):
             return _explain_facet(whole)  # nothing to subtract
     without_penalty = _explain_facet(replace(whole, cases=twins))
     penalty = _explain_facet(replace(whole, penalty=True))
@@ -55,7 +72,7 @@ def _explain_facet(facet: Facet) -> list[Lead]:
     if known := _known(facet, wrong[0]):
         return known
     if not facet.penalty and not any(facet.got(index).any() for index in facet.cases):
-        cause = f"{facet.evidence.task.name} still returns only zeros for {{where}}."
+        cause = f"{facet.evidence.task.name} returns only zeros for {{where}}, as the stub does."
         name = facet.evidence.task.outputs[facet.output] if facet.block is None else facet.where
         return [Lead("blank", cause, STUB_HINT, where=name, case=wrong[0])]
     if len(pieces := facet.in_blocks()) > 1:

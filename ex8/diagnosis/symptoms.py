@@ -31,8 +31,11 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     names = [task.outputs[output] for output in part.outputs]
     got = [evidence.got[index][output] for index in cases for output in part.outputs]
     if all(value is not None and not value.any() for value in got):
-        return [Lead("blank", f"{task.name} still returns only zeros for {{where}}.", STUB_HINT, part.hint,
-                     listed(names), status="not attempted")]  # fmt: skip
+        cause = f"{task.name} returns only zeros for {{where}}, as the stub does."
+        hint = STUB_HINT + " If they do, no threshold ever scores above 0: look at the true positives." * (
+            task is THRESHOLD
+        )
+        return [Lead("blank", cause, hint, part.hint, listed(names), status="not attempted")]
     if _swapped(evidence, part):
         cause = f"The two results are swapped: {task.name} returns ({', '.join(task.outputs[::-1])})."
         return [Lead("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
@@ -52,7 +55,9 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
 def _swapped(evidence: Evidence, part: Part) -> bool:
     turned = [(evidence.key.cases[index], evidence.got[index][::-1]) for index in evidence.cases(part)]
     if part.task is COFI:  # the shapes give it away, whatever else is wrong
-        return all(np.ndim(J) == 0 and J is not None and np.size(grad) == case.expected[1].size for case, (J, grad) in turned)  # type: ignore[arg-type]
+        return all(
+            np.ndim(J) == 0 and J is not None and np.size(grad) == case.expected[1].size for case, (J, grad) in turned
+        )  # type: ignore[arg-type]
     return all(right(part, case, got) for case, got in turned)
 
 
@@ -76,16 +81,22 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
         return Lead(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, case=bad[0])
 
     if bad := [index for index in cases if not np.isfinite(got[index]).all()]:
-        kind = "NaN (not a number)" if np.isnan(got[bad[0]]).any() else "infinity"
         hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
         if part.task is THRESHOLD:
             hint = "A threshold with no true positive gives 0/0. It must score 0, or at least never be chosen."
-        return Lead(f"nan-{name}", f"{name} holds {kind}.{evidence.only_when(bad, cases)}", hint, case=bad[0])
+        return Lead(
+            f"nan-{name}",
+            f"{name} holds NaN (not a number) or infinity.{evidence.only_when(bad, cases)}",
+            hint,
+            case=bad[0],
+        )
 
     numbers = np.concatenate([value.ravel() for value in got.values()])
     if part.task is not THRESHOLD and numbers[0] and (numbers == numbers[0]).all():
         cause = f"{name} does not depend on the input: it is the same number in every case."
-        return Lead(f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=cases[0])
+        return Lead(
+            f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=cases[0]
+        )
     return None
 
 

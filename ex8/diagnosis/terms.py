@@ -1,5 +1,6 @@
 """Explains a facet as a weighted sum of terms: which are missing, scaled or should not be there."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ex8.diagnosis.evidence import Lead, lead_from
 from ex8.diagnosis.facets import Facet
 from ex8.key import Term
-from ex8.parts import Array
+from ex8.parts import COFI, Array
 
 NEGLIGIBLE = 1e-5
 
@@ -24,17 +25,23 @@ def explain_by_terms(facet: Facet) -> list[Lead]:
         found = {t: np.concatenate([facet.view(t.outputs, i).ravel() for i in facet.cases]) / scale for t in terms}
         return {term: column for term, column in found.items() if np.abs(column).max() > 1}
 
-    basis = columns(key.terms)
-    if weights := _exact_fit(basis, target):
+    def leads(weights: dict[Term, float]) -> list[Lead]:
         return [lead for term, weight in weights.items() if (lead := _lead(term, weight, facet.where, case))]
+
+    label = "The penalty" if facet.penalty else "The error term" if facet.evidence.task is COFI else "Every number"
+    basis = columns(key.terms)
+    as_a_whole = columns([Term(label, False, lambda index: key.cases[index].expected)])
+    if weights := _exact_fit(as_a_whole, target) or _exact_fit(basis, target):
+        return leads(weights)
     strays = {term: column for term, column in basis.items() if term.stray}
     for mistake in key.mistakes:
-        if any(mistake.outputs(i)[facet.output].shape != key.cases[i].expected[facet.output].shape for i in facet.cases):
+        if any(
+            mistake.outputs(i)[facet.output].shape != key.cases[i].expected[facet.output].shape for i in facet.cases
+        ):
             continue
-        stand_in = Term("The penalty" if facet.penalty else "The result", False, mistake.outputs)
-        if (column := columns([stand_in])) and (weights := _exact_fit(column | strays, target)):
-            others = [lead for term, weight in weights.items() if (lead := _lead(term, weight, facet.where, case))]
-            return [lead_from(mistake, facet.where, case), *others]
+        stand_in = columns([Term(f"Apart from that, {label.lower()}", False, mistake.outputs)])
+        if stand_in and (weights := _exact_fit(stand_in | strays, target)):
+            return [lead_from(mistake, facet.where, case), *leads(weights)]
     return []
 
 
@@ -63,7 +70,7 @@ def _lead(term: Term, weight: float, where: str, case: int) -> Lead | None:
     else:
         kind, cause = "scaled", f"{term.label} in {{where}} is {factor(weight)} times what it should be."
         hint = "Compare your constant factors with the formula's, and see that each is applied once."
-    return Lead(f"{kind}-{term.label.lower().replace(' ', '-')}", cause, hint, where=where, case=case)
+    return Lead("-".join(["term", kind, *re.findall(r"\w+", term.label.lower())]), cause, hint, where=where, case=case)
 
 
 def factor(weight: float) -> str:

@@ -45,7 +45,7 @@ def _scaled(evidence: Evidence, outputs: OutputsByCase, case: int) -> Lead | Non
     if not (F1_TOLERANCE * 100 < scale < np.inf and _fits(evidence, outputs, scale)):
         return None
     cause = f"The score has a stray constant factor of {factor(scale)}."
-    return Lead("scaled-f1", cause, "When precision and recall are both 1, F1 is exactly 1.", case=case)
+    return Lead("term-scaled-f1", cause, "When precision and recall are both 1, F1 is exactly 1.", case=case)
 
 
 def _locate(evidence: Evidence) -> Lead:
@@ -57,11 +57,15 @@ def _locate(evidence: Evidence) -> Lead:
         good_score.append(claimed[allowed > 0].any())
         honest.append(claimed[made].any())
     if all(honest):
-        cause = "The F1 returned is the true score of your epsilon, but another epsilon on the stub's grid scores higher."
+        cause = (
+            "The F1 returned is the true score of your epsilon, but another epsilon on the stub's grid scores higher."
+        )
         return Lead("not-the-best", cause, "Try every epsilon of the stub's grid, and keep the best one seen so far.")
     if all(good_score):
         cause = "The F1 returned is the best one, but the epsilon returned does not get it."
         return Lead("epsilon-mismatch", cause, "Keep the two together: remember epsilon whenever its F1 is a new best.")
     if all(good_cut):
-        return Lead("located-f1", "The epsilon is a best one, but the F1 returned is not the F1 that it gets.", named=False)
+        return Lead(
+            "located-f1", "The epsilon is a best one, but the F1 returned is not the F1 that it gets.", named=False
+        )
     return Lead("located-score", "The score returned is not the F1 that your epsilon really gets.", named=False)

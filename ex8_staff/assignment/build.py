@@ -16,7 +16,10 @@ from ex8_staff.paths import INSTALLED, ROOT
 
 
 def public_key_text() -> str:
-    return json.dumps({name: key_to_json(key) for name, key in draw_keys(PUBLIC_SEED).items()}, separators=(",", ":")) + "\n"
+    return (
+        json.dumps({name: key_to_json(key) for name, key in draw_keys(PUBLIC_SEED).items()}, separators=(",", ":"))
+        + "\n"
+    )
 
 
 def build() -> list[Path]:

@@ -14,7 +14,11 @@ def figures(data: Dataset) -> dict[str, dict[str, str]]:
     def add(label: str, value: float | Array, format: str, function: str = "") -> None:
         found[label] = {"value": f"{value:{format}}", "format": format, "function": function}
 
-    for features, name, scale in ((2, "2 features", np.exp), (11, "11 features", np.exp), (11, "log densities", np.asarray)):
+    for features, name, scale in (
+        (2, "2 features", np.exp),
+        (11, "11 features", np.exp),
+        (11, "log densities", np.asarray),
+    ):
         X, Xval, yval = data.servers(features)
         mu, sigma2 = Sample({"X": X}).outputs()
         p, pval = (scale(norm.logpdf(rows, mu, np.sqrt(sigma2)).sum(axis=1)) for rows in (X, Xval))
@@ -28,7 +32,13 @@ def figures(data: Dataset) -> dict[str, dict[str, str]]:
 
     (Y, R), (X, Theta) = data.ratings(), data.pretrained()
     add("Mean rating of Toy Story", Y[0, R[0] == 1].mean(), ".6f")
-    corner = {"params": np.append(X[:5, :3], Theta[:4, :3]), "Y": Y[:5, :4], "R": R[:5, :4], "num_movies": 5, "num_features": 3}
+    corner = {
+        "params": np.append(X[:5, :3], Theta[:4, :3]),
+        "Y": Y[:5, :4],
+        "R": R[:5, :4],
+        "num_movies": 5,
+        "num_features": 3,
+    }
     for lambda_ in (0, 1.5):
         add(f"Cost at lambda_ = {lambda_}", Ratings(corner | {"lambda_": lambda_}).outputs()[0], ".4f", COFI.name)
     return found

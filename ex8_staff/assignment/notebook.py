@@ -30,7 +30,13 @@ def solved_notebook(points: dict[int, float], hidden: dict[str, Key] | None = No
 
 def student_notebook(solved: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(solved)
-    for step in (LockCells(), ClearSolutions(code_stub=CODE_STUB), ClearOutput(), ClearHiddenTests(), ComputeChecksums()):
+    for step in (
+        LockCells(),
+        ClearSolutions(code_stub=CODE_STUB),
+        ClearOutput(),
+        ClearHiddenTests(),
+        ComputeChecksums(),
+    ):
         notebook, _ = step.preprocess(notebook, {})
     return notebook
 

@@ -50,7 +50,9 @@ def _two_features(random: RandomState) -> dict[str, Array]:
 
     train = np.vstack([servers(random.standard_normal((295, 2))), faults([5.5, 6, 6.5, 7, 7.5])])
     # Two faults hide among the healthy servers, so that no threshold is perfect.
-    return _labelled(random, train, servers(random.standard_normal((290, 2))), faults([1.4, 2, 5, 5.5, 6, 6, 6.5, 7, 7, 8]))
+    return _labelled(
+        random, train, servers(random.standard_normal((290, 2))), faults([1.4, 2, 5, 5.5, 6, 6, 6.5, 7, 7, 8])
+    )
 
 
 def _eleven_features(random: RandomState) -> dict[str, Array]:
@@ -58,7 +60,9 @@ def _eleven_features(random: RandomState) -> dict[str, Array]:
     centre, spread = random.uniform(20, 60, 11), random.uniform(3, 9, 11)
 
     def servers(count: int, noise: float) -> Array:
-        return np.asarray(centre + spread * (0.7 * random.standard_normal((count, 1)) + noise * random.standard_normal((count, 11))))
+        return np.asarray(
+            centre + spread * (0.7 * random.standard_normal((count, 1)) + noise * random.standard_normal((count, 11)))
+        )
 
     return _labelled(random, np.vstack([servers(990, 0.7), servers(10, 2)]), servers(180, 0.7), servers(20, 2))
 
@@ -81,6 +85,8 @@ def _ratings(random: RandomState, groups: Array, ranks: Array) -> tuple[Array, A
     stars = 3.55 + random.normal(0, 0.35, (len(X), 1)) + random.normal(0, 0.35, USERS) + liking
     # Popularity falls with rank, and steeply at the end, where films have one to three ratings.
     popularity = 0.6 * np.exp(-ranks / 12 - np.maximum(ranks - 29, 0) / 3)
-    R = random.uniform(size=liking.shape) < popularity[:, None] * random.lognormal(-0.1, 0.45, USERS) * np.exp(0.3 * liking)
+    R = random.uniform(size=liking.shape) < popularity[:, None] * random.lognormal(-0.1, 0.45, USERS) * np.exp(
+        0.3 * liking
+    )
     R[np.arange(len(X)), random.randint(USERS, size=len(X))] = True
     return np.clip(np.rint(stars + random.normal(0, 0.55, liking.shape)), 1, 5) * R, R, X, Theta

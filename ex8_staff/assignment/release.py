@@ -58,7 +58,9 @@ def _refuse_to_lose_work(out: Path) -> None:
     written = json.loads((out / MANIFEST).read_bytes()) if (out / MANIFEST).exists() else {}
     for name, checksum in _checksums(out).items():
         if written.get(name) != checksum:
-            raise Ex8Error(f"{out / name} is not as ex8 release left it, and may be someone's work. Choose another --out.")
+            raise Ex8Error(
+                f"{out / name} is not as ex8 release left it, and may be someone's work. Choose another --out."
+            )
 
 
 def _write_handout(folder: Path, notebook: str, config: Config) -> None:

@@ -39,6 +39,12 @@ MISTAKES: list[Mistake[Sample]] = [
         "The variance is σ squared already.",
     ),
     Mistake(
+        "one-for-the-other",
+        lambda s: s.outputs(mu=s.sigma2, sigma2=s.mu),
+        "The other result's numbers are returned as {where}.",
+        "mu is the mean, and sigma2 is the variance.",
+    ),
+    Mistake(
         "wrong-axis",
         lambda s: s.outputs(mu=s.X.mean(axis=1), sigma2=s.X.var(axis=1)),
         "The averaging for {where} runs over features, not over examples.",
@@ -166,16 +172,39 @@ MISTAKES: list[Mistake[Sample]] = [
         "Each example should add to the total, not replace it.",
     ),
     Mistake(
+        "skips-first-feature",
+        lambda s: s.outputs(mu=np.append(0, s.mu[1:]), sigma2=np.append(0, s.sigma2[1:])),
+        "The first feature is left at 0 in {where}.",
+        "The formulas count from 1, and Python from 0.",
+    ),
+    Mistake(
+        "skips-last-feature",
+        lambda s: s.outputs(mu=np.append(s.mu[:-1], 0), sigma2=np.append(s.sigma2[:-1], 0)),
+        "The last feature is left at 0 in {where}.",
+        "A range in Python already stops one short of its end.",
+    ),
+    Mistake(
+        "upside-down",
+        lambda s: s.outputs(mu=1 / s.mu, sigma2=1 / s.sigma2),
+        "The division for {where} is upside down.",
+        "An average is a sum divided by a count.",
+    ),
+    Mistake(
         "whole-numbers",
         lambda s: s.outputs(mu=np.trunc(s.mu), sigma2=np.trunc(s.sigma2)),
         "The fractions are cut off in {where}.",
         "An array of integers drops the fraction of whatever is stored in it.",
+    ),
+    Mistake(
+        "floor-division",
+        lambda s: s.outputs(mu=np.floor(s.mu), sigma2=np.floor(s.sigma2)),
+        "The numbers in {where} are rounded down to whole numbers.",
+        "Python has two divisions, and one of them drops the remainder.",
     ),
 ]
 
 TERMS: list[tuple[str, bool, Callable[[Sample], Outputs]]] = [
     ("The mean", False, lambda s: s.outputs(sigma2=0 * s.mu)),
     ("The variance", False, lambda s: s.outputs(mu=0 * s.mu)),
-    ("The squared mean", True, lambda s: s.outputs(mu=0 * s.mu, sigma2=s.mu**2)),
     ("A constant", True, lambda s: s.outputs(mu=np.ones(s.n), sigma2=np.ones(s.n))),
 ]

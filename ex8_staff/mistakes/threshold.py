@@ -1,30 +1,77 @@
 """Mistakes in selectThreshold. Most give each cut another score; the rest choose among the cuts wrongly."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ex8.key import Outputs
+from ex8.parts import Array
 from ex8_staff.mistakes.entry import Mistake
 from ex8_staff.reference import Cuts
 
 F1 = "F1 is twice the product of precision and recall, divided by their sum."
-RATIOS = "Precision is the share of the flagged that are anomalies. Recall is the share of the anomalies that are flagged."
+RATIOS = (
+    "Precision is the share of the flagged that are anomalies. Recall is the share of the anomalies that are flagged."
+)
 KEEP = "Remember a threshold and its score together, and only when the score beats the best so far."
 KINDS = {
     "tp": ("true positives", "A true positive is flagged, and is labelled 1."),
     "fp": ("false positives", "A false positive is flagged, but is labelled 0."),
     "fn": ("false negatives", "A false negative is not flagged, but is labelled 1."),
 }
-COUNTS = {kind: words for kind, (words, _) in KINDS.items()} | {
-    "tn": "true negatives",
-    "flagged": "flagged examples",
-    "anomalies": "examples labelled 1",
+Count = Callable[[Cuts], Array]
+
+# What one of the three counts may really be counting. Each gives a score that no other entry gives.
+MISCOUNTS: list[tuple[str, str, Count]] = [
+    ("tp", "the false positives", lambda c: c.fp),
+    ("tp", "the false negatives", lambda c: c.fn),
+    ("tp", "everything flagged", lambda c: c.flagged),
+    ("tp", "everything labelled 1", lambda c: c.tp + c.fn),
+    ("tp", "everything flagged or labelled 1", lambda c: c.m - c.tn),
+    ("tp", "every right prediction", lambda c: c.tp + c.tn),
+    ("tp", "a share of the examples", lambda c: c.tp / c.m),
+    ("fp", "the true positives", lambda c: c.tp),
+    ("fp", "the true negatives", lambda c: c.tn),
+    ("fp", "everything labelled 0", lambda c: c.fp + c.tn),
+    ("fp", "everything flagged or labelled 0", lambda c: c.m - c.fn),
+    ("fp", "every wrong prediction", lambda c: c.fp + c.fn),
+    ("fp", "a share of the examples", lambda c: c.fp / c.m),
+    ("fn", "the true positives", lambda c: c.tp),
+    ("fn", "the true negatives", lambda c: c.tn),
+    ("fn", "everything unflagged", lambda c: c.fn + c.tn),
+    ("fn", "everything unflagged or labelled 1", lambda c: c.m - c.fp),
+    ("fn", "every wrong prediction", lambda c: c.fp + c.fn),
+    ("fn", "a share of the examples", lambda c: c.fn / c.m),
+]
+# What precision or recall may really be, from tp and the count that goes with it: fp or fn.
+MISRATIOS: dict[str, Callable[[Array, Array], Array]] = {
+    "upside down": lambda tp, other: (tp + other) / tp,
+    "multiplied by its total, not divided": lambda tp, other: tp * (tp + other),
+    "the count of true positives, never divided": lambda tp, other: tp,
+    "divided by the errors alone, without the true positives": lambda tp, other: tp / other,
+    "the share of errors, not of true positives": lambda tp, other: other / (tp + other),
 }
 
 
-def _miscounted(kind: str, other: str) -> Mistake[Cuts]:
+def _miscounted(kind: str, really: str, count: Count) -> Mistake[Cuts]:
     words, hint = KINDS[kind]
-    cause = f"The score is F1 with the number of {COUNTS[other]} in place of the {words}."
-    return Mistake(f"{kind}-counts-{other}", lambda c: c.outputs(c.f1(**{kind: getattr(c, other)})), cause, hint)
+    cause = f"The score is F1 with {really} in place of the count of {words}."
+    return Mistake(f"{kind} is {really}".replace(" ", "-"), lambda c: c.outputs(c.f1(**{kind: count(c)})), cause, hint)
+
+
+def _misdivided(ratio: str, other: str, really: str) -> Mistake[Cuts]:
+    def behaviour(c: Cuts) -> Outputs:
+        return c.outputs(c.harmonic(**{ratio: MISRATIOS[really](c.tp, getattr(c, other))}))
+
+    return Mistake(
+        f"{ratio} {really}".replace(",", "").replace(" ", "-"), behaviour, f"The {ratio} is {really}.", RATIOS
+    )
+
+
+def _without_example(c: Cuts, position: int) -> Outputs:
+    yval, pval = c.inputs["yval"], c.inputs["pval"]
+    flagged, anomaly = c.flagged > np.sum(pval < pval[position]), yval[position]
+    return c.outputs(c.f1(tp=c.tp - flagged * anomaly, fp=c.fp - flagged * (1 - anomaly), fn=c.fn - ~flagged * anomaly))
 
 
 def _first_peak(c: Cuts) -> Outputs:
@@ -126,14 +173,32 @@ MISTAKES: list[Mistake[Cuts]] = [
     Mistake(
         "jaccard",
         lambda c: c.outputs(c.tp / (c.tp + c.fp + c.fn)),
-        "The score is tp / (tp + fp + fn), which weighs the true positives half as much as F1 does.",
+        "The score has tp + fp + fn under the line, which weighs the true positives half as much as F1 does.",
         F1,
     ),
     Mistake(
-        "agreement-as-tp",
-        lambda c: c.outputs(c.f1(tp=c.tp + c.tn)),
-        "Every correct prediction is counted as a true positive, the true negatives too.",
-        KINDS["tp"][1],
+        "true-positives-counted-as-errors",
+        lambda c: c.outputs(c.f1(fp=c.flagged)),
+        "The true positives are also counted among the false positives or the false negatives.",
+        f"Each count needs both of its conditions. {KINDS['fp'][1]} {KINDS['fn'][1]}",
+    ),
+    Mistake(
+        "f1-upside-down",
+        lambda c: c.outputs(1 / c.harmonic()),
+        "The fraction for F1 is upside down.",
+        F1,
+    ),
+    Mistake(
+        "skips-first-example",
+        lambda c: _without_example(c, 0),
+        "The first example is never counted.",
+        "The formulas count from 1, and Python from 0.",
+    ),
+    Mistake(
+        "skips-last-example",
+        lambda c: _without_example(c, -1),
+        "The last example is never counted.",
+        "A range in Python already stops one short of its end.",
     ),
     Mistake(
         "no-false-positives",
@@ -189,7 +254,10 @@ MISTAKES: list[Mistake[Cuts]] = [
         "The search stops as soon as F1 first falls.",
         "F1 can dip and then rise higher, so every epsilon has to be tried.",
     ),
-    # Taking fp for fn, or tn for tp, has a better sentence above.
-    *(_miscounted("tp", other) for other in ("fp", "fn", "flagged", "anomalies")),
-    *(_miscounted(kind, other) for kind in ("fp", "fn") for other in ("tp", "tn", "flagged", "anomalies")),
+    *(_miscounted(*miscount) for miscount in MISCOUNTS),
+    *(
+        _misdivided(ratio, other, really)
+        for ratio, other in (("precision", "fp"), ("recall", "fn"))
+        for really in MISRATIOS
+    ),
 ]

@@ -1,0 +1,93 @@
+"""The walls, for Linux. Landlock guards files, seccomp everything else, and resource limits the machine."""
+
+import errno
+import fcntl
+import os
+import resource
+import termios
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
+MAX_FILE_BYTES = 16 * 2**20
+CLONE_THREAD = 0x10000
+
+# What computing, importing and using the scratch folder take. Any other system call fails.
+HARMLESS = """
+read write readv writev pread64 pwrite64 recvfrom sendto close lseek dup dup2 dup3 pipe pipe2 ftruncate fsync
+stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd chdir
+mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 mmap munmap mremap mprotect madvise brk mbind
+rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm pause
+futex set_robust_list rseq sched_yield sched_getaffinity poll ppoll select pselect6 epoll_create1
+clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep getrusage getrandom sysinfo uname
+getpid getppid gettid getuid geteuid getgid getegid exit exit_group
+""".split()  # noqa: SIM905
+
+
+def restrict_files(libraries: list[Path], hidden: list[Path], scratch: Path) -> None:
+    """From here on, this process and its children read only the libraries, and write only in scratch."""
+    from py_landlock import AccessFs, Landlock, get_abi_version
+
+    get_abi_version()  # raises where there is no Landlock; below, only features of newer kernels are optional
+    roots = {path.resolve() for path in (*libraries, *map(Path, SYSTEM)) if path.exists()}
+    rules = Landlock(strict=False).allow_read_write(scratch)
+    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+    for root in roots:
+        for path in _all_but(root, hidden):
+            rules.add_path_rule(path, access=AccessFs.READ_FILE | (AccessFs.READ_DIR if path.is_dir() else AccessFs(0)))
+    # Importing lists a library's folder. That shows names, never contents.
+    rules.add_path_rule(*(path for path in libraries if path.is_dir()), access=AccessFs.READ_DIR).apply()
+
+
+def _all_but(path: Path, hidden: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder with something to hide is allowed entry by entry."""
+    if path in hidden or path.is_symlink():
+        return
+    if inside := [secret for secret in hidden if secret.is_relative_to(path)]:
+        for entry in path.iterdir():
+            yield from _all_but(entry, inside)
+    else:
+        yield path
+
+
+def system_call_filter() -> Callable[[], None]:
+    """Build the filter once. Calling the result applies it for good."""
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def allow(name: str, argument: int, mask: int, *values: int) -> None:
+        for value in values:
+            rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value))
+
+    for name in HARMLESS:
+        rules.add_rule(seccomp.ALLOW, name)
+    for name, flags in (("open", 1), ("openat", 2)):  # older Landlock would let a read-only open truncate
+        allow(name, flags, os.O_TRUNC, 0)
+        allow(name, flags, os.O_ACCMODE, os.O_WRONLY, os.O_RDWR)
+    allow("clone", 0, CLONE_THREAD, CLONE_THREAD)  # threads, but no processes
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; the C library falls back
+    allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
+    allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
+    allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX)
+    return rules.load  # type: ignore[no-any-return]
+
+
+def limit_resources(memory_bytes: int) -> None:
+    limits = {
+        resource.RLIMIT_AS: memory_bytes,
+        resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
+        resource.RLIMIT_NOFILE: 128,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, wanted in limits.items():
+        ceiling = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling),) * 2)
+
+
+def become(user: int) -> None:
+    """Give up root, and with it the right to start a process."""
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))

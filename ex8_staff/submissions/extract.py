@@ -1,0 +1,99 @@
+"""Picks out of a notebook the statements that one function needs, as a run from top to bottom would leave it."""
+
+import threading
+import warnings
+from dataclasses import dataclass
+
+from ex8.parts import TASKS
+from ex8_staff.sandbox.job import Step
+from ex8_staff.submissions.read import Cell
+from ex8_staff.submissions.statements import ANY_NAME, Statement, statements
+
+MAX_PASSES = 50  # each follows one more level of helpers that call helpers
+_PARSING = threading.Lock()  # neither the parser nor the warning filters are safe across threads
+
+
+@dataclass(frozen=True)
+class Program:
+    steps: tuple[Step, ...]
+    defined: bool
+    broken_latest: Step | None  # the last definition, if its cell has a syntax error
+
+    @property
+    def code(self) -> str:
+        return "\n".join(step.code for step in self.steps)
+
+
+def extract(cells: list[Cell]) -> dict[str, Program]:
+    with _PARSING, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # such as for an invalid escape in a student's string
+        placed = [(cell, statement) for cell in cells for statement in statements(cell.source)]
+    everything = [statement for _, statement in placed]
+    changes = _changes(everything)
+    programs = {}
+    for name in TASKS:
+        steps = tuple(_step(*placed[index]) for index in _needed(name, everything, changes))
+        latest = next((step for step in reversed(steps) if name in step.binds), None)
+        programs[name] = Program(steps, latest is not None, latest if latest and latest.syntax_error else None)
+    return programs
+
+
+def _changes(everything: list[Statement]) -> list[set[str]]:
+    """The names whose values each statement may change."""
+    imported = {name for s in everything if s.is_import for name in s.binds}
+    helpers = {name: s for s in everything if s.is_definition for name in s.binds}
+    changes = []
+    for statement in everything:
+        changed = statement.binds | statement.alters | (statement.receivers - imported)
+        # Calls of the three functions are the student trying them out, or training.
+        for helper in (helpers[name] for name in statement.reads if name in helpers and name not in TASKS):
+            changed |= helper.binds_later
+            if statement.is_call and not helper.reads_later & TASKS.keys():  # run for its effect, as in fill(table)
+                changed |= {
+                    name
+                    for name in statement.reads | helper.reads_later
+                    if name not in imported and name not in helpers
+                }
+        changes.append(changed)
+    return changes
+
+
+def _needed(function: str, everything: list[Statement], changes: list[set[str]]) -> list[int]:
+    """Walk backwards, keeping each statement that changes a name which is still wanted."""
+    helpers = {name for s in everything if s.is_definition for name in s.binds}
+    wanted_by_calls: set[str] = set()
+    for _ in range(MAX_PASSES):
+        wanted, kept = {function, ANY_NAME} | wanted_by_calls, []
+        for index in reversed(range(len(everything))):
+            statement = everything[index]
+            if not changes[index].isdisjoint(wanted):
+                kept.append(index)
+                if statement.cannot_fail:  # otherwise an earlier value may be the one that stands
+                    wanted -= statement.binds
+                wanted |= statement.reads
+                if not statement.reads.isdisjoint(helpers):  # it may call one, with the values of that moment
+                    wanted |= wanted_by_calls
+        later = {name for index in kept for name in everything[index].reads_later}
+        if later <= wanted_by_calls:
+            break
+        wanted_by_calls |= later
+    return kept[::-1]
+
+
+def _step(cell: Cell, statement: Statement) -> Step:
+    offset, error = cell.first_line - 1, ""
+    if statement.syntax_error:
+        error = f"{cell.place}, line {statement.syntax_error[0] + offset}: {statement.syntax_error[1]}"
+    shown_line = (
+        statement.code.split("\n")[max(statement.syntax_error[0] - statement.line, 0) :][:1]
+        if statement.syntax_error
+        else []
+    )
+    return Step(
+        cell.place,
+        statement.line + offset,
+        statement.code,
+        tuple(sorted(statement.binds)),
+        error,
+        "".join(shown_line).strip(),
+    )

@@ -1,0 +1,146 @@
+"""Splits a cell into top-level statements, and notes the names that each sets and uses. Nothing is run."""
+
+import ast
+import re
+import symtable
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+ANY_NAME = "*"  # what a star import or a %run binds
+WRAPPING_MAGICS = {"time", "capture", "prun"}  # these run their body in the notebook's own namespace
+RUNS_AT_ONCE = {"listcomp", "setcomp", "dictcomp", "genexpr"}
+MAX_MAGIC_WORK = 300_000  # IPython reads a cell once for each magic in it
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass
+class Statement:
+    line: int
+    code: str
+    binds: set[str] = field(default_factory=set)
+    reads: set[str] = field(default_factory=set)  # when it runs
+    reads_later: set[str] = field(default_factory=set)  # when a function in it is called
+    binds_later: set[str] = field(default_factory=set)
+    alters: set[str] = field(default_factory=set)  # table in `table[0] = 1`
+    receivers: set[str] = field(default_factory=set)  # table in `table.append(1)`
+    is_import: bool = False
+    is_definition: bool = False
+    is_call: bool = False
+    cannot_fail: bool = False
+    syntax_error: tuple[int, str] | None = None  # then the statement stands for its whole cell
+
+
+@lru_cache(maxsize=512)  # most cells are the same in every student's notebook
+def statements(source: str) -> list[Statement]:
+    try:
+        try:
+            tree = ast.parse(source)
+        except SyntaxError:
+            tree = ast.parse(source := _without_ipython_syntax(source))
+        lines = source.split("\n")
+        return [statement for node in tree.body for statement in _split(node, lines)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        meant = re.findall(r"^[ \t]*(?:def|class) +(\w+)|^(\w+) *=|\b(?:import|as) +(\w+)", source, re.MULTILINE)
+        problem = (getattr(error, "lineno", None) or 1, getattr(error, "msg", "it cannot be parsed"))
+        return [Statement(1, source, {"".join(groups) for groups in meant}, syntax_error=problem)]
+
+
+def _without_ipython_syntax(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and often not needed
+
+    if len(re.findall(r"(?:^|=)[ \t]*[%!?/,;]|\?$", source, re.MULTILINE)) * len(source) > MAX_MAGIC_WORK:
+        return source
+    blank_lines = source[: len(source) - len(source.lstrip())].count(
+        "\n"
+    )  # IPython drops them; line numbers must not shift
+    try:
+        return "\n" * blank_lines + str(TransformerManager().transform_cell(source))
+    except Exception:  # its tokenizer gives up in many ways, and Python's own message is the better one
+        return source
+
+
+def _split(node: ast.stmt, lines: list[str]) -> list[Statement]:
+    match node:
+        case ast.Import() | ast.ImportFrom():  # one by one, so that a missing package takes no other name with it
+            singles = [type(node)(**dict(ast.iter_fields(node)) | {"names": [alias]}) for alias in node.names]
+            bound = [(alias.asname or alias.name).partition(".")[0] for alias in node.names]
+            return [
+                Statement(node.lineno, ast.unparse(one), {name}, is_import=True)
+                for one, name in zip(singles, bound, strict=True)
+            ]
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(ast.Call(ast.Name("get_ipython"))), [ast.Constant(magic), *_, ast.Constant(str(body))]
+            )
+        ):
+            is_cell_magic = len(node.value.args) == 3  # type: ignore[attr-defined]
+            return [_moved(inner, node.lineno - 1 + is_cell_magic) for inner in _magic(magic, body)]
+    first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", []))])
+    rest_of_line = lines[(node.end_lineno or first) - 1].encode()[node.end_col_offset :]
+    shares_a_line = node.col_offset or b";" in rest_of_line
+    return [
+        _analysed(node, first, ast.unparse(node) if shares_a_line else "\n".join(lines[first - 1 : node.end_lineno]))
+    ]
+
+
+def _magic(name: object, body: str) -> list[Statement]:
+    if name in WRAPPING_MAGICS:
+        return statements(body)
+    if name == "pylab":
+        return statements("import numpy; import numpy as np; import matplotlib.pyplot as plt; from numpy import *")
+    if name == "run":
+        return [Statement(1, "raise ImportError('%run reads another file, which is not available')", {ANY_NAME})]
+    return []
+
+
+def _moved(statement: Statement, lines: int) -> Statement:
+    error = statement.syntax_error
+    return replace(statement, line=statement.line + lines, syntax_error=error and (error[0] + lines, error[1]))
+
+
+def _analysed(node: ast.stmt, line: int, code: str) -> Statement:
+    found = Statement(line, code, is_definition=isinstance(node, DEFINITIONS), is_call=isinstance(node, ast.Expr))
+    try:  # Annotations are not evaluated when the code is run, so they need nothing.
+        _add_names(found, symtable.symtable(f"from __future__ import annotations\n{code}", "cell", "exec"), later=False)
+    except SyntaxError as error:
+        found.binds, found.syntax_error = {getattr(node, "name", "")}, (line + (error.lineno or 2) - 2, error.msg)
+        return found
+    found.binds.discard("annotations")
+    for inner in _outside_functions(node):
+        match inner:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+                found.alters |= _root(inner)
+            case ast.Expr(ast.Call(ast.Attribute() as method)):
+                found.receivers |= _root(method)
+            case ast.AugAssign(ast.Name(name)):
+                found.reads.add(name)
+            case ast.alias("*"):
+                found.binds.add(ANY_NAME)
+    found.cannot_fail = isinstance(node, (ast.FunctionDef, ast.Assign)) and not found.reads
+    return found
+
+
+def _add_names(found: Statement, table: symtable.SymbolTable, later: bool, top: bool = True) -> None:
+    for symbol in table.get_symbols():
+        if top or symbol.is_global():
+            if symbol.is_referenced():
+                (found.reads_later if later else found.reads).add(symbol.get_name())
+            if symbol.is_assigned() or symbol.is_imported():
+                (found.binds_later if later else found.binds).add(symbol.get_name())
+    for child in table.get_children():
+        deferred = isinstance(child, symtable.Function) and child.get_name() not in RUNS_AT_ONCE
+        _add_names(found, child, later or deferred, top=False)
+
+
+def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
+    if not isinstance(node, (*DEFINITIONS, ast.Lambda)):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _outside_functions(child)
+
+
+def _root(node: ast.expr) -> set[str]:
+    while isinstance(node, (ast.Attribute, ast.Subscript)):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()

@@ -1,0 +1,39 @@
+"""Reading and writing the text files that people handle."""
+
+import csv
+import io
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+
+def decode(data: bytes, legacy: str = "cp1252") -> str:
+    """The text, or nothing if it is not text."""
+    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1).best() or "")
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """Replace the file in one step, with one that only its owner can read."""
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from taking the cell for a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def csv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(as_text, row) for row in rows)
+    return text.getvalue().encode()
