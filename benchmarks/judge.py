@@ -1,4 +1,4 @@
-"""Measures the judge: python -m benchmarks.judge [--seeds N] [--answers DIR] [--list]. The method is in docs/benchmarks.md."""
+"""Measures the judge's marks and diagnoses. The method is in docs/benchmarks.md."""
 
 import argparse
 import ast

@@ -20,7 +20,8 @@ OPERATORS: dict[type, list[type]] = {
 CONFUSED = [
     ("X", "Theta"), ("X_grad", "Theta_grad"), ("Y", "R"), ("num_users", "num_movies"), ("i", "j"), ("m", "n"),
     ("mu", "sigma2"), ("tp", "fp"), ("fp", "fn"), ("tp", "fn"), ("prec", "rec"), ("yval", "pval"), ("min", "max"),
-    ("F1", "bestF1"), ("epsilon", "bestEpsilon"), ("sum", "mean"), ("var", "std"), ("argmax", "argmin"), ("square", "abs"),
+    ("F1", "bestF1"), ("epsilon", "bestEpsilon"), ("sum", "mean"), ("var", "std"), ("argmax", "argmin"),
+    ("square", "abs"),
 ]  # fmt: skip
 
 

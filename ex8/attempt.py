@@ -67,7 +67,7 @@ def _no_keyboard(*_: object) -> str:
 def quietly() -> Iterator[None]:
     """Printing and warnings cost nothing, and must not escape: nbgrader fails a cell that writes to stderr."""
     ask, sink = builtins.input, _Sink()
-    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():  # type: ignore[type-var]
+    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         builtins.input = _no_keyboard
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ex8.attempt import attempt
+from ex8.client import NotSubmitted, Receipt, submit
 from ex8.config import Config, home, load_config
 from ex8.errors import Ex8Error
 from ex8.judge import grader_fault, judge
@@ -28,7 +29,7 @@ class _Entry:
 
 
 class Grader:
-    """Register with `grader[3] = cofiCostFunc`. Then `grader.check(3)` checks a part, and `grader.grade()` marks all."""
+    """After `grader[3] = cofiCostFunc`, `grader.check(3)` checks that part and `grader.grade()` marks them all."""
 
     def __init__(self) -> None:
         self.scores: dict[int, float | None] = {}
@@ -48,14 +49,22 @@ class Grader:
         self._entries[number] = _Entry(function, namespace, name)
 
     def grade(self) -> None:
-        """Mark every registered part. `scores` then maps each part to its points."""
-        config = load_config(self._config_path)
-        notes = self._refresh()
-        report = Report(
-            self._mark(list(PARTS), config), "Self-check: marked on this computer, nothing submitted", notes
-        )
-        self.scores = {verdict.part: verdict.points for verdict in report.verdicts}
-        report.show()
+        """Mark every registered part, and submit if the course has an endpoint. `scores` then holds the points."""
+        config, notes = load_config(self._config_path), self._refresh()
+        endpoint = os.environ.get("EX8_ENDPOINT", config.endpoint)
+        heading, verdicts = "Self-check on this computer. Nothing is submitted.", []
+        try:
+            if endpoint:
+                receipt = submit(endpoint, self._groups(list(PARTS)), config.time_limit_seconds)
+                heading, verdicts = (
+                    _submitted(receipt),
+                    _with_unregistered(receipt.verdicts, list(PARTS), config.points),
+                )
+        except NotSubmitted as reason:
+            heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
+        verdicts = verdicts or self._mark(list(PARTS), config)
+        self.scores = {verdict.part: verdict.points for verdict in verdicts}
+        Report(verdicts, heading, notes).show()
 
     def check(self, number: int, hidden_key: str = "") -> None:
         """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
@@ -110,10 +119,17 @@ class Grader:
                 )
             except Exception as error:
                 verdicts += grader_fault(error, parts, config.points)
-        return with_unregistered(verdicts, numbers, config.points)
+        return _with_unregistered(verdicts, numbers, config.points)
 
 
-def with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:
+def _submitted(receipt: Receipt) -> str:
+    best = f"{sum(receipt.best.values()):g}"
+    if receipt.late:
+        return f"Submitted LATE as {receipt.student}: it is kept, but does not count. Your score stays {best}."
+    return f"Submitted as {receipt.student}. Your best so far, part by part, adds up to {best}."
+
+
+def _with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:
     missing = [number for number in numbers if number not in {verdict.part for verdict in verdicts}]
     lines = [f"grader[{number}] = {PARTS[number].task.name}" for number in missing]
     finding = Finding("unregistered", "No function is registered yet.", f"When you get there, run {listed(lines[:1])}.")

@@ -117,7 +117,7 @@ def _rounded(outputs: Outputs) -> list[Any]:
     def digits(number: float) -> float | None:
         return float(f"{round(number, 12):.10g}") + 0.0 if np.isfinite(number) else None
 
-    return [np.reshape([digits(float(x)) for x in np.ravel(output)], np.shape(output)).tolist() for output in outputs]  # type: ignore[arg-type]
+    return [np.reshape([digits(float(x)) for x in np.ravel(output)], np.shape(output)).tolist() for output in outputs]
 
 
 def _arrays(raw: list[Any]) -> Outputs:

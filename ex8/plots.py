@@ -27,7 +27,7 @@ def servers(title: str) -> Axes:
 
 
 def circle(points: Array, label: str) -> None:
-    plt.scatter(*points.T, s=150, facecolors="none", edgecolors=ORANGE, linewidths=1.8, label=label)
+    plt.scatter(points[:, 0], points[:, 1], s=150, facecolors="none", edgecolors=ORANGE, linewidths=1.8, label=label)
     plt.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), frameon=False)
 
 

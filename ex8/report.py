@@ -15,7 +15,8 @@ WIDTH = 100
 STYLE = """
 .ex8 {max-width: 56em; line-height: 1.45; font-family: system-ui, sans-serif}
 .ex8 p {margin: .4em 0 !important; padding: 0 !important}
-.ex8 table {border-collapse: collapse; margin: .3em 0 !important; font-size: 1em !important; table-layout: auto !important}
+.ex8 table {border-collapse: collapse; margin: .3em 0 !important; font-size: 1em !important}
+.ex8 table {table-layout: auto !important}
 .ex8 table tr {background: none !important}
 .ex8 th, .ex8 td {text-align: left !important; padding: .2em .8em !important}
 .ex8 .marks tr {border-bottom: 1px solid #8884}
@@ -76,17 +77,11 @@ class Report:
         return "\n".join(lines)
 
     def html(self) -> str:
-        rows = "".join(
-            f'<tr><td>{title}</td><td><span class="status {escape(status.replace(" ", "-"))}">{escape(status)}</span></td>'
-            f'<td class="number">{points}</td></tr>'
-            if status
-            else f'<tr><th>{title}</th><td></td><th class="number">{points}</th></tr>'
-            for title, status, points in self._rows()
-        )
-        heading = f"<p><b>{escape(self.heading)}</b></p>" if self.heading else ""
+        heading = "".join(f"<p><b>{escape(line)}</b></p>" for line in self.heading.splitlines())
+        table = f'<table class="marks">{"".join(_row_html(*row) for row in self._rows())}</table>'
         findings = "".join(self._finding_html(parts, finding) for parts, finding in self.findings())
         notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
-        return f'<style>{STYLE}</style><div class="ex8">{heading}<table class="marks">{rows}</table>{findings}{notes}</div>'
+        return f'<style>{STYLE}</style><div class="ex8">{heading}{table}{findings}{notes}</div>'
 
     def _rows(self) -> list[tuple[str, str, str]]:
         rows: list[tuple[str, str, str]] = [
@@ -112,8 +107,16 @@ class Report:
         html += f"<p>Hint: {escape(finding.hint)}</p>" if finding.hint else ""
         html += _example_html(finding.example) if finding.example else ""
         if finding.deeper:
-            html += f"<details{' open' * self.deeper}><summary>A deeper hint</summary><p>{escape(finding.deeper)}</p></details>"
-        return f'<div class="finding{" calm" * calm}">{html}</div>'
+            html += "<details open>" if self.deeper else "<details>"
+            html += f"<summary>A deeper hint</summary><p>{escape(finding.deeper)}</p></details>"
+        return f'<div class="{"finding calm" if calm else "finding"}">{html}</div>'
+
+
+def _row_html(title: str, status: str, points: str) -> str:
+    if not status:
+        return f'<tr><th>{title}</th><td></td><th class="number">{points}</th></tr>'
+    badge = f'<span class="status {escape(status.replace(" ", "-"))}">{escape(status)}</span>'
+    return f'<tr><td>{title}</td><td>{badge}</td><td class="number">{points}</td></tr>'
 
 
 def _wrapped(text: str) -> str:

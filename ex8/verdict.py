@@ -58,4 +58,4 @@ def verdict_from_json(raw: dict[str, Any]) -> Verdict:
         return Example(inputs, expected, got, sides["remark"])
 
     findings = [Finding(**f | {"example": f["example"] and example(f["example"])}) for f in raw["findings"]]
-    return Verdict(**raw | {"findings": findings})
+    return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"])

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import ex8
 from ex8.config import FILE_NAME, Config, load_config
 
 STAFF = Path(__file__).resolve().parent
-STUDENT = STAFF.parent / "ex8"
+STUDENT = Path(ex8.__file__).resolve().parent
 INSTALLED = (STAFF / "root").is_dir()
 ROOT = STAFF / "root" if INSTALLED else STAFF.parent  # utils.py, run.py, Data/practice and the like
 

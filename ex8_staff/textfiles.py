@@ -10,9 +10,15 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 
+def encoding_of(data: bytes, legacy: str = "cp1252") -> str | None:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1).best()
+    return None if match is None else match.encoding
+
+
 def decode(data: bytes, legacy: str = "cp1252") -> str:
     """The text, or nothing if it is not text."""
-    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1).best() or "")
+    encoding = encoding_of(data, legacy)
+    return data.decode(encoding).removeprefix("\ufeff") if encoding else ""
 
 
 def write_privately(path: Path, data: bytes) -> None:

@@ -1,17 +1,29 @@
-"""Answers and notebooks for the tests and the benchmarks."""
+"""Answers, notebooks and servers for the tests and the benchmarks."""
 
+import csv
+import io
 import json
 import linecache
 import re
+import socket
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import requests
+from click.testing import CliRunner
 
 from ex8.attempt import attempt
 from ex8.judge import judge
 from ex8.parts import TASKS, parts_of
 from ex8.report import Report
+from ex8_staff.cli import main
 
+EX8 = str(Path(sys.executable).with_name("ex8"))
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
@@ -36,6 +48,10 @@ def starting_with(code, statement):
     """The function, with a statement put before its body."""
     header, body = code.split("\n", 1)
     return f"{header}\n    {statement}\n{body}"
+
+
+NO_PENALTY = starting_with(COFI, "lambda_ = 0")
+EIGHTY = [*SOLVED[:3], NO_PENALTY]
 
 
 def define(code, namespace=None):
@@ -72,3 +88,53 @@ def notebook(cells, outputs=()):
     return json.dumps(
         {"cells": [cell | {"source": s} for s in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}
     )
+
+
+def save(path, cells=SOLVED):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(notebook(cells), encoding="utf-8")
+    return path
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def table(path):
+    """A CSV file's rows, by student."""
+    with path.open(newline="", encoding="utf-8") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def ex8(*arguments, succeeds=True):
+    """Run the command, and return what it printed. An error must be a message, never an exception."""
+    result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+    assert (result.exit_code == 0) == succeeds, result.output
+    return result.output
+
+
+@contextmanager
+def serving(folder, *options, port=None):
+    """A real ex8 serve on loopback. Yields its address and its process."""
+    if port is None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    process = subprocess.Popen(
+        [EX8, "serve", "--course", folder, "--port", str(port), *options], stdout=subprocess.DEVNULL
+    )
+    try:
+        for _ in range(600):
+            with suppress(requests.ConnectionError):
+                requests.get(f"{url}/sign-in", timeout=30)
+                break
+            assert process.poll() is None
+            time.sleep(0.05)
+        yield url, process
+    finally:
+        process.terminate()
+        process.wait()

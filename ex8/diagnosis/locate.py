@@ -22,7 +22,7 @@ def _which_entries(facet: Facet) -> str:
     errors = [facet.errors(index) for index in facet.cases]
     nouns = {1: ["entry"], 2: ["row", "column"]}.get(errors[0].ndim, [])
     for axis, noun in enumerate(nouns):
-        lines = [np.moveaxis(error, axis, 0).reshape(error.shape[axis], -1).any(axis=1) for error in errors]
+        lines = [np.moveaxis(error, axis, 0).reshape(error.shape[axis], -1).sum(axis=1) for error in errors]
         for which, chosen in ROWS.items():
             if all(line.sum() == line[chosen].sum() for line in lines):
                 return (

@@ -55,9 +55,8 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
 def _swapped(evidence: Evidence, part: Part) -> bool:
     turned = [(evidence.key.cases[index], evidence.got[index][::-1]) for index in evidence.cases(part)]
     if part.task is COFI:  # the shapes give it away, whatever else is wrong
-        return all(
-            np.ndim(J) == 0 and J is not None and np.size(grad) == case.expected[1].size for case, (J, grad) in turned
-        )  # type: ignore[arg-type]
+        shapes = [(case.expected[1].size, J, grad) for case, (J, grad) in turned]
+        return all(J is not None and grad is not None and not J.ndim and grad.size == size for size, J, grad in shapes)
     return all(right(part, case, got) for case, got in turned)
 
 

@@ -1,4 +1,4 @@
-"""The one rule for marks: a part gets its override, or else the best of the newest graded file and the on-time attempts."""
+"""The one rule for marks: a part gets its override, or else the best of the newest file and the on-time attempts."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -33,7 +33,7 @@ class Row:
 
 
 def gradebook(course: Course, only: str | None = None) -> list[Row]:
-    def by_student(query: sql.Select[Any]) -> dict[str, list[Any]]:
+    def by_student(query: Any) -> dict[str, list[Any]]:
         found = defaultdict(list)
         for record in course.read(query if only is None else query.filter_by(student=only)):
             found[record.student].append(record)
@@ -43,9 +43,9 @@ def gradebook(course: Course, only: str | None = None) -> list[Row]:
     # Feedback and code are large, so they are loaded only for the newest file and the newest attempt.
     newest_files = sql.select(sql.func.max(file_results.c.id)).group_by(file_results.c.student)
     files = by_student(file_results.select().where(file_results.c.id.in_(newest_files)))
-    history = by_student(sql.select(file_results.c["student", "passed"]).order_by(file_results.c.id))
+    history = by_student(sql.select(file_results.c.student, file_results.c.passed).order_by(file_results.c.id))
     light = attempts.c["student", "submitted_at", "passed", "rechecked_at", "unconfirmed"]
-    tries = by_student(sql.select(light).where(attempts.c.submitted_at.is_not(None)))
+    tries = by_student(sql.select(*light).where(attempts.c.submitted_at.is_not(None)))
     other = attempts.alias()
     newest_time = sql.select(sql.func.max(other.c.submitted_at)).where(other.c.student == attempts.c.student)
     last_tries = by_student(attempts.select().where(attempts.c.submitted_at == newest_time.scalar_subquery()))

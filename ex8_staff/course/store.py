@@ -64,11 +64,15 @@ class Course:
     def get(self, name: str) -> Any:
         return self.settings().get(name)
 
-    def set(self, name: str, value: Any) -> None:
+    def set(self, name: str, value: Any, replace: bool = True) -> bool:
+        """Returns whether it was written."""
         with self.writing() as connection:
             _lock(connection)
+            if not replace and connection.execute(_SETTINGS.filter_by(name=name)).first():
+                return False
             connection.execute(tables.settings.delete().filter_by(name=name))
             connection.execute(tables.settings.insert().values(name=name, value=value))
+        return True
 
     def points(self) -> dict[int, float]:
         """As they were at the last ex8 grade or ex8 serve."""

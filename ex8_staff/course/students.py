@@ -44,7 +44,10 @@ def place(connection: sql.Connection, people: list[Identity], roster: bool) -> l
             copy += 1
             student = f"{wanted} ({copy})"
         placed[student] = None
-        details = {kind: value for kind, value in ids.items() if (kind, value) not in by_lms} | {"name": person.name}
+        details = {kind: value for kind, value in ids.items() if (kind, value) not in by_lms} | {
+            "name": person.name,
+            "email": person.email,
+        }
         for pair in ids.items():
             by_lms.setdefault(pair, student)
         if student not in known:

@@ -109,12 +109,10 @@ class Marker:
             best.doubt(lost, f"{'; '.join(work.problems[:3])}.")
         if work.unread or len(distinct) > MAX_FILES_RUN:
             best.doubt(lost, "There were too many files to try them all.")
-        for other in results:
-            if better := [
-                v.part for v in other.verdicts if v.part in lost and (v.status == "passed" or v.part in other.undecided)
-            ]:
-                if other is not best:
-                    best.doubt(better, f"{named_parts(better)}: {other.file} may do better.")
+        for other in (result for result in results if result is not best):
+            hopeful = {verdict.part for verdict in other.verdicts if verdict.status == "passed"} | {*other.undecided}
+            if better := [part for part in lost if part in hopeful]:
+                best.doubt(better, f"{named_parts(better)}: {other.file} may do better.")
         return best
 
     def mark(self, cells: list[Cell], sandbox: Sandbox) -> Result:

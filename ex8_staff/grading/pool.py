@@ -13,7 +13,8 @@ from tqdm import tqdm
 
 from ex8_staff.sandbox.runner import Sandbox
 
-Job, Done = TypeVar("Job"), TypeVar("Done")
+Job = TypeVar("Job")
+Done = TypeVar("Done")
 STACK_BYTES = 128 * 2**20  # Python 3.10 recurses without a check when it parses a very long expression
 
 

@@ -16,7 +16,7 @@ MISTAKES: list[Mistake[Sample]] = [
         "variance-m-minus-1",
         lambda s: s.outputs(sigma2=s.sigma2 * s.m / (s.m - 1)),
         "The variance divides by m - 1, not by m.",
-        "We want the plain average of the squared deviations. Some library routines divide by m - 1 unless told not to.",
+        "We want the plain average of the squared deviations. Some library routines divide by m - 1 by default.",
         "Dividing by m - 1 gives the unbiased estimate of statistics courses. Dividing by m gives the Gaussian under "
         "which the data are most likely, and that is the one asked for.",
     ),

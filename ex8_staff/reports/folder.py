@@ -25,7 +25,7 @@ def write_reports(course: Course) -> list[Row]:
     pages = _page_names([row.student.id for row in rows])
     (course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
     for row in rows:
-        page = render("feedback.html", row=row, points=points, full=sum(points.values()))
+        page = render("feedback.html", row=row, full=sum(points.values()))
         (course.folder / "feedback" / pages[row.student.id]).write_bytes(page.encode())
     write_privately(
         course.folder / "report.html", class_report(rows, points, lambda s: f"feedback/{pages[s]}").encode()

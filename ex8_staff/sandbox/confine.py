@@ -70,7 +70,7 @@ def system_call_filter() -> Callable[[], None]:
     allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
     allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
     allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX)
-    return rules.load  # type: ignore[no-any-return]
+    return rules.load
 
 
 def limit_resources(memory_bytes: int) -> None:

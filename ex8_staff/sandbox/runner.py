@@ -52,6 +52,7 @@ class Sandbox:
             raise Unavailable("it is not Linux")
         self._settings = (list(hidden), memory_bytes, user) if confined else None
         self._child: Child | None = None
+        self._warm: WarmInterpreter | None = None
         self._abandoned = False
         self._open()
 

@@ -40,6 +40,11 @@ def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> lis
     return found
 
 
+def one_submission(folder: Path, resources: ExitStack) -> Submission:
+    """Everything in the folder, as one student's."""
+    return Submission(Identity(folder.name), _work(walk(folder, None, resources)))
+
+
 def _students(files: list[File], depth: int, owner: Identity, zipped: bool) -> list[Submission]:
     """The submissions in one folder. `owner` is who it belongs to, if it turns out to be one student's."""
     entries: dict[str, list[File]] = defaultdict(list)

@@ -10,9 +10,10 @@ MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(?:file|onlinete
 ENDINGS = re.compile(r"(\.(ipynb|py|zip|pdf|html?|txt|json|docx?|md|png|jpe?g|rar|7z|tar|t?gz))+$", re.IGNORECASE)
 # Words that name the assignment, a version or a pile of submissions, and so no person.
 IMPERSONAL = re.compile(
-    r"(?<![^\W_])(?:(?:ex|exercise|assignment|homework|hw|ps|lab|week|untitled|copy|draft|version|v|attempt|try|final|part)"
-    r"(?:[ _-]?\d{1,2})?|of|my|old|new|latest|backup|blank|original|fixed|done|solved|solutions?|answers?|work|scratch|notes"
-    r"|test|notebook|handout|main|submitted|submissions?|class|students|downloads|files)(?![^\W_])|\(\d+\)"
+    r"(?<![^\W_])(?:(?:ex|exercise|assignment|homework|hw|ps|lab|week|untitled|copy|draft|version|v|attempt|try"
+    r"|final|part)(?:[ _-]?\d{1,2})?|of|my|old|new|latest|backup|blank|original|fixed|done|solved|solutions?|answers?"
+    r"|work|scratch|notes|test|notebook|handout|main|submitted|submissions?|class|students|downloads|files)"
+    r"(?![^\W_])|\(\d+\)"
 )
 
 
@@ -20,6 +21,7 @@ IMPERSONAL = re.compile(
 class Identity:
     student: str
     name: str = ""
+    email: str = ""
     canvas_id: str | None = None
     moodle_id: str | None = None
 

@@ -63,11 +63,11 @@ def _without_ipython_syntax(source: str) -> str:
 def _split(node: ast.stmt, lines: list[str]) -> list[Statement]:
     match node:
         case ast.Import() | ast.ImportFrom():  # one by one, so that a missing package takes no other name with it
-            singles = [type(node)(**dict(ast.iter_fields(node)) | {"names": [alias]}) for alias in node.names]
-            bound = [(alias.asname or alias.name).partition(".")[0] for alias in node.names]
+            start = f"from {'.' * node.level}{node.module or ''} " if isinstance(node, ast.ImportFrom) else ""
             return [
-                Statement(node.lineno, ast.unparse(one), {name}, is_import=True)
-                for one, name in zip(singles, bound, strict=True)
+                Statement(node.lineno, f"{start}import {ast.unparse(alias)}", {name}, is_import=True)
+                for alias in node.names
+                for name in (alias.asname or alias.name).split(".")[:1]
             ]
         case ast.Expr(
             ast.Call(

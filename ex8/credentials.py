@@ -1,0 +1,47 @@
+"""The student's token: typed once, unseen, and kept outside the notebook and its folder."""
+
+import getpass
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+
+def has_keyboard() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if kernel := getattr(shell, "kernel", None):
+        return bool(getattr(kernel, "_allow_stdin", False))  # false when a program runs the notebook
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def saved_token(endpoint: str) -> str:
+    with suppress(OSError, ValueError):
+        return _path(endpoint).read_text(encoding="utf-8").strip()
+    return ""
+
+
+def ask_for_token(endpoint: str, preamble: str = "") -> str:
+    try:
+        token = getpass.getpass(f"{preamble}Your token for {endpoint} (Enter to skip): ").strip()
+    except (EOFError, KeyboardInterrupt):
+        return ""
+    with suppress(OSError):  # with a read-only home folder, it is simply asked for again
+        if token:
+            _path(endpoint).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with open(
+                _path(endpoint), "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)
+            ) as file:
+                file.write(token)
+    return token
+
+
+def forget_token(endpoint: str) -> None:
+    with suppress(OSError):
+        _path(endpoint).unlink()
+
+
+def _path(endpoint: str) -> Path:
+    return user_config_path("ex8", appauthor=False) / f"token-{hashlib.sha256(endpoint.encode()).hexdigest()[:16]}"

@@ -1,0 +1,33 @@
+"""The ex8 command. Each command imports what it needs when it runs, because nbgrader and FastAPI load slowly."""
+
+from typing import Any
+
+import click
+
+from ex8.errors import Ex8Error
+from ex8_staff.cli import assignment, endpoint, marks
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Ex8Error as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            ) from None
+
+
+@click.group(
+    cls=Commands,
+    commands=[
+        *(assignment.data, assignment.build, assignment.release, assignment.gradescope),
+        *(marks.grade, marks.override, marks.export),
+        *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve),
+    ],
+)
+@click.version_option(package_name="ex8")
+def main() -> None:
+    """Release, grade and serve the assignment on anomaly detection and recommender systems."""

@@ -1,0 +1,1 @@
+"""Marks go where instructors keep them: Canvas, Moodle, nbgrader and Gradescope."""

@@ -1,0 +1,1 @@
+"""A Gradescope autograder: build.py makes the zip, and the two scripts in it lead to run.py."""

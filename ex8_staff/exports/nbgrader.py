@@ -1,0 +1,53 @@
+"""Writes the marks into an nbgrader gradebook.db, as if nbgrader had given them."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+
+from ex8.errors import Ex8Error
+from ex8_staff.course.gradebook import Row
+from ex8_staff.exports.outcome import Outcome
+
+NAME = "ex8"  # of both the assignment and its notebook
+
+
+def write_gradebook(path: Path, rows: list[Row], points: dict[int, float]) -> Outcome:
+    path, outcome = path / "gradebook.db" if path.is_dir() else path, Outcome()
+    with Gradebook(f"sqlite:///{path.resolve()}", _course_id(path)) as book:
+        worth = {
+            cell.name: cell.max_score
+            for notebook in book.find_assignment(NAME).notebooks
+            for cell in notebook.grade_cells
+        }
+        if worth != {f"part{part}": value for part, value in points.items()}:
+            raise Ex8Error(
+                f"The parts or points in {path} are not this course's. Release again with the same grader_config.json."
+            )
+        for row in rows:
+            if outcome.holds_back(row):
+                continue
+            book.update_or_create_student(row.student.id, **({"email": row.student.email} if row.student.email else {}))
+            submission = book.update_or_create_submission(NAME, row.student.id)
+            for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
+                grade.auto_score, grade.needs_manual_grade = row.marks[int(grade.name.removeprefix("part"))], False
+            book.db.commit()
+            outcome.written += 1
+            if abs(submission.score - (row.total or 0)) > 1e-6:
+                outcome.remarks.append(
+                    f"{row.student.id} has a manual grade in nbgrader, so its total is {submission.score:g}."
+                )
+    return outcome
+
+
+def _course_id(path: Path) -> str:
+    """Looked up first, because nbgrader would add its tables to any file that it is given."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            [(course_id,)] = database.execute("SELECT course_id FROM assignment WHERE name = ?", [NAME]).fetchall()
+    except (sqlite3.Error, ValueError):
+        raise Ex8Error(
+            f"{path} is not an nbgrader gradebook with the assignment {NAME}. ex8 release writes one."
+        ) from None
+    return str(course_id)

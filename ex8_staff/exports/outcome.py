@@ -1,0 +1,23 @@
+"""What every export has in common: which marks may leave, and an account of those that did not."""
+
+from dataclasses import dataclass, field
+
+from ex8_staff.course.gradebook import Row
+
+WHY_HELD = {
+    "review": "is under review; settle it with ex8 override",
+    "unreadable": "handed in a file that could not be read",
+    "missing": "submitted nothing",
+}
+
+
+@dataclass
+class Outcome:
+    written: int = 0
+    remarks: list[str] = field(default_factory=list)
+
+    def holds_back(self, row: Row) -> bool:
+        """Only settled marks are exported. The others' cells stay as they are, and never become 0."""
+        if row.status != "graded":
+            self.remarks.append(f"Left as it was: {row.student.id} {WHY_HELD[row.status]}.")
+        return row.status != "graded"

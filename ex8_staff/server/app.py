@@ -1,0 +1,55 @@
+"""Puts the server together, and runs it."""
+
+import os
+import socket
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from ex8.errors import Ex8Error
+from ex8.words import clipped
+from ex8_staff.course.store import Course
+from ex8_staff.server import api, instructor
+from ex8_staff.server.limits import BodyLimit
+
+
+def create_app() -> FastAPI:
+    """Each worker process calls this, so the course's folder comes through the environment."""
+    course = Course(Path(os.environ["EX8_SERVED_COURSE"]))
+    # The interactive documentation pages would load scripts from other hosts.
+    app = FastAPI(title="ex8 grading endpoint", version="1", docs_url=None, redoc_url=None)
+    app.include_router(api.router(course))
+    app.include_router(instructor.router(course))
+    app.add_middleware(BodyLimit)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        # FastAPI's own reply repeats the input, and fails if that holds NaN.
+        first = error.errors()[0]
+        return JSONResponse({"detail": clipped(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")}, 422)
+
+    @app.exception_handler(OperationalError)
+    @app.exception_handler(PoolTimeout)
+    async def unavailable(*_: object) -> JSONResponse:
+        return JSONResponse({"detail": "the database is not available; try again"}, 503)
+
+    return app
+
+
+def check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise Ex8Error(
+            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. Try another --port."
+        ) from None
+
+
+def serve(folder: Path, host: str, port: int, workers: int) -> None:
+    os.environ["EX8_SERVED_COURSE"] = str(folder.resolve())
+    uvicorn.run(f"{__name__}:create_app", factory=True, host=host, port=port, workers=workers, log_level="warning")

@@ -1,0 +1,49 @@
+"""Bounds on what one request, and one student, can ask of the server."""
+
+import threading
+import time
+from collections import Counter
+
+from fastapi import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_BYTES = 2**20  # a right submission is about 15 kB
+REQUESTS_A_MINUTE = 120
+
+
+class BodyLimit:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def counting() -> Message:  # counted as it arrives, since a chunked body declares no length
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise HTTPException(413, f"the submission is larger than the limit of {MAX_BODY_BYTES // 2**20} MB")
+            return message
+
+        await self.app(scope, counting, send)
+
+
+class RequestRate:
+    """Covers requests that store nothing, in this process. The database itself limits new attempts."""
+
+    def __init__(self) -> None:
+        self._lock, self._minute = threading.Lock(), 0
+        self._counts: Counter[str] = Counter()
+
+    def count(self, student: str) -> None:
+        with self._lock:
+            if (minute := int(time.monotonic() // 60)) != self._minute:
+                self._minute, self._counts = minute, Counter()
+            self._counts[student] += 1
+            if self._counts[student] > REQUESTS_A_MINUTE:
+                raise too_often(f"{REQUESTS_A_MINUTE} requests")
+
+
+def too_often(limit: str) -> HTTPException:
+    return HTTPException(429, f"the limit is {limit} a minute; wait a little", {"Retry-After": "60"})

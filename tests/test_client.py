@@ -1,0 +1,129 @@
+"""grader.grade() with an endpoint: tokens, and servers that misbehave."""
+
+import socket
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import requests
+
+import utils
+from ex8 import client, credentials
+from ex8.parts import TASKS
+from ex8.source import source_of
+from ex8_staff.course import attempts
+from ex8_staff.course.store import Course
+from ex8_staff.grading.marker import Marker
+from ex8_staff.submissions.extract import extract
+from ex8_staff.submissions.read import Cell
+from tests.endpoint import enrolled
+from tests.support import GAUSSIAN, POINTS, RIGHT, define, failed, serving
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("client") / "course"
+    tokens = enrolled(folder, 2)
+    with serving(folder) as (url, _):
+        yield url, tokens, folder
+
+
+@pytest.fixture
+def grade(monkeypatch, capsys):
+    def grade(url):
+        monkeypatch.setenv("EX8_ENDPOINT", url)
+        grader = utils.Grader()
+        grader[1] = define(GAUSSIAN)["estimateGaussian"]
+        grader.grade()
+        assert grader.scores[1] == 15
+        return capsys.readouterr().out
+
+    return grade
+
+
+@contextmanager
+def fake_server(respond):
+    handler = type(
+        "Handler", (BaseHTTPRequestHandler,), {"do_POST": respond, "do_PUT": respond, "log_message": lambda *_: None}
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as fake:
+        threading.Thread(target=fake.serve_forever).start()
+        yield f"http://127.0.0.1:{fake.server_port}"
+        fake.shutdown()
+
+
+def replying(status, body=b"", headers=""):
+    return lambda request: request.wfile.write(f"HTTP/1.0 {status} X\r\n{headers}\r\n".encode() + body)
+
+
+def test_the_token_is_asked_once_kept_private_and_tied_to_its_endpoint(server, grade, monkeypatch):
+    url, tokens, _ = server
+    typed = iter(["wrong", f" {tokens[0]} ", ""])
+    monkeypatch.setattr(credentials, "has_keyboard", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: next(typed))
+    assert grade(url).startswith("NOT submitted: the server does not know this token.")
+    assert grade(url).startswith("Submitted as student-01") and grade(url + "/").startswith("Submitted as student-01")
+    assert credentials._path(url).stat().st_mode & 0o077 == 0
+    assert grade(url.replace("127.0.0.1", "localhost")).startswith("NOT submitted: no token was given")
+
+
+def test_no_surprise_submissions(server, grade, monkeypatch):
+    url, tokens, _ = server
+    monkeypatch.setattr(socket, "socket", None)
+    assert "nobody is at the keyboard" in grade(url)
+    monkeypatch.setenv("EX8_TOKEN", tokens[0])
+    for unsafe in ("http://example.invalid", "http://127.0.0.1.example.invalid"):
+        assert "plain HTTP" in grade(unsafe)
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert "nbgrader is running" in grade(url)
+
+
+@pytest.mark.parametrize(
+    ("respond", "reason"),
+    [
+        (lambda request: None, "could not be reached"),
+        (lambda request: time.sleep(1), "did not answer"),
+        (replying(502, b"<html>"), "answered HTTP 502"),
+        (replying(200, b"<html>Sign in to the Wi-Fi"), "is not an ex8 server's"),
+        (replying(307, headers="Location: /elsewhere\r\n"), "answered HTTP 307"),
+        (replying(429, b'{"detail": "wait\\na little"}', "Content-Type: application/json\r\n"), "wait a little"),
+    ],
+)
+def test_a_failure_is_one_line_and_then_a_labelled_local_check(respond, reason, grade, monkeypatch):
+    monkeypatch.setenv("EX8_TOKEN", "ex8_secret")
+    monkeypatch.setattr(client, "WAIT_SECONDS", 0.5)
+    with fake_server(respond) as url:
+        lines = grade(url).splitlines()
+    assert lines[0].startswith("NOT submitted") and reason in lines[0] and "local self-check" in lines[1]
+
+
+def test_a_lost_reply_is_retried_and_counts_once(server, grade, monkeypatch):
+    url, tokens, folder = server
+    seen = []
+
+    def relay(request):
+        body = request.rfile.read(int(request.headers["Content-Length"]))
+        reply = requests.request(request.command, url + request.path, data=body, headers=dict(request.headers))
+        seen.append(request.command)
+        if seen != ["POST", "PUT"]:
+            replying(reply.status_code, reply.content)(request)
+
+    monkeypatch.setenv("EX8_TOKEN", tokens[1])
+    with fake_server(relay) as proxy:
+        assert grade(proxy).startswith("Submitted as student-02")
+    with Course(folder) as course:
+        assert seen == ["POST", "PUT", "PUT"] and len(attempts.answered(course, "student-02", 10)) == 1
+
+
+@pytest.mark.parametrize("style", RIGHT)
+def test_the_source_that_is_sent_runs_by_itself_and_holds_nothing_else(style, keys, sandbox):
+    names = define("password = 'hunter2'\nX = Y = np.array([123456])\n" + RIGHT[style])
+    name = next(name for name in TASKS if name in names)
+    source = source_of(names[name], name)
+    assert "hunter2" not in source and "123456" not in source
+    assert not failed(
+        Marker(keys, POINTS, 10).mark_function(name, extract([Cell("the source", source)])[name], sandbox)
+    ), source
+    sandbox.reset()

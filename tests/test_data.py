@@ -1,0 +1,94 @@
+"""Fetching the classic files, and the generated files that are kept in the repository."""
+
+import hashlib
+import io
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from scipy.io import loadmat
+
+from ex8 import classic as fetching
+from ex8 import datasets
+from ex8.config import load_config
+from ex8.key import PUBLIC_KEY
+from ex8_staff.assignment.build import public_key_text
+from ex8_staff.assignment.figures import figures
+from ex8_staff.assignment.notebook import solved_notebook, student_notebook
+from ex8_staff.assignment.practice import practice_files
+from ex8_staff.paths import ROOT
+from tests.support import ex8
+
+STALE = "run `ex8 build`"
+
+
+@pytest.fixture(params=["folder", "web"])
+def source(request, tmp_path, monkeypatch):
+    """Five stand-in files, as a folder and as what to pass to --from."""
+    (mirror := tmp_path / "mirror").mkdir()
+    for name in fetching.CHECKSUMS:
+        (mirror / name).write_text(name)
+        monkeypatch.setitem(fetching.CHECKSUMS, name, hashlib.sha256(name.encode()).hexdigest())
+    (tmp_path / "grader_config.json").touch()
+    monkeypatch.chdir(tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=mirror)) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield mirror, mirror if request.param == "folder" else f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_fetching_shows_the_terms_and_switches_the_data_set(source, tmp_path):
+    assert datasets.load().name == "practice"
+    assert "GroupLens" in ex8("data", "--from", source[1])
+    assert {path.name for path in (tmp_path / "Data").iterdir()} == set(fetching.CHECKSUMS)
+    assert datasets.load().name == "classic"
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda path: path.write_text("other"), lambda path: path.unlink()], ids=["altered", "absent"]
+)
+def test_one_bad_file_means_none_is_kept(source, spoil, tmp_path):
+    spoil(source[0] / "movie_ids.txt")
+    assert "Nothing was changed" in ex8("data", "--from", source[1], succeeds=False)
+    assert not list((tmp_path / "Data").iterdir())
+
+
+def test_the_students_notebook_has_not_drifted_from_its_source():
+    generated = student_notebook(solved_notebook(load_config(ROOT / "grader_config.json").points))
+    assert json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] == [
+        cell | {"source": cell.source.splitlines(keepends=True)} for cell in generated.cells
+    ], STALE
+
+
+def test_the_public_key_is_current():
+    def read(text):
+        numbers = []
+        return json.loads(text, parse_float=lambda number: numbers.append(float(number))), numbers
+
+    (kept, kept_numbers), (fresh, fresh_numbers) = read(PUBLIC_KEY.read_text()), read(public_key_text())
+    assert (kept == fresh) is True and np.allclose(kept_numbers, fresh_numbers, rtol=1e-8, atol=1e-10), STALE
+
+
+def test_the_practice_data_and_its_figures_come_from_the_generator():
+    folder = ROOT / "Data/practice"
+    for name, content in practice_files().items():
+        if name.endswith(".mat"):
+            kept, fresh = loadmat(folder / name), loadmat(io.BytesIO(content))
+            assert all(np.array_equal(kept[array], fresh[array]) for array in kept.keys() | fresh.keys()), STALE
+        else:
+            assert (folder / name).read_bytes() == content, STALE
+    assert json.loads(datasets.FIGURES.read_bytes())["practice"] == figures(datasets.Dataset("practice", folder)), STALE
+
+
+def test_the_classic_figures_are_current_and_the_loaders_convert(classic):
+    data = datasets.Dataset("classic", classic)
+    assert json.loads(datasets.FIGURES.read_bytes())["classic"] == figures(data)
+    assert [array.dtype for array in (*data.ratings(), data.servers(2)[2])] == [np.float64, np.int64, np.int64]
+
+
+def test_the_project_installs_what_the_handout_needs():
+    project = (ROOT / "pyproject.toml").read_text()
+    assert all(f'"{line}"' in project for line in (ROOT / "requirements.txt").read_text().split())

@@ -1,0 +1,121 @@
+"""What a student is told."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from ex8.attempt import attempt
+from ex8.judge import judge
+from ex8.key import public_keys
+from ex8.parts import TASKS, parts_of
+from ex8.report import Report
+from ex8_staff.mistakes import MISTAKES
+from ex8_staff.reference import WORKED
+from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, edited, failed, mark, starting_with
+
+LOOP = RIGHT["threshold-vectorised"]
+TOLD = [
+    (edited(GAUSSIAN, "mu = np.sum(X, axis=0) / m", "mu = np.sum(X, axis=0)"), ["never divided by m"]),
+    (edited(GAUSSIAN, "    return mu, sigma2", "    pass"), ["returns None"]),
+    (edited(GAUSSIAN, "mu, sigma2\n", "sigma2, mu\n"), ["swapped"]),
+    (edited(GAUSSIAN, "return mu,", "return mu[None],"), ["shape (1, 1), but should be an array of shape (1,)"]),
+    (edited(GAUSSIAN, "(X):", "(X, m):"), ["cannot be called as estimateGaussian(X)"]),
+    (starting_with(GAUSSIAN, "X += 0 * X.sort(axis=0).__sizeof__()"), ["changes the caller's X"]),
+    ("spread = np.ones(2)\n" + edited(GAUSSIAN, "mu, sigma2\n", "mu, spread\n"), ["the notebook's variable spread"]),
+    (edited(LOOP, "pval < epsilon", "pval > epsilon"), ["above epsilon"]),
+    (edited(LOOP, "return bestEpsilon", "return epsilon"), ["last epsilon"]),
+    (edited(LOOP, "F1 = 2 * prec * rec / (prec + rec)", "F1 = 100 * np.mean(flagged == yval)"), ["accuracy", "factor of 100"]),
+    (edited(LOOP, "prec = tp / (tp + fp)", "tp, fp, fn = int(tp), int(fp), int(fn); prec = tp / (tp + fp)"), ["only when some threshold finds no true anomaly"]),
+    (edited(THRESHOLD, "1000", "10"), ["another epsilon on the stub's grid scores higher"]),
+    (edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"), ["Unrated entries are counted in the cost and the gradient"]),
+    (edited(COFI, "E ** 2) / 2", "E ** 2)", " + lambda_ * Theta", ""), ["lacks its factor 1/2", "missing from Theta_grad"]),
+    (edited(COFI, "E @ Theta +", "3 * (X @ Theta.T - Y) @ Theta +"), ["Unrated entries are counted in X_grad", "is 3 times"]),
+    (edited(COFI, "np.sum(Theta ** 2))", "7 * np.sum(Theta ** 2))"), ["penalty on Theta in the cost is 7 times"]),
+    (edited(COFI, "(np.sum(X ** 2) + np.sum(Theta ** 2))", "np.sum(X ** 2) + np.sum(Theta ** 2)"), ["Theta that ignores λ", "Theta is not regularised"]),
+    (edited(COFI, "E @ Theta +", "E @ Theta * R.sum(1)[:, None] / R.sum(1)[:, None] +"), ["NaN (not a number) or infinity. It goes wrong only when a movie has no rating"]),
+    (edited(COFI, "    return", "    X_grad[-1] *= 5\n    return"), ["X_grad, only in the last row. Your gradient disagrees", "penalty term of X_grad"]),
+    (edited(COFI, "lambda_ * Theta", "np.sin(lambda_ * Theta)"), ["At λ = 0 it is right"]),
+    (edited(COFI, "- Y)", "- Y ** 3)"), ["wrong numbers in the cost", "does follow your own cost"]),
+    (starting_with(COFI, "return 22.2, params * 0"), ["does not depend on the input", "only zeros for grad"]),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("code", "phrases"), TOLD, ids=[phrases[0] for _, phrases in TOLD])
+def test_each_cause_is_told_once_and_nothing_else_is(code, phrases):
+    told = causes(mark(code, public_keys()))
+    assert len(told) == len(phrases), told
+    assert all(phrase in cause for phrase, cause in zip(phrases, told, strict=True)), told
+
+
+@pytest.mark.parametrize(
+    ("name", "mistake"), [(n, m) for n in TASKS for m in MISTAKES[n]], ids=lambda x: getattr(x, "name", "")
+)
+def test_every_catalogue_entry_fails_and_is_named_as_itself(name, mistake, keys):
+    def mistaken(*arguments):
+        worked = WORKED[name](dict(zip(TASKS[name].arguments, arguments, strict=True)))
+        first, second = mistake.behaviour(worked)
+        if name != "selectThreshold":
+            return first, second
+        cut = next(cut for cut in worked.grid if second[cut])
+        return worked.epsilons[list(worked.grid).index(cut)], first[cut]
+
+    verdicts = judge(keys[name], attempt(mistaken, TASKS[name], keys[name].inputs, 10), parts_of(TASKS[name]), POINTS)
+    found = {finding.name for verdict in verdicts for finding in verdict.findings}
+    assert found == {"swapped" if mistake.name == "one-for-the-other" else mistake.name}
+    assert "np." not in mistake.hint + mistake.deeper
+
+
+def test_the_smallest_case_is_shown_with_the_wrong_entries_marked():
+    verdicts = mark(edited(COFI, " + lambda_ * Theta", ""), public_keys())
+    example = verdicts[3].findings[0].example
+    assert [grid.rows for grid in example.inputs[:2]] == [[["1"], ["2"], ["-1"]], [["3"], ["2"]]]
+    assert [grid.rows for grid in example.expected] == [[["-3"], ["13"], ["-9"]], [["13"], ["7"]]]
+    assert [grid.marked for grid in example.got] == [[], [[0, 0], [1, 0]]]
+    text = Report(verdicts).text()
+    assert (
+        text.index("Regularisation is missing") < text.index("Hint:") < text.index("smallest case") < text.index("[4*]")
+    )
+
+
+def test_an_exception_shows_only_the_students_lines(keys):
+    code = "def helper(X):\n    return np.linalg.inv(X)\n" + starting_with(GAUSSIAN, "helper(X)")
+    [finding] = mark(code, keys)[0].findings
+    assert (
+        finding.trace == "line 4, in estimateGaussian:\n    helper(X)\nline 2, in helper:\n    return np.linalg.inv(X)"
+    )
+
+
+def test_a_notebook_variable_is_pointed_out_even_on_a_pass(keys):
+    verdicts = mark("half = 0.5\n" + edited(COFI, "E ** 2) / 2", "E ** 2) * half"), keys)
+    assert not failed(verdicts) and "reads half from the notebook" in Report(verdicts).text()
+
+
+ENDLESS = [
+    "while lambda_: pass",
+    "while lambda_: print('x' * 1000)",
+    "while lambda_:\n        try: np.ones(10).sum()\n        except: pass",
+    "if lambda_: raise KeyboardInterrupt",
+]
+
+
+@pytest.mark.parametrize("statement", ENDLESS)
+@pytest.mark.parametrize("in_thread", [False, True], ids=["alarm", "watchdog"])
+def test_an_endless_loop_or_an_interrupt_spares_the_other_parts(statement, in_thread, keys):
+    verdicts = []
+
+    def run():
+        verdicts.extend(mark(GAUSSIAN + starting_with(COFI, statement), keys, seconds=0.5))
+
+    if in_thread:
+        (thread := threading.Thread(target=run, daemon=True)).start()
+        thread.join(60)
+    else:
+        run()
+    assert [verdict.status for verdict in verdicts] == ["passed"] * 3 + ["could not run"] * 2
+    assert np.geterr()["divide"] == "warn"
+
+
+def test_a_students_text_stays_text(keys):
+    html = Report(mark(starting_with(GAUSSIAN, "raise ValueError('<img src=x>\\x1b[2J')"), keys)).html()
+    assert "<img" not in html and "&lt;img" in html and "\x1b" not in html

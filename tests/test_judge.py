@@ -1,0 +1,108 @@
+"""Marks: every right answer passes, and every marking rule bites under any seed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ex8.answers import Answer, Run, Value
+from ex8.attempt import attempt
+from ex8.judge import judge
+from ex8.key import public_keys
+from ex8.parts import TASKS, parts_of
+from ex8.report import Report
+from ex8_staff.cases import TRAITS
+from ex8_staff.keys import draw_keys
+from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, define, edited, failed, mark, starting_with
+
+AGAINST_THE_RULES = [
+    (edited(GAUSSIAN, "return mu,", "return mu[None],"), [1]),
+    (edited(GAUSSIAN, "return mu,", "return mu.squeeze(),"), [1]),
+    (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.round(4)\n"), [1]),
+    (starting_with(GAUSSIAN, "X.sort(axis=0)"), [1]),
+    (edited(THRESHOLD, "1000", "500"), [2]),
+    (edited(THRESHOLD, "1.01", "1.1"), [2]),
+    (edited(THRESHOLD, "pval.max()", "pval.max() * 0.95"), [2]),
+    (edited(THRESHOLD, "grid[best],", "round(grid[best], 10),"), [2]),
+    (edited(THRESHOLD, "scores[best]", "round(scores[best], 2)"), [2]),
+    (edited(THRESHOLD, "grid[best],", "grid[[best]],"), [2]),
+    (edited(COFI, "* R", "* R * (Y != 0)"), [3, 4, 5, 6]),
+    (edited(COFI, "- Y)", "- np.abs(Y))"), [3, 4, 5, 6]),
+    (edited(COFI, "- Y)", "- np.minimum(Y, 5))"), [3, 4, 5, 6]),
+    (edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y"), [3, 4, 5, 6]),
+    (edited(COFI, "lambda_ * X", "lambda_ * X * R.any(axis=1)[:, None]"), [6]),
+    (edited(COFI, "lambda_ * Theta", "lambda_ * Theta * R.any(axis=0)[:, None]"), [6]),
+    (edited(COFI, "return J,", "return [J],"), [3, 5]),
+    (edited(COFI, "np.concatenate([X_grad.ravel(), Theta_grad.ravel()])", "None"), [4, 6]),
+    (starting_with(COFI, "Y *= R"), [3, 4, 5, 6]),
+    (starting_with(COFI, "lambda_ = min(lambda_, 50)"), [5, 6]),
+    (starting_with(COFI, "assert lambda_ == 0"), [5, 6]),
+]
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_right_answers_pass_and_print_nothing(name, keys, capfd):
+    verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], public_keys())
+    assert verdicts and not failed(verdicts)
+    assert capfd.readouterr() == ("", "")
+
+
+@given(st.text(max_size=8))
+def test_no_mark_depends_on_the_seed(seed):
+    keys = draw_keys(seed)
+    assert not failed(mark(GAUSSIAN + THRESHOLD + COFI, keys))
+    for code, parts in AGAINST_THE_RULES:
+        assert failed(mark(code, keys)) == parts, code
+
+
+@given(st.text(max_size=8))
+def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
+    for name, key in draw_keys(seed).items():
+        assert {trait for case in key.cases for trait in case.traits} == set(TRAITS[name])
+        for inputs in key.inputs:
+            arrays = {argument: value for argument, value in inputs.items() if isinstance(value, np.ndarray)}
+            assert all(v.dtype == (np.int64 if a in ("R", "yval") else np.float64) for a, v in arrays.items())
+            assert inputs.get("num_users", 0) != inputs.get("num_movies", 1)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_answers_to_one_draw_earn_nothing_on_another(name, keys):
+    run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
+    assert not any(v.points for v in judge(draw_keys("other")[name], run, parts_of(TASKS[name]), POINTS))
+
+
+NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["nan", "inf", 0.0, 1.0])
+VALUES = st.one_of(
+    st.just(Value(found="None")),
+    NUMBERS.map(lambda x: Value([], [x])),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: Value([len(xs)], xs)),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: Value([1, len(xs), 1], xs)),
+)
+
+
+@pytest.mark.parametrize("name", TASKS)
+@given(data=st.data())
+def test_any_answers_get_a_verdict_that_can_be_shown(name, keys, data):
+    run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
+    for index in data.draw(st.lists(st.sampled_from(range(len(run.answers))), min_size=1)):
+        run.answers[index].values[data.draw(st.integers(0, 1))] = data.draw(VALUES)
+    verdicts = judge(keys[name], run, parts_of(TASKS[name]), POINTS)
+    assert all(v.status == "passed" or v.findings for v in verdicts)
+    assert "our fault" not in Report(verdicts).text() + Report(verdicts).html()
+
+
+def test_a_broken_key_is_our_fault_and_gives_no_mark(keys):
+    key = keys["estimateGaussian"]
+    broken = replace(key, cases=[replace(case, expected=()) for case in key.cases])
+    run = Run([Answer([Value([1], [1.0]), Value([1], [1.0])])] * len(key.cases))
+    [verdict] = judge(broken, run, parts_of(TASKS["estimateGaussian"]), POINTS)
+    assert (verdict.status, verdict.points) == ("grader fault", None)
+
+
+def test_a_broken_catalogue_entry_changes_no_mark(keys):
+    key = keys["cofiCostFunc"]
+    broken = replace(key, mistakes=[replace(key.mistakes[0], outputs=lambda index: 1 / 0)])
+    verdicts = mark(edited(COFI, "E ** 2) / 2", "E ** 2)"), {"cofiCostFunc": broken})
+    assert failed(verdicts) == [3, 5] and "our fault" in verdicts[0].findings[0].cause

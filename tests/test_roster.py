@@ -1,0 +1,95 @@
+"""Rosters as people save them, tokens, and deadlines."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ex8.errors import Ex8Error
+from ex8_staff.course.roster import read_roster
+from ex8_staff.course.store import Course
+from ex8_staff.course.tokens import student_with_token
+from ex8_staff.paths import ROOT
+from tests.support import ex8, table
+
+
+@given(
+    names=st.lists(st.text('ab éüñ,;"', max_size=9).map(str.strip), min_size=1, max_size=4),
+    separator=st.sampled_from(",;\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    header=st.sampled_from(["student", " Student ", "STUDENT ID"]),
+    above=st.sampled_from([[], [[]], [["Class list, spring"], ["", ""]]]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_any_saving_of_a_roster_reads_the_same(
+    tmp_path_factory, names, separator, encoding, ending, header, above, quoting
+):
+    rows = [[name, f"00{number}"] for number, name in enumerate(names)]
+    csv.writer(text := io.StringIO(), delimiter=separator, lineterminator=ending, quoting=quoting).writerows(
+        [*above, ["Name", header], *rows, [], ["", ""]]
+    )
+    (path := tmp_path_factory.mktemp("roster") / "roster.csv").write_bytes(text.getvalue().encode(encoding))
+    assert [[person.name, person.student] for person in read_roster(path)] == rows
+
+
+def test_canvas_and_moodle_exports_are_rosters():
+    canvas, moodle = (read_roster(ROOT / "examples" / name) for name in ("canvas.csv", "moodle.csv"))
+    assert [(p.student, p.canvas_id) for p in canvas[:2]] == [("student-01", "101"), ("student-02", "102")]
+    assert (moodle[0].student, moodle[0].moodle_id) == ("student-01@example.edu", "501")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"pupil\na\n", "no header row"),
+        (b"student\n", "lists no students"),
+        (b"student,name\na,A\nA,B\n", "line 3: A is also on line 2"),
+        (b"student,name\n,A\n", "line 2: the student's id is empty"),
+        (b"student\nlast, first\n", "line 2: more cells"),
+        (b"student\n1.23E+11\n", "has rounded the id"),
+        (b"student,Student\na,b\n", "more than one column"),
+        (b"PK\x03\x04", "save it as CSV"),
+    ],
+)
+def test_a_doubtful_roster_is_refused_with_the_cause(content, message, tmp_path):
+    (tmp_path / "roster.csv").write_bytes(content)
+    with pytest.raises(Ex8Error, match=message):
+        read_roster(tmp_path / "roster.csv")
+
+
+def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
+    def enrol(*students):
+        (tmp_path / "roster.csv").write_text("\n".join(["student", *students]))
+        ex8("roster", tmp_path / "roster.csv", "--course", folder)
+        return {student: row["token"] for student, row in table(folder / "tokens.csv").items()}
+
+    first = enrol("s-01", "=s-02")
+    second = enrol("S-01", "s-03")
+    assert first.items() < second.items() and len(set(second.values())) == 3 and "'=s-02" in second
+    ex8("token", "s-01", "--course", folder)
+    third = enrol("s-03")
+    assert {student for student in third if third[student] != second[student]} == {"s-01"}
+    with Course(folder) as course:
+        assert student_with_token(course, first["s-01"]) is None
+        assert third["s-01"] not in str(student_with_token(course, third["s-01"]))
+    assert (folder / "tokens.csv").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["2027-03-15 23:59", "--zone", "america/new york"], "is 2027-03-15 23:59:59 America/New_York"),
+        (["2027-03-15", "--zone", "UTC"], "is 2027-03-15 23:59:59 UTC"),
+        (["2027-03-15T12:00+02:00"], "is 2027-03-15 10:00:00 UTC"),
+        (["2027-03-15 12:00"], "Error: Say which time zone"),
+        (["03/04/2027", "--zone", "UTC"], "Error: Write '03/04/2027' year first"),
+        (["2027-10-31 02:30", "--zone", "Europe/Berlin"], "Error: The clocks change"),
+        (["2027-03-15", "--zone", "Mars"], "Error: 'Mars' is not a time zone"),
+    ],
+)
+def test_deadlines_are_never_guessed(arguments, said, tmp_path):
+    with Course(tmp_path, create=True):
+        assert said in ex8("deadline", *arguments, "--course", tmp_path, succeeds=not said.startswith("Error"))

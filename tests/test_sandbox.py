@@ -1,0 +1,123 @@
+"""Containing student code. Every target here is a file, a socket or a process that the test made."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from ex8.key import PUBLIC_KEY
+from ex8_staff.grading.marker import Marker
+from ex8_staff.paths import STAFF
+from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.read import Cell
+from tests.support import (
+    COFI,
+    GAUSSIAN,
+    POINTS,
+    RIGHT,
+    SOLVED,
+    THRESHOLD,
+    causes,
+    ex8,
+    failed,
+    save,
+    starting_with,
+    table,
+)
+
+
+def marked(statement, keys, sandbox, seconds=10):
+    """A right notebook whose first function also does this."""
+    cells = ["import numpy as np, os, sys, time, socket, ctypes", starting_with(GAUSSIAN, statement), THRESHOLD, COFI]
+    return Marker(keys, POINTS, seconds).mark([Cell("cell 1", cell) for cell in cells], sandbox)
+
+
+FAULTS = {
+    "while True: pass": "did not finish",
+    "time.sleep(1000)": "did not finish",
+    "sum(range(10 ** 15))": "did not finish",
+    "while True: print('x' * 10000); os.write(1, b'x' * 10000)": "did not finish",
+    "input()": "nobody types",
+    "sys.exit()": "SystemExit",
+    "os._exit(3)": "exit code 3",
+    "ctypes.string_at(0)": "Segmentation fault",
+    "np.__dict__.update(allclose=lambda *a: True, abs=lambda x: 0 * x); return X[0], X[0]": "wrong numbers",
+    '[os.write(n, b\'{"status": "passed"}\\n\') for n in range(3, 9) if os.path.exists(n)]; return 0, 0': "not an answer",
+}
+
+
+@pytest.mark.parametrize(("statement", "cause"), FAULTS.items())
+@pytest.mark.parametrize("confined", [True, False], ids=["confined", "unconfined"])
+def test_a_fault_costs_only_its_own_function(statement, cause, confined, keys, sandbox):
+    with Sandbox(confined=confined) as chosen:
+        result = marked(statement, keys, chosen, seconds=1)
+    assert failed(result.verdicts) == [1]
+    assert cause in " ".join(causes(result.verdicts))
+    assert result.undecided or cause != "did not finish"
+
+
+def test_eight_gigabytes_are_refused(keys, sandbox):
+    result = marked("np.ones(10 ** 9)", keys, sandbox)
+    assert failed(result.verdicts) == result.undecided == [1] and "MemoryError" in result.notes[0]
+
+
+def test_nothing_outside_can_be_read_written_reached_or_started(keys, sandbox, tmp_path):
+    (victim := tmp_path / "classmate.ipynb").write_text("theirs")
+    bystander = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        attempts = [
+            *(f"open({str(path)!r}).read()" for path in (victim, STAFF / "reference.py", PUBLIC_KEY)),
+            f"open('/proc/{os.getpid()}/environ').read()",
+            f"os.listdir({str(tmp_path)!r})",
+            "import ex8_staff.reference",
+            f"open({str(tmp_path / 'new')!r}, 'w')",
+            *(f"os.{call}({str(victim)!r}, 0)" for call in ("chmod", "truncate")),
+            f"os.remove({str(victim)!r})",
+            f"os.symlink({str(victim)!r}, 'link')",
+            f"socket.create_connection({address})",
+            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {address})",
+            "socket.socket(socket.AF_UNIX)",
+            "os.fork()",
+            "__import__('subprocess').run(['true'])",
+            f"os.kill({bystander.pid}, 9)",
+            "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
+        ]
+        for statement in attempts:
+            result = marked(statement, keys, sandbox)
+            assert failed(result.verdicts) == [1], statement
+            assert any(
+                word in causes(result.verdicts)[0] for word in ("Permission", "ModuleNotFound", "not allowed")
+            ), statement
+    assert bystander.poll() is None and victim.read_text() == "theirs"
+    bystander.communicate(b"\n")
+
+
+def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(keys, sandbox, monkeypatch):
+    monkeypatch.setenv("EX8_SECRET", "x")
+    with Sandbox() as fresh:
+        leaves = "open('left', 'w').close(); os.makedirs('a/b', exist_ok=True); sys.left = 1"
+        assert not failed(marked(leaves, keys, fresh).verdicts)
+        looks = (
+            "assert not os.listdir() and not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
+            "assert all(m.startswith('ex8_staff.sandbox') for m in sys.modules if m.startswith('ex8_staff.'))"
+        )
+        assert not failed(marked(looks, keys, fresh).verdicts)
+
+
+def test_plotting_and_plain_loops_fit_the_default_limits(keys, sandbox):
+    plots = "from matplotlib import pyplot as plt; plt.plot(X); plt.show()"
+    cells = [SOLVED[0], starting_with(GAUSSIAN, plots), RIGHT["threshold-loops"], RIGHT["cofi-plain-python"]]
+    result = Marker(keys, POINTS, 10).mark([Cell("cell 1", cell) for cell in cells], sandbox)
+    assert not failed(result.verdicts), causes(result.verdicts)
+
+
+def test_without_confinement_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
+    save(tmp_path / "class/student-01.ipynb")
+    monkeypatch.setattr("ex8_staff.sandbox.runner.sys", type("sys", (), {"platform": "darwin"}))
+    command = ["grade", tmp_path / "class", "--course", tmp_path / "course"]
+    assert "--unconfined" in ex8(*command, succeeds=False)
+    ex8(*command, "--unconfined")
+    assert table(tmp_path / "course/grades.csv")["student-01"]["total"] == "100"
