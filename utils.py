@@ -52,7 +52,7 @@ def visualizeFit(X: Array, mu: Array, sigma2: Array) -> None:
     contours = plt.contour(
         across, up, heights.reshape(across.shape), levels, colors="grey", linewidths=0.8, linestyles="-"
     )
-    plt.clabel(contours, fmt=lambda power: f"$10^{{{power:.0f}}}$", fontsize=9)
+    plt.clabel(contours, levels[:-1], fmt=lambda power: f"$10^{{{power:.0f}}}$", fontsize=9)
     plt.plot(X[:, 0], X[:, 1], ".", markersize=5)
 
 

@@ -27,17 +27,17 @@ class Dataset:
     def servers(self, features: int) -> tuple[Array, Array, Array]:
         """Training examples, validation examples and their labels, for the set with 2 or with 11 features."""
         file = self._load({2: "ex8data1.mat", 11: "ex8data2.mat"}[features])
-        return file["X"].astype(np.float64), file["Xval"].astype(np.float64), file["yval"].ravel().astype(np.int64)
+        return _frozen(file["X"]), _frozen(file["Xval"]), _frozen(file["yval"].ravel(), np.int64)
 
     def ratings(self) -> tuple[Array, Array]:
         """Y and R, a row for each movie and a column for each user."""
         file = self._load("ex8_movies.mat")
-        return np.ascontiguousarray(file["Y"], np.float64), np.ascontiguousarray(file["R"], np.int64)
+        return _frozen(file["Y"]), _frozen(file["R"], np.int64)
 
     def pretrained(self) -> tuple[Array, Array]:
         """An X and a Theta to try a cost function on."""
         file = self._load("ex8_movieParams.mat")
-        return file["X"].astype(np.float64), file["Theta"].astype(np.float64)
+        return _frozen(file["X"]), _frozen(file["Theta"])
 
     def titles(self) -> list[str]:
         return read_titles(self.folder / "movie_ids.txt")
@@ -58,6 +58,13 @@ class Dataset:
             )
         with (self.folder / name).open("rb") as file:
             return dict(loadmat(file))
+
+
+def _frozen(array: Array, dtype: type = np.float64) -> Array:
+    """Read-only, or one slip such as `X -= mu` would spoil every later result, even after it is put right."""
+    array = np.ascontiguousarray(array, dtype)
+    array.flags.writeable = False
+    return array
 
 
 def load() -> Dataset:

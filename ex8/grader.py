@@ -16,7 +16,7 @@ from ex8.parts import PARTS, TASKS, Part
 from ex8.report import Report
 from ex8.validate import validate_notebook
 from ex8.verdict import Finding, Verdict
-from ex8.words import listed, named_parts
+from ex8.words import named_parts
 
 Function = Callable[..., Any]
 
@@ -50,7 +50,7 @@ class Grader:
 
     def grade(self) -> None:
         """Mark every registered part, and submit if the course has an endpoint. `scores` then holds the points."""
-        config, notes = load_config(self._config_path), self._refresh()
+        config, notes = load_config(self._config_path), self._refresh(list(PARTS))
         endpoint = os.environ.get("EX8_ENDPOINT", config.endpoint)
         heading, verdicts = "Self-check on this computer. Nothing is submitted.", []
         try:
@@ -68,7 +68,7 @@ class Grader:
 
     def check(self, number: int, hidden_key: str = "") -> None:
         """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
-        notes = self._refresh()
+        notes = self._refresh([number])
         [verdict] = self._mark([_part(number).number], load_config(self._config_path), hidden_key)
         if verdict.status != "passed" or not hidden_key:
             Report([verdict], notes=notes).show()
@@ -79,7 +79,7 @@ class Grader:
 
     def hint(self, number: int) -> None:
         """Check one part, and show the deeper hints too."""
-        notes = self._refresh()
+        notes = self._refresh([number])
         Report(self._mark([_part(number).number], load_config(self._config_path)), notes=notes, deeper=True).show()
 
     def validate(self, notebook: str | Path = "ex8.ipynb") -> None:
@@ -87,10 +87,10 @@ class Grader:
         if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
             print(validate_notebook(self._config_path.parent / notebook))
 
-    def _refresh(self) -> list[str]:
+    def _refresh(self, numbers: list[int]) -> list[str]:
         """Take up functions that were defined again after they were registered."""
         redefined = []
-        for entry in self._entries.values():
+        for entry in (entry for number, entry in self._entries.items() if number in numbers):
             latest = entry.namespace.get(entry.name, entry.function)
             if latest is not entry.function and callable(latest):
                 entry.function = latest
@@ -131,9 +131,10 @@ def _submitted(receipt: Receipt) -> str:
 
 def _with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:
     missing = [number for number in numbers if number not in {verdict.part for verdict in verdicts}]
-    lines = [f"grader[{number}] = {PARTS[number].task.name}" for number in missing]
-    finding = Finding("unregistered", "No function is registered yet.", f"When you get there, run {listed(lines[:1])}.")
-    verdicts = verdicts + [Verdict(number, "not attempted", points[number], [finding]) for number in missing]
+    if missing:
+        hint = f"When you get there, run grader[{missing[0]}] = {PARTS[missing[0]].task.name}, and so on."
+        finding = Finding("unregistered", "No function is registered yet.", hint)
+        verdicts = verdicts + [Verdict(number, "not attempted", points[number], [finding]) for number in missing]
     return sorted(verdicts, key=lambda verdict: verdict.part)
 
 

@@ -45,6 +45,8 @@ def _explained(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status
 
 def _notes(evidence: Evidence, failed: bool) -> list[str]:
     names = [name for name in evidence.run.borrowed if name not in evidence.run.echoed.values()]
+    if failed:  # a constant such as HALF is seldom the cause, and would mislead
+        names = [name for name in names if len(name) == 1 or not name.isupper()]
     if not names:
         return []
     advice = (

@@ -25,7 +25,7 @@ STYLE = """
 .ex8 .passed {background: #1a9e5544} .ex8 .wrong {background: #e5484d44}
 .ex8 .could-not-run, .ex8 .grader-fault {background: #e5a00055}
 .ex8 .finding {border-left: 4px solid #e5484d; background: #8881; padding: .4em 1em; margin: .8em 0}
-.ex8 .finding.calm {border-color: #888}
+.ex8 .finding.calm {border-color: #888} .ex8 .finding.note {border-color: #e5a000}
 .ex8 .label {opacity: .75; font-size: .9em}
 .ex8 .side, .ex8 .pair {display: flex; flex-wrap: wrap; gap: .2em 1.6em; align-items: flex-start}
 .ex8 .pair {column-gap: 3em}
@@ -64,14 +64,14 @@ class Report:
     def text(self) -> str:
         lines = [self.heading, ""] if self.heading else []
         lines += [f"{title:<24}{status:<15}{points:>11}" for title, status, points in self._rows()]
+        for note in self._notes():
+            lines += ["", _wrapped(note)]
         for parts, finding in self.findings():
             lines += ["", _wrapped(f"{named_parts(parts)}: {finding.cause}")]
             lines += [textwrap.indent(finding.trace, "  ")] if finding.trace else []
             lines += [_wrapped(f"  Hint: {finding.hint}")] if finding.hint else []
             lines += [_wrapped(f"  Deeper hint: {finding.deeper}")] if self.deeper and finding.deeper else []
             lines += _example_text(finding.example) if finding.example else []
-        for note in self._notes():
-            lines += ["", _wrapped(note)]
         if not self.deeper and (stuck := [parts[0] for parts, finding in self.findings() if finding.example]):
             lines += ["", f"Still stuck? grader.hint({stuck[0]}) gives a deeper hint."]
         return "\n".join(lines)
@@ -80,8 +80,8 @@ class Report:
         heading = "".join(f"<p><b>{escape(line)}</b></p>" for line in self.heading.splitlines())
         table = f'<table class="marks">{"".join(_row_html(*row) for row in self._rows())}</table>'
         findings = "".join(self._finding_html(parts, finding) for parts, finding in self.findings())
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
-        return f'<style>{STYLE}</style><div class="ex8">{heading}{table}{findings}{notes}</div>'
+        notes = "".join(f'<div class="finding note"><p>{escape(note)}</p></div>' for note in self._notes())
+        return f'<style>{STYLE}</style><div class="ex8">{heading}{table}{notes}{findings}</div>'
 
     def _rows(self) -> list[tuple[str, str, str]]:
         rows: list[tuple[str, str, str]] = [
@@ -134,15 +134,13 @@ def _example_html(example: Example) -> str:
         return f'<div class="grid">{escape(grid.name)}<table>{rows}</table></div>'
 
     def side(label: str, grids: list[Grid]) -> str:
-        return f'<div><p class="label">{label}</p><div class="side">{"".join(map(table, grids))}</div></div>' * bool(
-            grids
-        )
+        tables = "".join(map(table, grids))
+        return f'<div><p class="label">{label}</p><div class="side">{tables}</div></div>' if grids else ""
 
-    return (
-        side("The smallest case that fails", example.inputs)
-        + f'<div class="pair">{side("Expected", example.expected)}{side("Your function gave", example.got)}</div>'
-        + f"<p>{escape(example.remark)}</p>" * bool(example.remark)
-    )
+    html = side("The smallest case that fails", example.inputs)
+    html += f'<div class="pair">{side("Expected", example.expected)}{side("Your function gave", example.got)}</div>'
+    html += f"<p>{escape(example.remark)}</p>" if example.remark else ""
+    return html + f"<details><summary>Run this case yourself</summary><pre>{escape(example.call)}</pre></details>"
 
 
 def _example_text(example: Example) -> list[str]:

@@ -54,6 +54,8 @@ def _definition(value: Any) -> str:
 def _header_names(definition: str) -> list[str]:
     """Those in decorators, defaults and base classes, which are evaluated once, as it is defined."""
     node: Any = ast.parse(definition).body[0]
+    if isinstance(node, ast.Assign):  # a lambda
+        return []
     node.body = []
     return [name.id for name in ast.walk(node) if isinstance(name, ast.Name)]
 
@@ -62,8 +64,9 @@ def _binding(name: str, value: Any) -> str:
     if inspect.ismodule(value):
         return f"import {value.__name__} as {name}"
     if callable(value):
-        module = "numpy" if getattr(np, value.__name__, None) is value else value.__module__
-        return f"from {module} import {value.__name__} as {name}"
+        own_name = getattr(value, "__name__", name)
+        module = "numpy" if getattr(np, own_name, None) is value else value.__module__
+        return f"from {module} import {own_name} as {name}"
     is_numpy = isinstance(value, (np.ndarray, np.generic)) and value.size <= MAX_CONSTANT
     text = repr(value.tolist() if is_numpy else value)
     ast.literal_eval(text[:MAX_CONSTANT])  # raises unless it is a short, plain value

@@ -27,26 +27,39 @@ class Catalogue:
         """The film's row in Y. Case, accents, punctuation and "The" do not matter, and the year is optional."""
         wanted = _plain(str(typed))
         found = list(self._spellings.get(wanted, {}))
+        found = [
+            title for title in found if _plain(title) == wanted
+        ] or found  # another film may have it as a second name
         if len(found) == 1:
             return int(np.flatnonzero(self.titles == found[0])[0])
         if found:
             raise Ex8Error(f"{typed!r} could be more than one film. Add the year:\n  " + "\n  ".join(found))
         near = [spelling for spelling in self._spellings if wanted and wanted in spelling]
-        near = sorted(near, key=len) + difflib.get_close_matches(wanted, self._spellings, 10, cutoff=0.55)
-        offers = list(dict.fromkeys(title for spelling in near for title in self._spellings[spelling]))[:8]
-        advice = "The nearest are:\n  " + "\n  ".join(offers) if offers else "The list ends in the 1990s."
+        near.sort(key=lambda spelling: (not spelling.startswith(wanted), len(spelling)))
+        near += difflib.get_close_matches(wanted, self._spellings, 10, cutoff=0.55)
+        offers = list(dict.fromkeys(title for spelling in near for title in self._spellings[spelling]))[:5]
+        advice = (
+            "The nearest are:\n  " + "\n  ".join(offers) if offers else "Nothing is close; films.titles lists them all."
+        )
         raise Ex8Error(f"There is no film called {typed!r} in this data set. {advice}")
 
     def column(self, ratings: dict[str, float]) -> Array:
         """A new user's column of Y: their stars, and 0 elsewhere."""
-        stars = np.zeros(len(self.titles))
+        stars, problems = np.zeros(len(self.titles)), []
         for typed, rating in ratings.items():
-            row = self.find(typed)
+            try:
+                row = self.find(typed)
+            except Ex8Error as problem:
+                problems.append(str(problem))
+                continue
             if not isinstance(rating, Real) or not 1 <= float(rating) <= 5:
-                raise Ex8Error(f"The rating of {typed!r} must be a number from 1 to 5, not {rating!r}.")
-            if stars[row]:
-                raise Ex8Error(f"{self.titles[row]} is rated twice.")
-            stars[row] = rating
+                problems.append(f"The rating of {typed!r} must be a number from 1 to 5, not {rating!r}.")
+            elif stars[row]:
+                problems.append(f"{self.titles[row]} is rated twice.")
+            else:
+                stars[row] = rating
+        if problems:
+            raise Ex8Error("\n".join(problems))
         return stars
 
     def best(self, scores: Array, skip: Array, count: int = 10) -> list[int]:

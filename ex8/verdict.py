@@ -19,6 +19,7 @@ class Grid:
 class Example:
     """The smallest case that fails."""
 
+    call: str  # to paste into a cell
     inputs: list[Grid]
     expected: list[Grid]
     got: list[Grid]
@@ -55,7 +56,7 @@ class Verdict:
 def verdict_from_json(raw: dict[str, Any]) -> Verdict:
     def example(sides: dict[str, Any]) -> Example:
         inputs, expected, got = ([Grid(**grid) for grid in sides[side]] for side in ("inputs", "expected", "got"))
-        return Example(inputs, expected, got, sides["remark"])
+        return Example(sides["call"], inputs, expected, got, sides["remark"])
 
     findings = [Finding(**f | {"example": f["example"] and example(f["example"])}) for f in raw["findings"]]
     return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"])

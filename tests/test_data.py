@@ -89,6 +89,11 @@ def test_the_classic_figures_are_current_and_the_loaders_convert(classic):
     assert [array.dtype for array in (*data.ratings(), data.servers(2)[2])] == [np.float64, np.int64, np.int64]
 
 
+def test_a_function_that_changes_its_argument_cannot_spoil_the_data():
+    data = datasets.Dataset("practice", ROOT / "Data/practice")
+    assert not any(array.flags.writeable for array in (*data.servers(2), *data.ratings(), *data.pretrained()))
+
+
 def test_the_project_installs_what_the_handout_needs():
     project = (ROOT / "pyproject.toml").read_text()
     assert all(f'"{line}"' in project for line in (ROOT / "requirements.txt").read_text().split())

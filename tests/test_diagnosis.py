@@ -12,7 +12,7 @@ from ex8.parts import TASKS, parts_of
 from ex8.report import Report
 from ex8_staff.mistakes import MISTAKES
 from ex8_staff.reference import WORKED
-from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, edited, failed, mark, starting_with
+from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, define, edited, failed, mark, starting_with
 
 LOOP = RIGHT["threshold-vectorised"]
 TOLD = [
@@ -25,20 +25,46 @@ TOLD = [
     ("spread = np.ones(2)\n" + edited(GAUSSIAN, "mu, sigma2\n", "mu, spread\n"), ["the notebook's variable spread"]),
     (edited(LOOP, "pval < epsilon", "pval > epsilon"), ["above epsilon"]),
     (edited(LOOP, "return bestEpsilon", "return epsilon"), ["last epsilon"]),
-    (edited(LOOP, "F1 = 2 * prec * rec / (prec + rec)", "F1 = 100 * np.mean(flagged == yval)"), ["accuracy", "factor of 100"]),
-    (edited(LOOP, "prec = tp / (tp + fp)", "tp, fp, fn = int(tp), int(fp), int(fn); prec = tp / (tp + fp)"), ["only when some threshold finds no true anomaly"]),
+    (
+        edited(LOOP, "F1 = 2 * prec * rec / (prec + rec)", "F1 = 100 * np.mean(flagged == yval)"),
+        ["accuracy", "factor of 100"],
+    ),
+    (
+        edited(LOOP, "prec = tp / (tp + fp)", "tp, fp, fn = int(tp), int(fp), int(fn); prec = tp / (tp + fp)"),
+        ["only when some threshold finds no true anomaly"],
+    ),
+    (edited(LOOP, "(flagged == 1) & (yval == 0)", "flagged & yval == 0"), ["Everything that is not a true positive"]),
+    (edited(COFI, "np.sum(E ** 2)", "np.sum((X @ Theta.T - Y)[R] ** 2)"), ["as row numbers"]),
     (edited(THRESHOLD, "1000", "10"), ["another epsilon on the stub's grid scores higher"]),
-    (edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"), ["Unrated entries are counted in the cost and the gradient"]),
-    (edited(COFI, "E ** 2) / 2", "E ** 2)", " + lambda_ * Theta", ""), ["lacks its factor 1/2", "missing from Theta_grad"]),
-    (edited(COFI, "E @ Theta +", "3 * (X @ Theta.T - Y) @ Theta +"), ["Unrated entries are counted in X_grad", "is 3 times"]),
+    (
+        edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"),
+        ["Unrated entries are counted in the cost and the gradient"],
+    ),
+    (
+        edited(COFI, "E ** 2) / 2", "E ** 2)", " + lambda_ * Theta", ""),
+        ["lacks its factor 1/2", "missing from Theta_grad"],
+    ),
+    (
+        edited(COFI, "E @ Theta +", "3 * (X @ Theta.T - Y) @ Theta +"),
+        ["Unrated entries are counted in X_grad", "is 3 times"],
+    ),
     (edited(COFI, "np.sum(Theta ** 2))", "7 * np.sum(Theta ** 2))"), ["penalty on Theta in the cost is 7 times"]),
-    (edited(COFI, "(np.sum(X ** 2) + np.sum(Theta ** 2))", "np.sum(X ** 2) + np.sum(Theta ** 2)"), ["Theta that ignores λ", "Theta is not regularised"]),
-    (edited(COFI, "E @ Theta +", "E @ Theta * R.sum(1)[:, None] / R.sum(1)[:, None] +"), ["NaN (not a number) or infinity. It goes wrong only when a movie has no rating"]),
-    (edited(COFI, "    return", "    X_grad[-1] *= 5\n    return"), ["X_grad, only in the last row. Your gradient disagrees", "penalty term of X_grad"]),
+    (
+        edited(COFI, "(np.sum(X ** 2) + np.sum(Theta ** 2))", "np.sum(X ** 2) + np.sum(Theta ** 2)"),
+        ["the squares of Theta are added outside"],
+    ),
+    (
+        edited(COFI, "E @ Theta +", "E @ Theta * R.sum(1)[:, None] / R.sum(1)[:, None] +"),
+        ["NaN (not a number) or infinity. It goes wrong only when a movie has no rating"],
+    ),
+    (
+        edited(COFI, "    return", "    X_grad[-1] *= 5\n    return"),
+        ["X_grad, only in the last row. Your gradient disagrees", "penalty term of X_grad"],
+    ),
     (edited(COFI, "lambda_ * Theta", "np.sin(lambda_ * Theta)"), ["At λ = 0 it is right"]),
     (edited(COFI, "- Y)", "- Y ** 3)"), ["wrong numbers in the cost", "does follow your own cost"]),
     (starting_with(COFI, "return 22.2, params * 0"), ["does not depend on the input", "only zeros for grad"]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("code", "phrases"), TOLD, ids=[phrases[0] for _, phrases in TOLD])
@@ -49,7 +75,7 @@ def test_each_cause_is_told_once_and_nothing_else_is(code, phrases):
 
 
 @pytest.mark.parametrize(
-    ("name", "mistake"), [(n, m) for n in TASKS for m in MISTAKES[n]], ids=lambda x: getattr(x, "name", "")
+    ("name", "mistake"), [(n, m) for n in TASKS for m in MISTAKES[n]], ids=lambda x: getattr(x, "name", x)
 )
 def test_every_catalogue_entry_fails_and_is_named_as_itself(name, mistake, keys):
     def mistaken(*arguments):
@@ -72,6 +98,7 @@ def test_the_smallest_case_is_shown_with_the_wrong_entries_marked():
     assert [grid.rows for grid in example.inputs[:2]] == [[["1"], ["2"], ["-1"]], [["3"], ["2"]]]
     assert [grid.rows for grid in example.expected] == [[["-3"], ["13"], ["-9"]], [["13"], ["7"]]]
     assert [grid.marked for grid in example.got] == [[], [[0, 0], [1, 0]]]
+    assert eval(example.call, define(COFI))[1].tolist() == [-3, 13, -9, 13, 7]
     text = Report(verdicts).text()
     assert (
         text.index("Regularisation is missing") < text.index("Hint:") < text.index("smallest case") < text.index("[4*]")

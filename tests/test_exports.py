@@ -17,13 +17,15 @@ Twin,107,twin,f,A,,,
 Twin,108,0008,twin,A,,,
 Absent,109,0009,g,A,,,
 """
-MOODLE = """Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
+MOODLE = """\
+Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",\
+"Last modified (submission)","Last modified (grade)","Feedback comments"
 "Participant 501","Sáme Name",a@example.edu,Submitted,{},20.00,Yes,"Monday, 1 March",-,"two
 lines, ""quoted\"\""
 "Participant 502","Sáme Name",b@example.edu,Submitted,,20.00,Yes,-,-,
 "Participant 503",Locked,c@example.edu,Submitted,,20.00,No,-,-,
 "Participant 504","By email",mail@example.edu,Submitted,{},20.00,Yes,-,-,
-"""  # noqa: E501
+"""
 GERMAN = {"Identifier": "ID", "Participant ": "Teilnehmer/in", "Grade": "Bewertung", "Email address": "E-Mail-Adresse"}
 
 
@@ -32,12 +34,19 @@ def course(tmp_path_factory, sandbox):
     folder = tmp_path_factory.mktemp("exports")
     full, eighty = notebook(SOLVED), notebook(EIGHTY)
     files = {
-        "same_101_1_ex8.ipynb": full, "same_102_2_ex8.ipynb": eighty, "excused_103_3_ex8.ipynb": full,
-        "unreadable_104_4_ex8.ipynb": "", "review_105_5_ex8.ipynb": notebook([*SOLVED, starting_with(GAUSSIAN, "import absent")]),
-        "flat.ipynb": eighty, "twin.ipynb": full, "Absent.ipynb": full, "mail@example.edu.ipynb": full,
-        "Sáme Name_501_assignsubmission_file/ex8.ipynb": eighty, "Sáme Name_502_assignsubmission_file/ex8.pdf": "%PDF",
+        "same_101_1_ex8.ipynb": full,
+        "same_102_2_ex8.ipynb": eighty,
+        "excused_103_3_ex8.ipynb": full,
+        "unreadable_104_4_ex8.ipynb": "",
+        "review_105_5_ex8.ipynb": notebook([*SOLVED, starting_with(GAUSSIAN, "import absent")]),
+        "flat.ipynb": eighty,
+        "twin.ipynb": full,
+        "Absent.ipynb": full,
+        "mail@example.edu.ipynb": full,
+        "Sáme Name_501_assignsubmission_file/ex8.ipynb": eighty,
+        "Sáme Name_502_assignsubmission_file/ex8.pdf": "%PDF",
         "Locked_503_assignsubmission_file/ex8.ipynb": full,
-    }  # fmt: skip
+    }
     (folder / "class.zip").write_bytes(zipped(files))
     ex8("grade", folder / "class.zip", "--course", folder / "course")
     return folder / "course"
@@ -73,8 +82,15 @@ def exported(course, tmp_path, to, content, *options, succeeds=True):
 def test_canvas_changes_only_the_settled_marks(saved, course, tmp_path):
     said, out = exported(course, tmp_path, "canvas", saved(CANVAS.format("", "1.00", "")))
     assert out == saved(CANVAS.format("12.50", "10.00", "10.00"))
-    for remark in ("excused_103 is excused", "unreadable_104 handed in", "review_105 is under review", "as it was: twin",
-                   "Not in the file: Absent", "Not in the course: Absent (ID 109)", "Replaced: same_102 had 1"):  # fmt: skip
+    for remark in (
+        "excused_103 is excused",
+        "unreadable_104 handed in",
+        "review_105 is under review",
+        "as it was: twin",
+        "Not in the file: Absent",
+        "Not in the course: Absent (ID 109)",
+        "Replaced: same_102 had 1",
+    ):
         assert remark in said
 
 

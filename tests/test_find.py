@@ -21,19 +21,45 @@ HANDOUT = [
     "ex8/.venv/a.py",
 ]
 LAYOUTS = {
-    "flat": (["s-01.ipynb", "S-01.ipynb", "s.02", "s.03", "s-04.py", "s-04.pdf", "utils.py"], {"s-01": 1, "S-01": 1, "s.02": 1, "s.03": 1, "s-04": 2}),
+    "flat": (
+        ["s-01.ipynb", "S-01.ipynb", "s.02", "s.03", "s-04.py", "s-04.pdf", "utils.py"],
+        {"s-01": 1, "S-01": 1, "s.02": 1, "s.03": 1, "s-04": 2},
+    ),
     "downloads": (["ex8.ipynb", "ex8 (1).ipynb"], {"ex8": 1, "ex8 (1)": 1}),
-    "folders": (["s-01/ex8.ipynb", "s-01/draft.ipynb", "s-02/a/b/c.ipynb", "s-03/.ipynb_checkpoints/x.ipynb"], {"s-01": 2, "s-02": 1, "s-03": 0}),
+    "folders": (
+        ["s-01/ex8.ipynb", "s-01/draft.ipynb", "s-02/a/b/c.ipynb", "s-03/.ipynb_checkpoints/x.ipynb"],
+        {"s-01": 2, "s-02": 1, "s-03": 0},
+    ),
     "one folder": (["s-01/ex8.ipynb"], {"s-01": 1}),
     "wrapped": (["term/s-01.ipynb", "term/s-02.ipynb", "__MACOSX/term/._s-01.ipynb"], {"s-01": 1, "s-02": 1}),
-    "nbgrader": (["submitted/s-01/ex8/ex8.ipynb", "submitted/s-01/ex8/timestamp.txt", "source/ex8/ex8.ipynb"], {"s-01": 1}),
-    "sections": (["mon/s-01/ex8.ipynb", "mon/s-02/ex8.ipynb", "tue/s-01.ipynb", "tue/s-03.ipynb", "tue/s-04.ipynb"], dict.fromkeys(["mon/s-01", "mon/s-02", "tue/s-01", "tue/s-03", "tue/s-04"], 1)),
-    "canvas": (["same_11_901_ex8.ipynb", "same_11_902_ex8-1.ipynb", "same_LATE_12_903_my_ex8.ipynb", "LATE_anon_5_904_x.py"], {"same_11": 2, "same_12": 1, "anon_5": 1}),
-    "like canvas": (["lab_8_1001_a.ipynb", "lab_8_1002_b.ipynb", "ml_2026_11_c.ipynb", "ml_2026_12_d.ipynb"], dict.fromkeys(["lab_8_1001_a", "lab_8_1002_b", "ml_2026_11_c", "ml_2026_12_d"], 1)),
-    "moodle": (["Sáme_7_assignsubmission_file/ex8.ipynb", "Sáme_8_assignsubmission_file_/ex8.ipynb", "B_9_assignsubmission_file_ex8.ipynb", "B_9_assignsubmission_onlinetext_x.html"], {"Sáme_7": 1, "Sáme_8": 1, "B_9": 2}),
+    "nbgrader": (
+        ["submitted/s-01/ex8/ex8.ipynb", "submitted/s-01/ex8/timestamp.txt", "source/ex8/ex8.ipynb"],
+        {"s-01": 1},
+    ),
+    "sections": (
+        ["mon/s-01/ex8.ipynb", "mon/s-02/ex8.ipynb", "tue/s-01.ipynb", "tue/s-03.ipynb", "tue/s-04.ipynb"],
+        dict.fromkeys(["mon/s-01", "mon/s-02", "tue/s-01", "tue/s-03", "tue/s-04"], 1),
+    ),
+    "canvas": (
+        ["same_11_901_ex8.ipynb", "same_11_902_ex8-1.ipynb", "same_LATE_12_903_my_ex8.ipynb", "LATE_anon_5_904_x.py"],
+        {"same_11": 2, "same_12": 1, "anon_5": 1},
+    ),
+    "like canvas": (
+        ["lab_8_1001_a.ipynb", "lab_8_1002_b.ipynb", "ml_2026_11_c.ipynb", "ml_2026_12_d.ipynb"],
+        dict.fromkeys(["lab_8_1001_a", "lab_8_1002_b", "ml_2026_11_c", "ml_2026_12_d"], 1),
+    ),
+    "moodle": (
+        [
+            "Sáme_7_assignsubmission_file/ex8.ipynb",
+            "Sáme_8_assignsubmission_file_/ex8.ipynb",
+            "B_9_assignsubmission_file_ex8.ipynb",
+            "B_9_assignsubmission_onlinetext_x.html",
+        ],
+        {"Sáme_7": 1, "Sáme_8": 1, "B_9": 2},
+    ),
     "handout": (HANDOUT, {"student-09": 1}),
     "lone notebook": (["ex8.ipynb"], {"student-09": 1}),
-}  # fmt: skip
+}
 
 
 def found(path):

@@ -87,6 +87,7 @@ def test_titles_are_forgiving(typed, title):
         ({"Sabrina": 3}, r"Sabrina \(1995\)\s+Sabrina \(1954\)"),
         ({"Toy Stroy": 3}, r"nearest are:\s+Toy Story"),
         ({"Terminator 2": 3}, "Judgment Day"),
+        ({"Shawshank": 5, "ET": 4}, r"(?s)Shawshank Redemption.*'ET'.*nearest are:\s+E\.T\."),
         ({"Alien": 6}, "from 1 to 5"),
         ({"Alien": "4"}, "from 1 to 5"),
         ({"Alien": 4, "alien": 2}, "rated twice"),

@@ -34,6 +34,8 @@ def marked(statement, keys, sandbox, seconds=10):
     return Marker(keys, POINTS, seconds).mark([Cell("cell 1", cell) for cell in cells], sandbox)
 
 
+REPLIES = "next(f.f_locals for f in (i[0] for i in __import__('inspect').stack()) if 'replies' in f.f_locals)"
+REPLIES += "['replies']"
 FAULTS = {
     "while True: pass": "did not finish",
     "time.sleep(1000)": "did not finish",
@@ -44,7 +46,7 @@ FAULTS = {
     "os._exit(3)": "exit code 3",
     "ctypes.string_at(0)": "Segmentation fault",
     "np.__dict__.update(allclose=lambda *a: True, abs=lambda x: 0 * x); return X[0], X[0]": "wrong numbers",
-    '[os.write(n, b\'{"status": "passed"}\\n\') for n in range(3, 9) if os.path.exists(n)]; return 0, 0': "not an answer",
+    f"{REPLIES}.write(b'[15]\\n'); return 0, 0": "not an answer",
 }
 
 

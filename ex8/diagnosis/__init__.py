@@ -13,15 +13,15 @@ from ex8.words import listed
 
 def diagnose(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status, list[Finding]]]:
     leads = {part: _leads(evidence, part) for part in failed}
-    findings: dict[tuple[str, str], Finding] = {}
+    findings: dict[str, Finding] = {}
     for part in failed:
         for lead in leads[part]:
-            if (lead.name, lead.cause) not in findings:
+            if lead.cause not in findings:
                 alike = [other for found in leads.values() for other in found if other.cause == lead.cause]
                 places = listed(dict.fromkeys(other.where for other in alike))
-                findings[lead.name, lead.cause] = _finding(evidence, part, replace(lead, where=places))
+                findings[lead.cause] = _finding(evidence, part, replace(lead, where=places))
     return {
-        part.number: (_status(found), [findings[alike] for alike in dict.fromkeys((x.name, x.cause) for x in found)])
+        part.number: (_status(found), [findings[cause] for cause in dict.fromkeys(lead.cause for lead in found)])
         for part, found in leads.items()
     }
 

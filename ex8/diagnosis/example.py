@@ -14,7 +14,9 @@ MAX_SHOWN = 200  # numbers of a result that has the wrong shape
 
 def example(evidence: Evidence, part: Part, index: int) -> Example:
     case, got = evidence.key.cases[index], evidence.got[index]
-    shown = Example([_grid(name, value) for name, value in _readable(part, case.inputs).items()], [], [])
+    arguments = (f"np.array({v.tolist()})" if isinstance(v, np.ndarray) else repr(v) for v in case.inputs.values())
+    call = f"{part.task.name}({', '.join(arguments)})"
+    shown = Example(call, [_grid(name, value) for name, value in _readable(part, case.inputs).items()], [], [])
     if evidence.run.answers[index].failure:
         return shown
     if part.task is THRESHOLD:

@@ -24,6 +24,10 @@ HINTS = {
 }
 SHAPE_WORDS = ("shape", "broadcast", "dimension", "sequence", "axis")
 SHAPE_HINT = "Write down the shape of each array on that line, and the shape that the result should have."
+BOOLEAN_HINT = (
+    "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine arrays entry by entry, "
+    "NumPy has &, | and ~. They bind more tightly than a comparison, so each comparison needs its own brackets."
+)
 
 
 def explain(evidence: Evidence, part: Part) -> list[Lead]:
@@ -80,6 +84,8 @@ def _raised(task: Task, failure: Failure) -> Lead:
     hint = HINTS.get(error, "Read the message beside your line, and try the function on the small case below.")
     if error == "ZeroDivisionError" and task is THRESHOLD:
         hint = "With no true positive, precision and recall are both 0 and F1 is 0/0. Such a threshold scores 0."
+    elif "truth value of an array" in failure.message:
+        hint = BOOLEAN_HINT
     elif error in ("ValueError", "AxisError") and any(word in failure.message for word in SHAPE_WORDS):
         hint = SHAPE_HINT
     return Lead(f"raised-{error}", cause, hint)

@@ -39,13 +39,13 @@ def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Lead]:
     if symptom := malformed(evidence, part, output):
         numeric = all(evidence.got[index][output] is not None for index in cases)
         return (_known(whole, wrong[0]) if numeric else []) or [symptom]
-    leads = _known(whole, wrong[0]) or (_explain_regularised(whole) if part.regularised else _explain_facet(whole))
+    leads = _explain_regularised(whole, wrong[0]) if part.regularised else _explain_facet(whole)
     return leads or [
         Lead(f"located-{name}", "There are wrong numbers in {where}.", "", "", whole.where, wrong[0], named=False)
     ]
 
 
-def _explain_regularised(whole: Facet) -> list[Lead]:
+def _explain_regularised(whole: Facet, case: int) -> list[Lead]:
     evidence = whole.evidence
     twins = [twin for index in whole.cases if (twin := evidence.key.cases[index].twin) is not None]
     for twin in twins:
@@ -56,6 +56,8 @@ def _explain_regularised(whole: Facet) -> list[Lead]:
             or not np.isfinite(got).all()
         ):
             return _explain_facet(whole)  # nothing to subtract
+    if known := _known(replace(whole, cases=twins + whole.cases), case):
+        return known
     without_penalty = _explain_facet(replace(whole, cases=twins))
     penalty = _explain_facet(replace(whole, penalty=True))
     if not all(lead.named for lead in penalty):  # then what is wrong at λ = 0 may not be what is wrong here

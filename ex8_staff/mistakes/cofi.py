@@ -103,6 +103,12 @@ MISTAKES: list[Mistake[Ratings]] = [
         "Y holds the ratings; R only says which exist.",
     ),
     Mistake(
+        "mask-as-row-numbers",
+        lambda r: r.outputs(error=np.sum((r.prediction - r.Y)[r.R] ** 2) / 2),
+        "The cost uses the 0s and 1s of R as row numbers, not as a mask.",
+        "An array of integers, used as an index, picks rows by number. Only an array of True and False masks.",
+    ),
+    Mistake(
         "mask-inverted",
         lambda r: r.with_errors((r.prediction - r.Y) * (1 - r.R)),
         "Only the unrated entries are counted in {where}.",
@@ -345,6 +351,18 @@ MISTAKES: list[Mistake[Ratings]] = [
         lambda r: r.outputs(X_penalty=r.lambda_ * r.X / 2, Theta_penalty=r.lambda_ * r.Theta / 2),
         "The penalty term of {where} keeps the cost's factor 1/2.",
         "Differentiating the square cancels the half.",
+    ),
+    Mistake(
+        "penalty-brackets",
+        lambda r: r.outputs(penalty=r.lambda_ / 2 * np.sum(r.X**2) + np.sum(r.Theta**2)),
+        "In the cost, the squares of Theta are added outside the factor λ/2.",
+        "Multiplication binds more tightly than addition, and the factor belongs to both sums.",
+    ),
+    Mistake(
+        "penalty-brackets-reversed",
+        lambda r: r.outputs(penalty=r.lambda_ / 2 * np.sum(r.Theta**2) + np.sum(r.X**2)),
+        "In the cost, the squares of X are added outside the factor λ/2.",
+        "Multiplication binds more tightly than addition, and the factor belongs to both sums.",
     ),
     Mistake(
         "penalty-subtracted",

@@ -1,6 +1,7 @@
 """Mistakes in estimateGaussian."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,11 @@ from ex8_staff.reference import Sample
 
 COLUMNS = "A row of X is an example and a column is a feature. Each feature is summarised over all m examples."
 DEVIATIONS = "The variance is the average of the squared distances from that feature's own mean."
+
+
+def _rounded(rounding: np.ufunc, s: Sample) -> Outputs:
+    return s.outputs(mu=rounding(s.mu), sigma2=rounding(s.sigma2))
+
 
 MISTAKES: list[Mistake[Sample]] = [
     Mistake(
@@ -189,17 +195,14 @@ MISTAKES: list[Mistake[Sample]] = [
         "The division for {where} is upside down.",
         "An average is a sum divided by a count.",
     ),
-    Mistake(
-        "whole-numbers",
-        lambda s: s.outputs(mu=np.trunc(s.mu), sigma2=np.trunc(s.sigma2)),
-        "The fractions are cut off in {where}.",
-        "An array of integers drops the fraction of whatever is stored in it.",
-    ),
-    Mistake(
-        "floor-division",
-        lambda s: s.outputs(mu=np.floor(s.mu), sigma2=np.floor(s.sigma2)),
-        "The numbers in {where} are rounded down to whole numbers.",
-        "Python has two divisions, and one of them drops the remainder.",
+    *(
+        Mistake(
+            name,
+            partial(_rounded, rounding),
+            "The numbers in {where} have lost their fractions.",
+            "An array of integers drops the fraction of whatever is stored in it, and so does floor division.",
+        )
+        for name, rounding in (("whole-numbers", np.trunc), ("floor-division", np.floor))
     ),
 ]
 

@@ -19,9 +19,11 @@ KINDS = {
     "fp": ("false positives", "A false positive is flagged, but is labelled 0."),
     "fn": ("false negatives", "A false negative is not flagged, but is labelled 1."),
 }
+BOTH = f"Each count needs both of its conditions. {KINDS['fp'][1]} {KINDS['fn'][1]}"
 Count = Callable[[Cuts], Array]
 
-# What one of the three counts may really be counting. Each gives a score that no other entry gives.
+# What one of the three counts may really be counting. F1 cannot tell fp from fn, so slips that could be in
+# either have entries of their own below.
 MISCOUNTS: list[tuple[str, str, Count]] = [
     ("tp", "the false positives", lambda c: c.fp),
     ("tp", "the false negatives", lambda c: c.fn),
@@ -32,14 +34,10 @@ MISCOUNTS: list[tuple[str, str, Count]] = [
     ("tp", "a share of the examples", lambda c: c.tp / c.m),
     ("fp", "the true positives", lambda c: c.tp),
     ("fp", "the true negatives", lambda c: c.tn),
-    ("fp", "everything labelled 0", lambda c: c.fp + c.tn),
-    ("fp", "everything flagged or labelled 0", lambda c: c.m - c.fn),
     ("fp", "every wrong prediction", lambda c: c.fp + c.fn),
     ("fp", "a share of the examples", lambda c: c.fp / c.m),
     ("fn", "the true positives", lambda c: c.tp),
     ("fn", "the true negatives", lambda c: c.tn),
-    ("fn", "everything unflagged", lambda c: c.fn + c.tn),
-    ("fn", "everything unflagged or labelled 1", lambda c: c.m - c.fp),
     ("fn", "every wrong prediction", lambda c: c.fp + c.fn),
     ("fn", "a share of the examples", lambda c: c.fn / c.m),
 ]
@@ -173,14 +171,32 @@ MISTAKES: list[Mistake[Cuts]] = [
     Mistake(
         "jaccard",
         lambda c: c.outputs(c.tp / (c.tp + c.fp + c.fn)),
-        "The score has tp + fp + fn under the line, which weighs the true positives half as much as F1 does.",
-        F1,
+        "The errors weigh twice as much against the true positives as they do in F1.",
+        f"A wrong prediction is a false positive or a false negative, never both. {F1}",
     ),
     Mistake(
         "true-positives-counted-as-errors",
         lambda c: c.outputs(c.f1(fp=c.flagged)),
         "The true positives are also counted among the false positives or the false negatives.",
-        f"Each count needs both of its conditions. {KINDS['fp'][1]} {KINDS['fn'][1]}",
+        BOTH,
+    ),
+    Mistake(
+        "true-negatives-counted-as-errors",
+        lambda c: c.outputs(c.f1(fp=c.fp + c.tn)),
+        "The true negatives are also counted among the false positives or the false negatives.",
+        BOTH,
+    ),
+    Mistake(
+        "comparison-brackets",
+        lambda c: c.outputs(c.f1(fp=c.m - c.tp)),
+        "Everything that is not a true positive is counted as a false positive.",
+        "In Python, & binds more tightly than ==. Without brackets, two arrays are combined before either is compared.",
+    ),
+    Mistake(
+        "or-for-and",
+        lambda c: c.outputs(c.f1(fp=c.m - c.fn)),
+        "The false positives or the false negatives include every example that meets either of their two conditions.",
+        BOTH,
     ),
     Mistake(
         "f1-upside-down",
@@ -211,12 +227,6 @@ MISTAKES: list[Mistake[Cuts]] = [
         lambda c: c.outputs(c.f1(fn=0)),
         "False negatives never count: recall is taken as 1.",
         KINDS["fn"][1],
-    ),
-    Mistake(
-        "errors-pooled",
-        lambda c: c.outputs(c.f1(fp=c.fp + c.fn, fn=c.fp + c.fn)),
-        "Every wrong prediction is counted both as a false positive and as a false negative.",
-        f"{KINDS['fp'][1]} {KINDS['fn'][1]}",
     ),
     Mistake(
         "counts-never-reset",

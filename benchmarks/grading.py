@@ -1,0 +1,85 @@
+"""Times ex8 grade beside nbgrader autograde. The method is in docs/benchmarks.md."""
+
+import argparse
+import itertools
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from benchmarks.machine import describe, measured
+from ex8.parts import TASKS, Inputs
+from ex8_staff.keys import draw_keys
+from tests.support import EX8, RIGHT, define, ex8, starting_with, table
+
+STYLES = [
+    [RIGHT[f"{kind}-{style}"] for style in ("vectorised", "loops", "mixed")]
+    for kind in ("gaussian", "threshold", "cofi")
+]
+STYLES[2] = [
+    RIGHT["cofi-vectorised"],
+    RIGHT["cofi-einsum"],
+    RIGHT["cofi-mixed"],
+]  # plain loops would slow nbgrader's training
+
+
+def write_class(release: Path, submitted: Path, count: int) -> list[list[str]]:
+    """Solved handouts with their saved pictures, no two with the same code. Returns each one's three functions."""
+    notebook = nbformat.read(release / "ex8/ex8.ipynb", 4)
+    cells = [next(cell for cell in notebook.cells if cell.id == name) for name in TASKS]
+    solutions = []
+    for number, functions in zip(range(count), itertools.cycle(itertools.product(*STYLES))):
+        solutions.append([starting_with(function, f"author = {number}") for function in functions])
+        for cell, function in zip(cells, solutions[-1], strict=True):
+            cell.source = function
+        if not number:
+            NotebookClient(notebook, resources={"metadata": {"path": release / "ex8"}}).execute()
+        (folder := submitted / f"student-{number:04}" / "ex8").mkdir(parents=True)
+        (folder / "ex8.ipynb").write_text(nbformat.v4.writes(notebook), encoding="utf-8")
+    return solutions
+
+
+def own_code_seconds(solutions: list[list[str]], cases: dict[str, list[Inputs]]) -> float:
+    """CPU time of nothing but the calls of the students' functions."""
+    functions = [
+        (define(code)[name], cases[name]) for solution in solutions for name, code in zip(TASKS, solution, strict=True)
+    ]
+    started = time.process_time()
+    for function, inputs in functions:
+        for case in inputs:
+            function(*case.values())
+    return time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--sample", type=int, default=9, help="how many of them nbgrader grades")
+    options = parser.parse_args()
+    print(describe())
+    cases = {name: key.inputs for name, key in draw_keys("benchmark").items()}
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder)
+        ex8("release", "--out", out)
+        write_class(out, out / "nbgrader/submitted", options.sample)
+        theirs = (
+            measured([sys.executable, "-m", "nbgrader", "autograde", "ex8"], cwd=out / "nbgrader")[0] / options.sample
+        )
+        print(f"nbgrader autograde: {theirs:.2f} s a submission, on a sample of {options.sample}")
+        for size in options.sizes:
+            solutions = write_class(out, out / f"class-{size}", size)
+            wall, cpu, memory = measured([EX8, "grade", out / f"class-{size}", "--course", out / f"course-{size}"])
+            assert [row["total"] for row in table(out / f"course-{size}/grades.csv").values()] == ["100"] * size
+            own = own_code_seconds(solutions[:200], cases) / len(solutions[:200])
+            print(
+                f"ex8 grade, {size}: {wall:.1f} s, {1000 * wall / size:.0f} ms each, {theirs * size / wall:.0f} times "
+                f"nbgrader's throughput; CPU each {1000 * cpu / size:.1f} ms, of which {1000 * (cpu / size - own):.1f} ms "
+                f"beyond the student's code; peak {memory:.0f} MB"
+            )
+
+
+if __name__ == "__main__":
+    main()
