@@ -76,7 +76,7 @@ def main() -> None:
             own = own_code_seconds(solutions[:200], cases) / len(solutions[:200])
             print(
                 f"ex8 grade, {size}: {wall:.1f} s, {1000 * wall / size:.0f} ms each, {theirs * size / wall:.0f} times "
-                f"nbgrader's throughput; CPU each {1000 * cpu / size:.1f} ms, of which {1000 * (cpu / size - own):.1f} ms "
+                f"nbgrader's throughput; CPU each {1000 * cpu / size:.1f} ms, {1000 * (cpu / size - own):.1f} ms of it "
                 f"beyond the student's code; peak {memory:.0f} MB"
             )
 

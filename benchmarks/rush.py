@@ -81,8 +81,8 @@ def sustained(folder: Path, url: str, tokens: list[str], seconds: float) -> bool
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--workers", default="1")
-    parser.add_argument("--rates", type=int, nargs="+", default=range(40, 201, 10), help="tried until one fails")
+    parser.add_argument("--workers", default="2")
+    parser.add_argument("--rates", type=int, nargs="+", default=range(30, 201, 10), help="tried until one fails")
     options = parser.parse_args()
     print(describe())
     with tempfile.TemporaryDirectory() as scratch:

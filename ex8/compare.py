@@ -1,5 +1,7 @@
 """When a result counts as right. Every mark is decided here."""
 
+import math
+
 import numpy as np
 
 from ex8.answers import Answer
@@ -19,17 +21,21 @@ def results(answer: Answer) -> Results:
 
 
 def tolerance(expected: Array) -> float:
-    largest = np.abs(expected).max(initial=0, where=np.isfinite(expected))
-    return ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * float(largest)
+    return ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * max(
+        filter(math.isfinite, map(abs, expected.ravel().tolist())), default=0
+    )
 
 
-def differing(got: Array, expected: Array, within: float | None = None) -> Array:
+def differing(got: Array, expected: Array, within: float) -> Array:
     """Which entries differ, for two arrays of one shape."""
-    return ~(np.abs(got - expected) <= (tolerance(expected) if within is None else within))
+    return ~(np.abs(got - expected) <= within)
 
 
-def close(got: Array | None, expected: Array, within: float | None = None) -> bool:
-    return got is not None and got.shape == expected.shape and not differing(got, expected, within).any()
+def close(got: Array | None, expected: Array) -> bool:
+    if got is None or got.shape != expected.shape:
+        return False
+    within = tolerance(expected)  # in plain Python, which beats NumPy on arrays this small
+    return all(abs(a - b) <= within for a, b in zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True))
 
 
 def cuts(pval: Array, epsilon: Array) -> list[int]:

@@ -25,7 +25,6 @@ OutputsByCase = Callable[[int], Outputs]  # a call, so that a fresh key computes
 class Case:
     inputs: Inputs
     expected: Outputs
-    traits: list[str]  # each completes "It goes wrong only when ..."
     twin: int | None = None  # the case with the same inputs and λ = 0
 
 
@@ -55,6 +54,7 @@ class Key:
     cases: list[Case]
     mistakes: list[KnownMistake] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
+    traits: Callable[[int], list[str]] = lambda case: []  # each completes "It goes wrong only when ..."
     probes: list[list[int]] = field(default_factory=list)  # a case, and its neighbours a step up and down
 
     @property
@@ -63,7 +63,7 @@ class Key:
 
 
 def inputs_to_json(inputs: Inputs) -> dict[str, Any]:
-    return {name: np.asarray(value).tolist() for name, value in inputs.items()}
+    return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in inputs.items()}
 
 
 def inputs_from_json(raw: dict[str, Any]) -> Inputs:
@@ -81,6 +81,7 @@ def key_to_json(key: Key) -> dict[str, Any]:
         "cases": [vars(c) | {"inputs": inputs_to_json(c.inputs), "expected": _rounded(c.expected)} for c in key.cases],
         "mistakes": [with_outputs(mistake) for mistake in key.mistakes],
         "terms": [with_outputs(term) for term in key.terms],
+        "traits": [key.traits(index) for index in range(len(key.cases))],
         "probes": key.probes,
     }
 
@@ -90,9 +91,10 @@ def key_from_json(raw: dict[str, Any]) -> Key:
         return clue | {"outputs": lambda index: _arrays(clue["outputs"][index])}
 
     return Key(
-        [Case(inputs_from_json(c["inputs"]), _arrays(c["expected"]), c["traits"], c["twin"]) for c in raw["cases"]],
+        [Case(inputs_from_json(c["inputs"]), _arrays(c["expected"]), c["twin"]) for c in raw["cases"]],
         [KnownMistake(**with_outputs(mistake)) for mistake in raw["mistakes"]],
         [Term(**with_outputs(term)) for term in raw["terms"]],
+        raw["traits"].__getitem__,
         raw["probes"],
     )
 

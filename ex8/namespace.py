@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 
-def globals_read(function: object) -> dict[str, Any]:
+def globals_read(function: object, modules: bool = True) -> dict[str, Any]:
     """The notebook names that the function and its helpers read, with their values. Helpers come before their users."""
     found: dict[str, Any] = {}
     seen: set[object] = set()
@@ -22,10 +22,9 @@ def globals_read(function: object) -> dict[str, Any]:
             if not isinstance(member, FunctionType) or member.__module__ != module or member in seen:
                 continue
             seen.add(member)
-            for name in _names_read(member.__code__):
-                if name in member.__globals__:
-                    visit(member.__globals__[name])
-                    found[name] = member.__globals__[name]
+            for name in _names_read(member, modules):
+                visit(member.__globals__[name])
+                found[name] = member.__globals__[name]
 
     visit(function)
     return found
@@ -35,20 +34,23 @@ def borrowed_variables(function: object) -> dict[str, Any]:
     """The data among those names: not modules, functions or constants such as pi."""
     return {
         name: value
-        for name, value in globals_read(function).items()
-        if not (callable(value) or inspect.ismodule(value))
-        and not any(vars(library).get(name, ...) is value for library in (np, math))
+        for name, value in globals_read(function, modules=False).items()
+        if not callable(value) and not any(vars(library).get(name, ...) is value for library in (np, math))
     }
 
 
-def _names_read(code: CodeType) -> list[str]:
-    steps = list(_instructions(code))
-    written = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
-    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval not in written]
+def _names_read(function: FunctionType, modules: bool) -> list[str]:
+    codes, known = list(_nested(function.__code__)), function.__globals__
+    wanted = {n for code in codes for n in code.co_names if n in known and (modules or not inspect.ismodule(known[n]))}
+    if not wanted:  # the usual case, and disassembling is slow
+        return []
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in wanted]
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+            yield from _nested(constant)

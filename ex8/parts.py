@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -87,5 +86,5 @@ def parts_of(task: Task) -> list[Part]:
 
 def blocks(unrolled: Array, inputs: Inputs) -> tuple[Array, Array]:
     """Cut parameters, or a gradient, into the movies' rows and the users' rows."""
-    rows = np.reshape(unrolled, (-1, inputs["num_features"]))
+    rows = unrolled.reshape(-1, inputs["num_features"])
     return rows[: inputs["num_movies"]], rows[inputs["num_movies"] :]

@@ -20,5 +20,7 @@ def named_parts(numbers: Iterable[int]) -> str:
 
 def clipped(text: str, limit: int = 300) -> str:
     """Make someone else's text short, and safe to print and to store."""
-    kept = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in text[:limit])
-    return kept + "…" * (len(text) > limit)
+    kept = text[:limit]
+    if not kept.replace("\n", "").isprintable():
+        kept = "".join(c if c.isprintable() or c in "\n\t" else "?" for c in kept)
+    return f"{kept}…" if len(text) > limit else kept

@@ -4,7 +4,9 @@ Shapes, masks and the order of labels are fixed, so every marking rule is exerci
 The seed draws only the values. Each list starts with cases that are small enough for paper.
 """
 
+import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.random import RandomState  # its stream never changes between NumPy versions
@@ -15,8 +17,10 @@ from ex8.parts import COFI, GAUSSIAN, THRESHOLD, Array, Inputs
 
 def _signed(random: RandomState, *shape: int) -> Array:
     """Both signs, and never near 0, where a wrong factor would not show."""
-    signs = random.permutation(np.resize([1, -1], int(np.prod(shape)))).reshape(shape)
-    return np.asarray(signs * random.uniform(0.3, 1.9, shape).round(3))
+    values = random.randint(300, 1900, math.prod(shape)) / 1000
+    values[::2] *= -1
+    random.shuffle(values)
+    return values.reshape(shape)
 
 
 def gaussian_cases(random: RandomState) -> list[Inputs]:
@@ -42,7 +46,7 @@ def threshold_cases(random: RandomState) -> list[Inputs]:
         return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
 
     # The best cut lies between 0.0123 and 0.0135, where coarser grids have no point.
-    narrow = np.append([1e-4, 0.002, 0.004, 0.006, 0.008, 0.01, 0.0123, 0.0135], np.geomspace(0.02, 1, 14))
+    narrow = np.append([1e-4, 0.002, 0.004, 0.006, 0.008, 0.01, 0.0123, 0.0135], 0.02 ** np.linspace(1, 0, 14))
     # F1 rises, dips, and rises higher.
     twin_peaks = "11" + "000" + "1" * random.randint(5, 10) + "0" * 12 + "1" + "0" * random.randint(2, 6)
     return [
@@ -68,6 +72,24 @@ def _ratings(X: ArrayLike, Theta: ArrayLike, Y: ArrayLike, R: ArrayLike, lambda_
     }
 
 
+@cache
+def _paper_problems() -> list[Inputs]:
+    """Each differs from the first in one way, so that a failure points at its condition."""
+    X, Theta, R = [[1], [2], [-1]], [[3], [2]], [[1, 0], [1, 1], [0, 1]]
+    return [
+        _ratings(X, Theta, [[5, 0], [3, 5], [0, 1]], R, 3.0),
+        _ratings(X, Theta, [[5, 4], [3, 5], [2, 1]], R, 0.5),
+        _ratings(X, Theta, [[5, 0], [0, 5], [0, 1]], R, 2.0),
+        _ratings(X, Theta, [[5, 0], [3, -1], [0, 1]], R, 1.0),
+        _ratings(X, Theta, [[5, 0], [3, 5], [0, 0]], [[1, 0], [1, 1], [0, 0]], 4.0),
+        _ratings(Theta, X, [[5, 3, 0], [0, 1, 0]], [[1, 1, 0], [0, 1, 0]], 1.5),
+        _ratings(
+            [[1, 2], [0, -1], [2, 1]], [[1, 1], [3, 0], [-1, 2], [2, -2]],
+            [[5, 2, 0, 1], [0, 3, 1, 0], [4, 0, 2, 5]], [[1, 1, 0, 1], [0, 1, 1, 0], [1, 0, 1, 1]], 2.0,
+        ),
+    ]  # fmt: skip
+
+
 def cofi_cases(random: RandomState) -> list[Inputs]:
     """Every problem at λ = 0, then every problem again at its own λ. The last three are a step apart."""
 
@@ -81,18 +103,8 @@ def cofi_cases(random: RandomState) -> list[Inputs]:
         X, Theta = (_signed(random, count, features) * size for count in R.shape)
         return _ratings(X, Theta, Y, R, round(lambda_ * random.uniform(1.05, 1.2), 4))
 
-    X, Theta, R = [[1], [2], [-1]], [[3], [2]], [[1, 0], [1, 1], [0, 1]]
     problems = [
-        _ratings(X, Theta, [[5, 0], [3, 5], [0, 1]], R, 3.0),
-        _ratings(X, Theta, [[5, 4], [3, 5], [2, 1]], R, 0.5),
-        _ratings(X, Theta, [[5, 0], [0, 5], [0, 1]], R, 2.0),
-        _ratings(X, Theta, [[5, 0], [3, -1], [0, 1]], R, 1.0),
-        _ratings(X, Theta, [[5, 0], [3, 5], [0, 0]], [[1, 0], [1, 1], [0, 0]], 4.0),
-        _ratings(Theta, X, [[5, 3, 0], [0, 1, 0]], [[1, 1, 0], [0, 1, 0]], 1.5),
-        _ratings(
-            [[1, 2], [0, -1], [2, 1]], [[1, 1], [3, 0], [-1, 2], [2, -2]],
-            [[5, 2, 0, 1], [0, 3, 1, 0], [4, 0, 2, 5]], [[1, 1, 0, 1], [0, 1, 1, 0], [1, 0, 1, 1]], 2.0,
-        ),
+        *_paper_problems(),
         drawn("111 111", 4, 0.01, messy=False),
         drawn("10110 01011 11001", 2, 0.3, messy=True, size=0.25),
         drawn("01101 00000 11100 10101 01001 10100 00101", 3, 12, messy=True),

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ex8_staff.reference import WORKED
 PUBLIC_SEED = "self-check"
 
 
+@lru_cache(maxsize=512)  # the server needs each draw twice, moments apart
 def draw_inputs(function: str, seed: str) -> list[Inputs]:
     digest = hashlib.sha256(f"{function} {seed}".encode()).digest()
     return CASES[function](np.random.RandomState(np.frombuffer(digest, "<u4")))
@@ -30,22 +31,19 @@ def key_for(function: str, inputs: list[Inputs]) -> Key:
     worked = [WORKED[function](case) for case in inputs]
 
     def on_demand(behaviour: Callable[[Any], Outputs]) -> OutputsByCase:
-        @cache
+        known: dict[int, Outputs] = {}
+
         def outputs(index: int) -> Outputs:
-            with np.errstate(all="ignore"):
-                return behaviour(worked[index])
+            if index not in known:
+                with np.errstate(all="ignore"):
+                    known[index] = behaviour(worked[index])
+            return known[index]
 
         return outputs
 
     half = len(inputs) // 2
     cases = [
-        Case(
-            case,
-            worked[index].outputs(),
-            [trait for trait, holds in TRAITS[function].items() if holds(case)],
-            index - half if case.get("lambda_") else None,
-        )
-        for index, case in enumerate(inputs)
+        Case(case, worked[i].outputs(), i - half if case.get("lambda_") else None) for i, case in enumerate(inputs)
     ]
     return Key(
         cases,
@@ -54,5 +52,6 @@ def key_for(function: str, inputs: list[Inputs]) -> Key:
             for m in MISTAKES[function]
         ],
         [Term(label, stray, on_demand(behaviour)) for label, stray, behaviour in TERMS[function]],
+        lambda index: [trait for trait, holds in TRAITS[function].items() if holds(inputs[index])],
         [[end - 3, end - 2, end - 1] for end in (half, len(inputs))] if function == COFI.name else [],
     )

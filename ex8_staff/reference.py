@@ -76,17 +76,18 @@ class Ratings:
         self.steps = self.errors(self.E) | self.penalties(self.X, self.Theta, self.lambda_)
 
     def errors(self, E: Array) -> dict[str, Number]:
-        return {"error": np.sum(E**2) / 2, "X_error": E @ self.Theta, "Theta_error": E.T @ self.X}
+        return {"error": np.vdot(E, E) / 2, "X_error": E @ self.Theta, "Theta_error": E.T @ self.X}
 
     def penalties(self, X: Array, Theta: Array, lambda_: float) -> dict[str, Number]:
-        cost = lambda_ / 2 * (np.sum(X**2) + np.sum(Theta**2))
+        cost = lambda_ / 2 * (np.vdot(X, X) + np.vdot(Theta, Theta))
         return {"penalty": cost, "X_penalty": lambda_ * X, "Theta_penalty": lambda_ * Theta}
 
     def outputs(self, **changed: Number) -> Outputs:
         steps = self.steps | changed
-        X_grad = np.broadcast_to(steps["X_error"] + steps["X_penalty"], self.X.shape)
-        Theta_grad = np.broadcast_to(steps["Theta_error"] + steps["Theta_penalty"], self.Theta.shape)
-        return np.asarray(steps["error"] + steps["penalty"], float), np.append(X_grad, Theta_grad).astype(float)
+        grad = np.empty((len(self.X) + len(self.Theta), self.X.shape[1]))
+        grad[: len(self.X)] = steps["X_error"] + steps["X_penalty"]
+        grad[len(self.X) :] = steps["Theta_error"] + steps["Theta_penalty"]
+        return np.asarray(steps["error"] + steps["penalty"], float), grad.ravel()
 
     def with_errors(self, E: Array) -> Outputs:
         return self.outputs(**self.errors(E))

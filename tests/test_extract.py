@@ -1,10 +1,13 @@
 """Finding the three functions in any notebook, with their top-to-bottom meaning."""
 
+import builtins
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ex8_staff.grading.marker import Marker
+from ex8_staff.paths import ROOT
 from ex8_staff.submissions.extract import extract
 from ex8_staff.submissions.read import Cell, read_cells
 from tests.support import (
@@ -51,6 +54,7 @@ def test_every_right_style_passes_in_the_sandbox(name, grade):
         ["t = {}", "t['a'] = []", "t['a'].append(0.5)", "HALF = t['a'][0]", USES_HALF],
         ["def setup():\n    global HALF\n    HALF = 0.5", "setup()", USES_HALF],
         ["t = []", "def fill(x):\n    x.append(0.5)", "fill(t)", "HALF = t[0]", USES_HALF],
+        ["t = {}", "def fill():\n    t[0] = 0.5", "fill()", "HALF = t[0]", USES_HALF],
         ["n = 2", "def f():\n    return 1 / n", "HALF = f()", "n = 9", USES_HALF],
         ["try:\n    from nowhere import HALF\nexcept ImportError:\n    HALF = 0.5", USES_HALF],
         ["import not_installed, math", "HALF = math.sqrt(0.25)", USES_HALF],
@@ -79,6 +83,13 @@ def test_what_a_function_needs_runs_and_nothing_else_costs_anything(cells, grade
     result = grade(*cells)
     assert not failed(result.verdicts), causes(result.verdicts)
     assert not result.undecided and NEVER_ENDS not in result.code["cofiCostFunc"]
+
+
+def test_the_handouts_other_cells_are_never_needed():
+    cells = read_cells("ex8.ipynb", (ROOT / "ex8.ipynb").read_bytes())
+    uses_everything = starting_with(COFI, f"plt, utils, {', '.join(dir(builtins))}")
+    steps = extract([*cells, Cell("the last cell", uses_everything)])["cofiCostFunc"].steps
+    assert [step.binds for step in steps] == [("np",), ("plt",), ("utils",), ("cofiCostFunc",)]
 
 
 def test_the_last_definition_wins_even_if_worse(grade):

@@ -60,7 +60,7 @@ def test_no_mark_depends_on_the_seed(seed):
 @given(st.text(max_size=8))
 def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
     for name, key in draw_keys(seed).items():
-        assert {trait for case in key.cases for trait in case.traits} == set(TRAITS[name])
+        assert {trait for case in range(len(key.cases)) for trait in key.traits(case)} == set(TRAITS[name])
         for inputs in key.inputs:
             arrays = {argument: value for argument, value in inputs.items() if isinstance(value, np.ndarray)}
             assert all(v.dtype == (np.int64 if a in ("R", "yval") else np.float64) for a, v in arrays.items())

@@ -47,8 +47,8 @@ class Evidence:
 
     def only_when(self, wrong: list[int], among: list[int]) -> str:
         """A sentence naming the trait that sets the wrong cases apart, if one does so exactly."""
-        traits = [self.key.cases[index].traits for index in among]
-        for trait in self.key.cases[wrong[0]].traits if len(wrong) < len(among) else []:
+        traits = [self.key.traits(index) for index in among]
+        for trait in self.key.traits(wrong[0]) if len(wrong) < len(among) else []:
             if [index for index, held in zip(among, traits, strict=True) if trait in held] == wrong:
                 return f" It goes wrong only when {trait}."
         return ""

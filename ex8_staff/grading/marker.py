@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from ex8.answers import Failure, failed_run
 from ex8.judge import grader_fault, judge
-from ex8.key import Key, inputs_to_json, key_to_json
+from ex8.key import Key, key_to_json
 from ex8.parts import PARTS, TASKS, parts_of
 from ex8.verdict import Verdict
 from ex8.words import clipped, listed, named_parts
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.sandbox.runner import Cases, Sandbox
 from ex8_staff.submissions.extract import Program, extract
 from ex8_staff.submissions.files import Unreadable
 from ex8_staff.submissions.find import Submission
@@ -69,7 +69,7 @@ def read_work(submission: Submission) -> Work:
 class Marker:
     def __init__(self, keys: dict[str, Key], points: dict[int, float], seconds: float) -> None:
         self._keys, self._points, self._seconds = keys, points, seconds
-        self._inputs = {name: [inputs_to_json(case) for case in key.inputs] for name, key in keys.items()}
+        self._cases = {name: Cases(key.inputs) for name, key in keys.items()}
 
     def fingerprint(self) -> str:
         """Changes when the cases, the catalogue, the points or the time limit do."""
@@ -122,7 +122,7 @@ class Marker:
         key, parts = self._keys[name], parts_of(TASKS[name])
         try:
             if program.steps:
-                run = sandbox.run(name, program.steps, self._inputs[name], self._seconds)
+                run = sandbox.run(name, program.steps, self._cases[name], self._seconds)
             else:
                 run = failed_run(Failure("undefined"), len(key.cases))
             verdicts = judge(key, run, parts, self._points)

@@ -1,5 +1,6 @@
 """The walls, for Linux. Landlock guards files, seccomp everything else, and resource limits the machine."""
 
+import ctypes
 import errno
 import fcntl
 import os
@@ -10,7 +11,7 @@ from pathlib import Path
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
 MAX_FILE_BYTES = 16 * 2**20
-CLONE_THREAD = 0x10000
+CLONE_THREAD, PR_SET_NO_NEW_PRIVS, PR_SET_SECCOMP, FILTER_MODE = 0x10000, 38, 22, 2
 
 # What computing, importing and using the scratch folder take. Any other system call fails.
 HARMLESS = """
@@ -70,7 +71,22 @@ def system_call_filter() -> Callable[[], None]:
     allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
     allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
     allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX)
-    return rules.load
+    with open(os.memfd_create("filter"), "w+b") as compiled:  # rules.load() would compile it again in every child
+        rules.export_bpf(compiled)
+        compiled.seek(0)
+        instructions = compiled.read()
+    program, prctl = _Program(len(instructions) // 8, instructions), ctypes.CDLL(None, use_errno=True).prctl
+    prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
+
+    def apply() -> None:
+        if prctl(PR_SET_NO_NEW_PRIVS, 1, None, 0, 0) or prctl(PR_SET_SECCOMP, FILTER_MODE, ctypes.byref(program), 0, 0):
+            raise OSError(ctypes.get_errno(), "the kernel refuses seccomp filters")
+
+    return apply
+
+
+class _Program(ctypes.Structure):
+    _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
 def limit_resources(memory_bytes: int) -> None:

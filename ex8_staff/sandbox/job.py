@@ -14,8 +14,6 @@ from io import BufferedIOBase
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from ex8.answers import Failure, Run, failed_run
 from ex8.attempt import attempt, describe, quietly
 from ex8.key import inputs_from_json
@@ -23,6 +21,7 @@ from ex8.parts import TASKS
 from ex8.timelimit import TimeUp, call_within
 
 READY = b"ready\n"
+REHEARSAL = "def estimateGaussian(X): return np.sum(X @ X.T), np.linspace(0, 1, 3)"
 
 
 @dataclass(frozen=True)
@@ -48,20 +47,26 @@ class _NoShell:
 
 
 def serve(requests: BufferedIOBase, replies: BufferedIOBase) -> None:
-    """A line of JSON in, a line of JSON out, until the parent has had enough."""
+    """Two lines of JSON in (the code, then the inputs) and one out, until the parent has had enough."""
+    random.seed(0)  # here, because a fork reseeds it
     replies.write(READY)
     replies.flush()
     for line in requests:
-        job = json.loads(line)
-        run = _run(job["function"], [Step(**step) for step in job["steps"]], job["inputs"], job["seconds"])
+        job, inputs = json.loads(line), json.loads(requests.readline())
+        run = _run(job["function"], [Step(**step) for step in job["steps"]], inputs, job["seconds"])
         replies.write(json.dumps(run, default=vars).encode() + b"\n")
         replies.flush()
 
 
+def rehearse() -> None:
+    """Python sets much up on first use. Doing that once, before forking, spares every child."""
+    steps = [Step("cell 1", 1, "import numpy as np", ("np",)), Step("cell 1", 2, REHEARSAL, ("estimateGaussian",))]
+    for _ in range(10):
+        json.dumps(_run("estimateGaussian", steps, [{"X": [[1.0]]}] * 10, 10), default=vars)
+
+
 def _run(function: str, steps: list[Step], inputs: list[dict[str, Any]], seconds: float) -> Run:
     deadline = time.monotonic() + seconds
-    random.seed(0)  # so that regrading repeats itself
-    np.random.seed(0)
     namespace, failures = _set_up(steps, deadline, seconds)
     if not callable(namespace.get(function)):
         return failed_run(failures.get(function) or failures.get("*") or Failure("undefined"), len(inputs))

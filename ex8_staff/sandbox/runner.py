@@ -11,12 +11,13 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from ex8.answers import Failure, Run, failed_run
 from ex8.errors import Ex8Error
+from ex8.key import inputs_to_json
+from ex8.parts import Inputs
 from ex8_staff.paths import ROOT
 from ex8_staff.sandbox.job import READY, Step
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
@@ -26,6 +27,13 @@ MAX_REPLY_BYTES = 2 * 2**20
 GRACE_SECONDS = 1  # for the child to stop by itself, and say which line it was on
 START_SECONDS = 60
 RUN = TypeAdapter(Run)
+
+
+class Cases:
+    """A function's inputs, written out once for the whole class."""
+
+    def __init__(self, inputs: list[Inputs]) -> None:
+        self.count, self.text = len(inputs), json.dumps([inputs_to_json(case) for case in inputs])
 
 
 class Unavailable(Ex8Error):
@@ -53,6 +61,7 @@ class Sandbox:
         self._settings = (list(hidden), memory_bytes, user) if confined else None
         self._child: Child | None = None
         self._warm: WarmInterpreter | None = None
+        self._due: tuple[Child, float] | None = None  # whom we are waiting for, and until when
         self._abandoned = False
         self._open()
 
@@ -68,7 +77,7 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def run(self, function: str, steps: Sequence[Step], inputs: list[dict[str, Any]], seconds: float) -> Run:
+    def run(self, function: str, steps: Sequence[Step], cases: Cases, seconds: float) -> Run:
         """Raises only if the fault is ours."""
         child = self._running_child()
         if any("utils" in step.code for step in steps):
@@ -77,18 +86,18 @@ class Sandbox:
                 open(self._scratch / "utils.py", "xb") as copy,
             ):  # "x" follows no planted link
                 copy.write((ROOT / "utils.py").read_bytes())
-        job = {"function": function, "steps": [vars(step) for step in steps], "inputs": inputs, "seconds": seconds}
+        job = {"function": function, "steps": [vars(step) for step in steps], "seconds": seconds}
         started = time.monotonic()
-        reply = _exchange(child, json.dumps(job).encode() + b"\n", seconds + GRACE_SECONDS)
+        reply = self._exchange(child, f"{json.dumps(job)}\n{cases.text}\n".encode(), seconds + GRACE_SECONDS)
         with suppress(ValidationError):
-            if len((run := RUN.validate_json(reply)).answers) == len(inputs):
+            if len((run := RUN.validate_json(reply)).answers) == cases.count:
                 return run
         timed_out, code = time.monotonic() - started >= seconds, self.reset()
         if timed_out:
-            return failed_run(Failure("timeout", f"{seconds:g} s"), len(inputs))
+            return failed_run(Failure("timeout", f"{seconds:g} s"), cases.count)
         how = "it wrote something that is not an answer" if reply else f"it ended with exit code {code}"
         return failed_run(
-            Failure("crashed", signal.strsignal(-code) or how if code < 0 and not reply else how), len(inputs)
+            Failure("crashed", signal.strsignal(-code) or how if code < 0 and not reply else how), cases.count
         )
 
     def reset(self) -> int:
@@ -110,10 +119,9 @@ class Sandbox:
     def abandon(self) -> None:
         """From another thread: make whatever is running end soon."""
         self._abandoned = True
-        if child := self._child:
-            child.cut_off()
 
     def close(self) -> str:
+        self._closed.set()
         if child := self._child:
             with suppress(OSError):
                 child.finish()
@@ -125,6 +133,8 @@ class Sandbox:
         return last_words
 
     def _open(self) -> None:
+        self._closed = threading.Event()
+        threading.Thread(target=self._watch, args=[self._closed], daemon=True).start()
         self._scratch = Path(tempfile.mkdtemp(prefix="ex8-scratch-"))
         if self._settings and (user := self._settings[2]):
             os.chown(self._scratch, user, user)
@@ -146,22 +156,25 @@ class Sandbox:
             raise InterruptedError("grading was stopped")
         if self._child is None:
             self._child = self._warm.fork() if self._warm else unconfined_child(self._scratch)
-            if _exchange(self._child, b"", START_SECONDS) != READY:
+            if self._exchange(self._child, b"", START_SECONDS) != READY:
                 raise ChildProcessError("the process for student code did not start")
         return self._child
 
+    def _exchange(self, child: Child, request: bytes, seconds: float) -> bytes:
+        self._due = child, time.monotonic() + seconds
+        try:
+            child.requests.write(request)
+            child.requests.flush()
+            return child.replies.readline(MAX_REPLY_BYTES)
+        except OSError:
+            return b""
+        finally:
+            self._due = None
 
-def _exchange(child: Child, request: bytes, seconds: float) -> bytes:
-    timer = threading.Timer(seconds, child.cut_off)
-    timer.start()
-    try:
-        child.requests.write(request)
-        child.requests.flush()
-        return child.replies.readline(MAX_REPLY_BYTES)
-    except OSError:
-        return b""
-    finally:
-        timer.cancel()
+    def _watch(self, closed: threading.Event) -> None:
+        while not closed.wait(0.2):
+            if (due := self._due) and (self._abandoned or time.monotonic() > due[1]):
+                due[0].cut_off()
 
 
 def _close_streams(child: Child) -> None:

@@ -10,14 +10,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy.random  # noqa: F401  NumPy would load it anew in every child
+import numpy as np
 
-from ex8_staff.sandbox.job import serve
+from ex8_staff.sandbox.job import rehearse, serve
 
 
 def main() -> None:
     settings = json.loads(sys.argv.pop())
     sys.path[:] = [os.getcwd(), *settings["libraries"]]
+    np.random.seed(0)  # so that regrading repeats itself
     if settings["control"] is None:
         _serve_unconfined()
     else:
@@ -69,6 +70,7 @@ def _prepare_walls(settings: dict[str, Any]) -> list[Callable[[], None]]:
 def _fork_on_request(control: socket.socket, walls: list[Callable[[], None]]) -> None:
     """Each child gets a socket of its own, so no student's code ever passes through this process."""
     _silence()
+    rehearse()
     gc.freeze()  # or a collection in the child would copy every page
     while channels := socket.recv_fds(control, 1, 1)[1]:
         if not (child := os.fork()):

@@ -1,10 +1,14 @@
 """Puts the server together, and runs it."""
 
+import gc
 import os
 import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import uvicorn
+from anyio import to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -18,11 +22,18 @@ from ex8_staff.server import api, instructor
 from ex8_staff.server.limits import BodyLimit
 
 
+@asynccontextmanager
+async def _few_threads(_: FastAPI) -> AsyncIterator[None]:
+    # The work is nearly all Python, so in a rush more threads only take turns, and everyone waits longer.
+    to_thread.current_default_thread_limiter().total_tokens = 3
+    yield
+
+
 def create_app() -> FastAPI:
     """Each worker process calls this, so the course's folder comes through the environment."""
     course = Course(Path(os.environ["EX8_SERVED_COURSE"]))
     # The interactive documentation pages would load scripts from other hosts.
-    app = FastAPI(title="ex8 grading endpoint", version="1", docs_url=None, redoc_url=None)
+    app = FastAPI(title="ex8 grading endpoint", version="1", docs_url=None, redoc_url=None, lifespan=_few_threads)
     app.include_router(api.router(course))
     app.include_router(instructor.router(course))
     app.add_middleware(BodyLimit)
@@ -38,6 +49,7 @@ def create_app() -> FastAPI:
     async def unavailable(*_: object) -> JSONResponse:
         return JSONResponse({"detail": "the database is not available; try again"}, 503)
 
+    gc.freeze()  # or each full collection would walk every imported module, and stall all requests
     return app
 
 

@@ -41,19 +41,16 @@ def extract(cells: list[Cell]) -> dict[str, Program]:
 def _changes(everything: list[Statement]) -> list[set[str]]:
     """The names whose values each statement may change."""
     imported = {name for s in everything if s.is_import for name in s.binds}
-    helpers = {name: s for s in everything if s.is_definition for name in s.binds}
+    variables = {name for s in everything if not (s.is_import or s.is_definition) for name in s.binds}
+    # Calls of the three functions are the student trying them out, or training.
+    helpers = {name: s for s in everything if s.is_definition for name in s.binds if name not in TASKS}
     changes = []
     for statement in everything:
         changed = statement.binds | statement.alters | (statement.receivers - imported)
-        # Calls of the three functions are the student trying them out, or training.
-        for helper in (helpers[name] for name in statement.reads if name in helpers and name not in TASKS):
-            changed |= helper.binds_later
-            if statement.is_call and not helper.reads_later & TASKS.keys():  # run for its effect, as in fill(table)
-                changed |= {
-                    name
-                    for name in statement.reads | helper.reads_later
-                    if name not in imported and name not in helpers
-                }
+        for name in statement.reads & helpers.keys():
+            changed |= helpers[name].changes_later - imported
+            if helpers[name].alters_arguments:
+                changed |= statement.reads & variables
         changes.append(changed)
     return changes
 

@@ -29,7 +29,7 @@ class Cell:
 
 def read_cells(name: str, data: bytes) -> list[Cell]:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not data.strip():
+    if not data or data.isspace():
         raise Unreadable("is empty")
     for signature, what in NOT_CODE.items():
         if start.startswith(signature):

@@ -3,9 +3,11 @@
 import ast
 import re
 import symtable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+
+from ex8.parts import TASKS
 
 ANY_NAME = "*"  # what a star import or a %run binds
 WRAPPING_MAGICS = {"time", "capture", "prun"}  # these run their body in the notebook's own namespace
@@ -21,12 +23,12 @@ class Statement:
     binds: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)  # when it runs
     reads_later: set[str] = field(default_factory=set)  # when a function in it is called
-    binds_later: set[str] = field(default_factory=set)
+    changes_later: set[str] = field(default_factory=set)
     alters: set[str] = field(default_factory=set)  # table in `table[0] = 1`
     receivers: set[str] = field(default_factory=set)  # table in `table.append(1)`
     is_import: bool = False
     is_definition: bool = False
-    is_call: bool = False
+    alters_arguments: bool = False
     cannot_fail: bool = False
     syntax_error: tuple[int, str] | None = None  # then the statement stands for its whole cell
 
@@ -100,25 +102,40 @@ def _moved(statement: Statement, lines: int) -> Statement:
 
 
 def _analysed(node: ast.stmt, line: int, code: str) -> Statement:
-    found = Statement(line, code, is_definition=isinstance(node, DEFINITIONS), is_call=isinstance(node, ast.Expr))
+    found = Statement(line, code, is_definition=isinstance(node, DEFINITIONS))
     try:  # Annotations are not evaluated when the code is run, so they need nothing.
         _add_names(found, symtable.symtable(f"from __future__ import annotations\n{code}", "cell", "exec"), later=False)
     except SyntaxError as error:
         found.binds, found.syntax_error = {getattr(node, "name", "")}, (line + (error.lineno or 2) - 2, error.msg)
         return found
     found.binds.discard("annotations")
+    found.alters, found.receivers = _altered(_outside_functions(node))
     for inner in _outside_functions(node):
-        match inner:
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                found.alters |= _root(inner)
-            case ast.Expr(ast.Call(ast.Attribute() as method)):
-                found.receivers |= _root(method)
-            case ast.AugAssign(ast.Name(name)):
-                found.reads.add(name)
-            case ast.alias("*"):
-                found.binds.add(ANY_NAME)
+        if isinstance(inner, ast.AugAssign):
+            found.reads |= _root(inner.target)
+        elif isinstance(inner, ast.alias) and inner.name == "*":
+            found.binds.add(ANY_NAME)
+    if isinstance(node, ast.FunctionDef) and node.name not in TASKS:
+        altered = set().union(*_altered(ast.walk(node)))
+        found.changes_later |= altered & found.reads_later
+        found.alters_arguments = any(argument.arg in altered for argument in node.args.args)
     found.cannot_fail = isinstance(node, (ast.FunctionDef, ast.Assign)) and not found.reads
     return found
+
+
+def _altered(nodes: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
+    """The names that have something stored in them, and those that have a method called for its effect."""
+    stored, called = set(), set()
+    for node in nodes:
+        if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
+            stored |= _root(node)
+        elif (
+            isinstance(node, ast.Expr)
+            and isinstance(node.value, ast.Call)
+            and isinstance(node.value.func, ast.Attribute)
+        ):
+            called |= _root(node.value.func)
+    return stored, called
 
 
 def _add_names(found: Statement, table: symtable.SymbolTable, later: bool, top: bool = True) -> None:
@@ -127,7 +144,7 @@ def _add_names(found: Statement, table: symtable.SymbolTable, later: bool, top: 
             if symbol.is_referenced():
                 (found.reads_later if later else found.reads).add(symbol.get_name())
             if symbol.is_assigned() or symbol.is_imported():
-                (found.binds_later if later else found.binds).add(symbol.get_name())
+                (found.changes_later if later else found.binds).add(symbol.get_name())
     for child in table.get_children():
         deferred = isinstance(child, symtable.Function) and child.get_name() not in RUNS_AT_ONCE
         _add_names(found, child, later or deferred, top=False)
