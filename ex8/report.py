@@ -34,6 +34,7 @@ STYLE = """
 .ex8 .grid td {padding: .05em .5em !important; white-space: nowrap}
 .ex8 mark {background: #e5484d44; color: inherit; font-weight: bold; padding: 0 .2em}
 .ex8 pre {margin: .4em 0 !important; padding: .4em .8em !important; background: #8882 !important; white-space: pre-wrap}
+.ex8 .pair {margin-bottom: .5em}
 .ex8 summary {cursor: pointer; display: list-item}
 """
 

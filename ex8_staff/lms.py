@@ -26,3 +26,8 @@ def is_worksheet_header(line: Line, following: Line) -> bool:
 def participant(identifier: str) -> str | None:
     match = PARTICIPANT.fullmatch(identifier)
     return match[1] if match else None
+
+
+def canvas_number(cell: str) -> str:
+    """The ID column has gaps, so data tools often save 101 as 101.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)

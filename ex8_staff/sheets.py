@@ -48,7 +48,7 @@ class Sheet:
         return [
             line
             for line in self.lines
-            if line.number > self.header.number and any(line.cells) and line.labels != labels
+            if line.number > self.header.number and any(line.labels) and line.labels != labels
         ]
 
     def column(self, *names: str) -> int | None:

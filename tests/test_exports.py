@@ -118,4 +118,5 @@ def test_what_is_unclear_is_asked_not_guessed(course, tmp_path):
     assert "not an nbgrader gradebook" in ex8(
         "export", tmp_path / "in.csv", "--to", "nbgrader", "--course", course, succeeds=False
     )
+    unnamed = unnamed.replace(b",101,", b",101.0,")
     assert b'"9.00",12.50,' in exported(course, tmp_path, "canvas", unnamed, "--column", "homework")[1]

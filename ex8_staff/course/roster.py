@@ -10,7 +10,7 @@ from ex8_staff.course.store import Course
 from ex8_staff.course.students import place
 from ex8_staff.course.tables import students
 from ex8_staff.course.tokens import issue_tokens
-from ex8_staff.lms import is_canvas_header, is_worksheet_header, participant
+from ex8_staff.lms import canvas_number, is_canvas_header, is_worksheet_header, participant
 from ex8_staff.sheets import Line, Sheet, label, read_sheet
 from ex8_staff.submissions.names import Identity
 
@@ -70,8 +70,9 @@ def _people(sheet: Sheet) -> Iterator[tuple[Line, Identity]]:
         cells = {name: _tidy(line[column]) for name, column in columns.items()}
         name, email = cells["name"] or f"{cells['first']} {cells['last']}".strip(), cells["email"]
         if is_canvas:
-            if cells["id"] and name not in ("Student, Test", "Test Student"):  # "Points Possible" has no id
-                yield line, Identity(cells["login"] or cells["id"], name, email, canvas_id=cells["id"])
+            number = canvas_number(cells["id"])
+            if number and name not in ("Student, Test", "Test Student"):  # "Points Possible" has no id
+                yield line, Identity(cells["login"] or number, name, email, canvas_id=number)
         elif is_worksheet:
             email = email or next((cell for cell in line.cells[:5] if "@" in cell), "")
             name, number = name or _tidy(line[1]), participant(cells["identifier"])

@@ -9,7 +9,7 @@ from ex8.errors import Ex8Error
 from ex8.words import listed
 from ex8_staff.course.gradebook import Row
 from ex8_staff.exports.outcome import Outcome
-from ex8_staff.lms import is_canvas_header, is_worksheet_header, participant
+from ex8_staff.lms import canvas_number, is_canvas_header, is_worksheet_header, participant
 from ex8_staff.sheets import Line, Sheet, label, read_sheet
 
 ASSIGNMENT = re.compile(r"(.*\S)\s*\((\d+)\)")
@@ -57,7 +57,7 @@ def canvas_gradebook(path: Path, wanted: str | None) -> Target:
         Slot(
             row,
             f"{row[0]} (ID {row[own_id]})",
-            row[own_id],
+            canvas_number(row[own_id]),
             {row[i] for i in other_ids},
             maxima[0],
             locks.get(row[column].upper(), ""),
