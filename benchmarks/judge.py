@@ -15,8 +15,12 @@ from benchmarks.oracle import failing_parts, random_inputs
 from ex8.attempt import quietly
 from ex8.key import Key
 from ex8.parts import TASKS
+from ex8_staff.grading.marker import Marker
 from ex8_staff.keys import draw_keys, key_for
-from tests.support import RIGHT, causes, define, failed, mark
+from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.extract import extract
+from ex8_staff.submissions.read import Cell
+from tests.support import POINTS, RIGHT, SOLVED, causes, define, failed, mark
 
 keys = cache(draw_keys)
 
@@ -95,15 +99,10 @@ def report_samples(pool: ProcessPoolExecutor, folder: Path, seeds: int) -> None:
 
 def notebook_over_seeds(cells: list[str], seeds: int) -> tuple[set[tuple[int, ...]], set[str]]:
     """Through class grading, since some samples have cells that are not Python."""
-    from ex8_staff.grading.marker import Marker
-    from ex8_staff.sandbox.runner import Sandbox
-    from ex8_staff.submissions.read import Cell
-    from tests.support import POINTS, SOLVED
-
     kept = [cell for cell in SOLVED if cell.partition("(")[0] not in cells[-1]]
     numbered = [Cell(f"cell {number}", source) for number, source in enumerate([*kept, *cells], 1)]
     with Sandbox() as sandbox:
-        runs = [Marker(keys(str(seed)), POINTS, 10).mark(numbered, sandbox).verdicts for seed in range(seeds)]
+        runs = [Marker(keys(str(seed)), POINTS, 10).mark(extract(numbered), sandbox).verdicts for seed in range(seeds)]
     return {tuple(failed(run)) for run in runs}, {" ".join(causes(run)) for run in runs}
 
 

@@ -11,7 +11,9 @@ from ex8.words import clipped
 
 MAX_NUMBERS = 1000  # in one result; the largest right one has under 100
 
-FailureKind = Literal["raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "undefined"]
+FailureKind = Literal[
+    "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined"
+]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import builtins
 import inspect
 import io
+import logging
 import math
 import os
 import time
@@ -66,15 +67,17 @@ def _no_keyboard(*_: object) -> str:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Printing and warnings cost nothing, and must not escape: nbgrader fails a cell that writes to stderr."""
-    ask, sink = builtins.input, _Sink()
+    ask, disabled, sink = builtins.input, logging.root.manager.disable, _Sink()
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         builtins.input = _no_keyboard
+        logging.disable()  # a handler may hold on to the real stderr
         try:
             with np.errstate(all="ignore"):
                 yield
         finally:
             builtins.input = ask
+            logging.disable(disabled)
 
 
 def _signature_mismatch(function: Callable[..., Any], task: Task) -> str:

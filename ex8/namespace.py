@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 
-def globals_read(function: object, modules: bool = True) -> dict[str, Any]:
+def globals_read(function: object, data_only: bool = False) -> dict[str, Any]:
     """The notebook names that the function and its helpers read, with their values. Helpers come before their users."""
     found: dict[str, Any] = {}
     seen: set[object] = set()
@@ -22,7 +22,7 @@ def globals_read(function: object, modules: bool = True) -> dict[str, Any]:
             if not isinstance(member, FunctionType) or member.__module__ != module or member in seen:
                 continue
             seen.add(member)
-            for name in _names_read(member, modules):
+            for name in _names_read(member, data_only):
                 visit(member.__globals__[name])
                 found[name] = member.__globals__[name]
 
@@ -34,18 +34,21 @@ def borrowed_variables(function: object) -> dict[str, Any]:
     """The data among those names: not modules, functions or constants such as pi."""
     return {
         name: value
-        for name, value in globals_read(function, modules=False).items()
+        for name, value in globals_read(function, data_only=True).items()
         if not callable(value) and not any(vars(library).get(name, ...) is value for library in (np, math))
     }
 
 
-def _names_read(function: FunctionType, modules: bool) -> list[str]:
+def _names_read(function: FunctionType, data_only: bool) -> list[str]:
     codes, known = list(_nested(function.__code__)), function.__globals__
-    wanted = {n for code in codes for n in code.co_names if n in known and (modules or not inspect.ismodule(known[n]))}
+    wanted = {
+        n for code in codes for n in code.co_names if n in known and not (data_only and inspect.ismodule(known[n]))
+    }
     if not wanted:  # the usual case, and disassembling is slow
         return []
     steps = [step for code in codes for step in dis.get_instructions(code)]
-    wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+    if data_only:  # what it sets itself is its own
+        wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
     return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in wanted]
 
 

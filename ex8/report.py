@@ -146,7 +146,7 @@ def _example_html(example: Example) -> str:
 
 def _example_text(example: Example) -> list[str]:
     lines = []
-    marks = " (* marks what differs)" * any(grid.marked for grid in example.got)
+    marks = " (* marks what differs)" if any(grid.marked for grid in example.got) else ""
     sides = {"The smallest case that fails": example.inputs, "Expected": example.expected, f"Got{marks}": example.got}
     for label, grids in sides.items():
         columns = [_grid_text(grid) for grid in grids]
@@ -158,6 +158,6 @@ def _example_text(example: Example) -> list[str]:
 
 
 def _grid_text(grid: Grid) -> list[str]:
-    cells = [[text + "*" * ([i, j] in grid.marked) for j, text in enumerate(row)] for i, row in enumerate(grid.rows)]
+    cells = [[f"{x}*" if [i, j] in grid.marked else x for j, x in enumerate(row)] for i, row in enumerate(grid.rows)]
     width = max(len(text) for row in cells for text in row)
     return [grid.name, *(f"[{' '.join(text.rjust(width) for text in row)}]" for row in cells)]

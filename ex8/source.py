@@ -33,7 +33,7 @@ def source_of(function: Any, name: str) -> str:
                 ).items():
                     add(other, needed)
                 renamed = value.__name__ not in (known_as, "<lambda>")
-                pieces[known_as] = text + f"{known_as} = {value.__name__}\n" * renamed
+                pieces[known_as] = f"{text}{known_as} = {value.__name__}\n" if renamed else text
             else:
                 pieces[known_as] = _binding(known_as, value)
 

@@ -35,6 +35,8 @@ TOLD = [
     ),
     (edited(LOOP, "(flagged == 1) & (yval == 0)", "flagged & yval == 0"), ["Everything that is not a true positive"]),
     (edited(COFI, "np.sum(E ** 2)", "np.sum((X @ Theta.T - Y)[R] ** 2)"), ["as row numbers"]),
+    (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.round(3)\n"), ["sigma2 is rounded to 3 decimals"]),
+    (edited(COFI, "E.T @ X + lambda_ * Theta", "0 * Theta"), ["only zeros for Theta_grad"]),
     (edited(THRESHOLD, "1000", "10"), ["another epsilon on the stub's grid scores higher"]),
     (
         edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"),

@@ -34,7 +34,7 @@ def numbered(cells):
 
 @pytest.fixture
 def grade(keys, sandbox):
-    return lambda *cells: Marker(keys, POINTS, 10).mark(numbered([*SOLVED[:3], *cells]), sandbox)
+    return lambda *cells: Marker(keys, POINTS, 10).mark(extract(numbered([*SOLVED[:3], *cells])), sandbox)
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -96,6 +96,20 @@ def test_the_last_definition_wins_even_if_worse(grade):
     assert failed(grade(COFI, NO_PENALTY).verdicts) == [5, 6]
 
 
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        (["HALF = 0.5", USES_HALF, "for HALF in range(5): pass"], "a later cell changes"),
+        ([edited(COFI, "np.sum(E ** 2)", "sum(E.ravel() ** 2)"), "sum = 0"], "a later cell changes"),
+        ([NO_PENALTY, COFI.replace("cofiCostFunc", "better"), "grader[5] = grader[6] = better"], "registers better"),
+    ],
+)
+def test_a_pass_that_the_student_may_have_seen_goes_to_review(cells, reason, grade):
+    result = grade(*cells)
+    assert result.undecided == failed(result.verdicts) != [] and reason in result.notes[0]
+    assert not grade("HALF = 1", USES_HALF, "HALF = 2").undecided
+
+
 def test_a_syntax_error_has_its_cell_and_line(grade):
     broken = "\n%time 1\n" + edited(COFI, "* R", "* R)")
     alone, after_good = grade(broken), grade(COFI, broken)
@@ -111,7 +125,7 @@ def test_a_syntax_error_has_its_cell_and_line(grade):
         (["import not_installed as m", "HALF = m.half", USES_HALF], "not_installed"),
         (["from my_helpers import *"], "my_helpers"),
         (["%run helpers.py", USES_HALF], "%run"),
-        (["HALF = np.loadtxt('half.txt')", USES_HALF], "half.txt"),
+        (["HALF = np.loadtxt('half.txt')", USES_HALF], "notebook's variable HALF"),
     ],
 )
 def test_something_needed_but_missing_here_goes_to_review(cells, reason, grade):
@@ -128,7 +142,7 @@ def test_an_exception_names_its_cell_and_line(grade):
 def test_scripts_survive_magics_and_a_broken_stretch(between, keys, sandbox):
     script = between.join([SOLVED[0], "get_ipython().system('ls')", "!ls", GAUSSIAN, "not python (", THRESHOLD, COFI])
     cells = read_cells("export.py", f"# é\n{script}".replace("\n", "\r\n").encode("cp1252"))
-    assert not failed(Marker(keys, POINTS, 10).mark(cells, sandbox).verdicts)
+    assert not failed(Marker(keys, POINTS, 10).mark(extract(cells), sandbox).verdicts)
 
 
 NAMES = st.sampled_from("abc")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8_staff.grading.marker import read_work
+from ex8_staff.grading.work import read_work
 from ex8_staff.submissions import files
 from ex8_staff.submissions.find import find_submissions
 from tests.support import SOLVED, notebook, zipped

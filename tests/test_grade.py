@@ -80,6 +80,17 @@ def test_among_several_files_the_choice_is_stated_and_doubt_goes_to_review(tmp_p
     ]
 
 
+def test_an_untouched_handout_beside_a_pdf_and_lookalike_names_are_pointed_out(tmp_path):
+    work = tmp_path / "class"
+    for student in ("s-01", "s-02"):
+        save(work / student / "ex8.ipynb").write_bytes((ROOT / "ex8.ipynb").read_bytes())
+    (work / "s-02/answers.pdf").write_text("%PDF")
+    save(work / "s-02 (1).ipynb")
+    rows = graded(work, tmp_path / "course")
+    assert outcomes(rows) == {"s-01": ("0", "graded"), "s-02": ("0", "review"), "s-02 (1)": ("100", "graded")}
+    assert "answers.pdf is a PDF" in rows["s-02"]["note"] and "Kept apart from s-02" in rows["s-02 (1)"]["note"]
+
+
 def test_regrading_replaces_only_what_changed_and_overrides_survive(tmp_path, folder, monkeypatch):
     work = tmp_path / "class"
     for student in ("s-01", "s-02"):
@@ -101,7 +112,9 @@ def test_regrading_replaces_only_what_changed_and_overrides_survive(tmp_path, fo
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {4: 10, 6: 30}}))
-    assert "2 regraded" in ex8("grade", work, "--course", folder)
+    ex8("override", "s-01", "4=25", "--reason", "Nearly", "--course", folder)
+    said = ex8("grade", work, "--course", folder)
+    assert "2 regraded" in said and "The points change" in said and "s-01 (review)" in said
     assert table(folder / "grades.csv")["s-02"]["total"] == "60"
     for slip, message in (
         (["s-1", "3=1"], "nearest"),
@@ -131,7 +144,7 @@ def test_notebooks_of_one_name_graded_one_by_one_stay_apart(tmp_path):
 def test_a_fault_of_ours_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     save(tmp_path / "class/s-01.ipynb")
     with monkeypatch.context() as patch:
-        patch.setattr("ex8_staff.grading.marker.extract", lambda cells: 1 / 0)
+        patch.setattr("ex8_staff.grading.work.extract", lambda cells: 1 / 0)
         assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("", "review")}
     assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("100", "graded")}
 

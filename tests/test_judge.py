@@ -43,10 +43,10 @@ AGAINST_THE_RULES = [
 
 
 @pytest.mark.parametrize("name", RIGHT)
-def test_right_answers_pass_and_print_nothing(name, keys, capfd):
+def test_right_answers_pass_and_print_nothing(name, keys, capfd, caplog):
     verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], public_keys())
     assert verdicts and not failed(verdicts)
-    assert capfd.readouterr() == ("", "")
+    assert capfd.readouterr() == ("", "") and not caplog.records
 
 
 @given(st.text(max_size=8))

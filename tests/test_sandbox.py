@@ -11,6 +11,7 @@ from ex8.key import PUBLIC_KEY
 from ex8_staff.grading.marker import Marker
 from ex8_staff.paths import STAFF
 from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.extract import extract
 from ex8_staff.submissions.read import Cell
 from tests.support import (
     COFI,
@@ -31,7 +32,7 @@ from tests.support import (
 def marked(statement, keys, sandbox, seconds=10):
     """A right notebook whose first function also does this."""
     cells = ["import numpy as np, os, sys, time, socket, ctypes", starting_with(GAUSSIAN, statement), THRESHOLD, COFI]
-    return Marker(keys, POINTS, seconds).mark([Cell("cell 1", cell) for cell in cells], sandbox)
+    return Marker(keys, POINTS, seconds).mark(extract([Cell("cell 1", cell) for cell in cells]), sandbox)
 
 
 REPLIES = "next(f.f_locals for f in (i[0] for i in __import__('inspect').stack()) if 'replies' in f.f_locals)"
@@ -112,7 +113,7 @@ def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(keys
 def test_plotting_and_plain_loops_fit_the_default_limits(keys, sandbox):
     plots = "from matplotlib import pyplot as plt; plt.plot(X); plt.show()"
     cells = [SOLVED[0], starting_with(GAUSSIAN, plots), RIGHT["threshold-loops"], RIGHT["cofi-plain-python"]]
-    result = Marker(keys, POINTS, 10).mark([Cell("cell 1", cell) for cell in cells], sandbox)
+    result = Marker(keys, POINTS, 10).mark(extract([Cell("cell 1", cell) for cell in cells]), sandbox)
     assert not failed(result.verdicts), causes(result.verdicts)
 
 

@@ -37,7 +37,7 @@ def test_a_course_that_cannot_be_opened_is_left_alone(tmp_path):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     assert "newer ex8" in ex8("export", "--to", "csv", "--course", tmp_path, succeeds=False)
     (tmp_path / "course.db").write_text("not a database, but somebody's file")
-    assert "Cannot open the database" in ex8("export", "--to", "csv", "--course", tmp_path, succeeds=False)
+    assert "Cannot use the database" in ex8("export", "--to", "csv", "--course", tmp_path, succeeds=False)
     assert (tmp_path / "course.db").read_text() == "not a database, but somebody's file"
 
 

@@ -24,10 +24,14 @@ HINTS = {
 }
 SHAPE_WORDS = ("shape", "broadcast", "dimension", "sequence", "axis")
 SHAPE_HINT = "Write down the shape of each array on that line, and the shape that the result should have."
-BOOLEAN_HINT = (
-    "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine arrays entry by entry, "
-    "NumPy has &, | and ~. They bind more tightly than a comparison, so each comparison needs its own brackets."
-)
+HINTS_BY_MESSAGE = {
+    "truth value of an array": "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine "
+    "arrays entry by entry, NumPy has &, | and ~, and each comparison beside them needs its own brackets.",
+    "bitwise_xor": "In Python, ^ is not a power. It is a logical operation on whole numbers.",
+    "bitwise_and": "& binds more tightly than a comparison, so each comparison beside it needs its own brackets.",
+    "is not callable": "Either a multiplication sign is missing before a bracket, or a variable has taken the name "
+    "of a function, such as sum or max.",
+}
 
 
 def explain(evidence: Evidence, part: Part) -> list[Lead]:
@@ -60,6 +64,9 @@ def _lead(task: Task, failure: Failure) -> Lead:
         case "syntax":
             hint = "Python could not read that cell, so none of it ran. Look at that line and the one before it."
             return Lead("syntax-error", f"There is a syntax error in {message}.", hint)
+        case "data":
+            cause = f"{name} uses the notebook's variable {message}, whose data are not there when it is marked."
+            return Lead("uses-notebook-data", cause, "Work from the arguments alone.", status="could not run")
         case "undefined":
             hint = "The function must keep the name that the stub has, letter for letter."
             return Lead("undefined", f"No function named {name} is defined.", hint, status="not attempted")
@@ -84,8 +91,8 @@ def _raised(task: Task, failure: Failure) -> Lead:
     hint = HINTS.get(error, "Read the message beside your line, and try the function on the small case below.")
     if error == "ZeroDivisionError" and task is THRESHOLD:
         hint = "With no true positive, precision and recall are both 0 and F1 is 0/0. Such a threshold scores 0."
-    elif "truth value of an array" in failure.message:
-        hint = BOOLEAN_HINT
+    elif special := [advice for words, advice in HINTS_BY_MESSAGE.items() if words in failure.message]:
+        hint = special[0]
     elif error in ("ValueError", "AxisError") and any(word in failure.message for word in SHAPE_WORDS):
         hint = SHAPE_HINT
     return Lead(f"raised-{error}", cause, hint)

@@ -14,7 +14,7 @@ def locate(facet: Facet) -> Lead:
     wrong = facet.wrong()
     cause = "The penalty term of {where} is wrong" if facet.penalty else "There are wrong numbers in {where}"
     cause += f"{_which_entries(facet)}.{facet.evidence.only_when(wrong, facet.cases)}{_against_own_cost(facet)}"
-    name = f"located-{'penalty-' * facet.penalty}{facet.evidence.task.outputs[facet.output]}"
+    name = f"located-{'penalty-' if facet.penalty else ''}{facet.evidence.task.outputs[facet.output]}"
     return Lead(name, cause, where=facet.where, case=wrong[0], named=False)
 
 

@@ -64,7 +64,8 @@ def _explain_regularised(whole: Facet, case: int) -> list[Lead]:
         if without_penalty:
             return [replace(lead, hint="Put the unregularised part right first, then check again.") for lead in penalty]
         return [replace(lead, cause=lead.cause + " At λ = 0 it is right.") for lead in penalty]
-    return without_penalty + penalty
+    untouched = {lead.where for lead in without_penalty if lead.name == "blank"}
+    return without_penalty + [lead for lead in penalty if lead.where not in untouched]
 
 
 def _explain_facet(facet: Facet) -> list[Lead]:
@@ -73,7 +74,7 @@ def _explain_facet(facet: Facet) -> list[Lead]:
         return []
     if known := _known(facet, wrong[0]):
         return known
-    if not facet.penalty and not any(facet.got(index).any() for index in facet.cases):
+    if not facet.penalty and all(close(got, 0 * got) for got in map(facet.got, facet.cases)):
         cause = f"{facet.evidence.task.name} returns only zeros for {{where}}, as the stub does."
         name = facet.evidence.task.outputs[facet.output] if facet.block is None else facet.where
         return [Lead("blank", cause, STUB_HINT, where=name, case=wrong[0])]

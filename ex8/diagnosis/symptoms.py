@@ -5,7 +5,7 @@ import numpy as np
 from ex8.compare import close, right
 from ex8.diagnosis.evidence import Evidence, Lead
 from ex8.parts import COFI, THRESHOLD, Part
-from ex8.words import listed
+from ex8.words import counted, listed
 
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
@@ -32,9 +32,9 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     got = [evidence.got[index][output] for index in cases for output in part.outputs]
     if all(value is not None and not value.any() for value in got):
         cause = f"{task.name} returns only zeros for {{where}}, as the stub does."
-        hint = STUB_HINT + " If they do, no threshold ever scores above 0: look at the true positives." * (
-            task is THRESHOLD
-        )
+        hint = STUB_HINT
+        if task is THRESHOLD:
+            hint += " If they do, no threshold ever scores above 0: look at the true positives."
         return [Lead("blank", cause, hint, part.hint, listed(names), status="not attempted")]
     if _swapped(evidence, part):
         cause = f"The two results are swapped: {task.name} returns ({', '.join(task.outputs[::-1])})."
@@ -61,7 +61,7 @@ def _swapped(evidence: Evidence, part: Part) -> bool:
 
 
 def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
-    """The first of these that one result suffers from: not numbers, a wrong shape, NaN or infinity, one fixed value."""
+    """The first of these that one result suffers from: not numbers, a wrong shape, NaN, one fixed value, rounding."""
     name, cases = part.task.outputs[output], evidence.cases(part)
     values = {index: evidence.got[index][output] for index in cases}
     got = {index: value for index, value in values.items() if value is not None}
@@ -96,6 +96,11 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
         return Lead(
             f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=cases[0]
         )
+    for decimals in range(1, 8) if part.task is not THRESHOLD and (numbers == numbers.round(7)).all() else ():
+        near = all(np.abs(got[index] - expected[index]).max() <= 0.501 * 10**-decimals for index in cases)
+        if near and np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12):
+            cause, first = f"{name} is rounded to {counted(decimals, 'decimal')}.", evidence.wrong(part)[0]
+            return Lead(f"rounded-{name}", cause, "Round only what you print, never what you return.", case=first)
     return None
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, open_course
-from ex8_staff.paths import staff_config
+from ex8_staff.cli.options import COURSE, EXISTING, adopt_config, open_course
 
 
 @click.command()
@@ -72,9 +71,9 @@ def serve(folder: Path, port: int, host: str, workers: int, new_password: bool) 
     from ex8_staff.course.tokens import PASSWORD_FILE, ensure_password
     from ex8_staff.server.app import check_port, serve
 
-    config, course = staff_config(), open_course(folder, create=True)
     check_port(host, port)
-    course.set("points", config.points)
+    course = open_course(folder, create=True)
+    adopt_config(course)
     ensure_password(course, new_password)
     click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")
     click.echo(f"That address is also the instructor's page. Its password is in {folder / PASSWORD_FILE}.")

@@ -7,8 +7,7 @@ import click
 
 from ex8.errors import Ex8Error
 from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, FILE, open_course
-from ex8_staff.paths import staff_config
+from ex8_staff.cli.options import COURSE, EXISTING, FILE, adopt_config, open_course
 
 MAX_LISTED = 15
 EXPORT_NEEDS = {
@@ -34,7 +33,8 @@ def grade(path: Path | None, folder: Path, attempts: bool, again: bool, unconfin
         raise click.UsageError("Give either a PATH to grade, or --attempts.")
     if path and path.resolve() == folder.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
-    config, course = staff_config(), open_course(folder, create=not attempts)
+    course = open_course(folder, create=not attempts)
+    config = adopt_config(course)
     try:
         if path:
             tally = grade_path(path, course, config, not unconfined, again)

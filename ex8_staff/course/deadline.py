@@ -30,7 +30,9 @@ def set_deadline(course: Course, when: str, zone: str | None, student: str | Non
         course.set("deadline", deadline)
         return f"The deadline is {shown_time(moment, deadline)}." if moment else "There is no deadline."
     if moment and (not deadline or moment <= deadline["at"]):
-        raise Ex8Error("An extension must be later than the class's deadline" + ", and none is set." * (not deadline))
+        raise Ex8Error(
+            f"An extension must be later than the class's deadline{'.' if deadline else ', and none is set.'}"
+        )
     with course.writing() as connection:
         connection.execute(students.update().filter_by(id=student).values(extension=moment))
     return f"{student} has until {shown_time(moment, deadline)}." if moment else f"{student} has no extension."

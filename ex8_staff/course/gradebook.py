@@ -1,5 +1,6 @@
 """The one rule for marks: a part gets its override, or else the best of the newest file and the on-time attempts."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -60,7 +61,7 @@ def gradebook(course: Course, only: str | None = None) -> list[Row]:
                 attempt for attempt in tries[own] if not is_late(attempt.submitted_at, deadline, student.extension)
             ]
             _add_attempts(row, tries[own], on_time, last_tries[own][0], doubts, points)
-        _add_decisions(row, decisions[own], doubts)
+        _add_decisions(row, decisions[own], doubts, points)
         row.verdicts = [replace(verdict, worth=points[verdict.part]) for verdict in row.verdicts]
         rows.append(row)
     return sorted(rows, key=lambda row: (row.student.id.casefold(), row.student.id))
@@ -111,7 +112,7 @@ def _add_attempts(
         )
 
 
-def _add_decisions(row: Row, decisions: list[Any], doubts: Doubts) -> None:
+def _add_decisions(row: Row, decisions: list[Any], doubts: Doubts, points: dict[int, float]) -> None:
     for part, decision in {decision.part: decision for decision in decisions}.items():
         if part is None:
             row.notes.append(f"Reviewed: {decision.reason}")
@@ -120,6 +121,9 @@ def _add_decisions(row: Row, decisions: list[Any], doubts: Doubts) -> None:
             row.marks[part] = decision.points
             row.notes.append(f"Part {part} set to {decision.points:g} by the instructor: {decision.reason}")
             doubts.pop(part, None)
+            if decision.points > points[part]:
+                row.notes.append(f"Part {part} is now worth only {points[part]:g}; override it again.")
+                doubts[part] = math.inf
     if row.total is not None:
         row.status = "review" if doubts else "graded"
     elif any(mark is not None for mark in row.marks.values()) or row.status == "graded":

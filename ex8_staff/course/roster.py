@@ -70,9 +70,9 @@ def _people(sheet: Sheet) -> Iterator[tuple[Line, Identity]]:
         cells = {name: _tidy(line[column]) for name, column in columns.items()}
         name, email = cells["name"] or f"{cells['first']} {cells['last']}".strip(), cells["email"]
         if is_canvas:
-            number = canvas_number(cells["id"])
-            if number and name not in ("Student, Test", "Test Student"):  # "Points Possible" has no id
-                yield line, Identity(cells["login"] or number, name, email, canvas_id=number)
+            user_id = canvas_number(cells["id"])
+            if user_id and name not in ("Student, Test", "Test Student"):  # "Points Possible" has no id
+                yield line, Identity(cells["login"] or user_id, name, email, canvas_id=user_id)
         elif is_worksheet:
             email = email or next((cell for cell in line.cells[:5] if "@" in cell), "")
             name, number = name or _tidy(line[1]), participant(cells["identifier"])

@@ -19,6 +19,10 @@ SQLITE_FILE = "course.db"
 URL_FILE = "database-url"
 
 
+class DatabaseTrouble(Ex8Error):
+    pass
+
+
 class Course:
     def __init__(self, folder: Path, create: bool = False) -> None:
         self.folder = folder
@@ -31,13 +35,9 @@ class Course:
         self.engine = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
         # SQLite makes a waiting writer sleep and poll, which is far slower than queueing here.
         self._one_writer = nullcontext() if url else threading.Lock()
-        try:
-            self._upgrade()
-        except sql.exc.DBAPIError as error:
-            raise Ex8Error(f"Cannot open the database of {folder}: {str(error.orig).strip().splitlines()[0]}") from None
-        if (
-            url and not (folder / URL_FILE).exists()
-        ):  # or a command run without the variable would start a second gradebook
+        self._upgrade()
+        # Remembered, or a command run without the variable would start a second gradebook.
+        if url and not (folder / URL_FILE).exists():
             write_privately(folder / URL_FILE, url.encode())
 
     def __enter__(self) -> "Course":
@@ -49,13 +49,13 @@ class Course:
     @contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """A transaction that is on disk once it ends."""
-        with self._one_writer, self.engine.begin() as connection:
+        with self._one_writer, self._explained(), self.engine.begin() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     def read(self, query: sql.Executable, **values: Any) -> list[sql.Row[Any]]:
-        with self.engine.connect() as connection:
+        with self._explained(), self.engine.connect() as connection:
             return list(connection.execute(query, values))
 
     def settings(self) -> dict[str, Any]:
@@ -77,6 +77,14 @@ class Course:
     def points(self) -> dict[int, float]:
         """As they were at the last ex8 grade or ex8 serve."""
         return {int(part): points for part, points in (self.get("points") or staff_config().points).items()}
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sql.exc.DBAPIError, sql.exc.TimeoutError) as error:
+            reason = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            raise DatabaseTrouble(f"Cannot use the database of {self.folder}: {reason}") from None
 
     def _upgrade(self) -> None:
         with self.writing() as connection:

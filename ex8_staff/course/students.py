@@ -63,4 +63,4 @@ def existing_student(course: Course, typed: str) -> str:
     if typed in ids or len(alike) == 1:
         return typed if typed in ids else str(alike[0])
     near = alike or difflib.get_close_matches(typed, ids)
-    raise Ex8Error(f"The course has no student {typed!r}." + f" The nearest: {listed(near)}." * bool(near))
+    raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(near) or 'none'}.")

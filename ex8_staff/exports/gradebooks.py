@@ -72,9 +72,8 @@ def moodle_worksheet(path: Path, wanted: str | None) -> Target:
     sheet = read_sheet(path, is_worksheet_header, "the Identifier column of a Moodle grading worksheet")
     rows = sheet.rows
     column = sheet.column(wanted or "grade")
-    if (
-        column is None and not wanted
-    ):  # another language: the grade stands just before the maximum, which is all one number
+    if column is None and not wanted:
+        # In another language, the grade is found just before the maximum, which is all one number.
         constant = [
             i
             for i in range(1, len(sheet.header.raw))
@@ -97,7 +96,7 @@ def moodle_worksheet(path: Path, wanted: str | None) -> Target:
             participant(row[identifier]),
             {row[i] for i in other_ids} | {cell for cell in row.cells[:5] if "@" in cell},
             row[maximum],
-            "has a grade that Moodle has locked" * (row[changeable].lower() == "no"),
+            "has a grade that Moodle has locked" if row[changeable].lower() == "no" else "",
         )
         for row in rows
     ]

@@ -1,10 +1,12 @@
 """Writes the marks into an nbgrader gradebook.db, as if nbgrader had given them."""
 
 import sqlite3
+import warnings
 from contextlib import closing
 from pathlib import Path
 
 from nbgrader.api import Gradebook
+from sqlalchemy.exc import SAWarning
 
 from ex8.errors import Ex8Error
 from ex8_staff.course.gradebook import Row
@@ -15,7 +17,8 @@ NAME = "ex8"  # of both the assignment and its notebook
 
 def write_gradebook(path: Path, rows: list[Row], points: dict[int, float]) -> Outcome:
     path, outcome = path / "gradebook.db" if path.is_dir() else path, Outcome()
-    with Gradebook(f"sqlite:///{path.resolve()}", _course_id(path)) as book:
+    with warnings.catch_warnings(), Gradebook(f"sqlite:///{path.resolve()}", _course_id(path)) as book:
+        warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own use of SQLAlchemy
         worth = {
             cell.name: cell.max_score
             for notebook in book.find_assignment(NAME).notebooks

@@ -12,8 +12,9 @@ from ex8.parts import PARTS
 from ex8_staff.course.files import fingerprints, record_result
 from ex8_staff.course.store import Course
 from ex8_staff.course.students import place_students
-from ex8_staff.grading.marker import Marker, Result, read_work
+from ex8_staff.grading.marker import Marker, Result
 from ex8_staff.grading.pool import run_all, sandboxes
+from ex8_staff.grading.work import mark_work, read_work
 from ex8_staff.keys import draw_keys
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.submissions.find import Submission, find_submissions
@@ -25,7 +26,6 @@ def grade_path(path: Path, course: Course, config: Config, confined: bool, again
     with ExitStack() as resources:
         submissions = find_submissions(path, course.folder, resources)
         pool = resources.enter_context(sandboxes(len(submissions), [path, course.folder], confined))
-        course.set("points", config.points)
         marker = Marker(draw_keys(course.get("seed")), config.points, config.time_limit_seconds)
         key, known = marker.fingerprint(), fingerprints(course)
         students = place_students(course, [submission.who for submission in submissions])
@@ -34,14 +34,14 @@ def grade_path(path: Path, course: Course, config: Config, confined: bool, again
             student, submission = job
             try:
                 work = read_work(submission)
-                fingerprint = hashlib.sha256(f"{key} {work!r} {submission.may_be_several}".encode()).hexdigest()
+                fingerprint = hashlib.sha256(f"{key} {work!r}".encode()).hexdigest()
                 if fingerprint == known.get(student) and not again:
                     return fingerprint, None
-                result = marker.mark_work(work, sandbox, submission.may_be_several)
+                result = mark_work(work, marker, sandbox)
             except Exception as error:  # one odd file must not stop the class
                 verdicts = grader_fault(error, list(PARTS.values()), config.points)
                 return "", Result(verdicts, notes=[verdicts[0].findings[0].cause], undecided=list(PARTS))
-            result.notes += ["Canvas marks it late."] * submission.late
+            result.notes += submission.remarks
             # A fault of ours is never final.
             return "" if any(verdict.points is None for verdict in result.verdicts) else fingerprint, result
 

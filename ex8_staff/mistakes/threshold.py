@@ -199,6 +199,12 @@ MISTAKES: list[Mistake[Cuts]] = [
         BOTH,
     ),
     Mistake(
+        "f1-rounded",
+        lambda c: c.outputs(c.f1().round(2)),
+        "F1 is rounded to two decimals.",
+        "Round only what you print, never what you return.",
+    ),
+    Mistake(
         "f1-upside-down",
         lambda c: c.outputs(1 / c.harmonic()),
         "The fraction for F1 is upside down.",

@@ -75,7 +75,8 @@ def common_mistakes(rows: list[Row]) -> list[CommonMistake]:
         for verdict in row.verdicts:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
-                    seen[PARTS[verdict.part].task.name, finding.name].append((row, verdict.part, finding))
+                    kind = finding.cause if finding.name.startswith("raised") else finding.name
+                    seen[PARTS[verdict.part].task.name, kind].append((row, verdict.part, finding))
     mistakes = []
     for (function, _), cases in seen.items():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]

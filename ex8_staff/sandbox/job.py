@@ -116,6 +116,8 @@ def _root_cause(failure: Failure, failures: dict[str, Failure]) -> Failure:
     missing = re.match(r"name '(\w+)'", failure.message) if failure.error == "NameError" else None
     if not missing or not (cause := failures.get(missing[1]) or failures.get("*")):
         return failure
+    if cause.kind == "data" or cause.error in ("PermissionError", "FileNotFoundError"):
+        return Failure("data", missing[1], trace=failure.trace)
     if cause.kind != "raised" or "(so the notebook's " in cause.message:
         return cause
     return replace(cause, message=f"{cause.message[:200]} (so the notebook's {missing[1]} is missing)")

@@ -51,10 +51,9 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
         json.dumps([*libraries, str(STAFF.parent)]),
         json.dumps(settings | {"libraries": libraries}, default=str),
     ]
-    # In a session of its own, or Ctrl-C would reach student code and be stored as its result.
-    return subprocess.Popen(
-        [sys.executable, "-B", "-c", BOOT, *arguments], cwd=scratch, env=environment, start_new_session=True, **options
-    )
+    # In a group of its own, or Ctrl-C would reach student code and be stored as its result.
+    options |= {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
+    return subprocess.Popen([sys.executable, "-B", "-c", BOOT, *arguments], cwd=scratch, env=environment, **options)
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
@@ -83,10 +82,12 @@ class WarmInterpreter:
     def __init__(self, scratch: Path, hidden: list[Path], memory_bytes: int, user: int | None) -> None:
         self._control, theirs = socket.socketpair()
         libraries = _libraries()
+        shared = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
         hidden = [*hidden, STAFF, PUBLIC_KEY, *(library / STAFF.name for library in libraries)]
+        hidden += [copy for lib in (*shared, Path("/usr/lib")) for copy in lib.glob(f"python*/*-packages/{STAFF.name}")]
         settings = {
             "control": theirs.fileno(),
-            "readable": [*libraries, STUDENT, Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")],
+            "readable": [*libraries, STUDENT, *shared],
             "hidden": [path.resolve() for path in hidden if path.exists()],
             "memory_bytes": memory_bytes,
             "user": user,

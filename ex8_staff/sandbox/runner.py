@@ -81,10 +81,8 @@ class Sandbox:
         """Raises only if the fault is ours."""
         child = self._running_child()
         if any("utils" in step.code for step in steps):
-            with (
-                suppress(FileExistsError),
-                open(self._scratch / "utils.py", "xb") as copy,
-            ):  # "x" follows no planted link
+            # Mode "x" follows no planted link.
+            with suppress(FileExistsError), open(self._scratch / "utils.py", "xb") as copy:
                 copy.write((ROOT / "utils.py").read_bytes())
         job = {"function": function, "steps": [vars(step) for step in steps], "seconds": seconds}
         started = time.monotonic()

@@ -1,6 +1,7 @@
 """Puts the server together, and runs it."""
 
 import gc
+import logging
 import os
 import socket
 from collections.abc import AsyncIterator
@@ -12,12 +13,10 @@ from anyio import to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from ex8.errors import Ex8Error
 from ex8.words import clipped
-from ex8_staff.course.store import Course
+from ex8_staff.course.store import Course, DatabaseTrouble
 from ex8_staff.server import api, instructor
 from ex8_staff.server.limits import BodyLimit
 
@@ -44,9 +43,9 @@ def create_app() -> FastAPI:
         first = error.errors()[0]
         return JSONResponse({"detail": clipped(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")}, 422)
 
-    @app.exception_handler(OperationalError)
-    @app.exception_handler(PoolTimeout)
-    async def unavailable(*_: object) -> JSONResponse:
+    @app.exception_handler(DatabaseTrouble)
+    async def unavailable(_: Request, error: DatabaseTrouble) -> JSONResponse:
+        logging.getLogger("uvicorn.error").error("%s", error)
         return JSONResponse({"detail": "the database is not available; try again"}, 503)
 
     gc.freeze()  # or each full collection would walk every imported module, and stall all requests

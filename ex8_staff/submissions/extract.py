@@ -1,5 +1,6 @@
 """Picks out of a notebook the statements that one function needs, as a run from top to bottom would leave it."""
 
+import re
 import threading
 import warnings
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from ex8_staff.submissions.read import Cell
 from ex8_staff.submissions.statements import ANY_NAME, Statement, statements
 
 MAX_PASSES = 50  # each follows one more level of helpers that call helpers
+REGISTRATION = re.compile(r"(?:grader\[\d\] *= *)+(\w+)")
 _PARSING = threading.Lock()  # neither the parser nor the warning filters are safe across threads
 
 
@@ -18,6 +20,8 @@ class Program:
     steps: tuple[Step, ...]
     defined: bool
     broken_latest: Step | None  # the last definition, if its cell has a syntax error
+    as_defined: tuple[Step, ...]  # the steps if the notebook ended at that definition; none if they are the same
+    registered: dict[int, str]  # the name that `grader[part] = name` last gave each part
 
     @property
     def code(self) -> str:
@@ -30,12 +34,24 @@ def extract(cells: list[Cell]) -> dict[str, Program]:
         placed = [(cell, statement) for cell in cells for statement in statements(cell.source)]
     everything = [statement for _, statement in placed]
     changes = _changes(everything)
-    programs = {}
-    for name in TASKS:
-        steps = tuple(_step(*placed[index]) for index in _needed(name, everything, changes))
-        latest = next((step for step in reversed(steps) if name in step.binds), None)
-        programs[name] = Program(steps, latest is not None, latest if latest and latest.syntax_error else None)
-    return programs
+    registered = {
+        int(part): match[1]
+        for statement in everything
+        if "grader" in statement.alters and (match := REGISTRATION.match(statement.code))
+        for part in re.findall(r"\[(\d)\]", match[0])
+    }
+
+    def program(name: str) -> Program:
+        needed = _needed(name, everything, changes)
+        steps = tuple(_step(*placed[index]) for index in needed)
+        last = next((index for index in reversed(needed) if name in everything[index].binds), None)
+        if last is None:
+            return Program(steps, False, None, (), registered)
+        shorter = _needed(name, everything[: last + 1], changes) if needed[-1] > last else []
+        broken = _step(*placed[last]) if everything[last].syntax_error else None
+        return Program(steps, True, broken, tuple(_step(*placed[index]) for index in shorter), registered)
+
+    return {name: program(name) for name in TASKS}
 
 
 def _changes(everything: list[Statement]) -> list[set[str]]:

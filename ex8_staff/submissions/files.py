@@ -189,10 +189,8 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int) 
     _check_size(member.file_size, limit)
     if member.flag_bits & 1:
         raise Unreadable("is protected by a password")
-    if member.compress_type not in (
-        zipfile.ZIP_STORED,
-        zipfile.ZIP_DEFLATED,
-    ):  # the others cannot be read in bounded memory
+    # The other methods cannot be read in bounded memory.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Unreadable("is compressed in a way other than the usual deflate")
     try:
         with archive.open(member) as file:

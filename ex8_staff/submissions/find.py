@@ -1,8 +1,9 @@
 """Works out which files are whose. The rules are in docs/instructor.md."""
 
+import re
 from collections import defaultdict
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
@@ -10,6 +11,7 @@ from ex8_staff.paths import STUDENT
 from ex8_staff.submissions.files import File, shown, walk
 from ex8_staff.submissions.names import Identity, identify, personal_words
 
+COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")
 HANDOUT_MARKS = {"utils.py", "grader_config.json"}
 SUPPORT = HANDOUT_MARKS | {"run.py", "requirements.txt", "readme.md", "timestamp.txt", "token.pkl", "submission.py"}
 PACKAGE = tuple(
@@ -22,10 +24,7 @@ class Submission:
     who: Identity
     files: list[File]
     may_be_several: bool = False  # the files' names suggest more than one person
-
-    @property
-    def late(self) -> bool:
-        return bool(self.who.canvas_id) and any("LATE_" in file.name for file in self.files)
+    remarks: list[str] = field(default_factory=list)
 
 
 def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> list[Submission]:
@@ -34,10 +33,22 @@ def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> lis
     own_name = next((name for name in reversed(path.resolve().parts) if personal_words(name)), path.name)
     owner = identify([shown(own_name)])[shown(own_name)]
     if path.is_file() and (path.suffix.lower() != ".zip" or (owner.from_lms and own_name == path.name)):
-        return [Submission(owner, _work(files))]
-    if not (found := _students(files, 0, owner, zipped=path.is_file())):
+        found = [Submission(owner, _work(files))]
+    elif not (found := _students(files, 0, owner, zipped=path.is_file())):
         raise Ex8Error(f"There are no submissions in {path}.")
+    _add_remarks(found)
     return found
+
+
+def _add_remarks(submissions: list[Submission]) -> None:
+    lookalikes = defaultdict(list)
+    for submission in submissions:
+        lookalikes[COPY_MARK.sub("", submission.who.student.casefold())].append(submission)
+        if submission.who.canvas_id and any("LATE_" in file.name for file in submission.files):
+            submission.remarks.append("Canvas marks it late.")
+    for first, *others in (group for name, group in lookalikes.items() if personal_words(name)):
+        for other in others:
+            other.remarks.append(f"Kept apart from {first.who.student}. If they are one student, put both in a folder.")
 
 
 def one_submission(folder: Path, resources: ExitStack) -> Submission:

@@ -52,7 +52,8 @@ def identify(entries: Iterable[str]) -> dict[str, Identity]:
         elif match and _is_canvas(match, file_numbers):
             # An anonymous download's number is not the user's id.
             found[entry] = Identity(
-                f"{match['name']}_{match['id']}", canvas_id=f"{'anon-' * (match['name'] == 'anon')}{match['id']}"
+                f"{match['name']}_{match['id']}",
+                canvas_id=f"anon-{match['id']}" if match["name"] == "anon" else match["id"],
             )
         else:
             found[entry] = Identity(stem(entry))

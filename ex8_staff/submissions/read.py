@@ -36,15 +36,13 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
             raise Unreadable(f"{what}, not a notebook")
     if start.lstrip(b"\xff\xfe\x00").startswith(b"{"):
         return _notebook(data)
-    if len(data) <= MAX_CODE:
-        text = decode(data)
-        if text and (
-            name.lower().endswith(".py") or (re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text)
-        ):
-            return _within_limits(script_cells(text))
-    raise Unreadable(
-        "is not a notebook or a Python script" + f" of up to {MAX_CODE:,} characters" * (len(data) > MAX_CODE)
-    )
+    if len(data) > MAX_CODE:
+        raise Unreadable(f"is not a notebook, and too long for a script: the limit is {MAX_CODE:,} characters")
+    text = decode(data)
+    defines_functions = re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text
+    if not (text and (name.lower().endswith(".py") or defines_functions)):
+        raise Unreadable("is not a notebook or a Python script")
+    return _within_limits(script_cells(text))
 
 
 def _notebook(data: bytes) -> list[Cell]:

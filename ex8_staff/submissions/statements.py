@@ -115,6 +115,9 @@ def _analysed(node: ast.stmt, line: int, code: str) -> Statement:
             found.reads |= _root(inner.target)
         elif isinstance(inner, ast.alias) and inner.name == "*":
             found.binds.add(ANY_NAME)
+    if found.changes_later:  # symtable does not count `calls += 1` as reading calls
+        updated = (inner.target for inner in ast.walk(node) if isinstance(inner, ast.AugAssign))
+        found.reads_later |= found.changes_later & {name for target in updated for name in _root(target)}
     if isinstance(node, ast.FunctionDef) and node.name not in TASKS:
         altered = set().union(*_altered(ast.walk(node)))
         found.changes_later |= altered & found.reads_later

@@ -11,7 +11,8 @@ from typing import Any
 
 from ex8.parts import PARTS
 from ex8.report import Report
-from ex8_staff.grading.marker import Marker, Result, read_work
+from ex8_staff.grading.marker import Marker, Result
+from ex8_staff.grading.work import mark_work, read_work
 from ex8_staff.keys import draw_keys
 from ex8_staff.paths import staff_config
 from ex8_staff.sandbox.runner import Sandbox
@@ -28,14 +29,17 @@ def main(root: Path) -> None:
     with ExitStack() as resources:
         work = read_work(one_submission(root / "submission", resources))
         user = NOBODY if os.geteuid() == 0 else None
-        result = marker.mark_work(work, resources.enter_context(Sandbox([root], memory_bytes=MEMORY_BYTES, user=user)))
+        result = mark_work(work, marker, resources.enter_context(Sandbox([root], memory_bytes=MEMORY_BYTES, user=user)))
     results = _results(result, _best_earlier_score(root / "submission_metadata.json"))
     write_privately(root / "results" / "results.json", json.dumps(results, indent=1).encode())
 
 
 def _results(result: Result, earlier: float) -> dict[str, Any]:
-    notes = result.notes + ["Nothing was marked. Submit your ex8.ipynb."] * (not result.verdicts)
-    notes += ["If you believe that this is not your code's fault, tell your instructor."] * bool(result.undecided)
+    notes = list(result.notes)
+    if not result.verdicts:
+        notes.append("Nothing was marked. Submit your ex8.ipynb.")
+    if result.undecided:
+        notes.append("If you believe that this is not your code's fault, tell your instructor.")
     if earlier > result.total:
         notes.append(f"This submission scores {result.total:g}. Your best so far, {earlier:g}, is the one that counts.")
     tests = [
