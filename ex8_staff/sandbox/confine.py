@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import resource
+import tempfile
 import termios
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -71,7 +72,7 @@ def system_call_filter() -> Callable[[], None]:
     allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
     allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
     allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX)
-    with open(os.memfd_create("filter"), "w+b") as compiled:  # rules.load() would compile it again in every child
+    with tempfile.TemporaryFile() as compiled:  # rules.load() would compile it again in every child
         rules.export_bpf(compiled)
         compiled.seek(0)
         instructions = compiled.read()
