@@ -15,23 +15,22 @@ from ex8.parts import TASKS, Inputs
 from ex8_staff.keys import draw_keys
 from tests.support import EX8, RIGHT, define, ex8, starting_with, table
 
-STYLES = [
-    [RIGHT[f"{kind}-{style}"] for style in ("vectorised", "loops", "mixed")]
-    for kind in ("gaussian", "threshold", "cofi")
+# Plain loops in cofiCostFunc are left out: they would slow the training that only nbgrader runs.
+USUAL = [
+    [RIGHT[f"gaussian-{style}"] for style in ("vectorised", "loops", "mixed")],
+    [RIGHT[f"threshold-{style}"] for style in ("vectorised", "loops", "mixed")],
+    [RIGHT[f"cofi-{style}"] for style in ("vectorised", "einsum", "mixed")],
 ]
-STYLES[2] = [
-    RIGHT["cofi-vectorised"],
-    RIGHT["cofi-einsum"],
-    RIGHT["cofi-mixed"],
-]  # plain loops would slow nbgrader's training
+# With code that takes almost no time, what remains is ours, and noise in the subtraction is small.
+QUICK = [[RIGHT["gaussian-vectorised"]], [RIGHT["threshold-midpoints"]], [RIGHT["cofi-vectorised"]]]
 
 
-def write_class(release: Path, submitted: Path, count: int) -> list[list[str]]:
+def write_class(release: Path, submitted: Path, count: int, styles: list[list[str]] = USUAL) -> list[list[str]]:
     """Solved handouts with their saved pictures, no two with the same code. Returns each one's three functions."""
     notebook = nbformat.read(release / "ex8/ex8.ipynb", 4)
     cells = [next(cell for cell in notebook.cells if cell.id == name) for name in TASKS]
     solutions = []
-    for number, functions in zip(range(count), itertools.cycle(itertools.product(*STYLES))):
+    for number, functions in zip(range(count), itertools.cycle(itertools.product(*styles))):
         solutions.append([starting_with(function, f"author = {number}") for function in functions])
         for cell, function in zip(cells, solutions[-1], strict=True):
             cell.source = function
@@ -54,6 +53,13 @@ def own_code_seconds(solutions: list[list[str]], cases: dict[str, list[Inputs]])
     return time.process_time() - started
 
 
+def graded(folder: Path, size: int) -> tuple[float, float, float]:
+    course = folder.with_name(f"course-of-{folder.name}")
+    figures = measured([EX8, "grade", folder, "--course", course])
+    assert [row["total"] for row in table(course / "grades.csv").values()] == ["100"] * size
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
@@ -70,15 +76,15 @@ def main() -> None:
         )
         print(f"nbgrader autograde: {theirs:.2f} s a submission, on a sample of {options.sample}")
         for size in options.sizes:
-            solutions = write_class(out, out / f"class-{size}", size)
-            wall, cpu, memory = measured([EX8, "grade", out / f"class-{size}", "--course", out / f"course-{size}"])
-            assert [row["total"] for row in table(out / f"course-{size}/grades.csv").values()] == ["100"] * size
-            own = own_code_seconds(solutions[:200], cases) / len(solutions[:200])
+            write_class(out, out / f"class-{size}", size)
+            wall, _, memory = graded(out / f"class-{size}", size)
+            ratio = theirs * size / wall
             print(
-                f"ex8 grade, {size}: {wall:.1f} s, {1000 * wall / size:.0f} ms each, {theirs * size / wall:.0f} times "
-                f"nbgrader's throughput; CPU each {1000 * cpu / size:.1f} ms, {1000 * (cpu / size - own):.1f} ms of it "
-                f"beyond the student's code; peak {memory:.0f} MB"
+                f"ex8 grade, {size}: {wall:.1f} s, {1000 * wall / size:.0f} ms each, {ratio:.0f} times, {memory:.0f} MB"
             )
+        own = own_code_seconds(write_class(out, out / "quick", 1000, QUICK), cases)
+        cpu = graded(out / "quick", 1000)[1]
+        print(f"CPU for each of 1000 quick answers: {cpu:.1f} ms, of which {cpu - own:.1f} ms is not their own code")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def test_an_unreadable_file_has_a_row_a_cause_and_no_marks(tmp_path):
         "PDF": b"%PDF-1.7",
         "HTML": b"\n<!DOCTYPE html>",
         "not a notebook": b'{"cells": 3}',
-        "not valid JSON": b'{"a":' + b"[" * 200_000,
+        "or damaged": b'{"a":' + b"[" * 200_000,
         "Python script": bytes(range(256)),
     }
     (tmp_path / "class").mkdir()
@@ -149,13 +149,19 @@ def test_a_fault_of_ours_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("100", "graded")}
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background job inherits "ignore"
+
+
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_after_an_interruption_the_same_command_finishes(stop, tmp_path):
     work, folder = tmp_path / "class", tmp_path / "course"
     for number in range(24):
         save(work / f"s-{number:02}.ipynb", [*SOLVED, starting_with(GAUSSIAN, "__import__('time').sleep(0.02)")])
     with Course(folder, create=True) as course:
-        process = subprocess.Popen([EX8, "grade", work, "--course", folder], stderr=subprocess.PIPE, text=True)
+        process = subprocess.Popen(
+            [EX8, "grade", work, "--course", folder], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+        )
         while len(fingerprints(course)) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(getattr(signal, stop))
