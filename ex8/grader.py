@@ -11,7 +11,7 @@ from ex8.client import NotSubmitted, Receipt, submit
 from ex8.config import Config, home, load_config
 from ex8.errors import Ex8Error
 from ex8.judge import grader_fault, judge
-from ex8.key import Key, public_keys, unpack
+from ex8.key import public_keys, unpack
 from ex8.parts import PARTS, TASKS, Part
 from ex8.report import Report
 from ex8.validate import validate_notebook
@@ -56,10 +56,8 @@ class Grader:
         try:
             if endpoint:
                 receipt = submit(endpoint, self._groups(list(PARTS)), config.time_limit_seconds)
-                heading, verdicts = (
-                    _submitted(receipt),
-                    _with_unregistered(receipt.verdicts, list(PARTS), config.points),
-                )
+                heading = _submitted(receipt)
+                verdicts = _with_unregistered(receipt.verdicts, list(PARTS), config.points)
         except NotSubmitted as reason:
             heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
         verdicts = verdicts or self._mark(list(PARTS), config)
@@ -113,10 +111,9 @@ class Grader:
         for function, parts in self._groups(numbers):
             task = parts[0].task
             try:
-                key: Key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
-                verdicts += judge(
-                    key, attempt(function, task, key.inputs, config.time_limit_seconds), parts, config.points
-                )
+                key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
+                run = attempt(function, task, key.inputs, config.time_limit_seconds)
+                verdicts += judge(key, run, parts, config.points)
             except Exception as error:
                 verdicts += grader_fault(error, parts, config.points)
         return _with_unregistered(verdicts, numbers, config.points)

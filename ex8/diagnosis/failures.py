@@ -77,7 +77,9 @@ def _lead(task: Task, failure: Failure) -> Lead:
             cause = (
                 f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
             )
-            hint = "The cases are tiny, and plain loops finish them in a moment. Look for a loop that never ends."
+            hint = (
+                "Plain loops finish these cases in a moment. Look for an endless loop, or a slow library call in one."
+            )
             return Lead(failure.kind, cause, hint, status="could not run")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ex8.compare import close, right
 from ex8.diagnosis.evidence import Evidence, Lead
-from ex8.parts import COFI, THRESHOLD, Part
+from ex8.parts import COFI, THRESHOLD, Array, Part
 from ex8.words import counted, listed
 
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
@@ -90,16 +90,19 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
             case=bad[0],
         )
 
-    numbers = np.concatenate([value.ravel() for value in got.values()])
-    if part.task is not THRESHOLD and numbers[0] and (numbers == numbers[0]).all():
+    return None if part.task is THRESHOLD else _fixed_or_rounded(name, got, expected)
+
+
+def _fixed_or_rounded(name: str, got: dict[int, Array], expected: dict[int, Array]) -> Lead | None:
+    first = next(index for index in got if not close(got[index], expected[index]))
+    numbers, right_numbers = (np.concatenate([value.ravel() for value in side.values()]) for side in (got, expected))
+    if numbers[0] and (numbers == numbers[0]).all():
         cause = f"{name} does not depend on the input: it is the same number in every case."
-        return Lead(
-            f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=cases[0]
-        )
-    for decimals in range(1, 8) if part.task is not THRESHOLD and (numbers == numbers.round(7)).all() else ():
-        near = all(np.abs(got[index] - expected[index]).max() <= 0.501 * 10**-decimals for index in cases)
+        return Lead(f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=first)
+    for decimals in range(1, 8):
+        near = np.abs(numbers - right_numbers).max() <= 0.501 * 10**-decimals
         if near and np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12):
-            cause, first = f"{name} is rounded to {counted(decimals, 'decimal')}.", evidence.wrong(part)[0]
+            cause = f"{name} is rounded to {counted(decimals, 'decimal')}."
             return Lead(f"rounded-{name}", cause, "Round only what you print, never what you return.", case=first)
     return None
 

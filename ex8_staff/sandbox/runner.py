@@ -93,10 +93,9 @@ class Sandbox:
         timed_out, code = time.monotonic() - started >= seconds, self.reset()
         if timed_out:
             return failed_run(Failure("timeout", f"{seconds:g} s"), cases.count)
-        how = "it wrote something that is not an answer" if reply else f"it ended with exit code {code}"
-        return failed_run(
-            Failure("crashed", signal.strsignal(-code) or how if code < 0 and not reply else how), cases.count
-        )
+        how = signal.strsignal(-code) if code < 0 else f"it ended with exit code {code}"
+        failure = Failure("crashed", "it wrote something that is not an answer" if reply else str(how))
+        return failed_run(failure, cases.count)
 
     def reset(self) -> int:
         """End the child and clear away what it left. Returns its exit code."""
