@@ -54,6 +54,7 @@ def test_an_unreadable_file_has_a_row_a_cause_and_no_marks(tmp_path):
         "HTML": b"\n<!DOCTYPE html>",
         "not a notebook": b'{"cells": 3}',
         "or damaged": b'{"a":' + b"[" * 200_000,
+        "20,000 lines": notebook(["a = 1;" * 20_001]).encode(),
         "Python script": bytes(range(256)),
     }
     (tmp_path / "class").mkdir()

@@ -10,6 +10,7 @@ from ex8_staff.textfiles import decode
 
 MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
 MAX_CELLS = 2000
+MAX_LINES = 20_000  # a semicolon counts as a line break
 NOT_CODE = {
     b"%PDF": "is a PDF",
     b"PK\x03\x04": "is a zip or an Office file",
@@ -67,6 +68,8 @@ def _notebook(data: bytes) -> list[Cell]:
 def _within_limits(cells: list[Cell]) -> list[Cell]:
     if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CODE:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code")
+    if sum(cell.source.count("\n") + cell.source.count(";") for cell in cells) > MAX_LINES:
+        raise Unreadable(f"has more than the limit of {MAX_LINES:,} lines of code")
     return cells
 
 

@@ -79,8 +79,7 @@ def _split(node: ast.stmt, lines: list[str]) -> list[Statement]:
             is_cell_magic = len(node.value.args) == 3  # type: ignore[attr-defined]
             return [_moved(inner, node.lineno - 1 + is_cell_magic) for inner in _magic(magic, body)]
     first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", []))])
-    rest_of_line = lines[(node.end_lineno or first) - 1].encode()[node.end_col_offset :]
-    shares_a_line = node.col_offset or b";" in rest_of_line
+    shares_a_line = node.col_offset or b";" in lines[(node.end_lineno or first) - 1].encode()[node.end_col_offset :]
     return [
         _analysed(node, first, ast.unparse(node) if shares_a_line else "\n".join(lines[first - 1 : node.end_lineno]))
     ]
