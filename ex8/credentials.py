@@ -9,10 +9,11 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
+from ex8.kernel import current_kernel
+
 
 def has_keyboard() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if kernel := getattr(shell, "kernel", None):
+    if kernel := current_kernel():
         return bool(getattr(kernel, "_allow_stdin", False))  # false when a program runs the notebook
     return sys.stdin is not None and sys.stdin.isatty()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 from itertools import zip_longest
 
+from ex8.kernel import current_kernel
 from ex8.parts import PARTS
 from ex8.verdict import Example, Finding, Grid, Verdict
 from ex8.words import named_parts
@@ -47,8 +48,7 @@ class Report:
     deeper: bool = False  # whether the second hints are shown unasked
 
     def show(self) -> None:
-        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-        if hasattr(shell, "kernel"):
+        if current_kernel():
             sys.modules["IPython.display"].display({"text/html": self.html(), "text/plain": self.text()}, raw=True)
         else:
             encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take λ

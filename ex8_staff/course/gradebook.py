@@ -44,7 +44,7 @@ def gradebook(course: Course, only: str | None = None) -> list[Row]:
     # Feedback and code are large, so they are loaded only for the newest file and the newest attempt.
     newest_files = sql.select(sql.func.max(file_results.c.id)).group_by(file_results.c.student)
     files = by_student(file_results.select().where(file_results.c.id.in_(newest_files)))
-    history = by_student(sql.select(file_results.c.student, file_results.c.passed).order_by(file_results.c.id))
+    history = by_student(sql.select(file_results.c.student, file_results.c.passed))
     light = attempts.c["student", "submitted_at", "passed", "rechecked_at", "unconfirmed"]
     tries = by_student(sql.select(*light).where(attempts.c.submitted_at.is_not(None)))
     other = attempts.alias()

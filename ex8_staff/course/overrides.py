@@ -13,7 +13,8 @@ def record_override(course: Course, student: str, marks: list[str], reason: str)
     """Each mark is PART=POINTS, or PART=auto to withdraw one. With none, the marks were reviewed and stand."""
     if not reason.strip():
         raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
-    decisions = [_parsed(mark, course.points()) for mark in marks] or [(None, None)]
+    worth = course.points()
+    decisions = [_parsed(mark, worth) for mark in marks] or [(None, None)]
     row = {"student": student, "reason": clipped(reason.strip(), 1000), "made_at": time.time()}
     with course.writing() as connection:
         connection.execute(overrides.insert(), [row | {"part": part, "points": points} for part, points in decisions])

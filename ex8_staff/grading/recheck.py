@@ -26,7 +26,7 @@ def recheck_attempts(course: Course, config: Config, confined: bool, again: bool
     for attempt in course.read(query):
         if attempt.passed and (again or not attempt.rechecked_at):
             by_student[attempt.student][attempt.id] = attempt.passed
-    marker = Marker(draw_keys(course.get("seed")), course.points(), config.time_limit_seconds)
+    marker = Marker(draw_keys(course.get("seed")), config.points, config.time_limit_seconds)
     suspect: list[str] = []
 
     def check(claims: dict[str, list[int]], sandbox: Sandbox) -> dict[str, list[int]]:
