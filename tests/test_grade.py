@@ -113,6 +113,8 @@ def test_regrading_replaces_only_what_changed_and_overrides_survive(tmp_path, fo
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {4: 10, 6: 30}}))
+    (tmp_path / "empty").mkdir()
+    assert "no submissions" in ex8("grade", "empty", "--course", folder, succeeds=False)
     ex8("override", "s-01", "4=25", "--reason", "Nearly", "--course", folder)
     said = ex8("grade", work, "--course", folder)
     assert "2 regraded" in said and "The points change" in said and "s-01 (review)" in said

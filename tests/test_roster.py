@@ -93,3 +93,9 @@ def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
 def test_deadlines_are_never_guessed(arguments, said, tmp_path):
     with Course(tmp_path, create=True):
         assert said in ex8("deadline", *arguments, "--course", tmp_path, succeeds=not said.startswith("Error"))
+
+
+def test_an_offset_does_not_become_the_zone_of_later_times(tmp_path):
+    with Course(tmp_path, create=True):
+        ex8("deadline", "2027-03-15T12:00-08:00", "--course", tmp_path)
+        assert "Say which time zone" in ex8("deadline", "2027-03-16 12:00", "--course", tmp_path, succeeds=False)

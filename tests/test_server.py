@@ -52,14 +52,17 @@ def test_an_attempt_is_one_students_counts_once_and_expires(served, folder):
 
 
 def test_late_attempts_are_kept_and_count_only_with_an_extension(served, folder):
-    _, student, _ = served
+    _, student, latecomer = served
     student.submit(EIGHTY)
     with Course(folder) as course:
         course.set("deadline", {"at": time.time(), "zone": "UTC"})
     receipt = student.submit()
     assert (receipt["late"], score(receipt), sum(receipt["best"].values())) == (True, 100, 80)
-    row = grades(folder)["student-01"]
-    assert row["total"] == "80" and "1 late attempt" in row["note"]
+    latecomer.submit()
+    for name, total in (("student-01", 80), ("student-02", 0)):
+        row = grades(folder)[name]
+        assert row["total"] == str(total) and "1 late attempt" in row["note"]
+        assert f">{total} / 100</th>" in (folder / f"feedback/{name}.html").read_text(encoding="utf-8")
     assert "must be later" in ex8(
         "deadline", "2001-01-01", "--student", "student-01", "--course", folder, succeeds=False
     )
@@ -144,7 +147,7 @@ def test_kill_9_under_load_loses_no_acknowledged_attempt(folder):
     assert process.returncode == -9 and 60 <= len(acknowledged) < 160
 
 
-def test_files_and_attempts_meet_and_stored_code_can_be_rechecked(served, folder, tmp_path, sandbox):
+def test_files_and_attempts_meet_and_stored_code_can_be_rechecked(served, folder, tmp_path, sandbox, monkeypatch):
     _, honest, borrower = served
     honest.submit([SOLVED[0], COFI])
     save(tmp_path / "class/STUDENT-01.ipynb", EIGHTY)
@@ -153,6 +156,10 @@ def test_files_and_attempts_meet_and_stored_code_can_be_rechecked(served, folder
     body = answers(issued)
     body["functions"][2]["source"] = "def cofiCostFunc(*arguments):\n    return 0, 0"
     borrower.send(issued, json=body)
+    with monkeypatch.context() as patch:
+        patch.setattr("ex8.judge.Evidence", None)
+        assert "itself failed on 2 attempts" in ex8("grade", "--attempts", "--course", folder)
+    assert "review" not in {row["status"] for row in grades(folder).values()}
     assert "2 attempts; 1 passed a part" in ex8("grade", "--attempts", "--course", folder)
     rows = table(folder / "grades.csv")
     assert [(row["total"], row["status"]) for row in rows.values()] == [

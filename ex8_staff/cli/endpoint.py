@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, adopt_config, open_course
+from ex8_staff.cli.options import COURSE, EXISTING, adopt_points, open_course
+from ex8_staff.paths import staff_config
 
 
 @click.command()
@@ -73,7 +74,7 @@ def serve(folder: Path, port: int, host: str, workers: int, new_password: bool) 
 
     check_port(host, port)
     course = open_course(folder, create=True)
-    adopt_config(course)
+    adopt_points(course, staff_config())
     ensure_password(course, new_password)
     click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")
     click.echo(f"That address is also the instructor's page. Its password is in {folder / PASSWORD_FILE}.")

@@ -7,7 +7,8 @@ import click
 
 from ex8.errors import Ex8Error
 from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, FILE, adopt_config, open_course
+from ex8_staff.cli.options import COURSE, EXISTING, FILE, adopt_points, open_course
+from ex8_staff.paths import staff_config
 
 MAX_LISTED = 15
 EXPORT_NEEDS = {
@@ -33,8 +34,7 @@ def grade(path: Path | None, folder: Path, attempts: bool, again: bool, unconfin
         raise click.UsageError("Give either a PATH to grade, or --attempts.")
     if path and path.resolve() == folder.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
-    course = open_course(folder, create=not attempts)
-    config = adopt_config(course)
+    config, course = staff_config(), open_course(folder, create=not attempts)
     try:
         if path:
             tally = grade_path(path, course, config, not unconfined, again)
@@ -42,12 +42,15 @@ def grade(path: Path | None, folder: Path, attempts: bool, again: bool, unconfin
                 f"{counted(tally.total(), 'submission')}: {', '.join(f'{n} {what}' for what, n in tally.items())}."
             )
         else:
-            checked, suspect = recheck_attempts(course, config, not unconfined, again)
+            checked, suspect, skipped = recheck_attempts(course, config, not unconfined, again)
             click.echo(
                 f"Ran the code of {counted(checked, 'attempt')}; {suspect} passed a part that the code does not."
             )
+            if skipped:
+                click.echo(f"The grader itself failed on {counted(skipped, 'attempt')}. The same command tries again.")
     except KeyboardInterrupt:
         raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
+    adopt_points(course, config)  # only now, so that a refused run changes nobody's total
     rows = write_reports(course)
     statuses = ", ".join(f"{n} {status}" for status, n in Counter(row.status for row in rows).most_common())
     click.echo(f"The course has {counted(len(rows), 'student')}: {statuses}.")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from ex8.config import Config
-from ex8_staff.paths import staff_config
 
 if TYPE_CHECKING:
     from ex8_staff.course.store import Course
@@ -19,14 +18,11 @@ COURSE = click.option(
 )
 
 
-def adopt_config(course: "Course") -> Config:
-    """Read the config, and make its points the course's."""
-    config = staff_config()
+def adopt_points(course: "Course", config: Config) -> None:
     if (before := course.points()) != config.points:
         old, new = (", ".join(f"{value:g}" for value in points.values()) for points in (before, config.points))
         click.echo(f"The points change from {old} to {new}, for everyone in the course, as grader_config.json says.")
     course.set("points", config.points)
-    return config
 
 
 def open_course(folder: Path, create: bool = False) -> "Course":

@@ -8,7 +8,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import students
 
-Deadline = dict[str, Any] | None  # "at", in seconds since 1970, and the "zone" that times are shown in
+Deadline = dict[str, Any] | None  # "at", in seconds since 1970, and the "zone" that times are read and shown in, if any
 
 
 def is_late(submitted_at: float, deadline: Deadline, extension: float | None) -> bool:
@@ -16,7 +16,7 @@ def is_late(submitted_at: float, deadline: Deadline, extension: float | None) ->
 
 
 def shown_time(moment: float, deadline: Deadline) -> str:
-    zone = deadline["zone"] if deadline else "UTC"
+    zone = (deadline and deadline["zone"]) or "UTC"
     return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%Y-%m-%d %H:%M:%S} {zone}"
 
 
@@ -26,7 +26,7 @@ def set_deadline(course: Course, when: str, zone: str | None, student: str | Non
     zone = _zone(zone) if zone else deadline and deadline["zone"]
     moment = None if when.strip().lower() == "none" else _moment(when, zone)
     if student is None:
-        deadline = {"at": moment, "zone": zone or "UTC"} if moment else None
+        deadline = {"at": moment, "zone": zone} if moment else None
         course.set("deadline", deadline)
         return f"The deadline is {shown_time(moment, deadline)}." if moment else "There is no deadline."
     if moment and (not deadline or moment <= deadline["at"]):

@@ -41,26 +41,24 @@ def gradebook(course: Course, only: str | None = None) -> list[Row]:
         return found
 
     points, deadline = course.points(), course.get("deadline")
-    # Feedback and code are large, so they are loaded only for the newest file and the newest attempt.
+    everyone = course.read(students.select() if only is None else students.select().filter_by(id=only))
+    # Feedback and code are large, so they are loaded only for the newest file and on-time attempt.
     newest_files = sql.select(sql.func.max(file_results.c.id)).group_by(file_results.c.student)
     files = by_student(file_results.select().where(file_results.c.id.in_(newest_files)))
     history = by_student(sql.select(file_results.c.student, file_results.c.passed))
-    light = attempts.c["student", "submitted_at", "passed", "rechecked_at", "unconfirmed"]
-    tries = by_student(sql.select(*light).where(attempts.c.submitted_at.is_not(None)))
-    other = attempts.alias()
-    newest_time = sql.select(sql.func.max(other.c.submitted_at)).where(other.c.student == attempts.c.student)
-    last_tries = by_student(attempts.select().where(attempts.c.submitted_at == newest_time.scalar_subquery()))
+    light = attempts.c["id", "student", "submitted_at", "passed", "rechecked_at", "unconfirmed"]
+    tries = by_student(sql.select(*light).where(attempts.c.submitted_at.is_not(None)).order_by(attempts.c.submitted_at))
+    on_time = {s.id: [a for a in tries[s.id] if not is_late(a.submitted_at, deadline, s.extension)] for s in everyone}
+    newest_tries: Any = sql.bindparam("ids", [own[-1].id for own in on_time.values() if own], literal_execute=True)
+    last_tries = by_student(attempts.select().where(attempts.c.id.in_(newest_tries)))
     decisions = by_student(overrides.select().order_by(overrides.c.id))
 
     rows = []
-    for student in course.read(students.select() if only is None else students.select().filter_by(id=only)):
+    for student in everyone:
         row, own = Row(student), student.id
         doubts = _add_file(row, files[own][0], history[own], points) if files[own] else {}
-        if tries[own] and last_tries[own]:
-            on_time = [
-                attempt for attempt in tries[own] if not is_late(attempt.submitted_at, deadline, student.extension)
-            ]
-            _add_attempts(row, tries[own], on_time, last_tries[own][0], doubts, points)
+        if tries[own]:
+            _add_attempts(row, tries[own], on_time[own], next(iter(last_tries[own]), None), doubts, points)
         _add_decisions(row, decisions[own], doubts, points)
         row.verdicts = [replace(verdict, worth=points[verdict.part]) for verdict in row.verdicts]
         rows.append(row)
@@ -84,8 +82,8 @@ def _add_attempts(
     row: Row, tries: list[Any], on_time: list[Any], last: Any, doubts: Doubts, points: dict[int, float]
 ) -> None:
     from_file = {verdict.part: verdict for verdict in row.verdicts}
-    from_last = {raw["part"]: verdict_from_json(raw) for raw in last.verdicts}
-    row.status, row.verdicts, row.code = "graded", [], last.code | row.code
+    from_last = {raw["part"]: verdict_from_json(raw) for raw in (last.verdicts if last else [])}
+    row.status, row.verdicts, row.code = "graded", [], (last.code if last else {}) | row.code
     suspect = []
     for part in PARTS:
         verdict = from_file.get(part) or from_last.get(part) or Verdict(part, "not attempted", points[part])
@@ -97,7 +95,7 @@ def _add_attempts(
                 doubts[part] = max(attempt.rechecked_at or 0 for attempt in passes)
                 suspect.append(part)
         elif verdict.points is None:
-            doubts.setdefault(part, last.submitted_at)
+            doubts.setdefault(part, tries[-1].submitted_at)
         elif row.marks[part] is None:
             row.marks[part] = 0
         row.verdicts.append(verdict)
