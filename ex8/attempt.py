@@ -11,6 +11,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -26,15 +27,15 @@ NOT_THE_STUDENTS = (os.path.dirname(__file__) + os.sep, os.path.dirname(os.__fil
 LIBRARIES = ("site-packages", "dist-packages")
 
 
-def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float) -> Run:
-    """Answer all the cases, within one time limit. After a time-out or an interrupt, the rest share its failure."""
+def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float, shared: bool = False) -> Run:
+    """Each case gets `seconds`, or all share them. After a time-out or an interrupt, the rest have its failure."""
     if mismatch := _signature_mismatch(function, task):
         return failed_run(Failure("signature", mismatch), len(cases))
     answers: list[Answer] = []
-    deadline = time.monotonic() + seconds
 
-    def answer_all() -> None:
-        for inputs in cases:
+    def answer_all(batch: list[Inputs]) -> None:
+        deadline = time.monotonic() + seconds
+        for inputs in batch:
             answer = _answer(function, task, inputs)
             if time.monotonic() > deadline:  # their code swallowed the time-out, which spoilt this answer
                 raise TimeUp
@@ -42,7 +43,8 @@ def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], secon
 
     with quietly():
         try:
-            call_within(seconds, answer_all)
+            for batch in [cases] if shared else [[inputs] for inputs in cases]:
+                call_within(seconds, partial(answer_all, batch))
         except (TimeUp, KeyboardInterrupt) as stop:
             kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
             answers += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * len(cases)

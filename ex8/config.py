@@ -22,6 +22,11 @@ class Config:
     points: dict[int, float]
     time_limit_seconds: float
 
+    @property
+    def cell_seconds(self) -> int:
+        """nbgrader's limit. The slowest check runs selectThreshold on six visible and six hidden cases."""
+        return int(12 * self.time_limit_seconds) + 20
+
 
 def home() -> Path:
     """The assignment's folder: the current one, unless only the one around this package has a config."""

@@ -1,6 +1,7 @@
 """The Grader that students use in the notebook."""
 
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -83,7 +84,7 @@ class Grader:
     def validate(self, notebook: str | Path = "ex8.ipynb") -> None:
         """Run nbgrader on the saved notebook, from the top, in a fresh kernel."""
         if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
-            print(validate_notebook(self._config_path.parent / notebook))
+            print(validate_notebook(self._config_path.parent / notebook, load_config(self._config_path).cell_seconds))
 
     def _refresh(self, numbers: list[int]) -> list[str]:
         """Take up functions that were defined again after they were registered."""
@@ -112,8 +113,15 @@ class Grader:
             task = parts[0].task
             try:
                 key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
-                run = attempt(function, task, key.inputs, config.time_limit_seconds)
+                started, limit = time.monotonic(), config.time_limit_seconds
+                run = attempt(function, task, key.inputs, limit)
+                took = time.monotonic() - started
                 verdicts += judge(key, run, parts, config.points)
+                if took > limit and not any(answer.failure for answer in run.answers):
+                    verdicts[-1].notes.append(
+                        f"{task.name} took {took:.0f} s in all. That costs nothing here, but a file that you hand in "
+                        f"is stopped after {limit:g} s. Look for a slow library call inside a loop."
+                    )
             except Exception as error:
                 verdicts += grader_fault(error, parts, config.points)
         return _with_unregistered(verdicts, numbers, config.points)

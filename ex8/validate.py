@@ -15,11 +15,13 @@ from ex8.words import named_parts
 SCRIPT = """
 import json, sys
 from nbgrader.validator import Validator
-print(json.dumps(Validator(ignore_checksums=True).validate(sys.argv[1])))
+from traitlets.config import Config
+validator = Validator(ignore_checksums=True, config=Config(Execute={"timeout": int(sys.argv[2])}))
+print(json.dumps(validator.validate(sys.argv[1])))
 """
 
 
-def validate_notebook(path: Path) -> str:
+def validate_notebook(path: Path, cell_seconds: int) -> str:
     try:
         cells = json.loads(path.read_bytes())["cells"]
     except FileNotFoundError:
@@ -36,7 +38,8 @@ def validate_notebook(path: Path) -> str:
             f"{named_parts(lost)}: the check cell is missing from {path.name}, or has lost its nbgrader label. "
             "Copy your three functions into a fresh copy of the notebook."
         )
-    done = subprocess.run([sys.executable, "-c", SCRIPT, str(path.resolve())], capture_output=True, text=True)
+    command = [sys.executable, "-c", SCRIPT, str(path.resolve()), str(cell_seconds)]
+    done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         reason = (done.stderr.strip().splitlines() or ["it stopped"])[-1]
         raise Ex8Error(f"nbgrader could not run {path.name}: {reason}")

@@ -7,7 +7,7 @@ import pytest
 
 import utils
 from ex8.errors import Ex8Error
-from tests.support import COFI, GAUSSIAN, NO_PENALTY, POINTS, THRESHOLD, define
+from tests.support import COFI, GAUSSIAN, NO_PENALTY, POINTS, THRESHOLD, define, starting_with
 
 
 def test_marks_offline_and_sets_unattempted_apart(capsys, monkeypatch):
@@ -27,6 +27,15 @@ def test_a_redefined_function_is_noticed_and_used(capsys):
     define(COFI, names)
     grader.grade()
     assert grader.scores[5] == 10 and "was redefined" in capsys.readouterr().out
+
+
+def test_a_slow_right_answer_passes_and_is_told_of_the_limit_on_files(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 2}))
+    grader = utils.Grader()
+    grader[1] = define(starting_with(GAUSSIAN, "__import__('time').sleep(0.3)"))["estimateGaussian"]
+    grader.grade()
+    assert grader.scores[1] == 15 and "is stopped after 2 s" in " ".join(capsys.readouterr().out.split())
 
 
 def test_check_raises_and_hint_goes_deeper(capsys):

@@ -147,9 +147,9 @@ def test_validate_runs_the_saved_file_and_is_not_fooled_by_lost_metadata(release
     notebook.cells = [cell for cell in notebook.cells if "nbgrader" in cell.metadata]
     notebook.cells.append(nbformat.v4.new_code_cell("grader.validate()"))
     nbformat.write(notebook, handout / "ex8.ipynb")
-    assert re.findall(r"Part (\d)", validate_notebook(handout / "ex8.ipynb")) == ["5", "6"]
+    assert re.findall(r"Part (\d)", validate_notebook(handout / "ex8.ipynb", 60)) == ["5", "6"]
     with pytest.raises(Exception, match="lost its nbgrader label"):
-        validate_notebook(save(handout / "retyped.ipynb"))
+        validate_notebook(save(handout / "retyped.ipynb"), 60)
 
 
 def test_a_real_kernel_asks_once_submits_and_shows_no_token(release, handout, tmp_path):

@@ -40,6 +40,7 @@ REPLIES += "['replies']"
 FAULTS = {
     "while True: pass": "did not finish",
     "time.sleep(1000)": "did not finish",
+    "time.sleep(0.2)": "The cases that it did finish are right",
     "sum(range(10 ** 15))": "did not finish",
     "while True: print('x' * 10000); os.write(1, b'x' * 10000)": "did not finish",
     "input()": "nobody types",

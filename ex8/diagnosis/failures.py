@@ -2,7 +2,7 @@
 
 from ex8.answers import Failure
 from ex8.diagnosis.evidence import Evidence, Lead
-from ex8.parts import THRESHOLD, Part, Task
+from ex8.parts import THRESHOLD, Part, Task, parts_of
 
 # These may be the machine's doing, so a person should look before they count as wrong.
 NOT_SURELY_WRONG = {
@@ -42,12 +42,19 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     first, failure = next(iter(failures.items()))
     lead = _lead(evidence.task, failure)
     lead.trace = failure.trace
+    if failure.kind == "timeout" and _right_so_far(evidence):
+        lead.cause += " The cases that it did finish are right."
     if failure.kind in ("raised", "result") and lead.status == "wrong":
         lead.case = first
         lead.cause += evidence.only_when(list(failures), cases)
         if part.regularised and not any(evidence.run.answers[evidence.key.cases[i].twin or 0].failure for i in cases):
             lead.cause += " It does so only when λ > 0."
     return [lead]
+
+
+def _right_so_far(evidence: Evidence) -> bool:
+    finished = {index for index, answer in enumerate(evidence.run.answers) if not answer.failure}
+    return bool(finished) and all(finished.isdisjoint(evidence.wrong(part)) for part in parts_of(evidence.task))
 
 
 def _lead(task: Task, failure: Failure) -> Lead:

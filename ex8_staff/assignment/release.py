@@ -84,8 +84,7 @@ def _write_course(folder: Path, solved: str, config: Config) -> None:
         "c = get_config()  # noqa: F821\n"
         'c.CourseDirectory.course_id = "ex8"\n'
         f"c.ClearSolutions.code_stub = {CODE_STUB!r}\n"
-        "# A check cell runs a function twice, on the visible cases and on the hidden ones.\n"
-        f"c.Execute.timeout = {int(2 * config.time_limit_seconds) + 20}\n"
+        f"c.Execute.timeout = {config.cell_seconds}  # a check cell calls a function many times\n"
     )
     _nbgrader(folder, "generate_assignment", "ex8")
 

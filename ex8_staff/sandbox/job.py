@@ -70,9 +70,8 @@ def _run(function: str, steps: list[Step], inputs: list[dict[str, Any]], seconds
     namespace, failures = _set_up(steps, deadline, seconds)
     if not callable(namespace.get(function)):
         return failed_run(failures.get(function) or failures.get("*") or Failure("undefined"), len(inputs))
-    run = attempt(
-        namespace[function], TASKS[function], [inputs_from_json(case) for case in inputs], deadline - time.monotonic()
-    )
+    cases = [inputs_from_json(case) for case in inputs]
+    run = attempt(namespace[function], TASKS[function], cases, deadline - time.monotonic(), shared=True)
     for answer in run.answers:
         if answer.failure:
             answer.failure = _root_cause(answer.failure, failures)
