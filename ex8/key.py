@@ -54,7 +54,7 @@ class Key:
     cases: list[Case]
     mistakes: list[KnownMistake] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
-    traits: Callable[[int], list[str]] = lambda case: []  # each completes "It goes wrong only when ..."
+    traits: Callable[[int], list[str]] = lambda case: []  # each completes "That happens only when ..."
     probes: list[list[int]] = field(default_factory=list)  # a case, and its neighbours a step up and down
 
     @property

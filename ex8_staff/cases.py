@@ -118,7 +118,7 @@ def cofi_cases(random: RandomState) -> list[Inputs]:
 
 CASES = {GAUSSIAN.name: gaussian_cases, THRESHOLD.name: threshold_cases, COFI.name: cofi_cases}
 
-# Each completes "It goes wrong only when ...".
+# Each completes "That happens only when ...".
 TRAITS: dict[str, dict[str, Callable[[Inputs], object]]] = {
     GAUSSIAN.name: {
         "there is one feature": lambda c: c["X"].shape[1] == 1,

@@ -37,6 +37,20 @@ TOLD = [
     (edited(COFI, "np.sum(E ** 2)", "np.sum((X @ Theta.T - Y)[R] ** 2)"), ["as row numbers"]),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.round(3)\n"), ["sigma2 is rounded to 3 decimals"]),
     (edited(COFI, "E.T @ X + lambda_ * Theta", "0 * Theta"), ["only zeros for Theta_grad"]),
+    (edited(COFI, "np.sum(E ** 2) / 2", "1 // 2 * np.sum(E ** 2)"), ["The error term is missing from the cost"]),
+    (edited(GAUSSIAN, "** 2", "* 2"), ["sigma2 is zero for every input"]),
+    (edited(LOOP, "(prec + rec)", "(prec * rec) ** 2"), ["outside 0 to 1"]),
+    (edited(LOOP, "    return", "        return"), ["The first threshold is returned"]),
+    (
+        edited(
+            RIGHT["threshold-loops"],
+            "        tp, fp, fn = 0, 0, 0\n",
+            "",
+            "    for eps",
+            "    tp = fp = fn = 0\n    for eps",
+        ),
+        ["carried over from one epsilon"],
+    ),
     (edited(THRESHOLD, "1000", "10"), ["another epsilon on the stub's grid scores higher"]),
     (
         edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"),
@@ -57,7 +71,7 @@ TOLD = [
     ),
     (
         edited(COFI, "E @ Theta +", "E @ Theta * R.sum(1)[:, None] / R.sum(1)[:, None] +"),
-        ["NaN (not a number) or infinity. It goes wrong only when a movie has no rating"],
+        ["NaN (not a number) or infinity. That happens only when a movie has no rating"],
     ),
     (
         edited(COFI, "    return", "    X_grad[-1] *= 5\n    return"),

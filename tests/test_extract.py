@@ -59,6 +59,7 @@ def test_every_right_style_passes_in_the_sandbox(name, grade):
         ["try:\n    from nowhere import HALF\nexcept ImportError:\n    HALF = 0.5", USES_HALF],
         ["import not_installed, math", "HALF = math.sqrt(0.25)", USES_HALF],
         ["%time HALF = 0.5", "%%time\n" + USES_HALF],
+        ["%%writefile mine.py\nONE = 1", "%%writefile -a mine.py\nHALF = ONE / 2", "from mine import HALF", USES_HALF],
         ["%pylab inline", edited(COFI, "np.sum", "sum")],
         ["\n\n!pip install x\n%cd /nowhere\nnp.sum?\n" + COFI + "\ncofiCostFunc(1)\nimport sys; sys.exit()"],
         ["Prose, in a code cell.", "x = input()", COFI, f"def train():\n    cofiCostFunc\n    {NEVER_ENDS}", "train()"],
@@ -108,6 +109,11 @@ def test_a_pass_that_the_student_may_have_seen_goes_to_review(cells, reason, gra
     result = grade(*cells)
     assert result.undecided == failed(result.verdicts) != [] and reason in result.notes[0]
     assert not grade("HALF = 1", USES_HALF, "HALF = 2").undecided
+
+
+def test_a_failed_statement_shows_only_the_students_line(grade):
+    [finding] = grade("HALF = 1 / 0", USES_HALF).verdicts[2].findings
+    assert finding.trace == "cell 4, line 1, in <module>:\n    HALF = 1 / 0"
 
 
 def test_a_syntax_error_has_its_cell_and_line(grade):

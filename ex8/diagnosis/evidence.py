@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ex8.answers import Run
-from ex8.compare import results, right
+from ex8.compare import close, results, right
 from ex8.key import Key, KnownMistake
-from ex8.parts import Part, Task
+from ex8.parts import Part, Task, blocks
 from ex8.verdict import Status
 
 
@@ -45,10 +45,20 @@ class Evidence:
     def failing(self, part: Part) -> bool:
         return any(self.run.answers[index].changed for index in self.cases(part)) or bool(self.wrong(part))
 
+    def only_zeros(self, output: int, block: int | None = None) -> bool:
+        """Whether a result, or one block of it, is as the stub leaves it, at every λ."""
+        for got, case in zip(self.got, self.key.cases, strict=True):
+            value = got[output]
+            if value is not None and block is not None and value.shape == case.expected[output].shape:
+                value = blocks(value, case.inputs)[block]
+            if value is not None and not close(value, 0 * value):
+                return False
+        return True
+
     def only_when(self, wrong: list[int], among: list[int]) -> str:
         """A sentence naming the trait that sets the wrong cases apart, if one does so exactly."""
         traits = [self.key.traits(index) for index in among]
         for trait in self.key.traits(wrong[0]) if len(wrong) < len(among) else []:
             if [index for index, held in zip(among, traits, strict=True) if trait in held] == wrong:
-                return f" It goes wrong only when {trait}."
+                return f" That happens only when {trait}."
         return ""

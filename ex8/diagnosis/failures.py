@@ -48,7 +48,7 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
         lead.case = first
         lead.cause += evidence.only_when(list(failures), cases)
         if part.regularised and not any(evidence.run.answers[evidence.key.cases[i].twin or 0].failure for i in cases):
-            lead.cause += " It does so only when λ > 0."
+            lead.cause += " That happens only when λ > 0."
     return [lead]
 
 

@@ -17,7 +17,9 @@ PLACES = {"J": "the cost", "grad": "the gradient"}
 
 def explain_numbers(evidence: Evidence, part: Part) -> list[Lead]:
     outputs = [0] if part.task is GAUSSIAN and _variance_follows_own_mean(evidence) else part.outputs
-    return [lead for output in outputs for lead in _explain_output(evidence, part, output)]
+    first, *second = (_explain_output(evidence, part, output) for output in outputs)
+    knock_on = "The variance is measured from the mean. Put mu right first, then check again."
+    return first + [replace(x, hint=knock_on) if first and not x.named else x for leads in second for x in leads]
 
 
 def _variance_follows_own_mean(evidence: Evidence) -> bool:
@@ -74,7 +76,7 @@ def _explain_facet(facet: Facet) -> list[Lead]:
         return []
     if known := _known(facet, wrong[0]):
         return known
-    if not facet.penalty and all(close(got, 0 * got) for got in map(facet.got, facet.cases)):
+    if not facet.penalty and facet.evidence.only_zeros(facet.output, facet.block):
         cause = f"{facet.evidence.task.name} returns only zeros for {{where}}, as the stub does."
         name = facet.evidence.task.outputs[facet.output] if facet.block is None else facet.where
         return [Lead("blank", cause, STUB_HINT, where=name, case=wrong[0])]

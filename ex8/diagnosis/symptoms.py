@@ -30,7 +30,7 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     task, cases = part.task, evidence.cases(part)
     names = [task.outputs[output] for output in part.outputs]
     got = [evidence.got[index][output] for index in cases for output in part.outputs]
-    if all(value is not None and not value.any() for value in got):
+    if all(value is not None and not value.any() for value in got) and all(map(evidence.only_zeros, part.outputs)):
         cause = f"{task.name} returns only zeros for {{where}}, as the stub does."
         hint = STUB_HINT
         if task is THRESHOLD:

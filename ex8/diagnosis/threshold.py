@@ -68,4 +68,8 @@ def _locate(evidence: Evidence) -> Lead:
         return Lead(
             "located-f1", "The epsilon is a best one, but the F1 returned is not the F1 that it gets.", named=False
         )
-    return Lead("located-score", "The score returned is not the F1 that your epsilon really gets.", named=False)
+    cause = "The score returned is not the F1 that your epsilon really gets."
+    if any(not 0 <= np.asarray(score) <= 1 + F1_TOLERANCE for _, score in evidence.got):
+        hint = "Precision and recall are shares of a total, so they and F1 all lie between 0 and 1. Print all three."
+        return Lead("located-score", f"{cause} It can even lie outside 0 to 1.", hint, named=False)
+    return Lead("located-score", cause, named=False)

@@ -5,6 +5,7 @@ should change one of the two terms, or say something that is true of both. Combi
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,11 @@ SQUARES = "Each error is squared by itself, and then the squares are added up."
 ALL = "Every entry of X and of Theta is penalised, once and alike."
 LAYOUT = "grad is laid out exactly like params: all of X row by row, then all of Theta row by row."
 STRENGTH = "The penalty grows in direct proportion to the argument lambda_."
+REPEATS: dict[str, Callable[[Ratings], int]] = {
+    "movie": lambda r: len(r.X),
+    "user": lambda r: len(r.Theta),
+    "rating": lambda r: r.R.sum(),
+}
 
 
 def _without(A: Array, entries: tuple[slice | int, ...] | int) -> Array:
@@ -42,6 +48,27 @@ def _last_rating_only(r: Ratings) -> Outputs:
         return np.asarray(r.E * (r.R.cumsum(axis) == r.R.sum(axis, keepdims=True)))
 
     return r.outputs(error=r.E[r.R == 1][-1] ** 2 / 2, X_error=last(1) @ r.Theta, Theta_error=last(0).T @ r.X)
+
+
+def _mask_as_row_numbers(r: Ratings) -> Outputs:
+    def picked(errors: Array, R: Array, vectors: Array) -> Array:
+        return np.einsum("ij,ijk->ik", np.take_along_axis(errors, R, axis=1), vectors[R])
+
+    errors = r.prediction - r.Y
+    return r.outputs(
+        error=np.sum(errors[r.R] ** 2) / 2,
+        X_error=picked(errors, r.R, r.Theta),
+        Theta_error=picked(errors.T, r.R.T, r.X),
+    )
+
+
+def _penalty_repeated(count: Callable[[Ratings], int], r: Ratings) -> Outputs:
+    return r.with_lambda(r.lambda_ * count(r))
+
+
+def _stale_errors(r: Ratings) -> Outputs:
+    latest = np.append(0, r.E[r.R == 1])[r.R.cumsum()]
+    return r.with_errors(latest.reshape(r.R.shape))
 
 
 MISTAKES: list[Mistake[Ratings]] = [
@@ -97,6 +124,18 @@ MISTAKES: list[Mistake[Ratings]] = [
         MASK,
     ),
     Mistake(
+        "squares-weighted-by-y",
+        lambda r: r.outputs(error=np.sum(r.Y * (r.prediction - r.Y) ** 2) / 2),
+        "The squared errors are multiplied by Y in place of R.",
+        MASK,
+    ),
+    Mistake(
+        "masks-by-y-of-one",
+        lambda r: r.with_errors((r.prediction - r.Y) * (r.Y == 1)),
+        "In {where}, Y == 1 is used in place of R to decide what is rated.",
+        "Y holds the ratings; R says which exist.",
+    ),
+    Mistake(
         "r-for-y",
         lambda r: r.with_errors((r.prediction - 1) * r.R),
         "In {where}, predictions are compared with R in place of Y.",
@@ -104,8 +143,8 @@ MISTAKES: list[Mistake[Ratings]] = [
     ),
     Mistake(
         "mask-as-row-numbers",
-        lambda r: r.outputs(error=np.sum((r.prediction - r.Y)[r.R] ** 2) / 2),
-        "The cost uses the 0s and 1s of R as row numbers, not as a mask.",
+        _mask_as_row_numbers,
+        "In {where}, the 0s and 1s of R are used as row numbers, not as a mask.",
         "An array of integers, used as an index, picks rows by number. Only an array of True and False masks.",
     ),
     Mistake(
@@ -139,6 +178,42 @@ MISTAKES: list[Mistake[Ratings]] = [
         "A range in Python already stops one short of its end.",
     ),
     Mistake(
+        "skips-first-movie-and-user",
+        lambda r: r.with_errors(_without(_without(r.E, 0), np.s_[:, 0])),
+        "The first movie and the first user are left out of {where}.",
+        "The formulas count from 1, and Python from 0.",
+    ),
+    Mistake(
+        "skips-last-movie-and-user",
+        lambda r: r.with_errors(_without(_without(r.E, -1), np.s_[:, -1])),
+        "The last movie and the last user are left out of {where}.",
+        "A range in Python already stops one short of its end.",
+    ),
+    Mistake(
+        "first-movie-only",
+        lambda r: r.with_errors(_without(r.E, np.s_[1:, :])),
+        "Only the first movie's ratings are counted in {where}.",
+        "The result is ready only when the loop has been through every movie.",
+    ),
+    Mistake(
+        "first-user-only",
+        lambda r: r.with_errors(_without(r.E, np.s_[:, 1:])),
+        "Only the first user's ratings are counted in {where}.",
+        "The result is ready only when the loop has been through every user.",
+    ),
+    Mistake(
+        "stops-at-unrated",
+        lambda r: r.with_errors(r.E * r.R.cumprod(axis=1)),
+        "In {where}, a movie's ratings are counted only up to the first user who has not rated it.",
+        "An unrated entry is skipped, and the loop goes on to the next.",
+    ),
+    Mistake(
+        "stale-error",
+        _stale_errors,
+        "In {where}, each unrated entry is counted with the error of the last rated one before it.",
+        "A variable keeps its value from an earlier turn of the loop. An unrated entry should add nothing at all.",
+    ),
+    Mistake(
         "last-rating-only",
         _last_rating_only,
         "Each sum in {where} keeps only its last rating.",
@@ -166,6 +241,24 @@ MISTAKES: list[Mistake[Ratings]] = [
     ),
     Mistake(
         "prediction-ignored", lambda r: r.with_errors(-r.Y * r.R), "In {where}, every prediction is taken as 0.", ERROR
+    ),
+    Mistake(
+        "prediction-never-reset",
+        lambda r: r.with_errors(((r.prediction * r.R).cumsum().reshape(r.R.shape) - r.Y) * r.R),
+        "In {where}, each prediction is added on top of the earlier ones.",
+        "The sum over features starts from nothing for each pair of a movie and a user.",
+    ),
+    Mistake(
+        "rating-subtracted-per-feature",
+        lambda r: r.with_errors((r.prediction - r.X.shape[1] * r.Y) * r.R),
+        "In {where}, the rating is subtracted once for every feature.",
+        "The prediction is the whole sum over features. The rating is subtracted from that, once.",
+    ),
+    Mistake(
+        "errors-whole",
+        lambda r: r.with_errors(np.trunc(r.E)),
+        "In {where}, the errors have lost their fractions.",
+        "An array of integers drops the fraction of whatever is stored in it, and R is such an array.",
     ),
     Mistake(
         "prediction-clipped",
@@ -339,6 +432,21 @@ MISTAKES: list[Mistake[Ratings]] = [
         ),
         "In {where}, the penalty is added again for every pair of a movie and a user.",
         f"The penalty stands outside the sum over ratings. {ALL}",
+    ),
+    *(
+        Mistake(
+            f"penalty-repeated-per-{unit}",
+            partial(_penalty_repeated, count),
+            f"In {{where}}, the whole penalty is added again for every {unit}.",
+            f"The penalty stands outside every sum over movies and users. {ALL}",
+        )
+        for unit, count in REPEATS.items()
+    ),
+    Mistake(
+        "penalty-from-gradient",
+        lambda r: r.outputs(X_penalty=r.lambda_ * r.E @ r.Theta, Theta_penalty=r.lambda_ * r.E.T @ r.X),
+        "The penalty term of {where} is λ times the gradient, not λ times the parameters.",
+        "The penalty depends on the parameters alone, and so does its slope.",
     ),
     Mistake(
         "penalty-without-half",

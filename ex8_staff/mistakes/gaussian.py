@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ex8.key import Outputs
+from ex8.parts import Array
 from ex8_staff.mistakes.entry import Mistake
 from ex8_staff.reference import Sample
 
@@ -15,6 +16,10 @@ DEVIATIONS = "The variance is the average of the squared distances from that fea
 
 def _rounded(rounding: np.ufunc, s: Sample) -> Outputs:
     return s.outputs(mu=rounding(s.mu), sigma2=rounding(s.sigma2))
+
+
+def _shrinking(s: Sample) -> Array:
+    return float(s.m) ** np.arange(-s.m, 0)
 
 
 MISTAKES: list[Mistake[Sample]] = [
@@ -144,14 +149,33 @@ MISTAKES: list[Mistake[Sample]] = [
     Mistake(
         "deviations-cancel",
         lambda s: s.outputs(sigma2=np.zeros(s.n)),
-        "sigma2 is zero: it is either not filled in, or the deviations are added up before they are squared.",
-        "Deviations from the mean always add up to zero, which is why each is squared first.",
+        "sigma2 is zero for every input.",
+        "If you have filled it in: deviations from the mean always add up to zero, and so do their doubles. "
+        "Each must be squared before they are added.",
     ),
     Mistake(
         "overall-mean",
         lambda s: s.outputs(sigma2=np.mean((s.X - s.X.mean()) ** 2, axis=0)),
         "The variance is measured from the mean of all the features together.",
         DEVIATIONS,
+    ),
+    Mistake(
+        "unfinished-mean",
+        lambda s: s.outputs(sigma2=np.mean((s.X - s.X.cumsum(axis=0) / s.m) ** 2, axis=0)),
+        "The variance is measured from a mean that is still being added up.",
+        "The mean is known only after the last example, and every deviation needs it.",
+    ),
+    Mistake(
+        "all-columns-from-one-mean",
+        lambda s: s.outputs(sigma2=np.sum((s.X.reshape(-1, 1) - s.mu) ** 2, axis=0) / s.m),
+        "Each variance adds up the distances of all of X from that feature's mean, not just of its own column.",
+        COLUMNS,
+    ),
+    Mistake(
+        "divided-at-every-step",
+        lambda s: s.outputs(mu=_shrinking(s) @ s.X, sigma2=_shrinking(s) @ s.deviations**2),
+        "The running total for {where} is divided by m again after every example.",
+        "The whole sum is divided once, when it is complete.",
     ),
     Mistake(
         "covariance-matrix",
@@ -188,6 +212,12 @@ MISTAKES: list[Mistake[Sample]] = [
         lambda s: s.outputs(mu=np.append(s.mu[:-1], 0), sigma2=np.append(s.sigma2[:-1], 0)),
         "The last feature is left at 0 in {where}.",
         "A range in Python already stops one short of its end.",
+    ),
+    Mistake(
+        "first-feature-only",
+        lambda s: s.outputs(mu=s.mu * (np.arange(s.n) == 0), sigma2=s.sigma2 * (np.arange(s.n) == 0)),
+        "Only the first feature is filled in, and the others are left at 0 in {where}.",
+        "The results are ready only when the loop has been through every feature.",
     ),
     Mistake(
         "upside-down",

@@ -80,7 +80,16 @@ def _first_peak(c: Cuts) -> Outputs:
 def _never_reset(c: Cuts) -> Outputs:
     tp, fp, fn = (count[c.grid].cumsum() for count in (c.tp, c.fp, c.fn))
     scores = c.f1(tp=tp, fp=fp, fn=fn)
-    return c.choosing([c.grid[scores.argmax()]], scores.max())
+    return c.choosing(c.grid[np.isclose(scores, scores.max(), rtol=1e-9)], scores.max())
+
+
+def _sorted_without_labels(c: Cuts) -> Outputs:
+    return Cuts(c.inputs | {"pval": np.sort(c.inputs["pval"])}).outputs()
+
+
+def _all_pairs(c: Cuts) -> Outputs:
+    tp = c.flagged * c.anomalies
+    return c.outputs(c.f1(tp=tp, fp=c.flagged * c.m - tp, fn=c.m * c.anomalies - tp))
 
 
 MISTAKES: list[Mistake[Cuts]] = [
@@ -260,7 +269,7 @@ MISTAKES: list[Mistake[Cuts]] = [
     ),
     Mistake(
         "keeps-the-first",
-        lambda c: c.choosing([1]),
+        lambda c: c.choosing([1] if c.tp[1] else [0, 1]),  # a score of 0 never replaces the stub's own
         "The first threshold is returned, whatever its score.",
         "The result is known only after the loop has tried every epsilon.",
     ),
@@ -269,6 +278,54 @@ MISTAKES: list[Mistake[Cuts]] = [
         _first_peak,
         "The search stops as soon as F1 first falls.",
         "F1 can dip and then rise higher, so every epsilon has to be tried.",
+    ),
+    Mistake(
+        "stops-without-true-positive",
+        lambda c: c.outputs() if c.tp[1] else c.choosing([0, 1]),
+        "The search ends at a threshold that has no true positive.",
+        "Such a threshold scores 0, and the ones after it must still be tried.",
+    ),
+    Mistake(
+        "best-f1-never-kept",
+        lambda c: c.choosing([c.m - 1, c.m], 0),
+        "bestF1 stays at 0, so every later threshold seems to beat it.",
+        KEEP,
+    ),
+    Mistake(
+        "guard-too-strict",
+        lambda c: c.outputs(c.f1() * (c.fp > 0) * (c.fn > 0)),
+        "A threshold with no false positive, or no false negative, is given a score of 0.",
+        "Those counts may be 0 without any division by 0. Only the lack of a true positive needs a guard.",
+    ),
+    Mistake(
+        "or-in-every-count",
+        lambda c: c.outputs(c.f1(tp=c.m - c.tn, fp=c.m - c.fn, fn=c.m - c.fp)),
+        "Each count includes every example that meets either of its two conditions.",
+        BOTH,
+    ),
+    Mistake(
+        "counts-stop-at-one",
+        lambda c: c.outputs(c.f1(tp=c.tp.clip(0, 1), fp=c.fp.clip(0, 1), fn=c.fn.clip(0, 1))),
+        "No count ever goes above 1.",
+        "Each example should add to its count, not replace it. A product of truth values is only a truth value.",
+    ),
+    Mistake(
+        "counts-all-equal",
+        lambda c: c.outputs(np.full(c.m + 1, 0.5)),
+        "F1 is 0.5 for every input, as when all three counts are the same number.",
+        "The length of an array of truth values is the number of examples, not the number that are true.",
+    ),
+    Mistake(
+        "every-pair-counted",
+        _all_pairs,
+        "Every prediction is compared with every label, not only with its own.",
+        "A column of shape (m, 1) and a flat array of shape (m,) broadcast to a table of shape (m, m).",
+    ),
+    Mistake(
+        "sorted-without-labels",
+        _sorted_without_labels,
+        "The densities are sorted, but the labels keep their old order.",
+        "Each label belongs to the density in the same position.",
     ),
     *(_miscounted(*miscount) for miscount in MISCOUNTS),
     *(

@@ -95,7 +95,7 @@ def _set_up(steps: list[Step], deadline: float, seconds: float) -> tuple[dict[st
             except TimeUp:
                 failure = Failure("timeout", f"{seconds:g} s", trace=f"{step.place}, line {step.line}, which it needs")
             except BaseException as error:
-                failure = _root_cause(describe(error), failures)
+                failure = _root_cause(describe(_from_their_code(error)), failures)
             if failure:
                 failures |= dict.fromkeys(step.binds, failure)
     return namespace, failures
@@ -108,6 +108,13 @@ def _execute(step: Step, namespace: dict[str, Any]) -> None:
     lines += ["\n"] * (step.line - 1 - len(lines))
     lines[step.line - 1 : step.line - 1 + len(own)] = own
     exec(compile("\n" * (step.line - 1) + step.code, filename, "exec", __future__.annotations.compiler_flag), namespace)
+
+
+def _from_their_code(error: BaseException) -> BaseException:
+    trace = error.__traceback__
+    while trace and not trace.tb_frame.f_code.co_filename.startswith("<"):
+        trace = trace.tb_next
+    return error.with_traceback(trace)
 
 
 def _root_cause(failure: Failure, failures: dict[str, Failure]) -> Failure:

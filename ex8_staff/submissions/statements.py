@@ -9,8 +9,9 @@ from functools import lru_cache
 
 from ex8.parts import TASKS
 
-ANY_NAME = "*"  # what a star import or a %run binds
+ANY_NAME = "*"  # what a star import, a %run or a written module may bring
 WRAPPING_MAGICS = {"time", "capture", "prun"}  # these run their body in the notebook's own namespace
+MODULE_FILE = re.compile(r"(?P<append>(?:-a|--append) +)?['\"]?(?:\./)?(?P<file>\w+\.py)['\"]?")
 RUNS_AT_ONCE = {"listcomp", "setcomp", "dictcomp", "genexpr"}
 MAX_MAGIC_WORK = 300_000  # IPython reads a cell once for each magic in it
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -73,11 +74,12 @@ def _split(node: ast.stmt, lines: list[str]) -> list[Statement]:
             ]
         case ast.Expr(
             ast.Call(
-                ast.Attribute(ast.Call(ast.Name("get_ipython"))), [ast.Constant(magic), *_, ast.Constant(str(body))]
+                ast.Attribute(ast.Call(ast.Name("get_ipython"))),
+                [ast.Constant(magic), *options, ast.Constant(str(body))],
             )
         ):
-            is_cell_magic = len(node.value.args) == 3  # type: ignore[attr-defined]
-            return [_moved(inner, node.lineno - 1 + is_cell_magic) for inner in _magic(magic, body)]
+            found = _magic(magic, str(getattr(options[0], "value", "")) if options else "", body)
+            return [_moved(inner, node.lineno - 1 + bool(options)) for inner in found]
     first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", []))])
     shares_a_line = node.col_offset or b";" in lines[(node.end_lineno or first) - 1].encode()[node.end_col_offset :]
     return [
@@ -85,11 +87,15 @@ def _split(node: ast.stmt, lines: list[str]) -> list[Statement]:
     ]
 
 
-def _magic(name: object, body: str) -> list[Statement]:
+def _magic(name: object, options: str, body: str) -> list[Statement]:
+    """Only a cell magic has options apart from its body."""
     if name in WRAPPING_MAGICS:
         return statements(body)
     if name == "pylab":
         return statements("import numpy; import numpy as np; import matplotlib.pyplot as plt; from numpy import *")
+    if name in ("writefile", "file") and (module := MODULE_FILE.fullmatch(options.strip())):
+        write = f"open({module['file']!r}, {'a' if module['append'] else 'w'!r}, encoding='utf-8').write({body!r})"
+        return [Statement(0, f"{write}; __import__('importlib').invalidate_caches()", {ANY_NAME})]
     if name == "run":
         return [Statement(1, "raise ImportError('%run reads another file, which is not available')", {ANY_NAME})]
     return []
