@@ -28,7 +28,8 @@ keys = cache(draw_keys)
 @cache
 def unseen_keys() -> dict[str, Key]:
     """Random shapes, masks and labels that the catalogue was not written against."""
-    return {name: key_for(name, random_inputs(name, 25, seed=1)) for name in TASKS}
+    # Unrelated inputs have no neighbours to take a slope between, so they have no probes.
+    return {name: replace(key_for(name, random_inputs(name, 25, seed=1)), probes=[]) for name in TASKS}
 
 
 def over_seeds(code: str, seeds: int) -> tuple[set[tuple[int, ...]], set[frozenset[str]]]:

@@ -37,7 +37,7 @@ TOLD = [
     (edited(COFI, "np.sum(E ** 2)", "np.sum((X @ Theta.T - Y)[R] ** 2)"), ["as row numbers"]),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.round(3)\n"), ["sigma2 is rounded to 3 decimals"]),
     (edited(COFI, "E.T @ X + lambda_ * Theta", "0 * Theta"), ["only zeros for Theta_grad"]),
-    (edited(COFI, "np.sum(E ** 2) / 2", "1 // 2 * np.sum(E ** 2)"), ["The error term is missing from the cost"]),
+    (edited(COFI, "np.sum(E ** 2) / 2", "1 // 2 * np.sum(E ** 2)"), ["At λ = 0, nothing is left of the cost"]),
     (edited(GAUSSIAN, "** 2", "* 2"), ["sigma2 is zero for every input"]),
     (edited(LOOP, "(prec + rec)", "(prec * rec) ** 2"), ["outside 0 to 1"]),
     (edited(LOOP, "    return", "        return"), ["The first threshold is returned"]),

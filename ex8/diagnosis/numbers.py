@@ -76,7 +76,12 @@ def _explain_facet(facet: Facet) -> list[Lead]:
         return []
     if known := _known(facet, wrong[0]):
         return known
-    if not facet.penalty and facet.evidence.only_zeros(facet.output, facet.block):
+    if not facet.penalty and all(close(got, 0 * got) for got in map(facet.got, facet.cases)):
+        if not facet.evidence.only_zeros(facet.output, facet.block):
+            hint = "The error term should be left. Look for a factor that is 0, or a penalty that multiplies it."
+            return [
+                Lead("zero-at-no-penalty", "At λ = 0, nothing is left of {where}.", hint, "", facet.where, wrong[0])
+            ]
         cause = f"{facet.evidence.task.name} returns only zeros for {{where}}, as the stub does."
         name = facet.evidence.task.outputs[facet.output] if facet.block is None else facet.where
         return [Lead("blank", cause, STUB_HINT, where=name, case=wrong[0])]
