@@ -53,6 +53,10 @@ class Verdict:
         return None if self.status == "grader fault" else self.worth if self.status == "passed" else 0
 
 
+def passed_parts(verdicts: list[Verdict]) -> list[int]:
+    return [verdict.part for verdict in verdicts if verdict.status == "passed"]
+
+
 def verdict_from_json(raw: dict[str, Any]) -> Verdict:
     def example(sides: dict[str, Any]) -> Example:
         inputs, expected, got = ([Grid(**grid) for grid in sides[side]] for side in ("inputs", "expected", "got"))

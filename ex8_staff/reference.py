@@ -61,9 +61,8 @@ class Cuts:
 
     def choosing(self, cuts: list[int] | Array, score: float | None = None) -> Outputs:
         """Ending on one of these cuts, with its F1 or with another score."""
-        return self.f1() if score is None else np.full(self.m + 1, score, float), np.isin(self.flagged, cuts).astype(
-            float
-        )
+        scores = self.f1() if score is None else np.full(self.m + 1, score, float)
+        return scores, np.isin(self.flagged, cuts).astype(float)
 
 
 class Ratings:

@@ -8,7 +8,7 @@ from ex8.compare import close
 from ex8.diagnosis.evidence import Evidence, Lead, lead_from
 from ex8.diagnosis.facets import Facet
 from ex8.diagnosis.locate import locate
-from ex8.diagnosis.symptoms import STUB_HINT, malformed
+from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT, malformed
 from ex8.diagnosis.terms import explain_by_terms
 from ex8.parts import GAUSSIAN, Part
 
@@ -16,10 +16,12 @@ PLACES = {"J": "the cost", "grad": "the gradient"}
 
 
 def explain_numbers(evidence: Evidence, part: Part) -> list[Lead]:
-    outputs = [0] if part.task is GAUSSIAN and _variance_follows_own_mean(evidence) else part.outputs
-    first, *second = (_explain_output(evidence, part, output) for output in outputs)
+    if part.task is not GAUSSIAN:
+        return [lead for output in part.outputs for lead in _explain_output(evidence, part, output)]
+    mean = _explain_output(evidence, part, 0)
+    variance = [] if _variance_follows_own_mean(evidence) else _explain_output(evidence, part, 1)
     knock_on = "The variance is measured from the mean. Put mu right first, then check again."
-    return first + [replace(x, hint=knock_on) if first and not x.named else x for leads in second for x in leads]
+    return mean + [replace(lead, hint=knock_on) if mean and not lead.named else lead for lead in variance]
 
 
 def _variance_follows_own_mean(evidence: Evidence) -> bool:
@@ -77,17 +79,19 @@ def _explain_facet(facet: Facet) -> list[Lead]:
     if known := _known(facet, wrong[0]):
         return known
     if not facet.penalty and all(close(got, 0 * got) for got in map(facet.got, facet.cases)):
-        if not facet.evidence.only_zeros(facet.output, facet.block):
-            hint = "The error term should be left. Look for a factor that is 0, or a penalty that multiplies it."
-            return [
-                Lead("zero-at-no-penalty", "At λ = 0, nothing is left of {where}.", hint, "", facet.where, wrong[0])
-            ]
-        cause = f"{facet.evidence.task.name} returns only zeros for {{where}}, as the stub does."
-        name = facet.evidence.task.outputs[facet.output] if facet.block is None else facet.where
-        return [Lead("blank", cause, STUB_HINT, where=name, case=wrong[0])]
+        return [_explain_zeros(facet, wrong[0])]
     if len(pieces := facet.in_blocks()) > 1:
         return [lead for piece in pieces for lead in _explain_facet(piece)]
     return explain_by_terms(facet) or [locate(facet)]
+
+
+def _explain_zeros(facet: Facet, case: int) -> Lead:
+    task = facet.evidence.task
+    if facet.evidence.only_zeros(facet.output, facet.block):
+        name = task.outputs[facet.output] if facet.block is None else facet.where
+        return Lead("blank", STUB_CAUSE.format(function=task.name), STUB_HINT, where=name, case=case)
+    hint = "The error term should be left. Look for a factor that is 0, or a penalty that multiplies it."
+    return Lead("zero-at-no-penalty", "At λ = 0, nothing is left of {where}.", hint, where=facet.where, case=case)
 
 
 def _known(facet: Facet, case: int) -> list[Lead]:

@@ -7,6 +7,7 @@ from ex8.diagnosis.evidence import Evidence, Lead
 from ex8.parts import COFI, THRESHOLD, Array, Part
 from ex8.words import counted, listed
 
+STUB_CAUSE = "{function} returns only zeros for {{where}}, as the stub does."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
 
@@ -31,7 +32,7 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     names = [task.outputs[output] for output in part.outputs]
     got = [evidence.got[index][output] for index in cases for output in part.outputs]
     if all(value is not None and not value.any() for value in got) and all(map(evidence.only_zeros, part.outputs)):
-        cause = f"{task.name} returns only zeros for {{where}}, as the stub does."
+        cause = STUB_CAUSE.format(function=task.name)
         hint = STUB_HINT
         if task is THRESHOLD:
             hint += " If they do, no threshold ever scores above 0: look at the true positives."

@@ -23,6 +23,11 @@ class DatabaseTrouble(Ex8Error):
     pass
 
 
+def points_in(settings: dict[str, Any]) -> dict[int, float]:
+    """As they were at the last ex8 grade or ex8 serve."""
+    return {int(part): points for part, points in (settings.get("points") or staff_config().points).items()}
+
+
 class Course:
     def __init__(self, folder: Path, create: bool = False) -> None:
         self.folder = folder
@@ -75,8 +80,7 @@ class Course:
         return True
 
     def points(self) -> dict[int, float]:
-        """As they were at the last ex8 grade or ex8 serve."""
-        return {int(part): points for part, points in (self.get("points") or staff_config().points).items()}
+        return points_in(self.settings())
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

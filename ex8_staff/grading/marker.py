@@ -8,7 +8,7 @@ from ex8.answers import Failure, failed_run
 from ex8.judge import grader_fault, judge
 from ex8.key import Key, key_to_json
 from ex8.parts import TASKS, parts_of
-from ex8.verdict import Verdict
+from ex8.verdict import Verdict, passed_parts
 from ex8.words import clipped, listed, named_parts
 from ex8_staff.sandbox.runner import Cases, Sandbox
 from ex8_staff.submissions.extract import Program
@@ -88,7 +88,7 @@ class Marker:
         if program.as_defined:
             earlier = self.mark_function(name, replace(program, steps=program.as_defined), sandbox)
             sandbox.reset()
-            if spoilt := [verdict.part for verdict in earlier if verdict.part in lost and verdict.status == "passed"]:
+            if spoilt := [part for part in passed_parts(earlier) if part in lost]:
                 reason = f"{name} passes where it is defined, but a later cell changes a name that it uses."
                 result.doubt(spoilt, f"{named_parts(spoilt)}: {reason}")
 
@@ -97,7 +97,7 @@ class Marker:
         key = self._keys[name]
         broken = judge(key, failed_run(error, len(key.cases)), parts_of(TASKS[name]), self._points)
         note = f"The latest {name} has a syntax error in {error.message}."
-        if any(verdict.status == "passed" for verdict in verdicts):
+        if passed_parts(verdicts):
             result.doubt([verdict.part for verdict in verdicts], f"{note} An earlier definition was marked.")
         else:
             result.notes.append(note)

@@ -7,7 +7,7 @@ import sqlalchemy as sql
 
 from ex8.config import Config
 from ex8.parts import TASKS
-from ex8.verdict import Verdict
+from ex8.verdict import Verdict, passed_parts
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import attempts
 from ex8_staff.grading.marker import Marker
@@ -41,7 +41,7 @@ def recheck_attempts(course: Course, config: Config, confined: bool, again: bool
                 sandbox.reset()
             verdicts = [verdict for source in sources for verdict in marked[source]]
             if all(verdict.points is not None for verdict in verdicts):  # a fault of ours casts no doubt on a student
-                earned = {verdict.part for verdict in verdicts if verdict.status == "passed"}
+                earned = passed_parts(verdicts)
                 unconfirmed[attempt] = [part for part in passed if part not in earned]
         return unconfirmed
 

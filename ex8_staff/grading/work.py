@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from ex8.parts import PARTS
+from ex8.verdict import passed_parts
 from ex8.words import clipped, listed, named_parts
 from ex8_staff.grading.marker import Marker, Result
 from ex8_staff.sandbox.runner import Sandbox
@@ -65,7 +66,7 @@ def mark_work(work: Work, marker: Marker, sandbox: Sandbox) -> Result:
     if work.unread or len(tried) < len(distinct):
         best.doubt(lost, "There were too many files to try them all.")
     for other in (result for result in results if result is not best):
-        hopeful = {verdict.part for verdict in other.verdicts if verdict.status == "passed"} | {*other.undecided}
+        hopeful = {*passed_parts(other.verdicts), *other.undecided}
         if better := [part for part in lost if part in hopeful]:
             best.doubt(better, f"{named_parts(better)}: {other.file} may do better.")
     return best

@@ -111,6 +111,7 @@ def _execute(step: Step, namespace: dict[str, Any]) -> None:
 
 
 def _from_their_code(error: BaseException) -> BaseException:
+    """Drop this module's frames: describe() hides only the student side's."""
     trace = error.__traceback__
     while trace and not trace.tb_frame.f_code.co_filename.startswith("<"):
         trace = trace.tb_next

@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from ex8.judge import judge
 from ex8.key import inputs_to_json
 from ex8.parts import PARTS, TASKS
-from ex8.verdict import Verdict
+from ex8.verdict import Verdict, passed_parts
 from ex8.words import clipped, named_parts
 from ex8_staff.course import attempts
 from ex8_staff.course.deadline import is_late
-from ex8_staff.course.store import Course
+from ex8_staff.course.store import Course, points_in
 from ex8_staff.course.tokens import student_with_token
 from ex8_staff.keys import draw_inputs, key_for
 from ex8_staff.server.limits import RequestRate, too_often
@@ -57,7 +57,7 @@ def router(course: Course) -> APIRouter:
     def answer_attempt(id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], answers: Answers, bearer: Bearer) -> Receipt:
         """Judge and store the answers. Any later request for this attempt gets the first one's result."""
         arrived, student, settings = time.time(), signed_in(bearer), course.settings()
-        points = {int(part): worth for part, worth in settings["points"].items()}
+        points = points_in(settings)
         if not (attempt := attempts.find(course, student.id, id)):
             raise HTTPException(404, "you have no such attempt")
         if attempt.submitted_at is None:
@@ -91,5 +91,4 @@ def _judged(answers: Answers, seed: str, points: dict[int, float]) -> dict[str, 
             function.source, len(function.source)
         )
     verdicts.sort(key=lambda verdict: verdict.part)
-    passed = [verdict.part for verdict in verdicts if verdict.status == "passed"]
-    return {"verdicts": VERDICTS.dump_python(verdicts), "passed": passed, "code": code}
+    return {"verdicts": VERDICTS.dump_python(verdicts), "passed": passed_parts(verdicts), "code": code}
