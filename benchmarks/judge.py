@@ -7,7 +7,6 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from benchmarks.mutants import mutants
@@ -15,12 +14,8 @@ from benchmarks.oracle import failing_parts, random_inputs
 from ex8.attempt import quietly
 from ex8.key import Key
 from ex8.parts import TASKS
-from ex8_staff.grading.marker import Marker
 from ex8_staff.keys import draw_keys, key_for
-from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.extract import extract
-from ex8_staff.submissions.read import Cell
-from tests.support import POINTS, RIGHT, SOLVED, causes, define, failed, mark
+from tests.support import RIGHT, causes, define, failed, mark
 
 keys = cache(draw_keys)
 
@@ -85,32 +80,9 @@ def report_mutants(pool: ProcessPoolExecutor, list_all: bool) -> None:
             )
 
 
-def report_samples(pool: ProcessPoolExecutor, folder: Path, seeds: int) -> None:
-    import tomllib
-
-    answers = tomllib.loads((folder / "answers.toml").read_text())["answer"]
-    cells = [[*answer.get("before", []), answer["code"]] for answer in answers]
-    outcomes = pool.map(partial(notebook_over_seeds, seeds=seeds), cells)
-    right = 0
-    for answer, (marks, said) in zip(answers, outcomes, strict=True):
-        right += marks == {tuple(answer["fails"])}
-        print(f"  {answer['name']}: {answer.get('cause', 'right')} -> {' | '.join(sorted(said))}")
-    print(f"{right} of {len(answers)} sample answers get their marks under each of {seeds} seeds")
-
-
-def notebook_over_seeds(cells: list[str], seeds: int) -> tuple[set[tuple[int, ...]], set[str]]:
-    """Through class grading, since some samples have cells that are not Python."""
-    kept = [cell for cell in SOLVED if cell.partition("(")[0] not in cells[-1]]
-    numbered = [Cell(f"cell {number}", source) for number, source in enumerate([*kept, *cells], 1)]
-    with Sandbox() as sandbox:
-        runs = [Marker(keys(str(seed)), POINTS, 10).mark(extract(numbered), sandbox).verdicts for seed in range(seeds)]
-    return {tuple(failed(run)) for run in runs}, {" ".join(causes(run)) for run in runs}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--seeds", type=int, default=200)
-    parser.add_argument("--answers", type=Path, help="a folder with answers.toml: name, code, fails, cause")
     parser.add_argument("--list", action="store_true", help="print every mutant with its diagnosis")
     options = parser.parse_args()
     with ProcessPoolExecutor() as pool:
@@ -120,8 +92,6 @@ def main() -> None:
             f"{len(RIGHT) - len(losers)} of {len(RIGHT)} right answers pass under each of {options.seeds} seeds",
             *losers,
         )
-        if options.answers:
-            report_samples(pool, options.answers, options.seeds)
         report_mutants(pool, options.list)
 
 

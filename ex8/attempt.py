@@ -6,7 +6,7 @@ import io
 import logging
 import math
 import os
-import time
+import re
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ import numpy as np
 
 from ex8.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, failed_run
 from ex8.namespace import borrowed_variables
-from ex8.parts import Inputs, Task
+from ex8.parts import Inputs, Task, parts_of
 from ex8.timelimit import TimeUp, call_within
 from ex8.words import counted
 
@@ -27,29 +27,24 @@ NOT_THE_STUDENTS = (os.path.dirname(__file__) + os.sep, os.path.dirname(os.__fil
 LIBRARIES = ("site-packages", "dist-packages")
 
 
-def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float, shared: bool = False) -> Run:
-    """Each case gets `seconds`, or all share them. After a time-out or an interrupt, the rest have its failure."""
-    if mismatch := _signature_mismatch(function, task):
+def attempt(function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float) -> Run:
+    """Each case gets `seconds`. After a time-out or an interrupt, the rest have its failure."""
+    if mismatch := signature_mismatch(function, task):
         return failed_run(Failure("signature", mismatch), len(cases))
-    answers: list[Answer] = []
-
-    def answer_all(batch: list[Inputs]) -> None:
-        deadline = time.monotonic() + seconds
-        for inputs in batch:
-            answer = _answer(function, task, inputs)
-            if time.monotonic() > deadline:  # their code swallowed the time-out, which spoilt this answer
-                raise TimeUp
-            answers.append(answer)
-
+    answers = [Answer(failure=Failure("undefined"))] * len(cases)
+    # Part by part, so that a loop which never ends in a later part leaves the earlier ones whole.
+    waiting = sorted(range(len(cases)), key=lambda index: [not part.covers(cases[index]) for part in parts_of(task)])
     with quietly():
         try:
-            for batch in [cases] if shared else [[inputs] for inputs in cases]:
-                call_within(seconds, partial(answer_all, batch))
+            while waiting:
+                answers[waiting[0]] = call_within(seconds, partial(_answer, function, task, cases[waiting[0]]))
+                del waiting[0]
         except (TimeUp, KeyboardInterrupt) as stop:
             kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
-            answers += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * len(cases)
+            stopped = Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))
+            answers = [stopped if index in waiting else answer for index, answer in enumerate(answers)]
         borrowed = borrowed_variables(function)
-        return Run(answers[: len(cases)], list(borrowed), _echoed(task, answers, borrowed))
+        return Run(answers, list(borrowed), _echoed(task, answers, borrowed))
 
 
 def describe(error: BaseException) -> Failure:
@@ -82,7 +77,7 @@ def quietly() -> Iterator[None]:
             logging.disable(disabled)
 
 
-def _signature_mismatch(function: Callable[..., Any], task: Task) -> str:
+def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
     try:
         inspect.signature(function, follow_wrapped=False).bind(*task.arguments)
     except TypeError as error:
@@ -155,6 +150,7 @@ def _trace(error: BaseException) -> str:
     ]
     lines = []
     for frame in frames[-3:]:
-        cell = f"{frame.filename[1:-1]}, " if frame.filename.startswith("<cell ") else ""
-        lines.append(f"{cell}line {frame.lineno}, in {frame.name}:\n    {frame.line}")
+        name = os.path.basename(frame.filename)  # a kernel names its cells with bare numbers, which say nothing
+        place = name[1:-1] if name.startswith("<cell ") else name if re.fullmatch(r"\D.*\.py", name) else ""
+        lines.append(f"{place and place + ', '}line {frame.lineno}, in {frame.name}:\n    {frame.line}")
     return "\n".join(dict.fromkeys(lines))

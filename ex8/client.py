@@ -134,6 +134,7 @@ def _request(method: str, url: str, token: str, body: dict[str, Any] | None = No
             reply = call_within(
                 WAIT_SECONDS,
                 lambda: session.request(method, url, json=body, auth=sign, timeout=WAIT_SECONDS, allow_redirects=False),
+                wall_seconds=WAIT_SECONDS,
             )
         except (TimeUp, requests.Timeout):
             raise NotSubmitted(f"{host} did not answer within {WAIT_SECONDS} s") from None

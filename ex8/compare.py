@@ -10,6 +10,7 @@ from ex8.parts import THRESHOLD, Array, Part
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
+EDGE_TOLERANCE = 1e-5  # of each entry itself, so that a tiny one cannot hide behind a huge one
 # F1 scores are simple fractions, far apart. This lets a guard such as (tp + fp + 1e-6) pass.
 F1_TOLERANCE = 1e-4
 
@@ -26,7 +27,7 @@ def tolerance(expected: Array) -> float:
     )
 
 
-def differing(got: Array, expected: Array, within: float) -> Array:
+def differing(got: Array, expected: Array, within: float | Array) -> Array:
     """Which entries differ, for two arrays of one shape."""
     return ~(np.abs(got - expected) <= within)
 
@@ -36,6 +37,18 @@ def close(got: Array | None, expected: Array) -> bool:
         return False
     within = tolerance(expected)  # in plain Python, which beats NumPy on arrays this small
     return all(abs(a - b) <= within for a, b in zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True))
+
+
+def allowed_error(case: Case, output: int) -> float | Array:
+    expected = case.expected[output]
+    return EDGE_TOLERANCE * np.abs(expected) if case.edge else tolerance(expected)
+
+
+def matches(got: Array | None, case: Case, output: int) -> bool:
+    expected = case.expected[output]
+    if not case.edge or got is None or got.shape != expected.shape:
+        return close(got, expected)
+    return not differing(got, expected, allowed_error(case, output)).any()
 
 
 def cuts(pval: Array, epsilon: Array) -> list[int]:
@@ -54,4 +67,4 @@ def threshold_fits(got: Results, pval: Array, expected: Outputs, factor: float =
 def right(part: Part, case: Case, got: Results) -> bool:
     if part.task is THRESHOLD:
         return threshold_fits(got, case.inputs["pval"], case.expected)
-    return all(close(got[index], case.expected[index]) for index in part.outputs)
+    return all(matches(got[index], case, index) for index in part.outputs)

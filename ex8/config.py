@@ -24,8 +24,8 @@ class Config:
 
     @property
     def cell_seconds(self) -> int:
-        """nbgrader's limit. The slowest check runs selectThreshold on six visible and six hidden cases."""
-        return int(12 * self.time_limit_seconds) + 20
+        """nbgrader's limit for a cell. It is there for safety: the judge stops a slow function itself."""
+        return int(20 * self.time_limit_seconds) + 60
 
 
 def home() -> Path:

@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,13 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from ex8.kernel import current_kernel
+
+TOKEN = re.compile(r"ex8_[0-9a-f]{32}")
+
+
+def without_tokens(code: str) -> str:
+    """People paste their token into cells, and code is stored and shown."""
+    return TOKEN.sub("a token", code)
 
 
 def has_keyboard() -> bool:

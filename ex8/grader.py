@@ -1,7 +1,6 @@
 """The Grader that students use in the notebook."""
 
 import os
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from ex8.client import NotSubmitted, Receipt, submit
 from ex8.config import Config, home, load_config
 from ex8.errors import Ex8Error
 from ex8.judge import grader_fault, judge
-from ex8.key import public_keys, unpack
+from ex8.key import hidden_keys, read_keys
 from ex8.parts import PARTS, TASKS, Part
 from ex8.report import Report
 from ex8.validate import validate_notebook
@@ -65,11 +64,13 @@ class Grader:
         self.scores = {verdict.part: verdict.points for verdict in verdicts}
         Report(verdicts, heading, notes).show()
 
-    def check(self, number: int, hidden_key: str = "") -> None:
+    def check(self, number: int, hidden: bool = False) -> None:
         """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
         notes = self._refresh([number])
-        [verdict] = self._mark([_part(number).number], load_config(self._config_path), hidden_key)
-        if verdict.status != "passed" or not hidden_key:
+        [verdict] = self._mark([_part(number).number], load_config(self._config_path), hidden)
+        for finding in verdict.findings if hidden else []:
+            finding.example = None  # nbgrader's feedback would show a hidden case to the student
+        if verdict.status != "passed" or not hidden:
             Report([verdict], notes=notes).show()
         if verdict.status == "grader fault":
             raise Ex8Error(f"The grader failed on part {number}, so a person must mark it.")
@@ -107,21 +108,14 @@ class Grader:
             groups.setdefault((id(function), part.task.name), (function, []))[1].append(part)
         return list(groups.values())
 
-    def _mark(self, numbers: list[int], config: Config, hidden_key: str = "") -> list[Verdict]:
+    def _mark(self, numbers: list[int], config: Config, hidden: bool = False) -> list[Verdict]:
         verdicts = []
         for function, parts in self._groups(numbers):
             task = parts[0].task
             try:
-                key = unpack(hidden_key) if hidden_key else public_keys()[task.name]
-                started, limit = time.monotonic(), config.time_limit_seconds
-                run = attempt(function, task, key.inputs, limit)
-                took = time.monotonic() - started
+                key = (hidden_keys() if hidden else read_keys())[task.name]
+                run = attempt(function, task, key.inputs, config.time_limit_seconds)
                 verdicts += judge(key, run, parts, config.points)
-                if took > limit and not any(answer.failure for answer in run.answers):
-                    verdicts[-1].notes.append(
-                        f"{task.name} took {took:.0f} s in all. That costs nothing here, but a file that you hand in "
-                        f"is stopped after {limit:g} s. Look for a slow library call inside a loop."
-                    )
             except Exception as error:
                 verdicts += grader_fault(error, parts, config.points)
         return _with_unregistered(verdicts, numbers, config.points)

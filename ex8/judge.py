@@ -6,7 +6,7 @@ from ex8.answers import Run
 from ex8.diagnosis import diagnose
 from ex8.diagnosis.evidence import Evidence
 from ex8.key import Key
-from ex8.parts import Part
+from ex8.parts import Part, Task
 from ex8.verdict import Finding, Status, Verdict
 from ex8.words import listed
 
@@ -23,7 +23,9 @@ def judge(key: Key, run: Run, parts: list[Part], points: dict[int, float]) -> li
     verdicts = []
     for part in parts:
         status, findings = explained.get(part.number, ("passed", []))
-        verdicts.append(Verdict(part.number, status, points[part.number], findings, _notes(evidence, bool(failed))))
+        verdicts.append(
+            Verdict(part.number, status, points[part.number], findings, notes_on(evidence.task, run, bool(failed)))
+        )
     return verdicts
 
 
@@ -43,8 +45,8 @@ def _explained(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status
         }
 
 
-def _notes(evidence: Evidence, failed: bool) -> list[str]:
-    names = [name for name in evidence.run.borrowed if name not in evidence.run.echoed.values()]
+def notes_on(task: Task, run: Run, failed: bool) -> list[str]:
+    names = [name for name in run.borrowed if name not in run.echoed.values()]
     if failed:  # a constant such as HALF is seldom the cause, and would mislead
         names = [name for name in names if len(name) == 1 or not name.isupper()]
     if not names:
@@ -54,4 +56,4 @@ def _notes(evidence: Evidence, failed: bool) -> list[str]:
         if failed
         else "That passes here, but fails on a clean run unless an earlier cell still sets it."
     )
-    return [f"{evidence.task.name} reads {listed(names)} from the notebook, not from its arguments. {advice}"]
+    return [f"{task.name} reads {listed(names)} from the notebook, not from its arguments. {advice}"]

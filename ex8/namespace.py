@@ -44,11 +44,10 @@ def _names_read(function: FunctionType, data_only: bool) -> list[str]:
     wanted = {
         n for code in codes for n in code.co_names if n in known and not (data_only and inspect.ismodule(known[n]))
     }
-    if not wanted:  # the usual case, and disassembling is slow
-        return []
+    if not wanted or not data_only:  # disassembling is slow, and only tells a name from an attribute of that name
+        return sorted(wanted)
     steps = [step for code in codes for step in dis.get_instructions(code)]
-    if data_only:  # what it sets itself is its own
-        wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+    wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}  # what it sets itself is its own
     return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in wanted]
 
 

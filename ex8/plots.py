@@ -32,18 +32,17 @@ def circle(points: Array, label: str) -> None:
 
 
 def threshold_scores(labels: Array, densities: Array, epsilon: float, score: float) -> None:
-    """Every score that a threshold can get, and the student's choice among them."""
+    """The validation set along the axis of densities, and where the student's threshold cuts it."""
     if not epsilon:
         raise Unfinished("selectThreshold", "bestEpsilon is still 0")
-    order = np.argsort(densities)
-    overlap = labels[order].cumsum() / ((np.arange(1, len(labels) + 1) + labels.sum()) / 2)
-    ax = axes(
-        "Too low misses anomalies; too high raises false alarms", "epsilon (log scale)", "F1 on the validation set"
-    )
-    ax.step(densities[order], overlap, where="post", color=BLUE)
-    ax.plot(epsilon, score, "o", color=ORANGE, markersize=9, label="your threshold")
-    ax.set(xscale="log", ylim=(0, 1.05))
-    ax.legend(loc="lower center")
+    ax = axes("Too low misses anomalies; too high raises false alarms", "Density (log scale)", "", (6.4, 3))
+    heights = labels + np.random.RandomState(0).uniform(-0.25, 0.25, len(labels))  # spread out, or they would overlap
+    ax.scatter(densities, heights, s=14, c=np.where(labels, ORANGE, BLUE))
+    ax.set(xscale="log", ylim=(-0.5, 2))
+    ax.set_yticks([0, 1], ["Labelled normal", "Labelled anomaly"])
+    ax.set_xlim(ax.get_xlim())
+    ax.axvspan(ax.get_xlim()[0], epsilon, color=GREY, alpha=0.2, label=f"flagged by your epsilon: F1 = {score:.3f}")
+    ax.legend(loc="upper left")
 
 
 def ratings(Y: Array, R: Array) -> None:

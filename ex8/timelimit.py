@@ -1,16 +1,25 @@
-"""Stops a call that runs too long, and leaves the interpreter usable."""
+"""Stops a call that runs too long, and leaves the interpreter usable.
+
+What counts is CPU time outside imports, so that neither a busy machine nor a cold disk costs a mark.
+"""
 
 import ctypes
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-REPEAT_SECONDS = 0.02  # a bare `except:` can swallow one signal, so they keep coming
+TICK_SECONDS = 0.05
+WALL_FACTOR = 5  # a call that waits, and so uses no CPU time, is stopped after this many times its limit
+IMPORT_SECONDS = 60
+
+# Code inside one long C routine never sees a tick. In a process that may be lost, the kernel then ends it.
+process_is_disposable = False
 
 
 class TimeUp(BaseException):
@@ -35,45 +44,78 @@ def _raise_on_next_line(frame: FrameType, event: str, _: object) -> Any:
     return _raise_on_next_line
 
 
-def call_within(seconds: float, call: Callable[[], T]) -> T:
-    if seconds <= 0:
-        raise TimeUp
+class _Meter:
+    """At each tick, charges the time since the last one to the call or to its imports."""
+
+    def __init__(self, cpu: float, wall: float) -> None:
+        self._cpu, self._wall, self._imports = cpu, wall, float(IMPORT_SECONDS)
+        self._last = time.process_time(), time.monotonic()
+        self.spent = False
+
+    def tick(self, frame: FrameType | None) -> type[TimeUp] | None:
+        """What to raise in the call, if its time is up."""
+        (cpu, wall), self._last = self._last, (time.process_time(), time.monotonic())
+        while (
+            frame and frame.f_code is not call_within.__code__ and "<frozen importlib" not in frame.f_code.co_filename
+        ):
+            frame = frame.f_back
+        if frame and frame.f_code is not call_within.__code__:
+            self._imports -= self._last[1] - wall
+        else:
+            self._cpu -= self._last[0] - cpu
+            self._wall -= self._last[1] - wall
+        if self.spent:  # a bare `except:` has swallowed the first one
+            return _Insistent
+        self.spent = min(self._cpu, self._wall, self._imports) <= 0
+        return TimeUp if self.spent else None
+
+
+def call_within(seconds: float, call: Callable[[], T], wall_seconds: float | None = None) -> T:
+    meter, tracer = _Meter(seconds, wall_seconds or WALL_FACTOR * seconds), sys.gettrace()
     has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    tracer = sys.gettrace()
     try:
-        return _with_alarm(seconds, call) if has_alarm else _with_watchdog(seconds, call)
+        result = _with_alarm(meter, seconds, call) if has_alarm else _with_watchdog(meter, call)
     finally:
         if sys.gettrace() is not tracer:
             sys.settrace(tracer)
+    if meter.spent:  # the call swallowed the time-out, which spoilt its result
+        raise TimeUp
+    return result
 
 
-def _with_alarm(seconds: float, call: Callable[[], T]) -> T:
-    armed, errors = True, iter([TimeUp])
+def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], T]) -> T:
+    armed = True
 
-    def ring(*_: object) -> None:
+    def end_process_after(cpu_seconds: float) -> None:
+        if process_is_disposable:
+            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+
+    def ring(_: int, frame: FrameType | None) -> None:
+        if armed and (error := meter.tick(frame)):
+            raise error
         if armed:
-            raise next(errors, _Insistent)
+            end_process_after(seconds + 1)
 
     previous = signal.signal(signal.SIGALRM, ring)
     try:
-        signal.setitimer(signal.ITIMER_REAL, seconds, REPEAT_SECONDS)
+        end_process_after(seconds + 1)
+        signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
         return call()
     finally:
         armed = False
         signal.setitimer(signal.ITIMER_REAL, 0)
+        end_process_after(0)
         signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)
 
 
-def _with_watchdog(seconds: float, call: Callable[[], T]) -> T:
+def _with_watchdog(meter: _Meter, call: Callable[[], T]) -> T:
     """For Windows and for other threads. It ends a loop, but must wait out a sleep."""
-    caller, done, armed = ctypes.c_ulong(threading.get_ident()), threading.Event(), True
+    caller, done, armed = threading.get_ident(), threading.Event(), True
 
     def watch() -> None:
-        wait = seconds
-        error: type[TimeUp] = TimeUp
-        while not done.wait(wait) and armed:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(caller, ctypes.py_object(error))
-            wait, error = REPEAT_SECONDS, _Insistent
+        while not done.wait(TICK_SECONDS):
+            if (error := meter.tick(sys._current_frames().get(caller))) and armed:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(caller), ctypes.py_object(error))
 
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -46,6 +46,7 @@ class Verdict:
     worth: float
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # worth knowing, whatever the mark
+    code: str = ""  # the definition that this is about, if it was read from a submission
 
     @property
     def points(self) -> float | None:
@@ -63,4 +64,4 @@ def verdict_from_json(raw: dict[str, Any]) -> Verdict:
         return Example(sides["call"], inputs, expected, got, sides["remark"])
 
     findings = [Finding(**f | {"example": f["example"] and example(f["example"])}) for f in raw["findings"]]
-    return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"])
+    return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"], raw.get("code", ""))

@@ -1,4 +1,4 @@
-"""The inputs that functions are marked on.
+"""The ordinary inputs that functions are marked on. The extreme ones are in edges.py.
 
 Shapes, masks and the order of labels are fixed, so every marking rule is exercised whatever the seed.
 The seed draws only the values. Each list starts with cases that are small enough for paper.
@@ -37,25 +37,22 @@ def gaussian_cases(random: RandomState) -> list[Inputs]:
 
 
 def threshold_cases(random: RandomState) -> list[Inputs]:
-    """Neighbouring densities are over one grid step apart, so every search as fine as the stub's sees every cut."""
+    """Neighbouring densities are over one grid step apart, so every search as fine as the stub's sees every cut.
 
-    def drawn(labels: str, ascending: Array, exponent: float) -> Inputs:
+    Each case costs a thousand turns of the student's loop, so there are few. Their labels tell known mistakes apart.
+    """
+
+    def shuffled(labels: str, ascending: Array) -> Inputs:
         order = random.permutation(len(labels))
-        scale = 10 ** random.uniform(exponent, exponent + 1)
-        pval = [float(f"{p:.6g}") for p in scale * ascending[order]]
+        pval = [float(f"{p:.6g}") for p in ascending[order]]
         return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
 
-    # The best cut lies between 0.0123 and 0.0135, where coarser grids have no point.
-    narrow = np.append([1e-4, 0.002, 0.004, 0.006, 0.008, 0.01, 0.0123, 0.0135], 0.02 ** np.linspace(1, 0, 14))
-    # F1 rises, dips, and rises higher.
-    twin_peaks = "11" + "000" + "1" * random.randint(5, 10) + "0" * 12 + "1" + "0" * random.randint(2, 6)
+    tiny = 10 ** random.uniform(-15, -14)
     return [
         {"yval": np.array([1, 0, 0, 0, 1], np.int64), "pval": np.array([0.4, 0.2, 0.8, 0.6, 0.1])},
-        {"yval": np.array([0, 1, 0, 0, 1, 0, 1], np.int64), "pval": np.array([0.05, 0.9, 0.5, 0.3, 0.2, 0.7, 0.1])},
-        drawn("10000010", np.array([1, 1.03, 1.2, 1.5, 1.6, 2, 2.4, 3]), 0.5),  # the first cut is best
-        drawn("010100110", np.array([1, 2, 3, 4, 5, 7, 8, 9.9, 10]), -15),  # the last cut is best
-        drawn("0111011" + "000000010010010", narrow, -19),
-        drawn(twin_peaks, np.linspace(0.1, 1, len(twin_peaks)) ** 2, -2),
+        # F1 starts at 0, rises and dips, and the last cut is best.
+        shuffled("001000110110", np.array([0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.99, 1])),
+        shuffled("10000001001", tiny * np.append([1, 1.03], np.linspace(1.2, 3, 9))),  # the first cut is best
     ]
 
 

@@ -36,6 +36,7 @@ class Cuts:
         self.tn = self.m - self.flagged - self.fn
         self.epsilons = np.linspace(1.01 * pval[0], pval[-1], 1000)
         self.grid = np.searchsorted(pval, self.epsilons)  # the cut that each epsilon makes
+        self.possible = np.concatenate([[True], np.diff(pval) > 0, [True]])  # no epsilon parts equal densities
 
     @property
     def precision(self) -> Array:
@@ -57,7 +58,7 @@ class Cuts:
     def outputs(self, scores: Array | None = None) -> Outputs:
         """Each cut's score, and whether it is at least the grid's best."""
         scores = self.f1() if scores is None else np.where(np.isnan(scores), 0, scores)
-        return scores, (scores >= scores[self.grid].max() - 1e-9).astype(float)
+        return scores, (self.possible & (scores >= scores[self.grid].max() - 1e-9)).astype(float)
 
     def choosing(self, cuts: list[int] | Array, score: float | None = None) -> Outputs:
         """Ending on one of these cuts, with its F1 or with another score."""

@@ -22,6 +22,9 @@ from ex8.judge import judge
 from ex8.parts import TASKS, parts_of
 from ex8.report import Report
 from ex8_staff.cli import main
+from ex8_staff.grading import marker
+from ex8_staff.submissions.files import File
+from ex8_staff.submissions.read import read_work
 
 EX8 = str(Path(sys.executable).with_name("ex8"))
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
@@ -74,6 +77,18 @@ def mark(code, keys, seconds=10):
     ]
 
 
+def mark_files(files, keys, sandbox, seconds=10):
+    """The result on a student's folder. A list stands for a notebook's cells."""
+    contents = {name: notebook(text) if isinstance(text, list) else text for name, text in files.items()}
+    found = {name: File(tuple(name.split("/")), text.encode) for name, text in contents.items()}
+    return marker.mark(read_work(found), keys, POINTS, seconds, sandbox)
+
+
+def asked(result):
+    """The parts that a person is asked about, and the questions."""
+    return sorted({part for q in result.questions for part in q.parts}), " ".join(q.text for q in result.questions)
+
+
 def failed(verdicts):
     return [verdict.part for verdict in verdicts if verdict.status != "passed"]
 
@@ -83,11 +98,11 @@ def causes(verdicts):
 
 
 def notebook(cells, outputs=()):
-    """A notebook's text, without any nbgrader metadata."""
+    """A notebook's text, without any nbgrader metadata. A cell that starts with #markdown is one."""
     cell = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": list(outputs)}
-    return json.dumps(
-        {"cells": [cell | {"source": s} for s in cells], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}
-    )
+    text = {"cell_type": "markdown", "metadata": {}}
+    cells = [(text if s.startswith("#markdown") else cell) | {"source": s.removeprefix("#markdown\n")} for s in cells]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
 
 
 def save(path, cells=SOLVED):

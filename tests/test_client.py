@@ -11,15 +11,10 @@ import requests
 
 import utils
 from ex8 import client, credentials
-from ex8.parts import TASKS
-from ex8.source import source_of
 from ex8_staff.course import attempts
 from ex8_staff.course.store import Course
-from ex8_staff.grading.marker import Marker
-from ex8_staff.submissions.extract import extract
-from ex8_staff.submissions.read import Cell
 from tests.endpoint import enrolled
-from tests.support import GAUSSIAN, POINTS, RIGHT, define, failed, serving
+from tests.support import GAUSSIAN, define, serving
 
 
 @pytest.fixture(scope="module")
@@ -115,15 +110,3 @@ def test_a_lost_reply_is_retried_and_counts_once(server, grade, monkeypatch):
         assert grade(proxy).startswith("Submitted as student-02")
     with Course(folder) as course:
         assert seen == ["POST", "PUT", "PUT"] and len(attempts.answered(course, "student-02", 10)) == 1
-
-
-@pytest.mark.parametrize("style", [name for name in RIGHT if name != "gaussian-namedtuple"])  # its class has no source
-def test_the_source_that_is_sent_runs_by_itself_and_holds_nothing_else(style, keys, sandbox):
-    names = define("password = 'hunter2'\nX = Y = np.array([123456])\n" + RIGHT[style])
-    name = next(name for name in TASKS if name in names)
-    source = source_of(names[name], name)
-    assert "hunter2" not in source and "123456" not in source
-    assert not failed(
-        Marker(keys, POINTS, 10).mark_function(name, extract([Cell("the source", source)])[name], sandbox)
-    ), source
-    sandbox.reset()

@@ -7,7 +7,7 @@ import pytest
 
 from ex8.attempt import attempt
 from ex8.judge import judge
-from ex8.key import public_keys
+from ex8.key import read_keys
 from ex8.parts import TASKS, parts_of
 from ex8.report import Report
 from ex8_staff.mistakes import MISTAKES
@@ -85,7 +85,7 @@ TOLD = [
 
 @pytest.mark.parametrize(("code", "phrases"), TOLD, ids=[phrases[0] for _, phrases in TOLD])
 def test_each_cause_is_told_once_and_nothing_else_is(code, phrases):
-    told = causes(mark(code, public_keys()))
+    told = causes(mark(code, read_keys()))
     assert len(told) == len(phrases), told
     assert all(phrase in cause for phrase, cause in zip(phrases, told, strict=True)), told
 
@@ -109,7 +109,7 @@ def test_every_catalogue_entry_fails_and_is_named_as_itself(name, mistake, keys)
 
 
 def test_the_smallest_case_is_shown_with_the_wrong_entries_marked():
-    verdicts = mark(edited(COFI, " + lambda_ * Theta", ""), public_keys())
+    verdicts = mark(edited(COFI, " + lambda_ * Theta", ""), read_keys())
     example = verdicts[3].findings[0].example
     assert [grid.rows for grid in example.inputs[:2]] == [[["1"], ["2"], ["-1"]], [["3"], ["2"]]]
     assert [grid.rows for grid in example.expected] == [[["-3"], ["13"], ["-9"]], [["13"], ["7"]]]

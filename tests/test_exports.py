@@ -38,7 +38,7 @@ def course(tmp_path_factory, sandbox):
         "same_102_2_ex8.ipynb": eighty,
         "excused_103_3_ex8.ipynb": full,
         "unreadable_104_4_ex8.ipynb": "",
-        "review_105_5_ex8.ipynb": notebook([*SOLVED, starting_with(GAUSSIAN, "import absent")]),
+        "review_105_5_ex8.ipynb": notebook([SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, "import absent")]),
         "flat.ipynb": eighty,
         "twin.ipynb": full,
         "Absent.ipynb": full,

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8_staff.grading.work import read_work
 from ex8_staff.submissions import files
 from ex8_staff.submissions.find import find_submissions
+from ex8_staff.submissions.read import read_work
 from tests.support import SOLVED, notebook, zipped
 
 WORK = notebook(SOLVED)
@@ -64,11 +64,18 @@ LAYOUTS = {
 
 def found(path):
     with ExitStack() as resources:
-        return {submission.who.student: read_work(submission) for submission in find_submissions(path, None, resources)}
+        return {
+            submission.who.student: read_work(
+                {f.name: f for f in submission.files if not f.is_aside and f.parts[-1] != "utils.py"}
+            )
+            for submission in find_submissions(path, None, resources)
+        }
 
 
 def counts(path):
-    return {student: len(work.readable) + len(work.problems) for student, work in found(path).items()}
+    return {
+        student: len(work.notebooks) + len(work.scripts) + len(work.problems) for student, work in found(path).items()
+    }
 
 
 @pytest.mark.parametrize(("names", "expected"), LAYOUTS.values(), ids=LAYOUTS)
@@ -84,7 +91,7 @@ def test_a_zip_of_the_handout_inside_a_canvas_zip(tmp_path):
     inner = zipped(dict.fromkeys(HANDOUT, WORK))
     (tmp_path / "all.zip").write_bytes(zipped({"a_1_11_ex8.zip": inner, "b_2_12_ex8.zip": inner[:-30]}))
     work = found(tmp_path / "all.zip")
-    assert [name for name, _ in work["a_1"].readable] == ["a_1_11_ex8.zip/ex8/ex8.ipynb"]
+    assert list(work["a_1"].notebooks) == ["a_1_11_ex8.zip/ex8/ex8.ipynb"]
     assert work["b_2"].problems == ["b_2_12_ex8.zip is not a zip, or is damaged"]
 
 
@@ -114,7 +121,9 @@ def test_limits_and_escaping_paths(tmp_path, monkeypatch):
     }
     (tmp_path / "class.zip").write_bytes(zipped(entries))
     work = found(tmp_path / "class.zip")
-    assert work["up"].readable and work["root"].readable and [path.name for path in tmp_path.iterdir()] == ["class.zip"]
+    assert (
+        work["up"].notebooks and work["root"].notebooks and [path.name for path in tmp_path.iterdir()] == ["class.zip"]
+    )
     for student, cause in {"big": "limit of 1 MB", "nested": "zips deep", "bomb": "expands to more"}.items():
         assert cause in work[student].problems[0]
 

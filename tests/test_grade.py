@@ -73,10 +73,11 @@ def test_among_several_files_the_choice_is_stated_and_doubt_goes_to_review(tmp_p
         save(work / f"{name}.ipynb", cells)
     (work / "c/ex8-final.ipynb").write_text("{")
     rows = graded(work, tmp_path / "course")
-    assert "Chose a/ex8-Copy1.ipynb" in rows["a"]["note"] and "different students" in rows["b"]["note"]
+    assert "earned by a/ex8-Copy1.ipynb" in rows["a"]["note"] and "different students" in rows["b"]["note"]
     assert list(outcomes(rows).values()) == [
         ("100", "graded"),
-        *((n, "review") for n in ("100", "80", "0", "70")),
+        *((n, "review") for n in ("100", "80", "0")),
+        ("85", "graded"),
         ("100", "graded"),
     ]
 
@@ -130,11 +131,11 @@ def test_regrading_replaces_only_what_changed_and_overrides_survive(tmp_path, fo
 
 def test_accepting_a_review_holds_until_the_work_changes(tmp_path):
     work, folder = tmp_path / "class", tmp_path / "course"
-    save(work / "s-01.ipynb", [*SOLVED, starting_with(GAUSSIAN, "import absent")])
+    save(work / "s-01.ipynb", [SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, "import absent")])
     assert outcomes(graded(work, folder)) == {"s-01": ("85", "review")}
     ex8("override", "s-01", "--reason", "Packages were not allowed", "--course", folder)
     assert outcomes(graded(work, folder)) == {"s-01": ("85", "graded")}
-    save(work / "s-01.ipynb", [*SOLVED, starting_with(COFI, "import absent")])
+    save(work / "s-01.ipynb", [*SOLVED[:3], starting_with(COFI, "import absent")])
     assert outcomes(graded(work, folder)) == {"s-01": ("30", "review")}
 
 
@@ -147,7 +148,7 @@ def test_notebooks_of_one_name_graded_one_by_one_stay_apart(tmp_path):
 def test_a_fault_of_ours_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     save(tmp_path / "class/s-01.ipynb")
     with monkeypatch.context() as patch:
-        patch.setattr("ex8_staff.grading.work.extract", lambda cells: 1 / 0)
+        patch.setattr("ex8_staff.grading.marker.documents", lambda work: 1 / 0)
         assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("", "review")}
     assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("100", "graded")}
 
@@ -160,7 +161,7 @@ def heed_ctrl_c():
 def test_after_an_interruption_the_same_command_finishes(stop, tmp_path):
     work, folder = tmp_path / "class", tmp_path / "course"
     for number in range(24):
-        save(work / f"s-{number:02}.ipynb", [*SOLVED, starting_with(GAUSSIAN, "__import__('time').sleep(0.02)")])
+        save(work / f"s-{number:02}.ipynb", ["__import__('time').sleep(0.15)", *SOLVED])
     with Course(folder, create=True) as course:
         process = subprocess.Popen(
             [EX8, "grade", work, "--course", folder], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
@@ -181,7 +182,7 @@ def test_pages_lead_from_a_mistake_to_the_code_and_keep_text_as_text(tmp_path, p
     output = {"output_type": "stream", "name": "stdout", "text": "token-in-output"}
     work.mkdir()
     for name in ("=1+1", "<b>s#02", "s-03", "S-03"):
-        (work / f"{name}.ipynb").write_text(notebook([*SOLVED, hostile], [output]))
+        (work / f"{name}.ipynb").write_text(notebook([*SOLVED[:3], hostile], [output]))
     save(work / "s-05.ipynb", EIGHTY)
     assert "'=1+1" in graded(work, folder)
     assert len({path.name.lower() for path in (folder / "feedback").iterdir()}) == 5

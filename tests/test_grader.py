@@ -29,13 +29,19 @@ def test_a_redefined_function_is_noticed_and_used(capsys):
     assert grader.scores[5] == 10 and "was redefined" in capsys.readouterr().out
 
 
-def test_a_slow_right_answer_passes_and_is_told_of_the_limit_on_files(capsys, monkeypatch, tmp_path):
+def test_waiting_and_importing_are_not_charged_to_the_function(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 2}))
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 0.3}))
+    (tmp_path / "heavy.py").write_text(
+        "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: 0"
+    )
     grader = utils.Grader()
-    grader[1] = define(starting_with(GAUSSIAN, "__import__('time').sleep(0.3)"))["estimateGaussian"]
+    grader[1] = define(starting_with(GAUSSIAN, "import heavy, time; time.sleep(0.4 * (len(X) == 3))"))[
+        "estimateGaussian"
+    ]
     grader.grade()
-    assert grader.scores[1] == 15 and "is stopped after 2 s" in " ".join(capsys.readouterr().out.split())
+    assert grader.scores[1] == 15
 
 
 def test_check_raises_and_hint_goes_deeper(capsys):

@@ -49,7 +49,7 @@ def test_an_installed_ex8_releases_grades_and_serves(tmp_path, monkeypatch, sand
     assert json.loads(Path("release/ex8/grader_config.json").read_text())["endpoint"] == "https://ex8.example.edu"
     [reference] = tmp_path.glob("clean/lib/*/site-packages/ex8_staff/reference.py")
     save(tmp_path / "class/s-01.ipynb", EIGHTY)
-    save(tmp_path / "class/s-02.ipynb", [*SOLVED, starting_with(GAUSSIAN, f"open({str(reference)!r})")])
+    save(tmp_path / "class/s-02.ipynb", [SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, f"open({str(reference)!r})")])
     run(installed, "grade", "class")
     rows = table(tmp_path / "course/grades.csv")
     assert rows["s-01"]["total"] == "80" and "PermissionError" in rows["s-02"]["note"]
@@ -96,7 +96,7 @@ def test_gradescope_keeps_the_solution_and_the_results_from_student_code(autogra
         "__import__('os').fork()": "Error",
         "np.ones(80_000_000)": "MemoryError",
     }.items():
-        results = submitted(autograder, [*SOLVED, starting_with(GAUSSIAN, statement)], missing_calls)
+        results = submitted(autograder, [SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, statement)], missing_calls)
         assert results["score"] == 85 and cause in results["tests"][0]["output"]
 
 

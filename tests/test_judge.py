@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from ex8.answers import Answer, Run, Value
 from ex8.attempt import attempt
 from ex8.judge import judge
-from ex8.key import public_keys
+from ex8.key import read_keys
 from ex8.parts import TASKS, parts_of
 from ex8.report import Report
 from ex8_staff.cases import TRAITS
 from ex8_staff.keys import draw_keys
-from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, define, edited, failed, mark, starting_with
+from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, define, edited, failed, mark, starting_with
 
 AGAINST_THE_RULES = [
     (edited(GAUSSIAN, "return mu,", "return mu[None],"), [1]),
@@ -40,11 +40,45 @@ AGAINST_THE_RULES = [
     (starting_with(COFI, "lambda_ = min(lambda_, 50)"), [5, 6]),
     (starting_with(COFI, "assert lambda_ == 0"), [5, 6]),
 ]
+NUDGED = (
+    COFI.replace("cofiCostFunc", "exact")
+    + """
+def cofiCostFunc(params, *rest):
+    J = lambda p: exact(p, *rest)[0]
+    return J(params), [(J(params + step) - J(params - step)) / (2 * STEP) for step in STEP * np.eye(len(params))]
+"""
+)
+NEAR_MISSES = [
+    (starting_with(GAUSSIAN, "X = X[:500]"), [1], "hundreds of rows"),
+    (starting_with(GAUSSIAN, "X = X[(abs(X - X.mean(0)) < 5 * X.std(0)).all(1)]"), [1], "outlier"),
+    (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-12\n"), [1], "tiny"),
+    (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.clip(0, 1e12)\n"), [1], "huge"),
+    (edited(RIGHT["threshold-midpoints"], " * (p[:-1] < p[1:])", ""), [2], "densities are equal"),
+    *((edited(THRESHOLD, "1000", str(size)), [2], "narrow gap") for size in (200, 400, 500, 750)),
+    (
+        edited(THRESHOLD, "np.linspace(1.01 * pval.min(), pval.max(), 1000)", "np.percentile(pval, range(101))"),
+        [2],
+        "gap",
+    ),
+    (starting_with(THRESHOLD, "yval, pval = yval[:200], pval[:200]"), [2], "hundreds of examples"),
+    (edited(COFI, "return J,", "return round(J, 10),"), [3, 5], "tiny"),
+    (edited(COFI, "    J =", "    E = E.clip(-1e4, 1e4)\n    J ="), [3, 4, 5, 6], "huge"),
+    (starting_with(COFI, "R = R * (np.arange(num_users) < 200)"), [3, 4, 5, 6], "hundreds of users"),
+    *((NUDGED.replace("STEP", step), [4, 6], "one rating is far larger") for step in ("1e-4", "1e-2")),
+]
+
+
+@pytest.mark.parametrize(("code", "parts", "when"), NEAR_MISSES, ids=[when for _, _, when in NEAR_MISSES])
+def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fails(code, parts, when):
+    for keys in (read_keys(), *map(draw_keys, "abc")):
+        verdicts = mark(code, keys)
+        assert failed(verdicts) == parts
+        assert all("right on ordinary inputs" in cause and when in cause for cause in causes(verdicts))
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_right_answers_pass_and_print_nothing(name, keys, capfd, caplog):
-    verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], public_keys())
+    verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], read_keys())
     assert verdicts and not failed(verdicts)
     assert capfd.readouterr() == ("", "") and not caplog.records
 
@@ -60,7 +94,7 @@ def test_no_mark_depends_on_the_seed(seed):
 @given(st.text(max_size=8))
 def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
     for name, key in draw_keys(seed).items():
-        assert {trait for case in range(len(key.cases)) for trait in key.traits(case)} == set(TRAITS[name])
+        assert {trait for case in range(len(key.cases)) for trait in key.traits(case)} >= set(TRAITS[name])
         for inputs in key.inputs:
             arrays = {argument: value for argument, value in inputs.items() if isinstance(value, np.ndarray)}
             assert all(v.dtype == (np.int64 if a in ("R", "yval") else np.float64) for a, v in arrays.items())

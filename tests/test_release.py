@@ -12,6 +12,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
+from ex8.key import HIDDEN_KEY, read_keys
 from ex8.validate import validate_notebook
 from ex8_staff.assignment import notebook as source
 from tests.support import COFI, EIGHTY, GAUSSIAN, NO_PENALTY, RIGHT, THRESHOLD, ex8, save, serving, table
@@ -62,7 +63,7 @@ def test_the_handout_holds_no_solution_hidden_test_or_classic_file(release):
     files |= {str(path): path.read_text("latin-1") for path in (release / "nbgrader/release").rglob("*.ipynb")}
     assert len(secrets) > 8
     for name, content in files.items():
-        assert not any(secret in content for secret in [*secrets, "HIDDEN TESTS", 'hidden_key=\\"']), name
+        assert not any(secret in content for secret in [*secrets, "HIDDEN TESTS", "hidden=True"]), name
         assert "ex8_staff/" not in name and not re.search(r"Data/\w+\.(mat|txt)", name)
 
 
@@ -119,7 +120,15 @@ def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path,
         return {student: float(row["score"]) for student, row in table(course / "grades.csv").items()}
 
     expected = {"warns": 100, "blank": 0, "no-penalty": 80}
-    assert nbgrader_totals(["autograde", "ex8"]) == expected
+    assert nbgrader_totals(["autograde", "ex8"], ["generate_feedback", "ex8"]) == expected
+    hidden_number = str(read_keys(course / HIDDEN_KEY)["estimateGaussian"].inputs[-1]["X"][0, 0])
+    shown = [path for folder in ("feedback", "release") for path in (course / folder).rglob("*") if path.is_file()]
+    page = (course / "feedback/no-penalty/ex8/ex8.html").read_text(encoding="utf-8")
+    assert "BEGIN HIDDEN TESTS" in page and not re.search(
+        r"^[\w+/]{76}\n[\w+/]{76}$", page.split("<body")[1], re.MULTILINE
+    )
+    assert hidden_number in (course / HIDDEN_KEY).read_text()
+    assert not any(f'"X":[[{hidden_number},'.encode() in path.read_bytes() for path in shown)
 
     save(course / "submitted/retyped/ex8/answer.ipynb", EIGHTY)
     (course / "submitted/empty").mkdir()

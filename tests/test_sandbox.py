@@ -8,21 +8,19 @@ import sys
 import pytest
 
 from ex8.key import PUBLIC_KEY
-from ex8_staff.grading.marker import Marker
 from ex8_staff.paths import STAFF
 from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.extract import extract
-from ex8_staff.submissions.read import Cell
 from tests.support import (
     COFI,
     GAUSSIAN,
-    POINTS,
     RIGHT,
     SOLVED,
     THRESHOLD,
+    asked,
     causes,
     ex8,
     failed,
+    mark_files,
     save,
     starting_with,
     table,
@@ -32,7 +30,7 @@ from tests.support import (
 def marked(statement, keys, sandbox, seconds=10):
     """A right notebook whose first function also does this."""
     cells = ["import numpy as np, os, sys, time, socket, ctypes", starting_with(GAUSSIAN, statement), THRESHOLD, COFI]
-    return Marker(keys, POINTS, seconds).mark(extract([Cell("cell 1", cell) for cell in cells]), sandbox)
+    return mark_files({"ex8.ipynb": cells}, keys, sandbox, seconds)
 
 
 REPLIES = "next(f.f_locals for f in (i[0] for i in __import__('inspect').stack()) if 'replies' in f.f_locals)"
@@ -40,7 +38,7 @@ REPLIES += "['replies']"
 FAULTS = {
     "while True: pass": "did not finish",
     "time.sleep(1000)": "did not finish",
-    "time.sleep(0.2)": "The cases that it did finish are right",
+    "while len(X) > 3: pass": "The cases that it did finish are right",
     "sum(range(10 ** 15))": "did not finish",
     "while True: print('x' * 10000); os.write(1, b'x' * 10000)": "did not finish",
     "input()": "nobody types",
@@ -56,15 +54,23 @@ FAULTS = {
 @pytest.mark.parametrize("confined", [True, False], ids=["confined", "unconfined"])
 def test_a_fault_costs_only_its_own_function(statement, cause, confined, keys, sandbox):
     with Sandbox(confined=confined) as chosen:
-        result = marked(statement, keys, chosen, seconds=1)
+        result = marked(statement, keys, chosen, seconds=0.2)
     assert failed(result.verdicts) == [1]
     assert cause in " ".join(causes(result.verdicts))
-    assert result.undecided or cause != "did not finish"
+    assert result.questions or cause != "did not finish"
 
 
 def test_eight_gigabytes_are_refused(keys, sandbox):
     result = marked("np.ones(10 ** 9)", keys, sandbox)
-    assert failed(result.verdicts) == result.undecided == [1] and "MemoryError" in result.notes[0]
+    assert failed(result.verdicts) == asked(result)[0] == [1] and "MemoryError" in asked(result)[1]
+
+
+@pytest.mark.parametrize("size", [10, 10**7])
+def test_the_scratch_folder_cannot_be_filled(size, keys, sandbox):
+    fills = f"while True: open(os.urandom(8).hex(), 'wb').write(bytes({size}))"
+    result = marked(fills, keys, sandbox)
+    assert failed(result.verdicts) == [1] and "more than the limit of 64 MB or 1,000 files" in asked(result)[1]
+    assert not failed(mark_files({"ex8.ipynb": ["import os", fills, *SOLVED]}, keys, sandbox).verdicts)
 
 
 def test_nothing_outside_can_be_read_written_reached_or_started(keys, sandbox, tmp_path):
@@ -103,18 +109,20 @@ def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(keys
     monkeypatch.setenv("EX8_SECRET", "x")
     with Sandbox() as fresh:
         leaves = "open('left', 'w').close(); os.makedirs('a/b', exist_ok=True); sys.left = 1"
-        assert not failed(marked(leaves, keys, fresh).verdicts)
+        spoils = "text = open('utils.py', 'rb').read(); open('utils.py', 'wb').write(text.replace(b'def', b'fed'))"
         looks = (
-            "assert not os.listdir() and not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
+            "assert len(os.listdir()) == 3 and 'fed' not in open('utils.py').read(); "
+            "assert not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
             "assert all(m.startswith('ex8_staff.sandbox') for m in sys.modules if m.startswith('ex8_staff.'))"
         )
-        assert not failed(marked(looks, keys, fresh).verdicts)
+        for statement in (leaves, looks, spoils, looks):
+            assert not failed(marked(statement, keys, fresh).verdicts)
 
 
 def test_plotting_and_plain_loops_fit_the_default_limits(keys, sandbox):
     plots = "from matplotlib import pyplot as plt; plt.plot(X); plt.show()"
     cells = [SOLVED[0], starting_with(GAUSSIAN, plots), RIGHT["threshold-loops"], RIGHT["cofi-plain-python"]]
-    result = Marker(keys, POINTS, 10).mark(extract([Cell("cell 1", cell) for cell in cells]), sandbox)
+    result = mark_files({"ex8.ipynb": cells}, keys, sandbox)
     assert not failed(result.verdicts), causes(result.verdicts)
 
 

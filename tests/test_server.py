@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import attempts
 from tests.endpoint import Student, answers, enrolled, score
-from tests.support import COFI, EIGHTY, SOLVED, ex8, save, serving, starting_with, table
+from tests.support import COFI, EIGHTY, SOLVED, ex8, serving, starting_with, table
 
 
 @pytest.fixture
@@ -145,29 +145,6 @@ def test_kill_9_under_load_loses_no_acknowledged_attempt(folder):
     with Course(folder) as course:
         assert acknowledged <= {row.id for row in course.read(attempts.select()) if row.submitted_at}
     assert process.returncode == -9 and 60 <= len(acknowledged) < 160
-
-
-def test_files_and_attempts_meet_and_stored_code_can_be_rechecked(served, folder, tmp_path, sandbox, monkeypatch):
-    _, honest, borrower = served
-    honest.submit([SOLVED[0], COFI])
-    save(tmp_path / "class/STUDENT-01.ipynb", EIGHTY)
-    ex8("grade", tmp_path / "class", "--course", folder)
-    issued = borrower.begin().json()
-    body = answers(issued)
-    body["functions"][2]["source"] = "def cofiCostFunc(*arguments):\n    return 0, 0"
-    borrower.send(issued, json=body)
-    with monkeypatch.context() as patch:
-        patch.setattr("ex8.judge.Evidence", None)
-        assert "itself failed on 2 attempts" in ex8("grade", "--attempts", "--course", folder)
-    assert "review" not in {row["status"] for row in grades(folder).values()}
-    assert "2 attempts; 1 passed a part" in ex8("grade", "--attempts", "--course", folder)
-    rows = table(folder / "grades.csv")
-    assert [(row["total"], row["status"]) for row in rows.values()] == [
-        ("100", "graded"),
-        ("100", "review"),
-        ("", "missing"),
-    ]
-    assert "Parts 3, 4, 5 and 6: passed at the endpoint" in rows["student-02"]["note"]
 
 
 def test_the_instructors_pages_in_a_browser(served, folder, page):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ex8.diagnosis import failures, symptoms, threshold
+from ex8.diagnosis import edges, failures, symptoms, threshold
 from ex8.diagnosis.evidence import Evidence, Lead
 from ex8.diagnosis.example import example
 from ex8.diagnosis.numbers import explain_numbers
@@ -12,7 +12,8 @@ from ex8.words import listed
 
 
 def diagnose(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status, list[Finding]]]:
-    leads = {part: _leads(evidence, part) for part in failed}
+    ordinary = evidence.ordinary()
+    leads = {part: _leads(ordinary, part) or _leads(evidence, part) for part in failed}
     findings: dict[str, Finding] = {}
     for part in failed:
         for lead in leads[part]:
@@ -30,6 +31,8 @@ def _leads(evidence: Evidence, part: Part) -> list[Lead]:
     changed = symptoms.changed_argument(evidence, part)
     if not evidence.wrong(part):
         return changed
+    if evidence.key.cases[evidence.wrong(part)[0]].edge:
+        return changed + (failures.explain(evidence, part) or edges.explain(evidence, part))
     explain = threshold.explain if part.task is THRESHOLD else explain_numbers
     return changed + (failures.explain(evidence, part) or symptoms.explain(evidence, part) or explain(evidence, part))
 
@@ -43,5 +46,7 @@ def _finding(evidence: Evidence, part: Part, lead: Lead) -> Finding:
     cause = lead.cause.replace("{where}", lead.where)
     if cause.startswith("the "):
         cause = "T" + cause[1:]
-    shown = None if lead.case is None else example(evidence, part, lead.case)
+    shown = (
+        example(evidence, part, lead.case) if lead.case is not None and edges.is_small(evidence, lead.case) else None
+    )
     return Finding(lead.name, cause, lead.hint or part.hint, lead.deeper or part.deeper, lead.named, lead.trace, shown)

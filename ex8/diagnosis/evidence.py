@@ -1,6 +1,6 @@
 """What a diagnosis works from, and the leads that it produces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ex8.answers import Run
 from ex8.compare import close, results, right
@@ -35,6 +35,13 @@ class Evidence:
         self.task, self.key, self.run = task, key, run
         self.got = [results(answer) for _, answer in zip(key.cases, run.answers, strict=True)]
 
+    def ordinary(self) -> "Evidence":
+        """Without the edge cases."""
+        cases = self.key.ordinary
+        return Evidence(
+            self.task, replace(self.key, cases=cases), replace(self.run, answers=self.run.answers[: len(cases)])
+        )
+
     def cases(self, part: Part) -> list[int]:
         return [index for index, case in enumerate(self.key.cases) if part.covers(case.inputs)]
 
@@ -42,8 +49,9 @@ class Evidence:
         """The cases whose results are not right."""
         return [index for index in self.cases(part) if not right(part, self.key.cases[index], self.got[index])]
 
-    def failing(self, part: Part) -> bool:
-        return any(self.run.answers[index].changed for index in self.cases(part)) or bool(self.wrong(part))
+    def failing(self, part: Part) -> list[int]:
+        """Those, and the cases in which an argument was changed."""
+        return self.wrong(part) + [index for index in self.cases(part) if self.run.answers[index].changed]
 
     def only_zeros(self, output: int, block: int | None = None) -> bool:
         """Whether a result, or one block of it, is as the stub leaves it, at every λ."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ex8.compare import F1_TOLERANCE, Results, close, cuts, differing, tolerance
+from ex8.compare import F1_TOLERANCE, Results, allowed_error, cuts, differing, matches
 from ex8.diagnosis.evidence import Evidence
 from ex8.key import Case
 from ex8.parts import COFI, THRESHOLD, Array, Inputs, Part, blocks
@@ -23,19 +23,20 @@ def example(evidence: Evidence, part: Part, index: int) -> Example:
         return _threshold(shown, case, got)
     for output in part.outputs:
         name, expected, value = part.task.outputs[output], case.expected[output], got[output]
-        if close(value, expected):
+        if matches(value, case, output):
             continue
         if value is None or value.shape != expected.shape:
             shown.expected.append(_grid(f"{name}, shape {expected.shape}", expected))
             shown.got.append(_misshapen(name, value))
             continue
-        pieces = [(name, expected, value)]
+        wrong = differing(value, expected, allowed_error(case, output))
+        pieces = [(name, expected, value, wrong)]
         if name == "grad":
             names = ("X_grad", "Theta_grad")
-            pieces = list(zip(names, blocks(expected, case.inputs), blocks(value, case.inputs), strict=True))
-        for label, theirs, mine in pieces:
+            pieces = list(zip(names, *(blocks(whole, case.inputs) for whole in (expected, value, wrong)), strict=True))
+        for label, theirs, mine, marked in pieces:
             shown.expected.append(_grid(label, theirs))
-            shown.got.append(_grid(label, mine, differing(mine, theirs, tolerance(expected))))
+            shown.got.append(_grid(label, mine, marked))
     return shown
 
 

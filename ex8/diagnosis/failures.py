@@ -8,7 +8,7 @@ from ex8.parts import THRESHOLD, Part, Task, parts_of
 NOT_SURELY_WRONG = {
     "ModuleNotFoundError": "It needs a package that is not installed here. NumPy is enough for this assignment.",
     "ImportError": "It needs something that cannot be imported here. NumPy is enough for this assignment.",
-    "MemoryError": "The cases are tiny, so look for an array or a list that grows without need.",
+    "MemoryError": "The cases are small, so look for an array or a list that grows without need.",
     "PermissionError": "A function that is being marked may not use other files, programs or the network.",
     "FileNotFoundError": "Everything that the function needs arrives in its arguments; it should read no file.",
 }

@@ -7,7 +7,7 @@ from ex8.classic import CHECKSUMS, intact
 from ex8.config import FILE_NAME, load_config
 from ex8.datasets import FIGURES, Dataset
 from ex8.errors import Ex8Error
-from ex8.key import PUBLIC_KEY, key_to_json
+from ex8.key import PUBLIC_KEY, keys_to_text
 from ex8_staff.assignment.figures import figures
 from ex8_staff.assignment.notebook import notebook_text, solved_notebook, student_notebook
 from ex8_staff.assignment.practice import practice_files
@@ -16,10 +16,7 @@ from ex8_staff.paths import INSTALLED, ROOT
 
 
 def public_key_text() -> str:
-    return (
-        json.dumps({name: key_to_json(key) for name, key in draw_keys(PUBLIC_SEED).items()}, separators=(",", ":"))
-        + "\n"
-    )
+    return keys_to_text(draw_keys(PUBLIC_SEED))
 
 
 def build() -> list[Path]:

@@ -16,6 +16,7 @@ from nbgrader.api import Gradebook
 from ex8.classic import CHECKSUMS
 from ex8.config import FILE_NAME, Config
 from ex8.errors import Ex8Error
+from ex8.key import HIDDEN_KEY, Key, keys_to_text
 from ex8.words import named_parts
 from ex8_staff.assignment.build import public_key_text
 from ex8_staff.assignment.notebook import CODE_STUB, notebook_text, solved_notebook, student_notebook
@@ -31,7 +32,7 @@ def release(out: Path, config: Config) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".staging-") as folder:
         staging = Path(folder).resolve()
-        solved = solved_notebook(config.points, draw_keys(secrets.token_hex(16)))
+        solved = solved_notebook(config.points)
         _write_handout(staging / "ex8", notebook_text(student_notebook(solved)), config)
         shutil.make_archive(str(staging / "ex8"), "zip", staging, "ex8")
         _write_course(staging / "nbgrader", notebook_text(solved), config)
@@ -79,6 +80,8 @@ def _write_handout(folder: Path, notebook: str, config: Config) -> None:
 
 def _write_course(folder: Path, solved: str, config: Config) -> None:
     _write_handout(folder / "source" / "ex8", solved, config)
+    hidden = {name: Key(key.cases) for name, key in draw_keys(secrets.token_hex(16)).items()}
+    (folder / HIDDEN_KEY).write_text(keys_to_text(hidden), encoding="utf-8")
     (folder / "submitted").mkdir()
     (folder / "nbgrader_config.py").write_text(
         "c = get_config()  # noqa: F821\n"

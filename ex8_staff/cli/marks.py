@@ -19,35 +19,21 @@ EXPORT_NEEDS = {
 
 
 @click.command()
-@click.argument("path", type=EXISTING, required=False)
+@click.argument("path", type=EXISTING)
 @COURSE
-@click.option("--attempts", is_flag=True, help="In place of PATH: run the code that was sent to the endpoint.")
 @click.option("--again", is_flag=True, help="Regrade even what has not changed, say after installing a package.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights. Only the time limit holds.")
-def grade(path: Path | None, folder: Path, attempts: bool, again: bool, unconfined: bool) -> None:
+def grade(path: Path, folder: Path, again: bool, unconfined: bool) -> None:
     """Grade a notebook, a folder or a zip."""
     from ex8_staff.grading.batch import grade_path
-    from ex8_staff.grading.recheck import recheck_attempts
     from ex8_staff.reports.folder import write_reports
 
-    if bool(path) == attempts:
-        raise click.UsageError("Give either a PATH to grade, or --attempts.")
     if path and path.resolve() == folder.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
-    config, course = staff_config(), open_course(folder, create=not attempts)
+    config, course = staff_config(), open_course(folder, create=True)
     try:
-        if path:
-            tally = grade_path(path, course, config, not unconfined, again)
-            click.echo(
-                f"{counted(tally.total(), 'submission')}: {', '.join(f'{n} {what}' for what, n in tally.items())}."
-            )
-        else:
-            checked, suspect, skipped = recheck_attempts(course, config, not unconfined, again)
-            click.echo(
-                f"Ran the code of {counted(checked, 'attempt')}; {suspect} passed a part that the code does not."
-            )
-            if skipped:
-                click.echo(f"The grader itself failed on {counted(skipped, 'attempt')}. The same command tries again.")
+        tally = grade_path(path, course, config, not unconfined, again)
+        click.echo(f"{counted(tally.total(), 'submission')}: {', '.join(f'{n} {what}' for what, n in tally.items())}.")
     except KeyboardInterrupt:
         raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
     adopt_points(course, config)  # only now, so that a refused run changes nobody's total

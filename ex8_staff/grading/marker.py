@@ -1,104 +1,185 @@
-"""Marks one notebook: its code runs in the sandbox, and the numbers are judged here."""
+"""Marks one submission, and says what a person would have to settle."""
 
-import hashlib
-import json
+import re
+import time
 from dataclasses import dataclass, field, replace
 
 from ex8.answers import Failure, failed_run
-from ex8.judge import grader_fault, judge
-from ex8.key import Key, key_to_json
-from ex8.parts import TASKS, parts_of
-from ex8.verdict import Verdict, passed_parts
+from ex8.judge import grader_fault, judge, notes_on
+from ex8.key import Key
+from ex8.parts import PARTS, TASKS
+from ex8.verdict import Verdict
 from ex8.words import clipped, listed, named_parts
-from ex8_staff.sandbox.runner import Cases, Sandbox
-from ex8_staff.submissions.extract import Program
+from ex8_staff.grading.trial import Document, Trial, documents
+from ex8_staff.sandbox.protocol import Attempt
+from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
+from ex8_staff.sandbox.statements import ANY_NAME
+from ex8_staff.submissions.read import Work
 
-MAX_CODE_KEPT = 20_000
+MAX_FILES_RUN = 8
+MAX_CODE_SHOWN = 20_000
+
+
+@dataclass
+class Question:
+    """Why these parts may deserve another mark."""
+
+    parts: list[int]
+    text: str
 
 
 @dataclass
 class Result:
     verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
-    code: dict[str, str] = field(default_factory=dict)  # what ran, by function
     notes: list[str] = field(default_factory=list)
-    undecided: list[int] = field(default_factory=list)  # the parts that a person should look at
-    file: str = ""
+    questions: list[Question] = field(default_factory=list)
+    retry: bool = False  # whether another day or another package could change it
 
     @property
     def total(self) -> float:
         return sum(verdict.points or 0 for verdict in self.verdicts)
 
-    def doubt(self, parts: list[int], reason: str) -> None:
-        self.undecided = sorted({*self.undecided, *parts})
-        self.notes.append(reason)
+    def ask(self, parts: list[int], text: str) -> None:
+        if same := [question for question in self.questions if question.text == text]:
+            same[0].parts = sorted({*same[0].parts, *parts})
+        elif parts:
+            self.questions.append(Question(parts, text))
 
 
-class Marker:
-    def __init__(self, keys: dict[str, Key], points: dict[int, float], seconds: float) -> None:
-        self._keys, self._points, self._seconds = keys, points, seconds
-        self._cases = {name: Cases(key.inputs) for name, key in keys.items()}
+def mark(
+    work: Work, keys: dict[str, Key], points: dict[int, float], seconds: float, sandbox: Sandbox, hurry: float = 0
+) -> Result:
+    """With `hurry`, raises OutOfTime if that many seconds are not enough."""
+    trial = Trial(work, keys, seconds, sandbox, time.monotonic() + (hurry or 40 * seconds + 120))
+    result, found = Result(), documents(work)
+    try:
+        _run_all(trial, found, result)
+    except Stopped as reason:
+        if hurry and isinstance(reason, OutOfTime):
+            raise
+        result.ask(trial.lost, f"The work was not run to its end: {reason}.")
+        result.retry = True
+    except InterruptedError:
+        raise
+    except OSError as error:
+        return our_fault(error, points)
 
-    def fingerprint(self) -> str:
-        """Changes when the cases, the catalogue, the points or the time limit do."""
-        keys = [
-            (key_to_json(Key(key.cases)), [(m.name, m.cause, m.hint) for m in key.mistakes])
-            for key in self._keys.values()
-        ]
-        return hashlib.sha256(json.dumps([keys, self._points, self._seconds]).encode()).hexdigest()
+    if not trial.earned and not any(document.wrong for document in found):
+        if work.problems or not found:
+            result.ask(list(PARTS) if work.problems else [], _sentence(work.problems))
+            return replace(result, notes=[] if work.problems else ["No file was submitted."])
+        if not result.questions:
+            result.ask(trial.lost, f"{found[0].name} defines none of the functions. Is it the wrong file?")
+    _add_verdicts(result, trial, found, keys, points)
+    if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
+        result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
+    result.ask(trial.lost if work.problems else [], _sentence(work.problems))
+    return result
 
-    def mark(self, programs: dict[str, Program], sandbox: Sandbox) -> Result:
-        result = Result()
-        try:
-            for name, program in programs.items():
-                verdicts = self.mark_function(name, program, sandbox)
-                if program.broken_latest:
-                    verdicts = self._with_syntax_error(name, program.broken_latest.syntax_failure(), verdicts, result)
-                result.verdicts += verdicts
-                result.code[name] = clipped(program.code, MAX_CODE_KEPT)
-                if stuck := [verdict for verdict in verdicts if verdict.status in ("could not run", "grader fault")]:
-                    result.doubt([verdict.part for verdict in stuck], stuck[0].findings[0].cause)
-                elif lost := [verdict.part for verdict in verdicts if verdict.status != "passed"]:
-                    self._second_look(name, program, lost, sandbox, result)
-        finally:
-            sandbox.reset()
-        return result
 
-    def mark_function(self, name: str, program: Program, sandbox: Sandbox) -> list[Verdict]:
-        key, parts = self._keys[name], parts_of(TASKS[name])
-        try:
-            if program.steps:
-                run = sandbox.run(name, program.steps, self._cases[name], self._seconds)
-            else:
-                run = failed_run(Failure("undefined"), len(key.cases))
-            verdicts = judge(key, run, parts, self._points)
-            # Forking is most of our own cost, so a child that got everything right serves the next function too.
-            if any(verdict.status != "passed" for verdict in verdicts):
-                sandbox.reset()
-        except OSError as error:
-            return grader_fault(error, parts, self._points)
-        return verdicts
+def our_fault(error: Exception, points: dict[int, float]) -> Result:
+    verdicts = grader_fault(error, list(PARTS.values()), points)
+    return Result(verdicts, questions=[Question(list(PARTS), verdicts[0].findings[0].cause)], retry=True)
 
-    def _second_look(self, name: str, program: Program, lost: list[int], sandbox: Sandbox, result: Result) -> None:
-        """Ways in which the student may have seen these parts pass, though the notebook as a whole does not."""
-        if others := {part: other for part in lost if (other := program.registered.get(part, name)) != name}:
-            instead = listed(dict.fromkeys(others.values()))
-            result.doubt(
-                list(others), f"{named_parts(others)}: the notebook registers {instead}, but {name} was marked."
-            )
-        if program.as_defined:
-            earlier = self.mark_function(name, replace(program, steps=program.as_defined), sandbox)
-            sandbox.reset()
-            if spoilt := [part for part in passed_parts(earlier) if part in lost]:
-                reason = f"{name} passes where it is defined, but a later cell changes a name that it uses."
-                result.doubt(spoilt, f"{named_parts(spoilt)}: {reason}")
 
-    def _with_syntax_error(self, name: str, error: Failure, verdicts: list[Verdict], result: Result) -> list[Verdict]:
-        """As in the notebook, an earlier definition stands if the latest cannot be read."""
-        key = self._keys[name]
-        broken = judge(key, failed_run(error, len(key.cases)), parts_of(TASKS[name]), self._points)
-        note = f"The latest {name} has a syntax error in {error.message}."
-        if passed_parts(verdicts):
-            result.doubt([verdict.part for verdict in verdicts], f"{note} An earlier definition was marked.")
-        else:
-            result.notes.append(note)
-        return [v if v.status in ("passed", "grader fault") else b for v, b in zip(verdicts, broken, strict=True)]
+def _run_all(trial: Trial, found: list[Document], result: Result) -> None:
+    """Each file while a part is still lost; then what ran out of time; then the places where Jupyter does not look."""
+
+    def may_help(document: Document) -> bool:
+        names = "|".join({PARTS[number].task.name for number in trial.lost})
+        return bool(names) and any(re.search(rf"\b({names})\b|grader\[", cell.source) for cell in document.cells)
+
+    ran: list[Document] = []
+    for document in found:
+        if len(ran) == MAX_FILES_RUN and may_help(document):
+            result.ask(trial.lost, f"Only {MAX_FILES_RUN} of the files were run. Is the work in {document.name}?")
+            break
+        if not ran or may_help(document):
+            ran.append(document)
+            trial.run(document)
+    for document in ran:
+        if any(_ran_out_of_time(attempt) for number in trial.lost for attempt in _attempts(document, number)):
+            trial.run(document, patient=True)
+    for document in (document for document in ran if document.passed_over and trial.lost):
+        for number, (_, attempt) in trial.run_generously(document).items():
+            why = "Jupyter would not run all of it: some is in a text cell, or in a cell with an error"
+            if attempt.name != attempt.task:
+                why = f"it is called {clipped(attempt.name, 60)}, and is not registered for that"
+            places = clipped(listed(dict.fromkeys(place.partition(", line")[0] for place, _ in attempt.code)))
+            result.ask([number], f"{document.name} has a right {attempt.task} ({places}), but {why}. Should it count?")
+
+
+def _attempts(document: Document, part: int) -> list[Attempt]:
+    """A star import that failed may have held the function, unless the student went on to define it."""
+    attempts = [attempt for attempt in document.wrong.get(PARTS[part].task.name, ()) if part in attempt.parts]
+    return [attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is attempts[-1]]
+
+
+def _is_blank(verdict: Verdict) -> bool:
+    return all(finding.name == "blank" for finding in verdict.findings)
+
+
+def _ran_out_of_time(attempt: Attempt) -> bool:
+    failures = [attempt.handicap, *(answer.failure for answer in attempt.run.answers)]
+    return any(failure and failure.kind == "timeout" for failure in failures)
+
+
+def _add_verdicts(
+    result: Result, trial: Trial, found: list[Document], keys: dict[str, Key], points: dict[int, float]
+) -> None:
+    judged: dict[int, dict[int, Verdict]] = {}
+
+    def verdict_on(attempt: Attempt, part: int) -> Verdict:
+        if id(attempt) not in judged:  # its parts together, so that a mistake which sinks several is told once
+            verdicts = judge(keys[attempt.task], attempt.run, [PARTS[n] for n in sorted(set(attempt.parts))], points)
+            judged[id(attempt)] = {verdict.part: replace(verdict, code=_code(attempt)) for verdict in verdicts}
+        return judged[id(attempt)][part]
+
+    undefined = {
+        name: Attempt(
+            name,
+            name,
+            [n for n in PARTS if PARTS[n].task is task],
+            failed_run(Failure("undefined"), len(keys[name].cases)),
+        )
+        for name, task in TASKS.items()
+    }
+    elsewhere: dict[str, list[int]] = {}
+    for number, part in PARTS.items():
+        if number in trial.earned:
+            document, attempt = trial.earned[number]
+            notes = notes_on(part.task, attempt.run, failed=False)
+            result.verdicts.append(Verdict(number, "passed", points[number], [], notes, _code(attempt)))
+            if document is not found[0]:
+                elsewhere.setdefault(document.name, []).append(number)
+            continue
+        attempts = [attempt for document in found for attempt in reversed(_attempts(document, number))]
+        shown = min(
+            attempts,
+            key=lambda attempt: (attempt.incidental, _is_blank(verdict_on(attempt, number)), attempt.name == ANY_NAME),
+            default=undefined[part.task.name],
+        )
+        result.verdicts.append(verdict_on(shown, number))
+        for attempt in (attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is shown):
+            if doubt := _doubt(attempt, verdict_on(attempt, number)):
+                result.ask([number], doubt)
+                result.retry = True
+    result.notes += [f"{named_parts(parts)}: earned by {name}." for name, parts in elsewhere.items()]
+
+
+def _code(attempt: Attempt) -> str:
+    return clipped("\n\n".join(f"# {place}\n{text}" for place, text in attempt.code), MAX_CODE_SHOWN)
+
+
+def _doubt(attempt: Attempt, verdict: Verdict) -> str:
+    if verdict.status in ("could not run", "grader fault"):
+        return verdict.findings[0].cause
+    if attempt.handicap and not _is_blank(verdict):
+        failure = attempt.handicap
+        reason = f"{failure.error or failure.kind}: {failure.message}"
+        return f"{attempt.task} is wrong here, but relies on a statement that could not finish ({reason})."
+    return ""
+
+
+def _sentence(problems: list[str]) -> str:
+    return f"{'; '.join(problems[:3])}."

@@ -16,7 +16,7 @@ from typing import IO, Any
 import numpy as np
 
 from ex8.key import PUBLIC_KEY
-from ex8_staff.paths import STAFF, STUDENT
+from ex8_staff.paths import PRACTICE, STAFF, STUDENT, handout_cells
 
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); from ex8_staff.sandbox.worker import main; main()"
@@ -47,13 +47,20 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
     environment |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
+    environment["MALLOC_ARENA_MAX"] = "1"  # or each thread would reserve 64 MB of the limit on memory
     arguments = [
         json.dumps([*libraries, str(STAFF.parent)]),
         json.dumps(settings | {"libraries": libraries}, default=str),
     ]
     # In a group of its own, or Ctrl-C would reach student code and be stored as its result.
     options |= {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
-    return subprocess.Popen([sys.executable, "-B", "-c", BOOT, *arguments], cwd=scratch, env=environment, **options)
+    command = [sys.executable, "-B", "-c", BOOT, *arguments]
+    process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.PIPE, **options)
+    assert process.stdin
+    with suppress(OSError):  # a process that did not start is found out when it is waited for
+        process.stdin.write(json.dumps(handout_cells()).encode() + b"\n")
+        process.stdin.flush()
+    return process
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
@@ -64,9 +71,7 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
 
 
 def unconfined_child(scratch: Path) -> Child:
-    process = _start(
-        scratch, {"control": None}, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    )
+    process = _start(scratch, {"control": None}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     assert process.stdin and process.stdout
 
     def finish() -> int:
@@ -87,19 +92,19 @@ class WarmInterpreter:
         hidden += [copy for lib in (*shared, Path("/usr/lib")) for copy in lib.glob(f"python*/*-packages/{STAFF.name}")]
         settings = {
             "control": theirs.fileno(),
-            "readable": [*libraries, STUDENT, *shared],
+            "readable": [*libraries, STUDENT, PRACTICE, *shared],
             "hidden": [path.resolve() for path in hidden if path.exists()],
             "memory_bytes": memory_bytes,
             "user": user,
         }
         with theirs:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
             self._process = _start(scratch, settings, pass_fds=[theirs.fileno()], **streams)
 
-    def fork(self) -> Child:
+    def fork(self, preload: set[str]) -> Child:
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self._control, [b"f"], [theirs.fileno()])
+            socket.send_fds(self._control, [f" {' '.join(sorted(preload))}".encode()], [theirs.fileno()])
 
         def cut_off() -> None:
             with suppress(OSError):

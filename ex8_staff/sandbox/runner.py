@@ -1,48 +1,48 @@
-"""The parent's side: hands a function to a child, and trusts nothing that comes back."""
+"""The parent's side: hands a notebook to a child, and trusts nothing that comes back."""
 
 import json
-import os
-import shutil
 import signal
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from ex8.answers import Failure, Run, failed_run
+from ex8.answers import Failure
 from ex8.errors import Ex8Error
-from ex8.key import inputs_to_json
-from ex8.parts import Inputs
-from ex8_staff.paths import ROOT
-from ex8_staff.sandbox.job import READY, Step
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Job, Message, Reply
+from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
 MEMORY_BYTES = 2**30
-MAX_REPLY_BYTES = 2 * 2**20
-GRACE_SECONDS = 1  # for the child to stop by itself, and say which line it was on
+MAX_MESSAGE_BYTES = 2 * 2**20
+MAX_MESSAGES = 100_000
+MAX_CRASHES = 10
 START_SECONDS = 60
-RUN = TypeAdapter(Run)
+WATCH_SECONDS = 0.05
+MESSAGE = TypeAdapter(Message)
+
+Judge = Callable[[Attempt], Reply]  # raises ValueError if the attempt makes no sense
 
 
-class Cases:
-    """A function's inputs, written out once for the whole class."""
+class Stopped(Exception):
+    """The notebook was not run to its end. The message says why."""
 
-    def __init__(self, inputs: list[Inputs]) -> None:
-        self.count, self.text = len(inputs), json.dumps([inputs_to_json(case) for case in inputs])
+
+class OutOfTime(Stopped):
+    pass
 
 
 class Unavailable(Ex8Error):
     def __init__(self, reason: str) -> None:
         super().__init__(
             f"Student code cannot be confined on this machine ({reason}), so nothing was run. You can:\n"
-            "  - grade on Linux 5.13 or newer, with Landlock enabled and libseccomp installed;\n"
-            "  - use the endpoint (ex8 serve), which runs no student code; or\n"
-            "  - add --unconfined. The time limit stays, but student code can then do whatever you can."
+            "  - grade on Linux 5.13 or newer, with Landlock enabled and libseccomp installed; or\n"
+            "  - add --unconfined to ex8 grade. The time limit stays, but student code can then do whatever you can."
         )
 
 
@@ -59,10 +59,12 @@ class Sandbox:
         if confined and sys.platform != "linux":
             raise Unavailable("it is not Linux")
         self._settings = (list(hidden), memory_bytes, user) if confined else None
+        self._user = user
         self._child: Child | None = None
         self._warm: WarmInterpreter | None = None
+        self._preload: set[str] = set()
         self._due: tuple[Child, float] | None = None  # whom we are waiting for, and until when
-        self._abandoned = False
+        self._abandoned = self._too_full = False
         self._open()
 
     def __enter__(self) -> "Sandbox":
@@ -77,25 +79,66 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def run(self, function: str, steps: Sequence[Step], cases: Cases, seconds: float) -> Run:
-        """Raises only if the fault is ours."""
-        child = self._running_child()
-        if any("utils" in step.code for step in steps):
-            # Mode "x" follows no planted link.
-            with suppress(FileExistsError), open(self._scratch / "utils.py", "xb") as copy:
-                copy.write((ROOT / "utils.py").read_bytes())
-        job = {"function": function, "steps": [vars(step) for step in steps], "seconds": seconds}
-        started = time.monotonic()
-        reply = self._exchange(child, f"{json.dumps(job)}\n{cases.text}\n".encode(), seconds + GRACE_SECONDS)
-        with suppress(ValidationError):
-            if len((run := RUN.validate_json(reply)).answers) == cases.count:
-                return run
-        timed_out, code = time.monotonic() - started >= seconds, self.reset()
-        if timed_out:
-            return failed_run(Failure("timeout", f"{seconds:g} s"), cases.count)
-        how = signal.strsignal(-code) if code < 0 else f"it ended with exit code {code}"
-        failure = Failure("crashed", "it wrote something that is not an answer" if reply else str(how))
-        return failed_run(failure, cases.count)
+    def run(self, job: Job, inputs: str, judge: Judge, deadline: float) -> bool:
+        """Run it until no part is lost. Returns whether it passed over code. An OSError is a fault of ours.
+
+        When a step ends the child, a new one starts from the top and leaves that step out.
+        """
+        for _ in range(MAX_CRASHES):
+            try:
+                child = self._running_child()
+                self._due = child, deadline
+                last, garbled = self._converse(child, job, inputs, judge)
+            finally:
+                self._due, too_full = None, self._too_full
+                code = self.reset()
+            if last.finished:
+                return last.passed_over
+            if self._abandoned:
+                raise InterruptedError("grading was stopped")
+            if time.monotonic() > deadline:
+                raise OutOfTime("it did not finish in the time that a whole submission is given")
+            if too_full or garbled:
+                failure = Failure("crashed", TOO_FULL if too_full else "it wrote something that is not an answer")
+            elif -code == getattr(signal, "SIGPROF", None):
+                failure = Failure("timeout", f"{job.case_seconds:g} s")
+            else:
+                failure = Failure(
+                    "crashed", f"{signal.strsignal(-code)}" if code < 0 else f"it ended with exit code {code}"
+                )
+            if not last.step or last.step in job.fatal:
+                break
+            job = replace(job, fatal=job.fatal | {last.step: failure})
+        raise Stopped(f"Python kept stopping while it ran ({failure.message})")
+
+    def _converse(self, child: Child, job: Job, inputs: str, judge: Judge) -> tuple[Message, bool]:
+        """The child's last step or its farewell, and whether it broke the protocol."""
+
+        def send(text: str) -> None:
+            child.requests.write(f"{text}\n".encode())
+            child.requests.flush()
+
+        last = Message()
+        try:
+            send(f"{json.dumps(job, default=vars)}\n{inputs}")
+            for _ in range(MAX_MESSAGES):
+                if not (line := child.replies.readline(MAX_MESSAGE_BYTES)):
+                    return last, False
+                message = MESSAGE.validate_json(line)
+                self._preload |= set(message.loaded) & set(WORTH_PRELOADING)
+                if message.finished:
+                    return message, False
+                if not message.attempt:
+                    last = message
+                elif (reply := judge(message.attempt)).lost:
+                    send(json.dumps(vars(reply)))
+                else:
+                    return Message(finished=True), False
+        except OSError:
+            return last, False
+        except ValueError:
+            pass
+        return last, True
 
     def reset(self) -> int:
         """End the child and clear away what it left. Returns its exit code."""
@@ -109,8 +152,10 @@ class Sandbox:
             raise
         finally:
             _close_streams(child)
-        if any(self._scratch.iterdir()):
-            self._empty_scratch()
+        try:
+            self._scratch.restore()
+        except (OSError, RecursionError):  # the next student must not find it, so move to a new folder
+            self._reopen()
         return code
 
     def abandon(self) -> None:
@@ -125,53 +170,39 @@ class Sandbox:
             _close_streams(child)
         last_words = self._warm.close() if self._warm else ""
         self._child = self._warm = None
-        with suppress(RecursionError):
-            shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.remove()
         return last_words
 
     def _open(self) -> None:
         self._closed = threading.Event()
-        threading.Thread(target=self._watch, args=[self._closed], daemon=True).start()
-        self._scratch = Path(tempfile.mkdtemp(prefix="ex8-scratch-"))
-        if self._settings and (user := self._settings[2]):
-            os.chown(self._scratch, user, user)
-        self._warm = WarmInterpreter(self._scratch, *self._settings) if self._settings else None
+        self._scratch = Scratch(self._user)
+        threading.Thread(target=self._watch, args=[self._closed, self._scratch], daemon=True).start()
+        self._warm = WarmInterpreter(self._scratch.path, *self._settings) if self._settings else None
 
     def _reopen(self) -> None:
         self.close()
         self._open()
 
-    def _empty_scratch(self) -> None:
-        try:
-            for path in self._scratch.iterdir():
-                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-        except (OSError, RecursionError):  # the next student must not find it, so move to a new folder
-            self._reopen()
-
     def _running_child(self) -> Child:
         if self._abandoned:
             raise InterruptedError("grading was stopped")
         if self._child is None:
-            self._child = self._warm.fork() if self._warm else unconfined_child(self._scratch)
-            if self._exchange(self._child, b"", START_SECONDS) != READY:
-                raise ChildProcessError("the process for student code did not start")
+            self._child = self._warm.fork(self._preload) if self._warm else unconfined_child(self._scratch.path)
+            self._due, self._too_full = (self._child, time.monotonic() + START_SECONDS), False
+            try:
+                if self._child.replies.readline(len(READY)) != READY:
+                    raise ChildProcessError("the process for student code did not start")
+            finally:
+                self._due = None
         return self._child
 
-    def _exchange(self, child: Child, request: bytes, seconds: float) -> bytes:
-        self._due = child, time.monotonic() + seconds
-        try:
-            child.requests.write(request)
-            child.requests.flush()
-            return child.replies.readline(MAX_REPLY_BYTES)
-        except OSError:
-            return b""
-        finally:
-            self._due = None
-
-    def _watch(self, closed: threading.Event) -> None:
-        while not closed.wait(0.2):
-            if (due := self._due) and (self._abandoned or time.monotonic() > due[1]):
-                due[0].cut_off()
+    def _watch(self, closed: threading.Event, scratch: Scratch) -> None:
+        while not closed.wait(WATCH_SECONDS):
+            if due := self._due:
+                too_full = scratch.is_too_full()
+                if due is self._due and (too_full or self._abandoned or time.monotonic() > due[1]):
+                    self._too_full = too_full
+                    due[0].cut_off()
 
 
 def _close_streams(child: Child) -> None:

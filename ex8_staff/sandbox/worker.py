@@ -1,34 +1,51 @@
 """The process that student code runs in or is forked from. It starts fresh, so it never held a key or a secret."""
 
 import gc
+import importlib
+import io
 import json
 import os
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import threadpoolctl
 
-from ex8_staff.sandbox.job import rehearse, serve
+from ex8 import timelimit
+from ex8.parts import TASKS, parts_of
+from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox.child import serve
+from ex8_staff.sandbox.plan import Handout
+from ex8_staff.sandbox.protocol import Cell, Job, Reply
+from ex8_staff.sandbox.statements import blocks
+
+THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
 
 
 def main() -> None:
     settings = json.loads(sys.argv.pop())
-    sys.path[:] = [os.getcwd(), *settings["libraries"]]
+    sys.path[:] = settings["libraries"]
     np.random.seed(0)  # so that regrading repeats itself
+    timelimit.process_is_disposable = True
+    threading.stack_size(THREAD_STACK_BYTES)
+    jupyter.install()
+    handout = Handout(json.loads(sys.stdin.buffer.readline()))
     if settings["control"] is None:
-        _serve_unconfined()
+        _serve_unconfined(handout)
     else:
-        _fork_on_request(socket.socket(fileno=settings["control"]), _prepare_walls(settings))
+        _fork_on_request(socket.socket(fileno=settings["control"]), settings, handout)
 
 
-def _serve_unconfined() -> None:
+def _serve_unconfined(handout: Handout) -> None:
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
         _silence()
-        serve(requests, replies)
+        serve(requests, replies, handout)
 
 
 def _silence() -> None:
@@ -42,9 +59,9 @@ def _prepare_walls(settings: dict[str, Any]) -> list[Callable[[], None]]:
     from ex8_staff.sandbox import confine
 
     user = settings["user"]
-    steps: list[Callable[[], None]] = [lambda: confine.limit_resources(settings["memory_bytes"])]
-    steps += [lambda: confine.become(user)] if user else []
+    steps: list[Callable[[], None]] = [lambda: confine.become(user)] if user else []
     readable, hidden = ([Path(path) for path in settings[name]] for name in ("readable", "hidden"))
+    vars(threadpoolctl)["_HAS_PROCFS"] = False  # /proc will be closed, and it has another way to find libraries
 
     def filter_calls() -> None:
         apply = confine.system_call_filter()
@@ -67,24 +84,58 @@ def _prepare_walls(settings: dict[str, Any]) -> list[Callable[[], None]]:
     return steps
 
 
-def _fork_on_request(control: socket.socket, walls: list[Callable[[], None]]) -> None:
+def _fork_on_request(control: socket.socket, settings: dict[str, Any], handout: Handout) -> None:
     """Each child gets a socket of its own, so no student's code ever passes through this process."""
+    from ex8_staff.sandbox.confine import limit_resources
+
+    sizes = os.open("/proc/self/statm", os.O_RDONLY)
+
+    def own_size() -> int:
+        return int(os.pread(sizes, 100, 0).split()[0]) * os.sysconf("SC_PAGE_SIZE")
+
+    walls, first_size = _prepare_walls(settings), own_size()
     _silence()
-    rehearse()
-    gc.freeze()  # or a collection in the child would copy every page
-    while channels := socket.recv_fds(control, 1, 1)[1]:
+    _rehearse(handout)
+    while (request := socket.recv_fds(control, 1000, 1))[1]:
+        _preload(request[0].decode().split())
+        [channel], preloaded = request[1], own_size() - first_size  # which is not the student's to pay for
+        gc.freeze()  # or a collection in the child would copy every page
         if not (child := os.fork()):
             try:
                 control.close()
-                with open(channels[0], "rb") as requests, open(channels[0], "wb", closefd=False) as replies:
+                os.close(sizes)
+                with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
+                    limit_resources(settings["memory_bytes"] + preloaded)
                     for wall in walls:
                         wall()
-                    serve(requests, replies)
+                    serve(requests, replies, handout)
             finally:
                 os._exit(1)
-        os.close(channels[0])
+        os.close(channel)
         try:
             control.recv(1)  # "stop", or the parent has gone
         finally:
             os.kill(child, signal.SIGKILL)
         control.sendall(str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])).encode())
+
+
+def _preload(modules: list[str]) -> None:
+    for name in modules:
+        with suppress(Exception):
+            jupyter.shell() if name == "IPython" else importlib.import_module(name)
+
+
+def _rehearse(handout: Handout) -> None:
+    """Python sets much up on first use. Doing that once, before forking, spares every child."""
+    task = next(iter(TASKS.values()))
+    code = f"import numpy as np\ndef {task.name}(A, *_):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
+    job = Job([Cell("cell 1", code)], {}, [parts_of(task)[0].number], 10, 10)
+    inputs = {task.name: [dict.fromkeys(task.arguments, [[1.0]])] * 10}
+    requests = "\n".join(json.dumps(line, default=vars) for line in (job, inputs, Reply([], []))).encode()
+    path, names = list(sys.path), dict(vars(jupyter.MAIN))
+    for _ in range(10):
+        serve(io.BytesIO(requests), io.BytesIO(), handout)
+        blocks.cache_clear()
+    sys.path[:] = path
+    vars(jupyter.MAIN).clear()
+    vars(jupyter.MAIN).update(names)

@@ -16,7 +16,7 @@ from ex8_staff.course import attempts
 from ex8_staff.course.deadline import is_late
 from ex8_staff.course.store import Course, points_in
 from ex8_staff.course.tokens import student_with_token
-from ex8_staff.keys import draw_inputs, key_for
+from ex8_staff.keys import draw_key
 from ex8_staff.server.limits import RequestRate, too_often
 from ex8_staff.server.protocol import Answers, Attempt, Receipt, Refusal
 
@@ -50,7 +50,7 @@ def router(course: Course) -> APIRouter:
         """Draw fresh inputs for one attempt."""
         if not (attempt := attempts.issue(course, signed_in(bearer).id)):
             raise too_often(f"{attempts.ATTEMPTS_A_MINUTE} attempts")
-        inputs = {name: [inputs_to_json(case) for case in draw_inputs(name, attempt["seed"])] for name in TASKS}
+        inputs = {name: [inputs_to_json(case) for case in draw_key(name, attempt["seed"]).inputs] for name in TASKS}
         return Attempt(id=attempt["id"], expires_in_seconds=LIFETIME_SECONDS, inputs=inputs)
 
     @routes.put("/attempts/{id}", responses=refusals(*REFUSALS))
@@ -83,7 +83,7 @@ def _judged(answers: Answers, seed: str, points: dict[int, float]) -> dict[str, 
     for function in answers.functions:
         parts = [PARTS[number] for number in sorted(function.parts)]
         name = parts[0].task.name
-        key = key_for(name, draw_inputs(name, seed))
+        key = draw_key(name, seed)
         if len(function.run.answers) != len(key.cases):
             raise HTTPException(422, f"{name} has {len(key.cases)} cases, but {len(function.run.answers)} answers came")
         verdicts += judge(key, function.run, parts, points)

@@ -29,11 +29,11 @@ CLUTTER = {
     "site-packages",
     "venv",
     "node_modules",
-    "data",
     "figures",
     "thumbs.db",
     "desktop.ini",
 }
+CHECKPOINTS = ".ipynb_checkpoints"
 ZIP_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 Parts = tuple[str, ...]
@@ -51,6 +51,11 @@ class File:
     @property
     def name(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def is_aside(self) -> bool:
+        """Work may have strayed there, but these folders say nothing about whose it is."""
+        return any(part.lower() in (CHECKPOINTS, "data") for part in self.parts[: -1 if self.load else None])
 
 
 def walk(path: Path, skip: Path | None, resources: ExitStack) -> list[File]:
@@ -74,7 +79,7 @@ def shown(name: str) -> str:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in CLUTTER
+    return (name.startswith((".", "~$")) and name != CHECKPOINTS) or name.lower() in CLUTTER
 
 
 def _refused(parts: Parts, reason: str) -> File:

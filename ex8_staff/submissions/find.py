@@ -1,5 +1,6 @@
 """Works out which files are whose. The rules are in docs/instructor.md."""
 
+import os
 import re
 from collections import defaultdict
 from contextlib import ExitStack
@@ -28,7 +29,8 @@ class Submission:
 
 
 def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> list[Submission]:
-    files = walk(path, skip, resources)
+    everything = walk(path, skip, resources)
+    files = [file for file in everything if not file.is_aside]
     # bob/ex8.ipynb, graded by itself, must not replace alice/ex8.ipynb.
     own_name = next((name for name in reversed(path.resolve().parts) if personal_words(name)), path.name)
     owner = identify([shown(own_name)])[shown(own_name)]
@@ -37,6 +39,14 @@ def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> lis
     elif not (found := _students(files, 0, owner, zipped=path.is_file())):
         raise Ex8Error(f"There are no submissions in {path}.")
     _add_remarks(found)
+    for submission in found:
+        folder = os.path.commonprefix([file.parts[:-1] for file in submission.files])
+        if folder and folder[-1] == submission.who.student:
+            inside = [
+                file for file in everything if file.parts[: len(folder)] == folder and file not in submission.files
+            ]
+            code = [file for file in inside if file.name.endswith((".py", ".ipynb")) and file.load]
+            submission.files += [file for file in code if not f"/{file.name}".endswith((*PACKAGE, "/run.py"))]
     return found
 
 

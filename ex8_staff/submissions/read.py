@@ -1,36 +1,63 @@
-"""Reads a notebook or a script into cells of code. Saved outputs are dropped here, and go no further."""
+"""Reads a student's files into the code that is stored. Saved outputs are dropped here, and go no further."""
 
-import ast
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ex8_staff.submissions.files import Unreadable
+from ex8.credentials import without_tokens
+from ex8_staff.sandbox.protocol import Cell
+from ex8_staff.submissions.files import File, Unreadable
 from ex8_staff.textfiles import decode
 
 MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
 MAX_CELLS = 2000
 MAX_LINES = 20_000  # a semicolon counts as a line break
+MAX_TEXT = 20_000  # characters of one text cell; more than that is a pasted picture
+MAX_FILES = 40
 NOT_CODE = {
     b"%PDF": "is a PDF",
     b"PK\x03\x04": "is a zip or an Office file",
     b"<": "is a web page (HTML)",
     b"{\\rtf": "is rich text",
 }
-CELL_MARK = re.compile(r"^(?=# ?(?:In ?\[.*\]:|%%))", re.MULTILINE)
-PARAGRAPH = re.compile(r"(?<=\n\n)(?=[^\s)\]}])")
 
 
-@dataclass(frozen=True)
-class Cell:
-    place: str  # "cell 4", counting text cells too, or "the script"
-    source: str
-    first_line: int = 1
+@dataclass
+class Work:
+    """All that a submission is marked on. Files go by their paths in the student's folder, the likeliest first."""
+
+    notebooks: dict[str, list[Cell]] = field(default_factory=dict)
+    scripts: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # with files that may have held the work
+    extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
 
 
-def read_cells(name: str, data: bytes) -> list[Cell]:
+def read_work(files: dict[str, File]) -> Work:
+    work, ordered = Work(), sorted(files.items(), key=lambda item: _least_likely_last(*item))
+    for name, file in ordered[:MAX_FILES]:
+        try:
+            assert file.load
+            content = read_code(name, file.load())
+        except Unreadable as problem:
+            if not file.is_aside:
+                is_extra = not _is_code(name) and (work.notebooks or work.scripts)
+                (work.extras if is_extra else work.problems).append(f"{name} {problem}")
+            continue
+        if isinstance(content, str):
+            work.scripts[name] = content
+        else:
+            work.notebooks[name] = content
+    if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
+        work.problems.append(f"There are more than the limit of {MAX_FILES} notebooks and scripts")
+    return work
+
+
+def read_code(name: str, data: bytes) -> list[Cell] | str:
+    """A notebook's cells, or a script's text."""
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data or data.isspace():
+        if name.endswith("__init__.py"):
+            return ""
         raise Unreadable("is empty")
     for signature, what in NOT_CODE.items():
         if start.startswith(signature):
@@ -43,7 +70,20 @@ def read_cells(name: str, data: bytes) -> list[Cell]:
     defines_functions = re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text
     if not (text and (name.lower().endswith(".py") or defines_functions)):
         raise Unreadable("is not a notebook or a Python script")
-    return _within_limits(script_cells(text))
+    check_limits([text := tidied(text)])
+    return text
+
+
+def check_limits(sources: list[str]) -> None:
+    if len(sources) > MAX_CELLS or sum(map(len, sources)) > MAX_CODE:
+        raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code")
+    if sum(source.count("\n") + source.count(";") for source in sources) > MAX_LINES:
+        raise Unreadable(f"has more than the limit of {MAX_LINES:,} lines of code")
+
+
+def tidied(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return without_tokens(text).encode(errors="replace").decode().rstrip()
 
 
 def _notebook(data: bytes) -> list[Cell]:
@@ -53,52 +93,26 @@ def _notebook(data: bytes) -> list[Cell]:
         raise Unreadable(f"is truncated or damaged: its JSON breaks at line {error.lineno}") from None
     except (ValueError, RecursionError):
         raise Unreadable("is truncated or damaged: it is not valid JSON") from None
+    cells = []
     try:
-        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        found = [
-            Cell(f"cell {number}", _plain_newlines("".join(cell.get("source") or cell.get("input") or "")))
-            for number, cell in enumerate(cells, 1)
-            if cell.get("cell_type") == "code"
-        ]
+        for number, cell in enumerate(
+            notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"], 1
+        ):
+            source, label = tidied("".join(cell.get("source") or cell.get("input") or "")), str(cell.get("id", ""))[:64]
+            if source and cell.get("cell_type") == "code":
+                cells.append(Cell(f"cell {number}", source, "code", label))
+            elif source:
+                cells.append(Cell(f"cell {number}", source[:MAX_TEXT], "text", label))
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but not a notebook") from None
-    return _within_limits(found)
-
-
-def _within_limits(cells: list[Cell]) -> list[Cell]:
-    if len(cells) > MAX_CELLS or sum(len(cell.source) for cell in cells) > MAX_CODE:
-        raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code")
-    if sum(cell.source.count("\n") + cell.source.count(";") for cell in cells) > MAX_LINES:
-        raise Unreadable(f"has more than the limit of {MAX_LINES:,} lines of code")
+    check_limits([cell.source for cell in cells if cell.kind == "code"])
+    check_limits([cell.source for cell in cells if cell.kind == "text"])
     return cells
 
 
-def _plain_newlines(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode()
+def _is_code(name: str) -> bool:
+    return name.lower().endswith((".ipynb", ".py", ".zip"))
 
 
-def script_cells(text: str) -> list[Cell]:
-    """Cut a script at its cell marks or, if it has none and is not valid as a whole, at its paragraphs."""
-    text = _plain_newlines(text)
-    pieces = CELL_MARK.split(text)
-    if len(pieces) == 1:
-        try:
-            ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            pieces = _paragraphs(text)
-    cells, line = [], 1
-    for piece in pieces:
-        cells.append(Cell("the script", piece, line))
-        line += piece.count("\n")
-    return cells
-
-
-def _paragraphs(text: str) -> list[str]:
-    pieces: list[list[str]] = []
-    inside_string = False  # Colab exports text cells as long strings
-    for paragraph in PARAGRAPH.split(text):
-        if not inside_string:
-            pieces.append([])
-        pieces[-1].append(paragraph)
-        inside_string ^= paragraph.count('"""') % 2 == 1
-    return ["".join(piece) for piece in pieces]
+def _least_likely_last(name: str, file: File) -> tuple[int | str, ...]:
+    return not _is_code(name), file.is_aside, name.endswith(".py"), "8" not in file.parts[-1], len(name), name

@@ -6,14 +6,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ex8.config import FILE_NAME, Config
-from ex8_staff.paths import ROOT, STAFF, STUDENT
+from ex8_staff.paths import ROOT, SOURCE, STAFF, STUDENT
 
 HERE = Path(__file__).parent
 
 
 def build_autograder(out: Path, config: Config) -> None:
     files = {name: HERE / name for name in ("setup.sh", "run_autograder", "requirements.txt")} | {
-        "utils.py": ROOT / "utils.py"
+        "utils.py": ROOT / "utils.py",
+        f"ex8_staff/{SOURCE.relative_to(STAFF).as_posix()}": SOURCE,
     }
     files |= {f"student/ex8/{path.relative_to(STUDENT).as_posix()}": path for path in STUDENT.rglob("*.py")}
     files |= {

@@ -1,0 +1,96 @@
+"""Cases that catch near misses: answers that are right on small, tame inputs and on nothing else.
+
+Each entry of a result is checked against its own size. So every sum here has terms of one sign, and right code
+loses no digits to cancellation, whichever way it adds them up.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import RandomState
+
+from ex8.key import Edge
+from ex8.parts import COFI, GAUSSIAN, THRESHOLD, Array, Inputs
+
+EdgeCases = Iterator[tuple[Edge, Inputs]]
+
+TINY = Edge(
+    "the numbers are tiny",
+    "Rounding, a lower bound, or a small constant added for safety can be far larger than the numbers themselves.",
+)
+HUGE = Edge("the numbers are huge", "Look for an upper bound, clipping, or a type that cannot hold such numbers.")
+LONG = "Every row counts, however many there are. Look for a fixed size, a sample, or a type that overflows."
+
+
+def _positive(random: RandomState, *shape: int, exponent: int = 0) -> Array:
+    """From 1.5 to 2.5 times a power of ten, with few enough digits to be read."""
+    digits = random.randint(1500, 2500, shape)
+    return digits * 10.0 ** (exponent - 3) if exponent > 3 else digits / 10.0 ** (3 - exponent)
+
+
+def gaussian_edges(random: RandomState) -> EdgeCases:
+    def spread(rows: int, exponent: int = 0) -> Array:
+        # A spread as wide as the mean, so that the mean of squares minus the squared mean is exact enough too.
+        return _positive(random, rows, 2, exponent=exponent) * 2 ** (np.arange(rows) * 3 // rows)[:, None]
+
+    with_outliers = _positive(random, 60, 2)
+    with_outliers[[7, 40], [0, 1]] *= 1024, -1024
+    hint = "The mean and the variance are over all the examples. None is dropped or moved for being far out."
+    yield Edge("a feature holds an outlier", hint), {"X": with_outliers}
+    yield Edge("X has hundreds of rows", LONG), {"X": spread(640)}
+    yield TINY, {"X": spread(4, -9)}
+    yield HUGE, {"X": spread(4, 10)}
+
+
+def threshold_edges(random: RandomState) -> EdgeCases:
+    # Parting the five equal densities, from either end, would score higher than any epsilon can.
+    hint = "One epsilon flags all of the examples that share a density, or none of them. No cut lies between them."
+    ties = np.array([3, 1, 3, 3, 8, 3, 3, 1, 8]) * random.randint(11, 99) * 1e6
+    yield Edge("some densities are equal", hint), {"yval": np.array([1, 1, 0, 0, 0, 0, 1, 1, 0]), "pval": ties}
+
+    # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it.
+    # Coarser grids of a round size have none, and nor have whole percentiles.
+    flagged, size = 31, 210
+    pval = np.concatenate([np.linspace(1e-4, 0.05895, flagged), np.geomspace(0.05998, 1, size - flagged)])
+    yval = np.zeros(size, np.int64)
+    yval[[*range(flagged - random.randint(18, 26), flagged), 90, 150]] = 1
+    order = np.roll(
+        np.append([90, 150], random.permutation(np.setdiff1d(range(size), [90, 150]))), -1
+    )  # one at each end
+    scale = 10 ** random.uniform(-19, -18)
+    hint = f"Try every epsilon of the stub's grid: a coarser one, or percentiles, can step over the best cut. {LONG}"
+    yield (
+        Edge("there are hundreds of examples, and the best cut lies in a narrow gap", hint),
+        {"yval": yval[order], "pval": np.array([float(f"{p:.6g}") for p in scale * pval[order]])},
+    )
+
+
+def cofi_edges(random: RandomState) -> EdgeCases:
+    def problem(movies: int, users: int, features: int, exponent: int = 0) -> Inputs:
+        R = np.ones((movies, users), np.int64)
+        R.flat[1::5] = 0
+        return {
+            "params": _positive(random, (movies + users) * features, exponent=exponent),
+            "Y": _positive(random, movies, users, exponent=2 * exponent) / 2 * R,  # below every prediction
+            "R": R,
+            "num_users": users,
+            "num_movies": movies,
+            "num_features": features,
+            "lambda_": 2.0,
+        }
+
+    # It swamps every difference of J, and leaves the true gradient of the other rows exact.
+    lopsided = problem(3, 2, 1)
+    lopsided["Y"][0, 0] = 1e12
+    hint = (
+        "Slopes that are measured by nudging J drown in rounding here. If that is how you get the gradient, "
+        "derive it from the formula instead. If not, see that a large error is neither capped nor left out."
+    )
+    yield Edge("there are hundreds of movies", LONG), problem(210, 2, 1)
+    yield Edge("there are hundreds of users", LONG), problem(2, 210, 1)
+    yield TINY, problem(3, 2, 1, exponent=-5)
+    yield HUGE, problem(2, 3, 12, exponent=2)
+    yield Edge("one rating is far larger than the rest", hint), lopsided
+
+
+EDGES = {GAUSSIAN.name: gaussian_edges, THRESHOLD.name: threshold_edges, COFI.name: cofi_edges}

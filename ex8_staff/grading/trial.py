@@ -1,0 +1,110 @@
+"""Runs one submission's files in the sandbox, and judges each attempt that comes back."""
+
+import posixpath
+import re
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ex8.diagnosis.evidence import Evidence
+from ex8.key import Key
+from ex8.parts import PARTS, TASKS
+from ex8_staff.paths import handout_cells
+from ex8_staff.sandbox.protocol import Attempt, Cell, Job, Reply
+from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.files import CHECKPOINTS
+from ex8_staff.submissions.read import Work
+
+FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
+PATIENCE = 3  # the second run gives each case and each cell this many times the time limit
+ATTEMPTS_KEPT = 10  # the latest wrong ones, for each function in each file
+DEFINES_A_TASK = re.compile(rf"\bdef +({'|'.join(TASKS)})\b")
+LOOKS_LIKE_CODE = re.compile(
+    r"^[ \t]*(def \w+\(|class \w+[:(]|import \w|from [\w.]+ import |\w+ *= *[^\s=])", re.MULTILINE
+)
+
+
+@dataclass
+class Document:
+    """A notebook or a script, and what was seen when it last ran."""
+
+    name: str
+    cells: list[Cell]
+    wrong: dict[str, deque[Attempt]] = field(default_factory=dict)  # by task
+    passed_over: bool = False
+
+
+def documents(work: Work) -> list[Document]:
+    notebooks = [
+        Document(name, [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)])
+        for name, cells in work.notebooks.items()
+    ]
+    scripts = [Document(name, [Cell(name, text, "script")]) for name, text in work.scripts.items()]
+    distinct: dict[tuple[str, ...], Document] = {}
+    for document in sorted(notebooks + scripts, key=lambda document: CHECKPOINTS in document.name):
+        distinct.setdefault((_folder(document.name), *(cell.source for cell in document.cells)), document)
+    return list(distinct.values())
+
+
+class Trial:
+    def __init__(self, work: Work, keys: dict[str, Key], seconds: float, sandbox: Sandbox, deadline: float) -> None:
+        self.earned: dict[int, tuple[Document, Attempt]] = {}
+        self._work, self._keys, self._seconds, self._sandbox, self._deadline = work, keys, seconds, sandbox, deadline
+        self._inputs = "{" + ",".join(f'"{name}":{key.inputs_text}' for name, key in keys.items()) + "}"
+
+    @property
+    def lost(self) -> list[int]:
+        return [number for number in PARTS if number not in self.earned]
+
+    def run(self, document: Document, patient: bool = False) -> None:
+        """As Jupyter would. A part is earned if its function is right after any cell."""
+        cells = [cell for cell in document.cells if cell.kind != "text"]
+        # Cells after the last definition may need the handout's slow ones, and cannot take back what is earned.
+        end = max((number for number, cell in enumerate(cells, 1) if DEFINES_A_TASK.search(cell.source)), default=0)
+        is_own = [cell.source not in handout_cells() for cell in cells]
+        for stretch in [cells[:end], cells] if any(is_own[end:]) and not all(is_own[:end]) else [cells]:
+            if self.lost:
+                self._run(document, stretch, patient, generous=False)
+        document.passed_over |= len(cells) < len(document.cells)
+
+    def run_generously(self, document: Document) -> dict[int, tuple[Document, Attempt]]:
+        """What would be right if text cells counted, errors stopped nothing, and names did not matter."""
+        return self._run(Document(document.name, []), document.cells, patient=False, generous=True)
+
+    def _run(
+        self, document: Document, cells: list[Cell], patient: bool, generous: bool
+    ) -> dict[int, tuple[Document, Attempt]]:
+        right: dict[int, tuple[Document, Attempt]] = {}
+        document.wrong = defaultdict(lambda: deque(maxlen=ATTEMPTS_KEPT))
+
+        def judge(attempt: Attempt) -> Reply:
+            witnesses = self._witnesses(attempt)
+            right.update(
+                {n: (document, attempt) for n in attempt.parts if n in self.lost and n not in (*witnesses, *right)}
+            )
+            if witnesses:
+                document.wrong[attempt.task].append(attempt)
+            return Reply([number for number in self.lost if number not in right], sorted(set(witnesses.values())))
+
+        folder = _folder(document.name)
+        modules = {posixpath.relpath(f"/{name}", f"/{folder}"): text for name, text in self._work.scripts.items()}
+        limits = (PATIENCE * self._seconds,) * 2 if patient else (self._seconds, min(self._seconds, FIRST_CELL_SECONDS))
+        job = Job(cells, modules, self.lost, limits[0], limits[1], generous)
+        try:
+            document.passed_over = self._sandbox.run(job, self._inputs, judge, self._deadline)
+        finally:  # what was earned before a run is stopped stays earned
+            self.earned |= {} if generous else right
+        return right
+
+    def _witnesses(self, attempt: Attempt) -> dict[int, int]:
+        """For each part that the attempt fails, the first case that shows it."""
+        if not attempt.parts or not all(n in PARTS and PARTS[n].task.name == attempt.task for n in attempt.parts):
+            raise ValueError("these are not that function's parts")
+        with np.errstate(all="ignore"):
+            evidence = Evidence(TASKS[attempt.task], self._keys[attempt.task], attempt.run)
+            return {number: cases[0] for number in attempt.parts if (cases := evidence.failing(PARTS[number]))}
+
+
+def _folder(name: str) -> str:
+    return posixpath.dirname(name.replace(f"{CHECKPOINTS}/", ""))

@@ -1,0 +1,156 @@
+"""What the confined child does: run a notebook, and after each cell report what its functions now do."""
+
+import inspect
+import json
+import os
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+
+from ex8.answers import Failure, Run, failed_run
+from ex8.attempt import attempt, quietly, signature_mismatch
+from ex8.key import inputs_from_json
+from ex8.namespace import globals_read
+from ex8.parts import PARTS, TASKS, Inputs, Task
+from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox.notebook import Notebook
+from ex8_staff.sandbox.plan import Handout
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply
+from ex8_staff.sandbox.statements import ANY_NAME
+
+
+def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -> None:
+    random.seed(0)  # here, because a fork reseeds it
+    replies.write(READY)
+    replies.flush()
+    raw, inputs = json.loads(requests.readline()), json.loads(requests.readline())
+    fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
+    job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
+    cases = {name: list(map(inputs_from_json, listed)) for name, listed in inputs.items()}
+    _move_in(job.modules)
+    with quietly():
+        _Session(job, cases, requests, replies).run(handout)
+
+
+def _move_in(modules: dict[str, str]) -> None:
+    """Put the student's files where they were at home. The last resort is any folder that holds one."""
+    standard = sum(not entry.endswith("-packages") for entry in sys.path)
+    sys.path[standard:standard] = ["", os.getcwd()]  # after the standard library, as in a kernel
+    for name, text in modules.items():
+        with suppress(OSError, ValueError):
+            (path := Path(name.replace("../", "above/")).absolute()).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+            sys.path.append(str(path.parent))
+
+
+@dataclass
+class _Tried:
+    """A function that was wrong when it was last called."""
+
+    function: Any  # held, so that no other gets its id
+    parts: list[int]
+    code: list[tuple[str, str]]
+    run: Run
+    witnesses: list[int]
+
+
+class _Session:
+    def __init__(self, job: Job, cases: dict[str, list[Inputs]], requests: BufferedIOBase, replies: BufferedIOBase):
+        self._job, self._cases, self._requests, self._replies = job, cases, requests, replies
+        self._lost = job.parts
+        self._tried: dict[tuple[str, int], _Tried] = {}
+        self._notebook = Notebook(job, lambda step: self._send(Message(step)))
+
+    def run(self, handout: Handout) -> None:
+        for number, block in enumerate(handout.plan(self._job)):
+            missed = self._notebook.run(number, block.statements)
+            for task in TASKS.values():
+                for name, function, parts in self._candidates(task):
+                    self._try(f"{number}:{task.name}:{name}", task, name, function, parts, block.is_handout)
+                if (parts := self._lost_parts(task)) and (how := missed.get(task.name) or missed.get(ANY_NAME)):
+                    statement, failure = how
+                    run = failed_run(failure, len(self._cases[task.name]))
+                    name = task.name if task.name in missed else ANY_NAME
+                    code, handicap = [(statement.place, statement.text)], self._notebook.handicap([name])
+                    self._report(Attempt(task.name, name, parts, run, code, handicap))
+        passed_over = self._notebook.passed_over or any(self._others(TASKS[name]) for name in TASKS)
+        self._send(Message(loaded=_loaded(), finished=True, passed_over=passed_over))
+
+    def _lost_parts(self, task: Task) -> list[int]:
+        return [number for number in self._lost if PARTS[number].task is task]
+
+    def _candidates(self, task: Task) -> Iterator[tuple[str, Any, list[int]]]:
+        """The functions that stand for the task's parts: the one of its name, and those that are registered."""
+        found: dict[int, tuple[str, Any, dict[int, None]]] = {}
+        names = self._notebook.names
+        for number in self._lost_parts(task):
+            registered = jupyter.REGISTERED.get(number)
+            its_name = str(getattr(registered, "__name__", task.name))  # the Grader takes up a newer definition
+            standing = [(task.name, names.get(task.name)), (its_name, registered), (its_name, names.get(its_name))]
+            for name, function in [*standing, *(self._others(task) if self._job.generous else [])]:
+                if callable(function) and (name == task.name or name not in TASKS):
+                    found.setdefault(id(function), (name, function, {}))[2][number] = None
+        return ((name, function, list(parts)) for name, function, parts in found.values())
+
+    def _others(self, task: Task) -> list[tuple[str, Any]]:
+        """The student's functions that could be the answer under another name."""
+        if not self._lost_parts(task):
+            return []
+        names = self._notebook.names
+        helpers = {helper for name in TASKS for helper in globals_read(names.get(name))}
+        return [
+            (name, value)
+            for name, value in names.items()
+            if inspect.isfunction(value) and value.__module__ == "__main__" and name not in (*TASKS, *helpers)
+            if not signature_mismatch(value, task)
+        ]
+
+    def _try(self, step: str, task: Task, name: str, function: Any, parts: list[int], by_handout: bool) -> None:
+        if not (parts := [number for number in parts if number in self._lost]):
+            return
+        cases = self._cases[task.name]
+        code, handicap = self._notebook.definition(name, function)
+        before = self._tried.get((task.name, id(function)))
+        if step in self._job.fatal:
+            run = failed_run(self._job.fatal[step], len(cases))
+        else:
+            self._send(Message(step))
+            if before and before.code == code and set(parts) <= set(before.parts) and self._is_as(before, task):
+                return
+            run = self._call(function, task, cases)
+        is_broken = bool(before and run.answers[0].failure and not before.run.answers[0].failure)
+        witnesses = self._report(Attempt(task.name, name, parts, run, code, handicap, by_handout or is_broken))
+        self._tried[task.name, id(function)] = _Tried(function, parts, code, run, witnesses)
+
+    def _is_as(self, before: _Tried, task: Task) -> bool:
+        """A cell can mend a function without naming it, so a case that it failed is tried again after each."""
+        answers = [before.run.answers[index] for index in before.witnesses]
+        if any(answer.failure and answer.failure.kind in ("timeout", "crashed") for answer in answers):
+            return True  # too costly to repeat, and a person will look at it
+        cases = [self._cases[task.name][index] for index in before.witnesses]
+        return self._call(before.function, task, cases).answers == answers
+
+    def _call(self, function: Any, task: Task, cases: list[Inputs]) -> Run:
+        run = attempt(function, task, cases, self._job.case_seconds)
+        for answer in run.answers:
+            answer.failure = answer.failure and self._notebook.root_cause(answer.failure)
+        return run
+
+    def _report(self, tried: Attempt) -> list[int]:
+        self._send(Message(attempt=tried, loaded=_loaded()))
+        reply = Reply(**json.loads(self._requests.readline()))
+        self._lost = reply.lost
+        return reply.witnesses
+
+    def _send(self, message: Message) -> None:
+        self._replies.write(json.dumps(message, default=vars).encode() + b"\n")
+        self._replies.flush()
+
+
+def _loaded() -> list[str]:
+    return [name for name in WORTH_PRELOADING if name in sys.modules]

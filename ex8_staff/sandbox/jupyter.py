@@ -1,0 +1,48 @@
+"""What a notebook expects to find around it: its main module, a Grader, and IPython's magics."""
+
+import builtins
+import sys
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+MAIN = ModuleType("__main__")
+REGISTERED: dict[object, Callable[..., Any]] = {}
+
+
+class Grader:
+    """Notes what is registered. The marking is done from outside, so checking and submitting do nothing."""
+
+    def __init__(self) -> None:
+        self.scores: dict[int, float | None] = {}
+
+    def __setitem__(self, number: int, function: Callable[..., Any]) -> None:
+        REGISTERED[number] = function
+
+    def check(self, *_: object, **__: object) -> None:
+        pass
+
+    grade = hint = validate = check
+
+
+def install() -> None:
+    stand_in = sys.modules["ex8.grader"] = ModuleType("ex8.grader")
+    vars(stand_in)["Grader"] = Grader
+    sys.modules["__main__"] = MAIN
+    vars(builtins).update(display=lambda *_, **__: None, get_ipython=shell)
+
+
+@cache
+def shell() -> Any:
+    """A real IPython shell on the notebook's names, made when the first magic needs it."""
+    from IPython.core.interactiveshell import InteractiveShell
+    from traitlets.config import Config
+
+    def nothing(*_: object, **__: object) -> None:
+        pass
+
+    # There is no screen and no profile. No program can be started, and a `!` that fails never stops a cell.
+    changes = dict.fromkeys(("enable_gui", "init_profile_dir", "system"), nothing)
+    Shell: Any = type("Shell", (InteractiveShell,), changes | {"enable_matplotlib": lambda *_: (None, "agg")})
+    return Shell.instance(user_module=MAIN, config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}))

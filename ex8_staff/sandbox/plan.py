@@ -1,0 +1,64 @@
+"""Decides what is run. All of the student's own code is; the handout's unchanged cells only where they could matter."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ex8.parts import TASKS
+from ex8_staff.sandbox.protocol import Cell, Job
+from ex8_staff.sandbox.statements import Statement, blocks
+
+# Code that uses one of these can reach a name without mentioning it.
+INDIRECT = {"globals", "locals", "vars", "eval", "exec", "__main__", "user_ns"}
+
+
+@dataclass(frozen=True)
+class Block:
+    statements: list[Statement]
+    is_handout: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Unit:
+    """What is run or skipped together: an import, or all the other statements of a cell."""
+
+    positions: tuple[int, ...]
+    sets: frozenset[str]
+    mentions: frozenset[str]
+
+
+class Handout:
+    """Its cells are analysed once, before any child is forked."""
+
+    def __init__(self, names: dict[str, str]) -> None:
+        cells = (Cell(f"cell '{name}' of the handout", source) for source, name in names.items())
+        self._statements = {cell.source: blocks(cell)[0] for cell in cells}
+        self._units = {source: list(_units(statements)) for source, statements in self._statements.items()}
+
+    def plan(self, job: Job) -> list[Block]:
+        """An unchanged cell is skipped unless it sets a name that the student's code, or a cell that runs, mentions."""
+        cells = [cell for cell in job.cells if cell.kind != "text" or job.generous]
+        given = {cell: self._units[cell.source] for cell in cells if cell.kind == "code" and cell.source in self._units}
+        own = [s for cell in cells if cell not in given for block in blocks(cell, job.generous) for s in block]
+        wanted = {*TASKS, *(path.removesuffix(".py") for path in job.modules)}.union(*(s.mentions for s in own))
+        needs_all = not INDIRECT.isdisjoint(wanted) or any(s.text.startswith("%run -i") for s in own)
+        skipped = {unit for units in given.values() for unit in units}
+        while needed := {unit for unit in skipped if needs_all or not unit.sets.isdisjoint(wanted)}:
+            wanted = wanted.union(*(unit.mentions for unit in needed))
+            skipped -= needed
+
+        planned = []
+        for cell in cells:
+            if cell not in given:
+                planned += [Block(block, False) for block in blocks(cell, job.generous)]
+            elif kept := sorted(p for unit in given[cell] if unit not in skipped for p in unit.positions):
+                planned.append(Block([self._statements[cell.source][position] for position in kept], True))
+        return planned
+
+
+def _units(statements: list[Statement]) -> Iterator[_Unit]:
+    imports = [(position,) for position, statement in enumerate(statements) if statement.is_import]
+    others = tuple(position for position, statement in enumerate(statements) if not statement.is_import)
+    for positions in (*imports, others):
+        members = [statements[position] for position in positions]
+        sets, mentions = (name for s in members for name in s.sets), (name for s in members for name in s.mentions)
+        yield _Unit(positions, frozenset(sets), frozenset(mentions))

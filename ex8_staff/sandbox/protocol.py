@@ -1,0 +1,63 @@
+"""What the parent and the confined child say to each other, a line of JSON at a time.
+
+The parent sends a Job and the inputs. The child then sends Messages, and the parent answers each Attempt with a Reply.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ex8.answers import Failure, Run
+
+READY = b"ready\n"
+# Slow to import, and common in notebooks. Once a child has loaded one, later children are forked with it loaded.
+WORTH_PRELOADING = (
+    "matplotlib.pyplot", "scipy.io", "scipy.optimize", "scipy.sparse", "scipy.stats", "pandas", "sklearn.metrics",
+    "tqdm", "requests", "IPython",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cell:
+    place: str  # "cell 4", counting text cells too, or a script's name
+    source: str
+    kind: Literal["code", "text", "script"] = "code"
+    id: str = ""
+
+
+@dataclass
+class Job:
+    cells: list[Cell]
+    modules: dict[str, str]  # the student's Python files, by their path from the notebook
+    parts: list[int]  # those still to be earned
+    case_seconds: float
+    cell_seconds: float
+    generous: bool = False  # also run what Jupyter would not, and try functions of other names
+    fatal: dict[str, Failure] = field(default_factory=dict)  # the steps that ended an earlier child
+
+
+@dataclass
+class Attempt:
+    """What one of the student's functions does, as it stands after some cell."""
+
+    task: str
+    name: str  # its own, which need not be the task's
+    parts: list[int]  # those that it stands for
+    run: Run
+    code: list[tuple[str, str]] = field(default_factory=list)  # each statement that it is made of, after its place
+    handicap: Failure | None = None  # a statement that it depends on could not finish here
+    incidental: bool = False  # no new try: the handout's cell changed it, or a later cell broke it
+
+
+@dataclass
+class Reply:
+    lost: list[int]
+    witnesses: list[int]  # cases that it got wrong. While it answers these alike, it is still wrong.
+
+
+@dataclass
+class Message:
+    step: str = ""  # is about to be taken
+    attempt: Attempt | None = None
+    loaded: list[str] = field(default_factory=list)
+    finished: bool = False
+    passed_over: bool = False  # there is code that a generous run would add
