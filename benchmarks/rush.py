@@ -2,7 +2,10 @@
 
 import argparse
 import asyncio
+import itertools
+import json
 import random
+import secrets
 import tempfile
 import time
 from pathlib import Path
@@ -10,87 +13,83 @@ from typing import Any
 
 import aiohttp
 import numpy as np
-import sqlalchemy as sql
 
+from benchmarks.grading import USUAL
 from benchmarks.machine import describe
-from ex8.key import inputs_from_json
-from ex8.parts import TASKS, parts_of
+from ex8.parts import TASKS
+from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
-from ex8_staff.course.tables import attempts
+from ex8_staff.paths import ROOT
 from tests.endpoint import enrolled, score
-from tests.support import COFI, GAUSSIAN, RIGHT, define, edited, serving
+from tests.support import COFI, edited, serving, starting_with
 
-# Fast answers, because the load shares the server's cores. One student in five has a mistake to be diagnosed.
-CODES = {100: COFI, 30: edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")}
-FUNCTIONS = {total: define(GAUSSIAN + RIGHT["threshold-midpoints"] + code) for total, code in CODES.items()}
+UNMASKED = edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")
 
 
-def body(issued: dict[str, Any], total: int) -> dict[str, Any]:
-    def answer(name: str, case: dict[str, Any]) -> dict[str, Any]:
-        results = map(np.asarray, FUNCTIONS[total][name](*inputs_from_json(case).values()))
-        return {"values": [{"shape": result.shape, "numbers": result.ravel().tolist()} for result in results]}
-
-    return {
-        "functions": [
-            {
-                "parts": [part.number for part in parts_of(task)],
-                "source": CODES[total],
-                "run": {"answers": [answer(name, case) for case in issued["inputs"][name]]},
-            }
-            for name, task in TASKS.items()
-        ]
-    }
+def sessions(count: int) -> list[tuple[list[str], int]]:
+    """The handout's cells as far as "Your marks", with the total that they earn. Three in ten have a mistake."""
+    cells = [cell for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] if cell["cell_type"] == "code"]
+    cells = cells[: [cell["id"] for cell in cells].index("grade") + 1]
+    found = []
+    for number, functions in zip(range(count), itertools.cycle(itertools.product(*USUAL))):
+        is_wrong = number % 10 < 3
+        own = dict(zip(TASKS, [*functions[:2], UNMASKED if is_wrong else functions[2]], strict=True))
+        own = {name: starting_with(code, f"author = {number}") for name, code in own.items()}
+        found.append(([own.get(cell["id"], "".join(cell["source"])) for cell in cells], 30 if is_wrong else 100))
+    return found
 
 
-async def rush(url: str, tokens: list[str], seconds: float) -> list[Any]:
-    """Everyone arrives at a random moment, however the server is doing. Returns latencies, and errors."""
+async def rush(url: str, tokens: list[str], seconds: float, wait: bool) -> list[Any]:
+    """Everyone arrives at a random moment, however the server is doing. Returns their two waits, or an error."""
 
-    async def submit(number: int, token: str, due: float) -> float:
+    async def submit(token: str, cells: list[str], total: int, due: float) -> tuple[float, float]:
         await asyncio.sleep(due - time.perf_counter())
-        total, headers = 100 if number % 5 else 30, {"Authorization": f"Bearer {token}"}
-        async with session.post(f"{url}/api/v1/attempts", headers=headers) as reply:
-            issued = await reply.json()
-        async with session.put(
-            f"{url}/api/v1/attempts/{issued['id']}", headers=headers, json=body(issued, total)
-        ) as reply:
-            assert score(await reply.json()) == total
-        return time.perf_counter() - due
+        address, headers = f"{url}/api/v2/submissions/{secrets.token_hex(16)}", {"Authorization": f"Bearer {token}"}
+        async with session.put(address, headers=headers, json={"cells": cells}) as reply:
+            receipt, stored, pause = await reply.json(), time.perf_counter() - due, 0.05
+        while wait and receipt["verdicts"] is None:  # as the notebook does
+            await asyncio.sleep(pause)
+            pause = min(1.5 * pause, 2)
+            async with session.get(address, headers=headers) as reply:
+                receipt = await reply.json()
+        assert not wait or score(receipt) == total
+        return stored, time.perf_counter() - due
 
-    arrivals, start = random.Random(0), time.perf_counter() + 0.2
-    async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, force_close=True), raise_for_status=True
-    ) as session:
-        jobs = (submit(number, token, start + arrivals.uniform(0, seconds)) for number, token in enumerate(tokens))
+    work, arrivals, start = sessions(len(tokens)), random.Random(0), time.perf_counter() + 0.5
+    connector = aiohttp.TCPConnector(limit=0, force_close=True)
+    async with aiohttp.ClientSession(connector=connector, raise_for_status=True) as session:
+        jobs = (submit(t, *own, start + arrivals.uniform(0, seconds)) for t, own in zip(tokens, work, strict=True))
         return await asyncio.gather(*jobs, return_exceptions=True)
 
 
-def sustained(folder: Path, url: str, tokens: list[str], seconds: float) -> bool:
+def sustained(folder: Path, url: str, tokens: list[str], seconds: float, wait: bool) -> bool:
     def stored() -> int:
         with Course(folder) as course:
-            return course.read(sql.select(sql.func.count(attempts.c.submitted_at)))[0][0]
+            return len(ledger.read_sent(course))
 
-    before, outcomes = stored(), asyncio.run(rush(url, tokens, seconds))
-    latencies = [1000 * outcome for outcome in outcomes if isinstance(outcome, float)]
-    (median, p95), errors, kept = np.percentile(latencies, [50, 95]), len(tokens) - len(latencies), stored() - before
+    before, outcomes = stored(), asyncio.run(rush(url, tokens, seconds, wait))
+    waits = [outcome for outcome in outcomes if isinstance(outcome, tuple)]
+    (median, p95), errors, kept = np.percentile(waits, [50, 95], axis=0), len(tokens) - len(waits), stored() - before
+    marks = f"; marks: median {median[1]:.2f} s, p95 {p95[1]:.2f} s" if wait else ""
     print(
-        f"{len(tokens)} in {seconds:g} s ({len(tokens) / seconds:.0f} a second): median {median:.0f} ms, "
-        f"p95 {p95:.0f} ms, {errors} errors, {kept} stored"
+        f"{len(tokens)} in {seconds:g} s ({len(tokens) / seconds:.0f} a second): {errors} errors, {kept} stored; "
+        f"acknowledged: median {1000 * median[0]:.0f} ms, p95 {1000 * p95[0]:.0f} ms{marks}"
     )
-    return p95 < 500 and not errors and kept == len(tokens)
+    return p95[0] < 0.25 and not errors and kept == len(tokens)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--workers", default="2")
-    parser.add_argument("--rates", type=int, nargs="+", default=range(30, 201, 10), help="tried until one fails")
+    parser.add_argument("--workers", default="1")
+    parser.add_argument("--rates", type=int, nargs="*", default=range(100, 1001, 100), help="tried until one fails")
     options = parser.parse_args()
     print(describe())
     with tempfile.TemporaryDirectory() as scratch:
-        tokens = enrolled(folder := Path(scratch, "course"), 1000)
+        tokens = enrolled(folder := Path(scratch, "course"), 2000)
         with serving(folder, "--workers", options.workers) as (url, _):
-            sustained(folder, url, tokens, 60)
+            sustained(folder, url, tokens[:1000], 60, wait=True)
             for rate in options.rates:
-                if not sustained(folder, url, (tokens * 10)[: 20 * rate], 20):
+                if not sustained(folder, url, (tokens * 5)[: 10 * rate], 10, wait=False):
                     break
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ex8.parts import Array
 from ex8.words import clipped
 
-MAX_NUMBERS = 1000  # in one result; the largest right one has about 200
+MAX_NUMBERS = 1000  # in one result; the largest right one has under 300
 
 FailureKind = Literal[
     "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined"

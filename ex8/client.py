@@ -3,25 +3,24 @@
 import ipaddress
 import os
 import re
+import secrets
 import time
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
 
 from ex8 import credentials
-from ex8.attempt import attempt
 from ex8.config import checked_endpoint
-from ex8.key import inputs_from_json
-from ex8.parts import Part
-from ex8.source import source_of
+from ex8.receipt import Receipt
 from ex8.timelimit import TimeUp, call_within
-from ex8.verdict import Verdict, verdict_from_json
+from ex8.verdict import verdict_from_json
 from ex8.words import clipped
 
 WAIT_SECONDS = 10
+VERDICT_SECONDS = 60
 TRIES = 3
 
 
@@ -34,11 +33,21 @@ class NotSubmitted(Exception):
 
 
 @dataclass
-class Receipt:
-    student: str
-    verdicts: list[Verdict]
-    best: dict[int, float]
-    late: bool
+class Submitted:
+    url: str
+    token: str
+    receipt: Receipt
+
+    def await_verdict(self) -> Receipt:
+        """The work is stored whatever happens here."""
+        started, pause = time.monotonic(), 0.05
+        with suppress(KeyboardInterrupt):
+            while self.receipt.verdicts is None and time.monotonic() + pause < started + VERDICT_SECONDS:
+                time.sleep(pause)
+                pause = min(1.5 * pause, 2)
+                with suppress(NotSubmitted):
+                    self.receipt = _request("GET", self.url, self.token)
+        return self.receipt
 
 
 def is_safe(endpoint: str) -> bool:
@@ -54,7 +63,7 @@ def is_safe(endpoint: str) -> bool:
         return False
 
 
-def submit(endpoint: str, groups: list[tuple[Callable[..., Any], list[Part]]], seconds: float) -> Receipt:
+def submit(endpoint: str, code: dict[str, Any]) -> Submitted:
     try:
         endpoint = checked_endpoint(endpoint)
     except ValueError as error:
@@ -63,39 +72,24 @@ def submit(endpoint: str, groups: list[tuple[Callable[..., Any], list[Part]]], s
         raise NotSubmitted("nbgrader is running this notebook")
     if not is_safe(endpoint):
         raise NotSubmitted(f"{endpoint} is plain HTTP, which would expose your token; tell your instructor")
-    if not groups:
-        raise NotSubmitted("no function is registered")
+    if not any(code.values()):
+        raise NotSubmitted("there is no code to send; run this in the notebook, or in a saved script")
     try:
-        token, issued = _begin(endpoint)
-        entries = []
-        for function, parts in groups:
-            task = parts[0].task
-            run = attempt(function, task, [inputs_from_json(case) for case in issued["inputs"][task.name]], seconds)
-            entries.append(
-                {"parts": [part.number for part in parts], "source": source_of(function, task.name), "run": asdict(run)}
-            )
-        reply = _deliver(f"{endpoint}/api/v1/attempts/{issued['id']}", token, {"functions": entries})
-        verdicts = [verdict_from_json(raw) for raw in reply["verdicts"]]
-        return Receipt(
-            reply["student"], verdicts, {int(part): points for part, points in reply["best"].items()}, reply["late"]
-        )
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise NotSubmitted(f"the reply from {endpoint} is not an ex8 server's") from None
+        return _sign_and_deliver(endpoint, f"{endpoint}/api/v2/submissions/{secrets.token_hex(16)}", code)
     except KeyboardInterrupt:
         raise NotSubmitted("you interrupted it before the server confirmed") from None
 
 
-def _begin(endpoint: str) -> tuple[str, Any]:
-    url = f"{endpoint}/api/v1/attempts"
+def _sign_and_deliver(endpoint: str, url: str, code: dict[str, Any]) -> Submitted:
     if token := os.environ.get("EX8_TOKEN", "").strip():
-        return token, _request("POST", url, token)
+        return _deliver(url, token, code)
     if not credentials.has_keyboard():  # a saved token is no reason for a script to submit
         raise NotSubmitted("nobody is at the keyboard, and EX8_TOKEN is not set")
     saved = credentials.saved_token(endpoint)
     token = saved or credentials.ask_for_token(endpoint)
     while True:
         try:
-            return token, _request("POST", url, token)
+            return _deliver(url, token, code)
         except NotSubmitted as refusal:
             if refusal.status == 401:
                 credentials.forget_token(endpoint)
@@ -104,12 +98,12 @@ def _begin(endpoint: str) -> tuple[str, Any]:
         saved, token = "", credentials.ask_for_token(endpoint, "Your saved token no longer works. ")
 
 
-def _deliver(url: str, token: str, body: dict[str, Any]) -> Any:
-    """Sending again is safe: an attempt counts once, and gives the same reply each time."""
+def _deliver(url: str, token: str, code: dict[str, Any]) -> Submitted:
+    """Sending again is safe: the server stores what comes to one address once."""
     for pause in range(TRIES):
         time.sleep(pause)
         try:
-            return _request("PUT", url, token, body)
+            return Submitted(url, token, _request("PUT", url, token, code))
         except NotSubmitted as failure:
             if failure.status and failure.status < 500:
                 raise
@@ -117,7 +111,7 @@ def _deliver(url: str, token: str, body: dict[str, Any]) -> Any:
     raise NotSubmitted(f"{reason}, so nothing is confirmed; submit again")
 
 
-def _request(method: str, url: str, token: str, body: dict[str, Any] | None = None) -> Any:
+def _request(method: str, url: str, token: str, body: dict[str, Any] | None = None) -> Receipt:
     if not re.fullmatch(r"[!-~]+", token):
         raise NotSubmitted("that token has a space or an odd character in it" if token else "no token was given", 401)
 
@@ -142,12 +136,13 @@ def _request(method: str, url: str, token: str, body: dict[str, Any] | None = No
             raise NotSubmitted(f"the certificate of {host} could not be verified") from None
         except OSError:
             raise NotSubmitted(f"{host} could not be reached") from None
-    if reply.ok and not reply.is_redirect:
-        return reply.json()
-    is_ours = reply.headers.get("Content-Type") == "application/json" and reply.status_code < 500
-    reason = (
-        " ".join(clipped(str(reply.json()["detail"])).split())
-        if is_ours
-        else f"{host} answered HTTP {reply.status_code}"
-    )
+    try:
+        if reply.ok and not reply.is_redirect:
+            raw = reply.json()
+            return Receipt(**raw | {"verdicts": raw["verdicts"] and list(map(verdict_from_json, raw["verdicts"]))})
+        is_ours = reply.headers.get("Content-Type") == "application/json" and reply.status_code < 500
+        reason = " ".join(clipped(str(reply.json()["detail"])).split()) if is_ours else ""
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise NotSubmitted(f"the reply from {host} is not an ex8 server's", reply.status_code) from None
+    reason = reason or f"{host} answered HTTP {reply.status_code}"
     raise NotSubmitted(reason.replace(token, "…").rstrip("."), reply.status_code)

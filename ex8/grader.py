@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ex8.attempt import attempt
-from ex8.client import NotSubmitted, Receipt, submit
+from ex8.client import NotSubmitted, submit
 from ex8.config import Config, home, load_config
 from ex8.errors import Ex8Error
 from ex8.judge import grader_fault, judge
 from ex8.key import hidden_keys, read_keys
 from ex8.parts import PARTS, TASKS, Part
 from ex8.report import Report
+from ex8.session import code_to_submit
 from ex8.validate import validate_notebook
 from ex8.verdict import Finding, Verdict
 from ex8.words import named_parts
@@ -51,18 +52,23 @@ class Grader:
     def grade(self) -> None:
         """Mark every registered part, and submit if the course has an endpoint. `scores` then holds the points."""
         config, notes = load_config(self._config_path), self._refresh(list(PARTS))
-        endpoint = os.environ.get("EX8_ENDPOINT", config.endpoint)
-        heading, verdicts = "Self-check on this computer. Nothing is submitted.", []
+        heading, submitted = "Self-check on this computer. Nothing is submitted.", None
         try:
-            if endpoint:
-                receipt = submit(endpoint, self._groups(list(PARTS)), config.time_limit_seconds)
-                heading = _submitted(receipt)
-                verdicts = _with_unregistered(receipt.verdicts, list(PARTS), config.points)
+            if endpoint := os.environ.get("EX8_ENDPOINT", config.endpoint):  # first, because a deadline may be near
+                functions = [entry.function for entry in self._entries.values()]
+                submitted = submit(endpoint, code_to_submit(functions, self._config_path.parent))
         except NotSubmitted as reason:
             heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
-        verdicts = verdicts or self._mark(list(PARTS), config)
+        verdicts, total = self._mark(list(PARTS), config), "Total"
+        if submitted:
+            receipt = submitted.await_verdict()
+            heading = receipt.heading()
+            if receipt.verdicts:
+                notes += _differences(verdicts, receipt.verdicts)
+                verdicts, total = receipt.verdicts, "This submission"
+            notes += receipt.notes
         self.scores = {verdict.part: verdict.points for verdict in verdicts}
-        Report(verdicts, heading, notes).show()
+        Report(verdicts, heading, notes, total=total).show()
 
     def check(self, number: int, hidden: bool = False) -> None:
         """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
@@ -121,11 +127,18 @@ class Grader:
         return _with_unregistered(verdicts, numbers, config.points)
 
 
-def _submitted(receipt: Receipt) -> str:
-    best = f"{sum(receipt.best.values()):g}"
-    if receipt.late:
-        return f"Submitted LATE as {receipt.student}: it is kept, but does not count. Your score stays {best}."
-    return f"Submitted as {receipt.student}. Your best so far, part by part, adds up to {best}."
+def _differences(here: list[Verdict], there: list[Verdict]) -> list[str]:
+    """Why the server's verdict is not the self-check's."""
+    passed_here, passed_there = ({v.part for v in verdicts if v.status == "passed"} for verdicts in (here, there))
+    reasons = {
+        "passed on this computer, but not on the server. It runs the cells that this kernel has run, from the first, "
+        "on new inputs, with no data files, no keyboard and only the course's packages. What it found is below.": (
+            passed_here - passed_there
+        ),
+        "passed on the server, though what is registered now does not. A function counts if it was right after any "
+        "cell that this kernel has run.": passed_there - passed_here,
+    }
+    return [f"{named_parts(parts)} {reason}" for reason, parts in reasons.items() if parts]
 
 
 def _with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:

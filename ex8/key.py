@@ -141,7 +141,8 @@ def hidden_keys() -> dict[str, Key]:
     for folder in Path.cwd().parents:
         if (folder / HIDDEN_KEY).exists():
             return read_keys(folder / HIDDEN_KEY)
-    raise FileNotFoundError(f"the nbgrader course has no {HIDDEN_KEY}; copy it from the one that ex8 release wrote")
+    print(f"For staff: there is no {HIDDEN_KEY} above this folder, so the hidden test repeats the visible one.")
+    return read_keys()
 
 
 def _rounded(outputs: Outputs, decimals: int | None = 12) -> list[Any]:

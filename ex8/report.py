@@ -9,7 +9,7 @@ from itertools import zip_longest
 from ex8.kernel import current_kernel
 from ex8.parts import PARTS
 from ex8.verdict import Example, Finding, Grid, Verdict
-from ex8.words import named_parts
+from ex8.words import named_parts, number
 
 WIDTH = 100
 # Text takes the page's colour and tints are translucent, so that light and dark themes both work.
@@ -46,6 +46,7 @@ class Report:
     heading: str = ""
     notes: list[str] = field(default_factory=list)
     deeper: bool = False  # whether the second hints are shown unasked
+    total: str = "Total"  # what the last row is called, if there is to be one
 
     def show(self) -> None:
         if current_kernel():
@@ -89,13 +90,14 @@ class Report:
             (
                 f"{v.part}. {PARTS[v.part].title}",
                 v.status,
-                "no mark" if v.points is None else f"{v.points:g} / {v.worth:g}",
+                "no mark" if v.points is None else f"{number(v.points)} / {number(v.worth)}",
             )
             for v in self.verdicts
         ]
         marked = [verdict for verdict in self.verdicts if verdict.points is not None]
-        if len(rows) > 1 and marked:
-            rows.append(("Total", "", f"{sum(v.points or 0 for v in marked):g} / {sum(v.worth for v in marked):g}"))
+        if len(rows) > 1 and marked and self.total:
+            earned, worth = sum(v.points or 0 for v in marked), sum(v.worth for v in marked)
+            rows.append((self.total, "", f"{number(earned)} / {number(worth)}"))
         return rows
 
     def _notes(self) -> list[str]:

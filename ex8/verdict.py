@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Status = Literal["passed", "wrong", "not attempted", "could not run", "grader fault"]
+Status = Literal["passed", "wrong", "not attempted", "could not run", "grader fault", "set by staff"]
 
 
 @dataclass
@@ -47,15 +47,14 @@ class Verdict:
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # worth knowing, whatever the mark
     code: str = ""  # the definition that this is about, if it was read from a submission
+    counted: float | None = None  # the points in the gradebook, after a late penalty or an override
 
     @property
     def points(self) -> float | None:
         """None if the grader failed: that is no mark at all, never a 0."""
+        if self.counted is not None:
+            return self.counted
         return None if self.status == "grader fault" else self.worth if self.status == "passed" else 0
-
-
-def passed_parts(verdicts: list[Verdict]) -> list[int]:
-    return [verdict.part for verdict in verdicts if verdict.status == "passed"]
 
 
 def verdict_from_json(raw: dict[str, Any]) -> Verdict:
@@ -64,4 +63,4 @@ def verdict_from_json(raw: dict[str, Any]) -> Verdict:
         return Example(sides["call"], inputs, expected, got, sides["remark"])
 
     findings = [Finding(**f | {"example": f["example"] and example(f["example"])}) for f in raw["findings"]]
-    return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"], raw.get("code", ""))
+    return Verdict(raw["part"], raw["status"], raw["worth"], findings, raw["notes"], raw["code"])

@@ -9,8 +9,13 @@ def listed(items: Iterable[object]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+def number(value: float | None) -> str:
+    """Points, as every page, file and receipt writes them."""
+    return "" if value is None else f"{round(value, 4):.10g}"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:.10g} {noun}{'' if number == 1 else 's'}"
 
 
 def named_parts(numbers: Iterable[int]) -> str:

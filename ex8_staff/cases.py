@@ -43,13 +43,14 @@ def threshold_cases(random: RandomState) -> list[Inputs]:
     """
 
     def shuffled(labels: str, ascending: Array) -> Inputs:
-        order = random.permutation(len(labels))
+        order = RandomState(1).permutation(len(labels))
         pval = [float(f"{p:.6g}") for p in ascending[order]]
         return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
 
     tiny = 10 ** random.uniform(-15, -14)
     return [
-        {"yval": np.array([1, 0, 0, 0, 1], np.int64), "pval": np.array([0.4, 0.2, 0.8, 0.6, 0.1])},
+        # Parting the equal densities, from either end, would score higher than any epsilon can.
+        {"yval": np.array([1, 1, 0, 0, 0, 0, 1], np.int64), "pval": np.array([0.1, 0.3, 0.3, 0.8, 0.3, 0.3, 0.3])},
         # F1 starts at 0, rises and dips, and the last cut is best.
         shuffled("001000110110", np.array([0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.99, 1])),
         shuffled("10000001001", tiny * np.append([1, 1.03], np.linspace(1.2, 3, 9))),  # the first cut is best
@@ -127,6 +128,7 @@ TRAITS: dict[str, dict[str, Callable[[Inputs], object]]] = {
     },
     THRESHOLD.name: {
         "some threshold finds no true anomaly": lambda c: not c["yval"][c["pval"].argmin()],
+        "some densities are equal": lambda c: len(set(c["pval"])) < len(c["pval"]),
         "the densities are tiny": lambda c: c["pval"].max() < 1e-9,
     },
     COFI.name: {

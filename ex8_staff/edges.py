@@ -1,7 +1,8 @@
 """Cases that catch near misses: answers that are right on small, tame inputs and on nothing else.
 
 Each entry of a result is checked against its own size. So every sum here has terms of one sign, and right code
-loses no digits to cancellation, whichever way it adds them up.
+loses no digits to cancellation, whichever way it adds them up. Long tables have a prime number of rows, which
+no block size divides.
 """
 
 from collections.abc import Iterator
@@ -37,27 +38,31 @@ def gaussian_edges(random: RandomState) -> EdgeCases:
     with_outliers[[7, 40], [0, 1]] *= 1024, -1024
     hint = "The mean and the variance are over all the examples. None is dropped or moved for being far out."
     yield Edge("a feature holds an outlier", hint), {"X": with_outliers}
-    yield Edge("X has hundreds of rows", LONG), {"X": spread(640)}
+    yield Edge("X has hundreds of rows", LONG), {"X": spread(641)}
+    hint = "Each feature is summarised by itself. Nothing about one may reach another's mean or variance."
+    yield Edge("the features differ widely in scale", hint), {"X": spread(4) * [1, 2**20]}
     yield TINY, {"X": spread(4, -9)}
     yield HUGE, {"X": spread(4, 10)}
 
 
 def threshold_edges(random: RandomState) -> EdgeCases:
-    # Parting the five equal densities, from either end, would score higher than any epsilon can.
-    hint = "One epsilon flags all of the examples that share a density, or none of them. No cut lies between them."
-    ties = np.array([3, 1, 3, 3, 8, 3, 3, 1, 8]) * random.randint(11, 99) * 1e6
-    yield Edge("some densities are equal", hint), {"yval": np.array([1, 1, 0, 0, 0, 0, 1, 1, 0]), "pval": ties}
-
     # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it.
     # Coarser grids of a round size have none, and nor have whole percentiles.
-    flagged, size = 31, 210
-    pval = np.concatenate([np.linspace(1e-4, 0.05895, flagged), np.geomspace(0.05998, 1, size - flagged)])
-    yval = np.zeros(size, np.int64)
-    yval[[*range(flagged - random.randint(18, 26), flagged), 90, 150]] = 1
+    # Beyond it F1 falls, and then rises to a broad peak that is nearly as high.
+    below, size = random.randint(4, 8), 211
+    stretches = [
+        (1e-4, 0.05, below, 0),
+        (0.054, 0.05895, 144 - below, 1),
+        (0.05998, 0.09, 36, 0),
+        (0.4, 0.5, 21, 1),
+        (0.8, 1, 10, 0),
+    ]
+    pval = np.concatenate([np.linspace(start, end, count) for start, end, count, _ in stretches])
+    yval = np.concatenate([np.full(count, label, np.int64) for _, _, count, label in stretches])
     order = np.roll(
-        np.append([90, 150], random.permutation(np.setdiff1d(range(size), [90, 150]))), -1
-    )  # one at each end
-    scale = 10 ** random.uniform(-19, -18)
+        np.append([90, 190], random.permutation(np.setdiff1d(range(size), [90, 190]))), -1
+    )  # a 1 at each end
+    scale = 10 ** random.uniform(8, 9)
     hint = f"Try every epsilon of the stub's grid: a coarser one, or percentiles, can step over the best cut. {LONG}"
     yield (
         Edge("there are hundreds of examples, and the best cut lies in a narrow gap", hint),
@@ -86,8 +91,8 @@ def cofi_edges(random: RandomState) -> EdgeCases:
         "Slopes that are measured by nudging J drown in rounding here. If that is how you get the gradient, "
         "derive it from the formula instead. If not, see that a large error is neither capped nor left out."
     )
-    yield Edge("there are hundreds of movies", LONG), problem(210, 2, 1)
-    yield Edge("there are hundreds of users", LONG), problem(2, 210, 1)
+    yield Edge("there are hundreds of movies", LONG), problem(263, 2, 1)
+    yield Edge("there are hundreds of users", LONG), problem(2, 263, 1)
     yield TINY, problem(3, 2, 1, exponent=-5)
     yield HUGE, problem(2, 3, 12, exponent=2)
     yield Edge("one rating is far larger than the rest", hint), lopsided

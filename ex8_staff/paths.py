@@ -7,6 +7,7 @@ from pathlib import Path
 import ex8
 from ex8.config import FILE_NAME, Config, load_config
 
+NAME = "ex8"  # of the assignment, and of its notebook
 STAFF = Path(__file__).resolve().parent
 STUDENT = Path(ex8.__file__).resolve().parent
 INSTALLED = (STAFF / "root").is_dir()

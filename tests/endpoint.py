@@ -1,13 +1,11 @@
 """A student's side of the protocol, written out so that tests can bend it."""
 
-from dataclasses import asdict
+import secrets
+import time
 
 import requests
 
-from ex8.attempt import attempt
-from ex8.key import inputs_from_json
-from ex8.parts import TASKS, parts_of
-from tests.support import SOLVED, define, ex8, table
+from tests.support import SOLVED, ex8, table
 
 
 def enrolled(folder, count):
@@ -18,37 +16,31 @@ def enrolled(folder, count):
     return [row["token"] for row in table(folder / "tokens.csv").values()]
 
 
-def answers(issued, cells=SOLVED):
-    names = define(code := "\n".join(cells))
-    return {
-        "functions": [
-            {
-                "parts": [part.number for part in parts_of(task)],
-                "source": code,
-                "run": asdict(attempt(names[name], task, list(map(inputs_from_json, issued["inputs"][name])), 10)),
-            }
-            for name, task in TASKS.items()
-            if name in names
-        ]
-    }
-
-
 class Student:
     def __init__(self, url, token):
-        self.url, self.headers = (
-            f"{url}/api/v1/attempts",
-            {"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
-        )
+        self.url = f"{url}/api/v2/submissions"
+        self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
-    def begin(self):
-        return requests.post(self.url, headers=self.headers, timeout=30)
+    def put(self, ticket=None, **body):
+        return requests.put(f"{self.url}/{ticket or secrets.token_hex(16)}", headers=self.headers, timeout=30, **body)
 
-    def send(self, issued, **body):
-        return requests.put(f"{self.url}/{issued['id']}", headers=self.headers, timeout=30, **body)
+    def get(self, ticket):
+        return requests.get(f"{self.url}/{ticket}", headers=self.headers, timeout=30)
 
-    def submit(self, cells=SOLVED):
-        issued = self.begin().json()
-        return self.send(issued, json=answers(issued, cells)).json()
+    def send(self, cells=SOLVED, **more):
+        """Returns the ticket, once the server has acknowledged it."""
+        self.put(ticket := secrets.token_hex(16), json={"cells": cells, **more}).raise_for_status()
+        return ticket
+
+    def receipt(self, ticket):
+        for _ in range(500):
+            if (receipt := self.get(ticket).json())["verdicts"] is not None:
+                return receipt
+            time.sleep(0.12)
+        raise TimeoutError
+
+    def submit(self, cells=SOLVED, **more):
+        return self.receipt(self.send(cells, **more))
 
 
 def score(receipt):

@@ -55,6 +55,7 @@ def starting_with(code, statement):
 
 NO_PENALTY = starting_with(COFI, "lambda_ = 0")
 EIGHTY = [*SOLVED[:3], NO_PENALTY]
+NEEDS_A_PACKAGE = [SOLVED[0], starting_with(GAUSSIAN, "import absent"), *SOLVED[2:]]
 
 
 def define(code, namespace=None):
@@ -123,6 +124,10 @@ def table(path):
     """A CSV file's rows, by student."""
     with path.open(newline="", encoding="utf-8") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def outcomes(rows):
+    return {student: (row["total"], row["status"]) for student, row in rows.items()}
 
 
 def ex8(*arguments, succeeds=True):

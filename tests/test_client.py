@@ -1,24 +1,30 @@
 """grader.grade() with an endpoint: tokens, and servers that misbehave."""
 
+import re
+import shutil
 import socket
 import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import nbformat
 import pytest
 import requests
+from nbclient import NotebookClient
 
 import utils
-from ex8 import client, credentials
-from ex8_staff.course import attempts
+from ex8 import client, credentials, session
+from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
+from ex8_staff.paths import ROOT
+from ex8_staff.submissions.read import check_limits
 from tests.endpoint import enrolled
-from tests.support import GAUSSIAN, define, serving
+from tests.support import COFI, GAUSSIAN, define, serving, starting_with
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, sandbox):
     folder = tmp_path_factory.mktemp("client") / "course"
     tokens = enrolled(folder, 2)
     with serving(folder) as (url, _):
@@ -30,7 +36,7 @@ def grade(monkeypatch, capsys):
     def grade(url):
         monkeypatch.setenv("EX8_ENDPOINT", url)
         grader = utils.Grader()
-        grader[1] = define(GAUSSIAN)["estimateGaussian"]
+        grader[1] = define(f"import numpy as np\n{GAUSSIAN}")["estimateGaussian"]
         grader.grade()
         assert grader.scores[1] == 15
         return capsys.readouterr().out
@@ -41,7 +47,7 @@ def grade(monkeypatch, capsys):
 @contextmanager
 def fake_server(respond):
     handler = type(
-        "Handler", (BaseHTTPRequestHandler,), {"do_POST": respond, "do_PUT": respond, "log_message": lambda *_: None}
+        "Handler", (BaseHTTPRequestHandler,), {"do_GET": respond, "do_PUT": respond, "log_message": lambda *_: None}
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as fake:
         threading.Thread(target=fake.serve_forever).start()
@@ -99,14 +105,55 @@ def test_a_lost_reply_is_retried_and_counts_once(server, grade, monkeypatch):
     seen = []
 
     def relay(request):
-        body = request.rfile.read(int(request.headers["Content-Length"]))
+        body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         reply = requests.request(request.command, url + request.path, data=body, headers=dict(request.headers))
         seen.append(request.command)
-        if seen != ["POST", "PUT"]:
+        if seen != ["PUT"]:
             replying(reply.status_code, reply.content)(request)
 
     monkeypatch.setenv("EX8_TOKEN", tokens[1])
     with fake_server(relay) as proxy:
         assert grade(proxy).startswith("Submitted as student-02")
     with Course(folder) as course:
-        assert seen == ["POST", "PUT", "PUT"] and len(attempts.answered(course, "student-02", 10)) == 1
+        assert seen[:3] == ["PUT", "PUT", "GET"] and len(ledger.read_sent(course, ["student-02"])) == 1
+
+
+def test_with_no_verdict_in_time_it_says_that_the_work_is_stored(grade, monkeypatch):
+    monkeypatch.setenv("EX8_TOKEN", "ex8_secret")
+    monkeypatch.setattr(client, "VERDICT_SECONDS", 0.3)
+    with fake_server(replying(202, b'{"student": "student-01", "verdicts": null}')) as url:
+        assert grade(url).startswith("Submitted as student-01. Your work is stored")
+
+
+def test_a_kernel_sends_its_cells_and_modules_and_hears_why_a_verdict_differs(server, tmp_path):
+    url, tokens, folder = server
+    for name in ("utils.py", "grader_config.json"):
+        shutil.copy(ROOT / name, tmp_path)
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/mine.py").write_text(f"import numpy as np\n{COFI}")
+    (tmp_path / "diary.py").write_text("private = 'thoughts'")
+    (tmp_path / "one.txt").write_text("1")
+    cells = [
+        f"import os; os.environ.update(EX8_TOKEN='{tokens[0]}', EX8_ENDPOINT='{url}')  # diary",
+        "print('an out' + 'put')",
+        "import sys, utils, numpy as np; sys.path.append('lib'); grader = utils.Grader(); ONE = np.loadtxt('one.txt')",
+        "from mine import cofiCostFunc",
+        starting_with(GAUSSIAN, "X = X * ONE"),
+        "grader[1] = estimateGaussian; grader[3] = cofiCostFunc; grader.grade()",
+    ]
+    book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    NotebookClient(book, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    said = " ".join(book.cells[-1].outputs[0].data["text/plain"].split())
+    assert said.startswith("Submitted as student-01") and "This submission 70 / 100" in said
+    assert "Part 1 passed on this computer, but not on the server" in said and "variable ONE" in said
+    assert "Parts 4, 5 and 6 passed on the server, though" in said
+    with Course(folder) as course:
+        work = ledger.read_work(course, ledger.read_sent(course, ["student-01"])[-1].id)
+    assert list(work.scripts) == ["lib/mine.py"] and not re.search(f"{tokens[0]}|an output|thoughts", repr(work))
+
+
+def test_a_very_long_session_still_fits_and_keeps_its_ends():
+    cells = ["import numpy as np", *(f"x = {number}\n" * 20 for number in range(5000)), GAUSSIAN]
+    kept = session._within_limits(cells)
+    check_limits(kept)
+    assert kept[0] == cells[0] and kept[-100:] == cells[-100:]

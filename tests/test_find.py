@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ex8_staff.submissions import files
-from ex8_staff.submissions.find import find_submissions
+from ex8_staff.submissions.find import Known, find_submissions
 from ex8_staff.submissions.read import read_work
 from tests.support import SOLVED, notebook, zipped
 
@@ -28,8 +28,25 @@ LAYOUTS = {
     "downloads": (["ex8.ipynb", "ex8 (1).ipynb"], {"ex8": 1, "ex8 (1)": 1}),
     "folders": (
         ["s-01/ex8.ipynb", "s-01/draft.ipynb", "s-02/a/b/c.ipynb", "s-03/.ipynb_checkpoints/x.ipynb"],
-        {"s-01": 2, "s-02": 1, "s-03": 0},
+        {"s-01": -2, "s-02": 1, "s-03": 1},
     ),
+    "copies": (
+        ["s-01/ex8.ipynb", "s-01/ex8-Copy1.ipynb", "s-01/s-01.ipynb", "s-01/lib/mine.py", "s-02/a.ipynb", "s-02/a.py"],
+        {"s-01": 4, "s-02": 2},
+    ),
+    "versions beside a plain folder": (
+        ["s-01/a.ipynb", "s-01/b.ipynb", "s-01/c.ipynb", "s-02/v1/ex8.ipynb", "s-02/v2/ex8.ipynb", "s-03/ex8.ipynb"],
+        {"s-01": -3, "s-02": -2, "s-03": 1},
+    ),
+    "a section with an unnamed notebook": (
+        ["mon/ex8.ipynb", "mon/1.ipynb", "mon/2.ipynb", "tue/1.ipynb", "tue/2.py"],
+        {"mon": -3, "tue": -2},
+    ),
+    "loose checkpoints": (
+        ["s-01.ipynb", "s-02.ipynb", ".ipynb_checkpoints/s-01-checkpoint.ipynb"],
+        {"s-01": 2, "s-02": 1},
+    ),
+    "one user like canvas": (["lab_8_1001_a.ipynb", "lab_8_1002_b.ipynb"], {"lab_8": -2}),
     "one folder": (["s-01/ex8.ipynb"], {"s-01": 1}),
     "wrapped": (["term/s-01.ipynb", "term/s-02.ipynb", "__MACOSX/term/._s-01.ipynb"], {"s-01": 1, "s-02": 1}),
     "nbgrader": (
@@ -57,25 +74,23 @@ LAYOUTS = {
         ],
         {"Sáme_7": 1, "Sáme_8": 1, "B_9": 2},
     ),
-    "handout": (HANDOUT, {"student-09": 1}),
+    "handout": (HANDOUT, {"student-09": 2}),
     "lone notebook": (["ex8.ipynb"], {"student-09": 1}),
 }
 
 
-def found(path):
+def submissions(path):
     with ExitStack() as resources:
-        return {
-            submission.who.student: read_work(
-                {f.name: f for f in submission.files if not f.is_aside and f.parts[-1] != "utils.py"}
-            )
-            for submission in find_submissions(path, None, resources)
-        }
+        return {own.label.name: (read_work(own.files), own) for own in find_submissions(path, None, resources, Known())}
+
+
+def found(path):
+    return {name: work for name, (work, _) in submissions(path).items()}
 
 
 def counts(path):
-    return {
-        student: len(work.notebooks) + len(work.scripts) + len(work.problems) for student, work in found(path).items()
-    }
+    """How many files each name has. It is negative where they may be several people's."""
+    return {name: len(own.files) * (-1 if own.several else 1) for name, (_, own) in submissions(path).items()}
 
 
 @pytest.mark.parametrize(("names", "expected"), LAYOUTS.values(), ids=LAYOUTS)
@@ -91,8 +106,8 @@ def test_a_zip_of_the_handout_inside_a_canvas_zip(tmp_path):
     inner = zipped(dict.fromkeys(HANDOUT, WORK))
     (tmp_path / "all.zip").write_bytes(zipped({"a_1_11_ex8.zip": inner, "b_2_12_ex8.zip": inner[:-30]}))
     work = found(tmp_path / "all.zip")
-    assert list(work["a_1"].notebooks) == ["a_1_11_ex8.zip/ex8/ex8.ipynb"]
-    assert work["b_2"].problems == ["b_2_12_ex8.zip is not a zip, or is damaged"]
+    assert list(work["a_1"].notebooks) == ["ex8.zip/ex8/ex8.ipynb", "ex8.zip/ex8/utils.py"]
+    assert work["b_2"].problems == ["ex8.zip is not a zip, or is damaged"]
 
 
 @given(
@@ -126,6 +141,17 @@ def test_limits_and_escaping_paths(tmp_path, monkeypatch):
     )
     for student, cause in {"big": "limit of 1 MB", "nested": "zips deep", "bomb": "expands to more"}.items():
         assert cause in work[student].problems[0]
+
+
+def test_in_a_flat_class_a_helper_goes_to_its_one_importer_and_answers_go_to_nobody_else(tmp_path):
+    files = {"s1.ipynb": notebook(["import helper", *SOLVED]), "s2.ipynb": notebook(["from s3 import *"])}
+    for name, text in (files | {"helper.py": "HALF = 0.5", "s3.py": SOLVED[1]}).items():
+        (tmp_path / name).write_text(text)
+    assert {name: list(work.scripts) for name, work in found(tmp_path).items()} == {
+        "s1": ["helper.py"],
+        "s2": [],
+        "s3": ["s3.py"],
+    }
 
 
 def test_a_link_to_a_classmates_work_is_not_followed(tmp_path):

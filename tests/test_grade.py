@@ -8,10 +8,25 @@ import time
 
 import pytest
 
-from ex8_staff.course.files import fingerprints
+from ex8_staff.course.ledger import read_outcomes
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
-from tests.support import COFI, EIGHTY, EX8, GAUSSIAN, POINTS, SOLVED, edited, ex8, notebook, save, starting_with, table
+from tests.support import (
+    COFI,
+    EIGHTY,
+    EX8,
+    GAUSSIAN,
+    NEEDS_A_PACKAGE,
+    POINTS,
+    SOLVED,
+    edited,
+    ex8,
+    notebook,
+    outcomes,
+    save,
+    starting_with,
+    table,
+)
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -21,21 +36,17 @@ def graded(path, folder, *options):
     return table(folder / "grades.csv")
 
 
-def outcomes(rows):
-    return {student: (row["total"], row["status"]) for student, row in rows.items()}
-
-
-def test_the_sample_answers_get_exactly_their_marks(sample_answers, tmp_path):
+@pytest.mark.parametrize("name", ["answers", "near_misses", "messy"])
+def test_the_sample_answers_get_exactly_their_marks(name, sample_answers, tmp_path):
     pytest.importorskip("tomllib")
-    subprocess.run(
-        [sys.executable, "-B", sample_answers / "make_notebooks.py", sample_answers / "answers.toml", tmp_path],
-        check=True,
-    )
+    script = sample_answers / ("make_folders.py" if name == "messy" else "make_notebooks.py")
+    subprocess.run([sys.executable, "-B", script, sample_answers / f"{name}.toml", tmp_path], check=True)
     rows, expected = graded(tmp_path / "class", tmp_path / "course"), table(tmp_path / "expected.csv")
     assert rows.keys() == expected.keys()
     for student, row in rows.items():
-        assert [row[f"part{n}"] for n in POINTS] == [expected[student][f"part{n}"] for n in POINTS], student
-        assert row["status"] == "graded"
+        if (row["status"], expected[student].get("may_review")) != ("review", "yes"):
+            assert [row[f"part{n}"] for n in POINTS] == [expected[student][f"part{n}"] for n in POINTS], student
+            assert row["status"] == "graded"
 
 
 def test_the_example_class(tmp_path):
@@ -64,21 +75,18 @@ def test_an_unreadable_file_has_a_row_a_cause_and_no_marks(tmp_path):
         assert (row["status"], row["part1"], row["total"]) == ("unreadable", "", "") and cause in row["note"]
 
 
-def test_among_several_files_the_choice_is_stated_and_doubt_goes_to_review(tmp_path):
+def test_among_several_files_each_part_counts_where_it_is_right_and_doubt_goes_to_review(tmp_path):
     work = tmp_path / "class"
     for name, cells in {
-        "a/ex8": EIGHTY, "a/ex8-Copy1": SOLVED, "b/one": SOLVED, "b/two": EIGHTY, "c/ex8": EIGHTY, "d": ["x = 1"],
-        "e/ex8": SOLVED[:2], "e/draft": [SOLVED[0], COFI], "f": [*SOLVED, "1" + "+1" * 100_000],
+        "a/ex8": EIGHTY, "a/ex8-Copy1": SOLVED, "a/notes": ["x = 1"], "b/one": SOLVED, "b/two": EIGHTY, "c/ex8": EIGHTY,
+        "d": ["x = 1"], "e/ex8": SOLVED[:2], "e/Data/draft": [SOLVED[0], COFI], "f": ["1" + "+1" * 100_000, *SOLVED],
     }.items():  # fmt: skip
         save(work / f"{name}.ipynb", cells)
-    (work / "c/ex8-final.ipynb").write_text("{")
+    (work / "c/ex8-Copy2.ipynb").write_text("{")
     rows = graded(work, tmp_path / "course")
-    assert "earned by a/ex8-Copy1.ipynb" in rows["a"]["note"] and "different students" in rows["b"]["note"]
-    assert list(outcomes(rows).values()) == [
-        ("100", "graded"),
-        *((n, "review") for n in ("100", "80", "0")),
-        ("85", "graded"),
-        ("100", "graded"),
+    assert "earned by ex8-Copy1.ipynb" in rows["a"]["note"] and "all one student's?" in rows["b"]["note"]
+    assert [total + "?" * (status == "review") for total, status in outcomes(rows).values()] == [
+        *("100", "100?", "80?", "0?", "85", "100")
     ]
 
 
@@ -90,53 +98,43 @@ def test_an_untouched_handout_beside_a_pdf_and_lookalike_names_are_pointed_out(t
     save(work / "s-02 (1).ipynb")
     rows = graded(work, tmp_path / "course")
     assert outcomes(rows) == {"s-01": ("0", "graded"), "s-02": ("0", "review"), "s-02 (1)": ("100", "graded")}
-    assert "answers.pdf is a PDF" in rows["s-02"]["note"] and "Kept apart from s-02" in rows["s-02 (1)"]["note"]
+    assert "answers.pdf is a PDF" in rows["s-02"]["note"] and "Is s-02 (1) the same student?" in rows["s-02"]["note"]
+    ex8("assign", "s-02 (1)", "s-02", "--course", tmp_path / "course")
+    assert outcomes(table(tmp_path / "course/grades.csv")) == {"s-01": ("0", "graded"), "s-02": ("100", "graded")}
 
 
-def test_regrading_replaces_only_what_changed_and_overrides_survive(tmp_path, folder, monkeypatch):
-    work = tmp_path / "class"
-    for student in ("s-01", "s-02"):
-        save(work / f"{student}.ipynb", EIGHTY)
+def test_only_what_is_new_timed_out_short_of_a_package_or_out_of_date_is_run(tmp_path, monkeypatch):
+    work, folder = tmp_path / "class", tmp_path / "course"
+    endless = [SOLVED[0], starting_with(GAUSSIAN, "while True: pass"), *SOLVED[2:]]
+    for student, cells in {"s-01": EIGHTY, "s-02": NEEDS_A_PACKAGE, "s-03": endless}.items():
+        save(work / f"{student}.ipynb", cells)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 0.2}))
     first = graded(work, folder)
-    assert "2 unchanged" in ex8("grade", work, "--course", folder) and graded(work, folder, "--again") == first
+    assert "2 regraded, 1 unchanged" in ex8("grade", work, "--course", folder)
+    monkeypatch.setattr("ex8_staff.grading.queue._version", lambda: "a newer grader")
+    assert "3 regraded" in ex8("grade", work, "--course", folder) and table(folder / "grades.csv") == first
 
-    ex8("override", "S-01", "5=7,5", "--reason", "Right on paper", "--course", folder)
-    save(work / "s-01.ipynb", EIGHTY[:1] + EIGHTY[2:])
-    assert "1 regraded" in ex8("grade", work, "--course", folder)
-    row = table(folder / "grades.csv")["s-01"]
-    assert (
-        row["total"] == "72.5"
-        and "Right on paper" in row["note"]
-        and "earlier file under this name scored 80" in row["note"]
-    )
-    ex8("override", "s-01", "5=auto", "--reason", "Withdrawn", "--course", folder)
-    assert table(folder / "grades.csv")["s-01"]["total"] == "65"
 
+def test_a_refused_command_changes_nothing_and_says_why(tmp_path, monkeypatch):
+    before = graded(save(tmp_path / "s-01.ipynb", EIGHTY), folder := tmp_path / "course")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {4: 10, 6: 30}}))
     (tmp_path / "empty").mkdir()
-    assert "no submissions" in ex8("grade", "empty", "--course", folder, succeeds=False)
-    ex8("override", "s-01", "4=25", "--reason", "Nearly", "--course", folder)
-    said = ex8("grade", work, "--course", folder)
-    assert "2 regraded" in said and "The points change" in said and "s-01 (review)" in said
-    assert table(folder / "grades.csv")["s-02"]["total"] == "60"
-    for slip, message in (
-        (["s-1", "3=1"], "nearest"),
-        (["s-01", "3=21"], "0 to 20"),
-        (["s-01", "3=nan"], "0 to 20"),
-        (["s-01", "9=1"], "such as 3=20"),
+    for command, message in (
+        (["grade", "empty"], "no submissions"),
+        (["override", "s-1", "3=1", "--reason", "x"], "nearest"),
+        (["override", "s-01", "3=21", "--reason", "x"], "0 to 20"),
+        (["override", "s-01", "3=nan", "--reason", "x"], "0 to 20"),
+        (["override", "s-01", "1=1", "9=1", "--reason", "x"], "such as 3=20"),
+        (["override", "s-01", "--handed-in", "2027-01-01", "--reason", "x"], "lacks a time"),
+        (["assign", "s-1", "s-02"], "nearest: s-01"),
+        (["assign", "s-01"], "--undo"),
+        (["deadline", "2027-01-01", "--zone", "UTC", "--late-per-day", "nan"], "from 0 to 100"),
     ):
-        assert message in ex8("override", *slip, "--reason", "x", "--course", folder, succeeds=False)
-
-
-def test_accepting_a_review_holds_until_the_work_changes(tmp_path):
-    work, folder = tmp_path / "class", tmp_path / "course"
-    save(work / "s-01.ipynb", [SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, "import absent")])
-    assert outcomes(graded(work, folder)) == {"s-01": ("85", "review")}
-    ex8("override", "s-01", "--reason", "Packages were not allowed", "--course", folder)
-    assert outcomes(graded(work, folder)) == {"s-01": ("85", "graded")}
-    save(work / "s-01.ipynb", [*SOLVED[:3], starting_with(COFI, "import absent")])
-    assert outcomes(graded(work, folder)) == {"s-01": ("30", "review")}
+        assert message in ex8(*command, "--course", folder, succeeds=False)
+    ex8("export", "--to", "csv", "--course", folder)
+    assert table(folder / "grades.csv") == before
 
 
 def test_notebooks_of_one_name_graded_one_by_one_stay_apart(tmp_path):
@@ -166,11 +164,11 @@ def test_after_an_interruption_the_same_command_finishes(stop, tmp_path):
         process = subprocess.Popen(
             [EX8, "grade", work, "--course", folder], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
         )
-        while len(fingerprints(course)) < 2 and process.poll() is None:
+        while len(read_outcomes(course)) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(getattr(signal, stop))
         assert "Traceback" not in process.communicate()[1]
-        done = len(fingerprints(course))
+        done = len(read_outcomes(course))
     said = ex8("grade", work, "--course", folder)
     assert 2 <= done < 24 and f"{done} unchanged" in said and f"{24 - done} new" in said
     assert set(outcomes(table(folder / "grades.csv")).values()) == {("100", "graded")}

@@ -63,7 +63,8 @@ def autograder():
         pytest.skip("Gradescope's layout needs root and the system's Python")
     with tempfile.TemporaryDirectory() as folder:  # pytest's own folders are closed to other users
         root = Path(folder)
-        ex8("gradescope", "--out", root / "autograder.zip")
+        ex8("deadline", "2000-01-01", "--zone", "UTC", "--late-per-day", 10, "--course", root / "course")
+        ex8("gradescope", "--out", root / "autograder.zip", "--course", root / "course")
         with zipfile.ZipFile(root / "autograder.zip") as archive:
             archive.extractall(root / "source")
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
@@ -101,18 +102,22 @@ def test_gradescope_keeps_the_solution_and_the_results_from_student_code(autogra
 
 
 def test_gradescope_always_has_a_result_with_feedback_and_the_best_score(autograder):
-    results = submitted(autograder, ["import scipy.stats", *EIGHTY, starting_with(GAUSSIAN, "scipy.stats.norm")])
+    results = submitted(autograder, ["%matplotlib inline\nimport scipy.stats, utils", *EIGHTY])
     assert [test["score"] for test in results["tests"]] == [15, 15, 20, 30, 0, 0]
     assert "Regularisation is missing" in results["tests"][4]["output"]
     (autograder / "submission_metadata.json").write_text(
         '{"previous_submissions": [{"score": "90.0"}, {"score": null}]}'
     )
     assert submitted(autograder, EIGHTY)["score"] == 90
+    (autograder / "venv").rename(autograder / "away")
+    results = submitted(autograder, SOLVED)
+    (autograder / "away").rename(autograder / "venv")
+    assert results["score"] == 90 and "our fault" in results["output"]
+    late = {"created_at": "2027-03-16T09:00:00-07:00", "assignment": {"due_date": "2027-03-15T23:00:00-07:00"}}
+    (autograder / "submission_metadata.json").write_text(json.dumps(late))
+    assert submitted(autograder, SOLVED)["score"] == 90
     (autograder / "submission_metadata.json").unlink()
     assert "No file was submitted" in submitted(autograder, None)["output"]
-    (autograder / "venv").rename(autograder / "away")
-    assert "our fault" in submitted(autograder, SOLVED)["output"]
-    (autograder / "away").rename(autograder / "venv")
 
 
 def test_a_kernel_without_landlock_is_refused(tmp_path, sandbox):

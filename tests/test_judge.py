@@ -49,6 +49,7 @@ def cofiCostFunc(params, *rest):
 """
 )
 NEAR_MISSES = [
+    (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-9 * sigma2.max()\n"), [1], "differ widely in scale"),
     (starting_with(GAUSSIAN, "X = X[:500]"), [1], "hundreds of rows"),
     (starting_with(GAUSSIAN, "X = X[(abs(X - X.mean(0)) < 5 * X.std(0)).all(1)]"), [1], "outlier"),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-12\n"), [1], "tiny"),
@@ -73,7 +74,7 @@ def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fa
     for keys in (read_keys(), *map(draw_keys, "abc")):
         verdicts = mark(code, keys)
         assert failed(verdicts) == parts
-        assert all("right on ordinary inputs" in cause and when in cause for cause in causes(verdicts))
+        assert all(when in cause for cause in causes(verdicts))
 
 
 @pytest.mark.parametrize("name", RIGHT)

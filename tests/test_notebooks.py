@@ -68,6 +68,14 @@ def test_every_right_style_passes_in_the_sandbox(name, keys, sandbox):
         ["%time HALF = 0.5", "%%time\n" + USES_HALF],
         ["%%writefile mine.py\nONE = 1", "%%writefile -a mine.py\nHALF = ONE / 2", "from mine import HALF", USES_HALF],
         ["%%writefile mine.py\nHALF = 0.5", "%run mine.py", USES_HALF],
+        [
+            "%load_ext autoreload\n%autoreload 2",
+            "%%writefile m.py\nHALF = 1",
+            "import m, time; time.sleep(0.02)",
+            edited(USES_HALF, "HALF", "m.HALF"),
+            "%%writefile m.py\nHALF = 0.5",
+        ],
+        ["import asyncio\nHALF = await asyncio.sleep(0.01, 0.5)", USES_HALF],
         ["%pylab inline", edited(COFI, "np.sum", "sum")],
         ["\n\n!pip install x\n%cd /nowhere\n%tensorflow_version 2\nnp.sum?\n" + COFI + "\nimport sys; sys.exit()"],
         [
@@ -132,6 +140,7 @@ def test_work_in_another_file_earns_its_points_with_a_note(name, grade):
         ([STUB, f"#markdown\nMy answer:\n```python\n{COFI}```"], "(cell 1 and cell 5), but Jupyter would not run"),
         ([STUB, f"print(undefined)\n{COFI}"], "(cell 1 and cell 5), but Jupyter would not run"),
         ([f"{COFI}\nThat is my answer."], "(cell 1 and cell 4), but Jupyter would not run"),
+        ([STUB, f"%%writefile mine.py\n{COFI}"], "(cell 1 and cell 5), but Jupyter would not run"),
         ([COFI.replace("cofiCostFunc", "cofi_cost")], "it is called cofi_cost"),
         (["from not_installed import HALF", USES_HALF], "not_installed"),
         (["import not_installed as m", "HALF = m.half", USES_HALF], "not_installed"),

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ex8.errors import Ex8Error
+from ex8_staff.course.lateness import UNKNOWN, read_time
 from ex8_staff.course.roster import read_roster
 from ex8_staff.course.store import Course
+from ex8_staff.course.tables import students
 from ex8_staff.course.tokens import student_with_token
 from ex8_staff.paths import ROOT
 from tests.support import ex8, table
@@ -32,13 +34,13 @@ def test_any_saving_of_a_roster_reads_the_same(
         [*above, ["Name", header], *rows, [], ["", ""]]
     )
     (path := tmp_path_factory.mktemp("roster") / "roster.csv").write_bytes(text.getvalue().encode(encoding))
-    assert [[person.name, person.student] for person in read_roster(path)] == rows
+    assert [[person.name, person.id] for person in read_roster(path).people] == rows
 
 
 def test_canvas_and_moodle_exports_are_rosters():
-    canvas, moodle = (read_roster(ROOT / "examples" / name) for name in ("canvas.csv", "moodle.csv"))
-    assert [(p.student, p.canvas_id) for p in canvas[:2]] == [("student-01", "101"), ("student-02", "102")]
-    assert (moodle[0].student, moodle[0].moodle_id) == ("student-01@example.edu", "501")
+    canvas, moodle = (read_roster(ROOT / "examples" / name).people for name in ("canvas.csv", "moodle.csv"))
+    assert [(p.id, p.canvas_id) for p in canvas[:2]] == [("student-01", "101"), ("student-02", "102")]
+    assert (moodle[0].id, moodle[0].moodle_id) == ("student-01@example.edu", "501")
 
 
 @pytest.mark.parametrize(
@@ -61,8 +63,8 @@ def test_a_doubtful_roster_is_refused_with_the_cause(content, message, tmp_path)
 
 
 def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
-    def enrol(*students):
-        (tmp_path / "roster.csv").write_text("\n".join(["student", *students]))
+    def enrol(*names):
+        (tmp_path / "roster.csv").write_text("\n".join(["student", *names]))
         ex8("roster", tmp_path / "roster.csv", "--course", folder)
         return {student: row["token"] for student, row in table(folder / "tokens.csv").items()}
 
@@ -74,7 +76,8 @@ def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
     assert {student for student in third if third[student] != second[student]} == {"s-01"}
     with Course(folder) as course:
         assert student_with_token(course, first["s-01"]) is None
-        assert third["s-01"] not in str(student_with_token(course, third["s-01"]))
+        assert student_with_token(course, third["s-01"]) == "s-01"
+        assert third["s-01"] not in str(course.read(students.select()))
     assert (folder / "tokens.csv").stat().st_mode & 0o077 == 0
 
 
@@ -93,6 +96,26 @@ def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
 def test_deadlines_are_never_guessed(arguments, said, tmp_path):
     with Course(tmp_path, create=True):
         assert said in ex8("deadline", *arguments, "--course", tmp_path, succeeds=not said.startswith("Error"))
+
+
+@pytest.mark.parametrize(
+    ("text", "time"),
+    [
+        ("Monday, 1 March 2027, 12:05 AM", "2027-03-01T00:05:00"),
+        ("2027-03-04 10:00:00.5 UTC", "2027-03-04T10:00:00.500000+00:00"),
+        ("15/03/2027 23:58", "2027-03-15T23:58:00"),
+        *((text, UNKNOWN) for text in ("03/04/2027 10:00", "1 March, 10:00", "1 March 2027", "2027-03-04 10:00 XYZ")),
+        ("Montag, 1. März 2027, 10:00", UNKNOWN),
+    ],
+)
+def test_a_systems_times_are_read_or_unknown_and_never_guessed(text, time):
+    assert read_time(text) == time
+
+
+def test_lists_from_different_systems_meet_in_one_student(tmp_path):
+    for name in ("roster", "canvas", "moodle", "blackboard", "brightspace"):
+        said = ex8("roster", ROOT / f"examples/{name}.csv", "--course", tmp_path)
+        assert ("9 new" if name == "roster" else "0 new") in said
 
 
 def test_an_offset_does_not_become_the_zone_of_later_times(tmp_path):

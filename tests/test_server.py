@@ -1,19 +1,39 @@
 """The endpoint, as a real server on each database."""
 
 import json
+import re
+import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import psutil
 import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ex8.key import PUBLIC_KEY
+from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
-from ex8_staff.course.tables import attempts
-from tests.endpoint import Student, answers, enrolled, score
-from tests.support import COFI, EIGHTY, SOLVED, ex8, serving, starting_with, table
+from tests.endpoint import Student, enrolled, score
+from tests.support import (
+    COFI,
+    EIGHTY,
+    GAUSSIAN,
+    POINTS,
+    SOLVED,
+    ex8,
+    notebook,
+    outcomes,
+    save,
+    serving,
+    starting_with,
+    table,
+    zipped,
+)
+
+pytestmark = pytest.mark.usefixtures("sandbox")
 
 
 @pytest.fixture
@@ -25,126 +45,165 @@ def served(folder):
 
 def grades(folder):
     ex8("export", "--to", "csv", "--course", folder)
-    return table(folder / "grades.csv")
+    return outcomes(table(folder / "grades.csv"))
 
 
-def test_an_attempt_is_one_students_counts_once_and_expires(served, folder):
-    url, first, second = served
-    mine, theirs = first.begin().json(), second.begin().json()
-    assert second.send(mine, json=answers(mine)).status_code == 404
-    assert score(second.send(theirs, json=answers(mine)).json()) == 0
-
-    receipt = first.send(mine, json=answers(mine, EIGHTY)).json()
-    assert score(receipt) == 80 and "Regularisation is missing" in json.dumps(receipt)
-    assert sum(first.submit([SOLVED[0], COFI])["best"].values()) == 100
-    assert first.send(mine, json=answers(mine)).json() == receipt
-
-    stale = second.begin().json()
-    with Course(folder) as course, course.writing() as connection:
-        connection.execute(attempts.update().filter_by(id=stale["id"]).values(issued_at=time.time() - 901))
-    assert second.send(stale, json=answers(stale)).status_code == 410
-    assert [(row["total"], row["status"]) for row in grades(folder).values()] == [
-        ("100", "graded"),
-        ("0", "graded"),
-        ("", "missing"),
-    ]
-    assert Student(url, "ex8_unknown").begin().status_code == requests.post(first.url).status_code == 401
-
-
-def test_late_attempts_are_kept_and_count_only_with_an_extension(served, folder):
-    _, student, latecomer = served
-    student.submit(EIGHTY)
+def stored(folder):
     with Course(folder) as course:
-        course.set("deadline", {"at": time.time(), "zone": "UTC"})
-    receipt = student.submit()
-    assert (receipt["late"], score(receipt), sum(receipt["best"].values())) == (True, 100, 80)
-    latecomer.submit()
-    for name, total in (("student-01", 80), ("student-02", 0)):
-        row = grades(folder)[name]
-        assert row["total"] == str(total) and "1 late attempt" in row["note"]
-        assert f">{total} / 100</th>" in (folder / f"feedback/{name}.html").read_text(encoding="utf-8")
+        return ledger.read_sent(course), ledger.read_outcomes(course)
+
+
+def test_the_code_earns_the_mark_and_every_route_meets_in_one_total(served, folder, tmp_path):
+    url, first, second = served
+    looks_it_up = f"def selectThreshold(yval, pval):\n    return open({str(PUBLIC_KEY)!r}).read(), 1"
+    assert score(second.submit([SOLVED[0], "def estimateGaussian(X):\n    return X[0], X[0]", looks_it_up])) == 0
+
+    ticket = first.send([SOLVED[0], "from mine import *"], modules={"mine.py": f"import numpy as np\n{EIGHTY[3]}"})
+    receipt = first.receipt(ticket)
+    assert score(receipt) == receipt["total"] == 50 and "Regularisation is missing" in json.dumps(receipt)
+    assert second.get(ticket).status_code == 404
+    assert first.put(ticket, json={"cells": SOLVED}).status_code == 202 and first.receipt(ticket) == receipt
+
+    ex8("grade", save(tmp_path / "class/STUDENT-01.ipynb", SOLVED[:2]).parent, "--course", folder)
+    ex8("override", "student-01", "2=7.5", "--reason", "Shown on paper", "--course", folder)
+    assert first.submit([SOLVED[0], COFI])["total"] == 92.5
+    assert grades(folder)["student-01"] == ("92.5", "graded")
+    page = (folder / "feedback/student-01.html").read_text(encoding="utf-8")
+    assert re.findall(r"([\d.]+) (?:of|/) 100", page) == ["92.5", "92.5"] and "lambda_ = 0\n" not in page
+    assert Student(url, "ex8_unknown").put(json={"cells": []}).status_code == 401
+    assert requests.get(f"{first.url}/{ticket}").status_code == 401
+
+
+def test_no_two_submissions_meet_the_same_hidden_cases(served):
+    _, student, _ = served
+    tells = [SOLVED[0], starting_with(GAUSSIAN, "assert len(X) < 600, X[:3].tolist()")]
+    assert len({student.submit(tells)["verdicts"][0]["findings"][0]["cause"] for _ in range(3)}) == 3
+
+
+def test_the_endpoint_and_a_download_share_one_late_policy(served, folder, tmp_path):
+    _, student, _ = served
+    due = time.strftime("%Y-%m-%d %H:%M", time.gmtime(time.time() - 36 * 3600))
+    name = f"ex8_student-02_attempt_{time.strftime('%Y-%m-%d-%H-%M-%S', time.gmtime())}_ex8.ipynb"
+    (tmp_path / "late.zip").write_bytes(zipped({name: notebook(SOLVED)}))
+    ex8("grade", tmp_path / "late.zip", "--course", folder)
+    ticket = student.send()
+    for options, total in (([], 0), (["--late-per-day", 15], 70)):
+        ex8("deadline", due, "--zone", "UTC", *options, "--course", folder)
+        receipt = student.receipt(ticket)
+        assert (score(receipt), receipt["share"], receipt["total"]) == (100, total / 100, total)
+        assert list(grades(folder).values())[:2] == [(str(total), "graded")] * 2
     assert "must be later" in ex8(
         "deadline", "2001-01-01", "--student", "student-01", "--course", folder, succeeds=False
     )
     ex8("deadline", "2199-01-01", "--student", "student-01", "--course", folder)
-    assert grades(folder)["student-01"]["total"] == "100"
+    assert student.receipt(ticket)["total"] == 100 and table(folder / "grades.csv")["student-01"]["total"] == "100"
+
+
+def test_serving_from_another_folder_keeps_the_points_and_the_files_current(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {1: 1}}))
+    [token] = enrolled(folder, 1)
+    monkeypatch.chdir(folder)
+    with serving(folder) as (url, _):
+        assert Student(url, token).submit()["total"] == 86
+        wait_until(lambda: table(folder / "grades.csv")["student-01"]["total"] == "86")
+
+
+def wait_until(holds):
+    for _ in range(600):
+        if holds():
+            return
+        time.sleep(0.1)
+    raise TimeoutError
 
 
 JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "\0", "\ud800", "nan", 10**400]),
+    st.none()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "\0", "\ud800", "a.py", "../a.py", GAUSSIAN, 10**400]),
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["kind", "\ud800", "mu"]), inner, max_size=2)
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["a.py", "/a.py", "\ud800"]), inner, max_size=2)
     ),
     max_leaves=4,
 )
 
 
-def test_bad_requests_get_a_4xx_or_a_failed_part(served, folder):
+def test_bad_requests_get_a_4xx_or_a_verdict(served, folder):
     url, student, _ = served
-    issued = student.begin().json()
-    good = answers(issued)["functions"][0]
-    short = good | {"run": {"answers": good["run"]["answers"][1:]}}
-    for functions in ([good | {"parts": [7]}], [good | {"parts": [1, 2]}], [good, good], [short], []):
-        reply = student.send(issued, json={"functions": functions})
-        assert reply.status_code == 422 and isinstance(reply.json()["detail"], str)
-    for body in (b"{", b"NaN", b"\xff", b"[" * 100_000):
-        assert student.send(issued, data=body).status_code in (400, 422)
-    assert student.send(issued, data=iter([b" " * 2**16] * 17)).status_code == 413
-    assert student.send({"id": "%00"}, json={"functions": [good]}).status_code == 422
-    assert set(requests.get(f"{url}/openapi.json").json()["paths"]) == {"/api/v1/attempts", "/api/v1/attempts/{id}"}
+    for body in (b"{", b"NaN", b"\xff", b"[" * 100_000, b'{"cells": [], "modules": {"../a.py": ""}}'):
+        reply = student.put(data=body)
+        assert reply.status_code in (400, 422) and isinstance(reply.json()["detail"], str)
+    assert student.put(data=iter([b" " * 2**16] * 17)).status_code == 413
+    assert "20,000 lines" in student.put(json={"cells": ["a\n" * 20_002]}).json()["detail"]
+    assert student.put("%00", json={"cells": []}).status_code == 422
+    assert set(requests.get(f"{url}/openapi.json").json()["paths"]) == {"/api/v2/submissions/{ticket}"}
+    old_handout = requests.post(f"{url}/api/v1/attempts", headers=student.headers)
+    assert old_handout.status_code == 410 and "out of date" in old_handout.json()["detail"]
     crowd = iter([Student(url, token) for token in enrolled(folder, 8)] * 15)
 
-    @given(st.data())
-    def with_one_value_replaced(data):
-        sender = next(crowd)
-        issued = sender.begin().json()
-        body = holder = answers(issued)
-        for _ in range(data.draw(st.integers(2, 9))):
-            parent, place = (
-                holder,
-                data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder)))),
-            )
-            if not (isinstance(holder := parent[place], (dict, list)) and holder):
-                break
-        parent[place] = data.draw(JSON)
-        reply = sender.send(issued, data=json.dumps(body))
-        assert reply.status_code in (200, 422) and "our fault" not in reply.text
+    @given(st.lists(st.sampled_from(["", "\0", "\ud800", GAUSSIAN])) | JSON, st.just({}) | JSON)
+    def with_any_values(cells, modules):
+        sender, ticket = next(crowd), secrets.token_hex(16)
+        reply = sender.put(ticket, data=json.dumps({"cells": cells, "modules": modules}))
+        assert reply.status_code == 422 or "our fault" not in json.dumps(sender.receipt(ticket))
 
-    with_one_value_replaced()
+    with_any_values()
     assert len(grades(folder)) == 8
 
 
-def test_two_servers_share_attempts_races_and_the_rate_limit(folder):
-    [token] = enrolled(folder, 1)
+def test_endless_loops_hold_up_nobody_else(served, folder):
+    _, looping, other = served
+    endless = [looping.send([starting_with(GAUSSIAN, "while True: pass")]) for _ in range(6)]
+    assert [score(other.submit()) for _ in range(3)] == [100] * 3
+    assert all(looping.get(ticket).json()["verdicts"] is None for ticket in endless)
+    assert grades(folder)["student-01"] == ("", "review")
+
+
+def test_two_servers_share_the_queue_and_the_rate_limit(folder):
+    tokens = enrolled(folder, 4)
     with serving(folder) as (one, _), serving(folder, "--workers", "2") as (two, _), ThreadPoolExecutor(8) as threads:
-        sides = [Student(one, token), Student(two, token)]
-        issued = sides[0].begin().json()
-        bodies = [answers(issued), answers(issued, EIGHTY)]
-        receipts = threads.map(lambda n: sides[n % 2].send(issued, json=bodies[n % 2]).text, range(8))
-        assert len(set(receipts)) == 1
-        codes = list(threads.map(lambda n: sides[n % 2].begin().status_code, range(30)))
-        assert sorted(codes) == [201] * 19 + [429] * 11
-        assert 429 in {sides[0].send(issued, json=bodies[0]).status_code for _ in range(250)}
+        sides = [Student(one, tokens[0]), Student(two, tokens[0])]
+        same = threads.map(lambda n: sides[n % 2].put("0" * 32, json={"cells": SOLVED[:2]}).status_code, range(8))
+        assert set(same) == {202} and len(stored(folder)[0]) == 1
+        codes = threads.map(lambda n: sides[n % 2].put(json={"cells": SOLVED[:2]}).status_code, range(30))
+        assert sorted(codes) == [202] * 19 + [429] * 11
+        assert [score(Student(two, token).receipt(Student(one, token).send())) for token in tokens[1:]] == [100] * 3
+        wait_until(lambda: len(stored(folder)[1]) == 23)
+        assert 429 in {sides[0].get("1" * 32).status_code for _ in range(1250)}
+    with Course(folder) as course:
+        assert course.engine.dialect.name == "sqlite" or set(map(len, stored(folder)[1].values())) == {1}
 
 
-def test_kill_9_under_load_loses_no_acknowledged_attempt(folder):
-    tokens, acknowledged = enrolled(folder, 8), set()
+def test_kill_9_under_load_loses_nothing_acknowledged_and_a_restart_carries_on(folder):
+    tokens, acknowledged = enrolled(folder, 8), []
 
-    def submit_until_refused(student):
-        with suppress(requests.RequestException, KeyError):
+    def submit_until_refused(token):
+        with suppress(requests.RequestException):
             for _ in range(20):
-                issued = student.begin().json()
-                run = {"answers": [{"failure": {"kind": "undefined"}}] * len(issued["inputs"]["estimateGaussian"])}
-                if student.send(issued, json={"functions": [{"parts": [1], "source": "", "run": run}]}).ok:
-                    acknowledged.add(issued["id"])
+                acknowledged.append((token, Student(url, token).send(SOLVED[:2])))
                 if len(acknowledged) >= 60:
-                    process.kill()
+                    for each in family:
+                        with suppress(psutil.NoSuchProcess):
+                            each.kill()
 
     with serving(folder) as (url, process), ThreadPoolExecutor(8) as threads:
-        list(threads.map(submit_until_refused, [Student(url, token) for token in tokens]))
-    with Course(folder) as course:
-        assert acknowledged <= {row.id for row in course.read(attempts.select()) if row.submitted_at}
-    assert process.returncode == -9 and 60 <= len(acknowledged) < 160
+        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+        list(threads.map(submit_until_refused, tokens))
+    assert 60 <= len(acknowledged) < 160 and len(stored(folder)[1]) < len(acknowledged)
+    with serving(folder) as (url, _):
+        assert {score(Student(url, token).receipt(ticket)) for token, ticket in acknowledged} == {15}
+
+
+def test_a_lost_grading_process_is_replaced(tmp_path):
+    [token] = enrolled(folder := tmp_path / "course", 1)
+    with serving(folder) as (url, process):
+        [grading] = psutil.Process(process.pid).children()
+        grading.kill()
+        assert score(Student(url, token).submit()) == 100
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
 
 
 def test_the_instructors_pages_in_a_browser(served, folder, page):
@@ -170,6 +229,12 @@ def test_the_instructors_pages_in_a_browser(served, folder, page):
     page.locator("#everyone").get_by_text("student-01").click()
     page.locator(".attempt > summary").click()
     assert "<script>alert(1)" in page.inner_text(".attempt") and page.locator("script").count() == 0
-    page.get_by_text("Sign out").click()
-    page.goto(url)
-    assert page.inner_text("h1") == "Instructor sign-in"
+    [cookie] = page.context.cookies()
+    assert (
+        cookie["value"] != password and requests.get(url, cookies={"ex8_instructor": cookie["value"]}).url == f"{url}/"
+    )
+    with page.expect_navigation():
+        page.get_by_text("Sign out").click()
+    assert requests.get(url, cookies={"ex8_instructor": cookie["value"]}).url.endswith("/sign-in")
+    behind_a_proxy = {"headers": {"Origin": "https://ex8.example.edu"}, "allow_redirects": False}
+    assert "Secure" in requests.post(f"{url}/sign-in", {"password": password}, **behind_a_proxy).headers["Set-Cookie"]

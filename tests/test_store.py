@@ -1,34 +1,77 @@
 """The database's schema, and courses that earlier releases wrote."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import pytest
+import sqlalchemy as sql
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 
-from ex8_staff.course import tables
+from ex8_staff.course import ledger, tables
 from ex8_staff.course.store import Course
-from tests.support import ex8
+from ex8_staff.course.tokens import student_with_token
+from ex8_staff.paths import STAFF
+from tests.support import ex8, outcomes, save, table
 
 STORED = Path(__file__).with_name("stored")
+OLD_TOKEN = "ex8_6d6abf854ad3df767487a9331480d932"  # of student-01 in that simulated course
 
 
-def test_the_migrations_build_the_declared_schema(folder):
-    with Course(folder, create=True) as course, course.engine.connect() as connection:
+def assert_has_the_declared_schema(course):
+    with course.engine.connect() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == tables.VERSION
         assert compare_metadata(context, tables.metadata) == []
 
 
-@pytest.mark.parametrize("dump", sorted(STORED.glob("*.sql")), ids=lambda path: path.stem)
-def test_a_stored_course_opens_whole(dump, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "course.db")) as database:
+def restore(dump, folder):
+    """Put a dump of a released course in the folder's database, which may be PostgreSQL."""
+    folder.mkdir()
+    path = folder / "course.db" if "EX8_DATABASE_URL" not in os.environ else folder.with_name("source.db")
+    with closing(sqlite3.connect(path)) as database:
         database.executescript(dump.read_text(encoding="utf-8"))
-    ex8("export", "--to", "csv", "--course", tmp_path)
-    assert (tmp_path / "grades.csv").read_text() == dump.with_suffix(".csv").read_text()
-    assert "smallest case" in (tmp_path / "feedback/student-01.html").read_text(encoding="utf-8")
+    if url := os.environ.get("EX8_DATABASE_URL"):
+        (folder / "database-url").write_text(url)
+        source, old = sql.create_engine(f"sqlite:///{path}", poolclass=sql.NullPool), sql.MetaData()
+        old.reflect(source)
+        with (
+            sql.create_engine(url.replace("://", "+psycopg://"), poolclass=sql.NullPool).begin() as target,
+            source.connect() as rows,
+        ):
+            settings = Config(attributes={"connection": target})
+            settings.set_main_option("script_location", str(STAFF / "course/migrations"))
+            command.upgrade(settings, dump.stem)
+            for each in (each for each in old.sorted_tables if each.name != "alembic_version"):
+                target.execute(each.insert(), rows.execute(each.select()).mappings().all())
+
+
+def test_a_course_in_schema_0001_opens_whole_and_no_settled_mark_changes_silently(folder, sandbox, tmp_path):
+    """The dump and its grades.csv were written by the release that had that schema."""
+    restore(STORED / "0001.sql", folder)
+    assert "up to date" in ex8("grade", "--again", "--course", folder)
+    before, now = table(STORED / "0001.csv"), table(folder / "grades.csv")
+    differs = {"late_101": "how late", "student-02": "An earlier file", "student-05": "after the override"}
+    assert before.keys() == now.keys()
+    for student, row in now.items():
+        if student in differs:
+            assert row["status"] == "review" and differs[student] in row["note"]
+        else:
+            assert row | {"note": ""} == before[student] | {"note": ""}
+    page = (folder / "feedback/student-01.html").read_text(encoding="utf-8")
+    assert "Regularisation is missing" in page and "lambda_ = 0" in page
+    with Course(folder) as course:
+        assert student_with_token(course, OLD_TOKEN) == "student-01" and len(ledger.read_sent(course)) == 6
+        assert_has_the_declared_schema(course)
+
+    ex8("deadline", "none", "--course", folder)
+    ex8("override", "student-02", "--reason", "It should", "--course", folder)
+    ex8("grade", save(tmp_path / "student-01.ipynb"), "--course", folder)
+    rows = outcomes(table(folder / "grades.csv"))
+    assert {rows[student] for student in ("late_101", "student-01", "student-02", "student-08")} == {("100", "graded")}
 
 
 def test_a_course_that_cannot_be_opened_is_left_alone(tmp_path):

@@ -24,7 +24,7 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         *(assignment.data, assignment.build, assignment.release, assignment.gradescope),
-        *(marks.grade, marks.override, marks.export),
+        *(marks.grade, marks.assign, marks.override, marks.export),
         *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve),
     ],
 )

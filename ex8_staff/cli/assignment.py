@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from ex8 import classic
-from ex8.config import checked_endpoint
+from ex8.config import Config, checked_endpoint
 from ex8.errors import Ex8Error
-from ex8_staff.cli.options import FILE, FOLDER
+from ex8_staff.cli.options import COURSE, FILE, FOLDER, follow_config, open_course, refresh
+from ex8_staff.course.lateness import Deadline
 from ex8_staff.paths import staff_config
 
 
@@ -51,12 +52,20 @@ def release(out: Path, endpoint: str | None) -> None:
 
 @click.command()
 @click.option("--out", type=FILE, default="autograder.zip", show_default=True, help="The zip to write.")
-def gradescope(out: Path) -> None:
-    """Build a Gradescope autograder."""
+@COURSE
+def gradescope(out: Path, folder: Path) -> None:
+    """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
+    from ex8_staff.course.policy import Policy
     from ex8_staff.exports.gradescope.build import build_autograder
 
-    config = staff_config()
-    build_autograder(out, config)
+    config, deadline = staff_config(), None
+    if folder.exists():
+        follow_config(course := open_course(folder), None)
+        policy = Policy.of(course.settings())
+        config, deadline = Config(None, policy.points, policy.seconds), policy.deadline
+        refresh(course)
+    build_autograder(out, config, deadline)
+    click.echo(f"Gradescope's own due dates hold. {(deadline or Deadline(0)).policy()}")
     click.echo(
         f"Upload {out} to a programming assignment worth {sum(config.points.values()):g} points. It holds the solution."
     )

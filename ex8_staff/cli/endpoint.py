@@ -1,32 +1,31 @@
-"""Commands that run the grading endpoint."""
+"""Commands that set up a class, and run its endpoint."""
 
 from pathlib import Path
 
 import click
 
 from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, adopt_points, open_course
-from ex8_staff.paths import staff_config
+from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, follow_config, open_course, refresh, section_option
 
 
 @click.command()
 @click.argument("file", type=EXISTING)
 @COURSE
-def roster(file: Path, folder: Path) -> None:
+@section_option("Put this before each id, for sections whose ids repeat.")
+def roster(file: Path, folder: Path, section: str) -> None:
     """Enrol a class from a CSV file, and write its tokens."""
     from ex8_staff.course.roster import enrol, read_roster
     from ex8_staff.course.tokens import TOKENS_FILE
 
-    people = read_roster(file)
-    new, absent = enrol(open_course(folder, create=True), people)
-    click.echo(
-        f"{counted(len(people), 'student')} in {file}: {new} new, and {len(people) - new} who keep their tokens."
-    )
-    click.echo(f"Send each student their own token from {folder / TOKENS_FILE}.")
+    listed, course = read_roster(file, section), open_course(folder, create=True)
+    (new, absent), everyone = enrol(course, listed), len(listed.people)
+    click.echo(f"{counted(everyone, 'student')} in {file}: {new} new, and {everyone - new} who keep their tokens.")
+    click.echo(f"If they will submit from the notebook, send each their own token from {folder / TOKENS_FILE}.")
     if absent:
         click.echo(
             f"{counted(absent, 'earlier token')} still valid, but no longer in that file. ex8 token issues a new one."
         )
+    refresh(course)
 
 
 @click.command()
@@ -34,48 +33,66 @@ def roster(file: Path, folder: Path) -> None:
 @COURSE
 def token(student: str, folder: Path) -> None:
     """Reissue one student's token. The old one stops working."""
-    from ex8_staff.course.students import existing_student
+    from ex8_staff.course.gradebook import Gradebook
     from ex8_staff.course.tokens import TOKENS_FILE, issue_tokens
 
-    course = open_course(folder)
-    student = existing_student(course, student)
-    with course.writing() as connection:
-        issue_tokens(connection, folder, [student])
-    click.echo(f"The new token of {student} is in {folder / TOKENS_FILE}.")
+    book = Gradebook(open_course(folder))
+    students = book.students_called(student)
+    with book.course.revising() as connection:
+        issue_tokens(connection, folder, students)
+    click.echo(f"The new token of {', '.join(students)} is in {folder / TOKENS_FILE}.")
+    refresh(book.course)
 
 
 @click.command()
 @click.argument("when")
 @click.option("--zone", help="A time zone, such as Europe/Berlin. Later commands reuse it.")
+@click.option("--late-per-day", type=float, metavar="PERCENT", help="Count late work, less this for each day begun.")
+@click.option("--grace-days", type=float, default=0, metavar="N", help="Days after the deadline that cost nothing.")
 @click.option("--student", help="Give this student an extension, and leave the class's deadline alone.")
 @COURSE
-def deadline(when: str, zone: str | None, student: str | None, folder: Path) -> None:
-    """Set the deadline or an extension.
+def deadline(
+    when: str, zone: str | None, late_per_day: float | None, grace_days: float, student: str | None, folder: Path
+) -> None:
+    """Set the deadline and the late policy, or an extension.
 
-    WHEN is written as "2027-03-15 23:59", or is "none".
+    WHEN is written as "2027-03-15 23:59", or is "none". Without --late-per-day, late work does not count.
     """
     from ex8_staff.course.deadline import set_deadline
-    from ex8_staff.course.students import existing_student
+    from ex8_staff.course.decisions import extend
+    from ex8_staff.course.gradebook import Gradebook
 
-    course = open_course(folder)
-    click.echo(set_deadline(course, when, zone, student and existing_student(course, student)))
+    if not (0 <= (late_per_day or 0) <= 100 and 0 <= grace_days <= 365):
+        raise click.UsageError("--late-per-day is from 0 to 100, and --grace-days from 0 to 365.")
+    if student and (late_per_day is not None or grace_days):
+        raise click.UsageError("The late policy is the whole class's. Leave it out of an extension.")
+    course = open_course(folder, create=not student)
+    if student:
+        book = Gradebook(course)
+        click.echo("\n".join(extend(book, each, when, zone) for each in book.students_called(student)))
+    else:
+        click.echo(set_deadline(course, when, zone, late_per_day, grace_days))
+    refresh(course)
 
 
 @click.command()
 @COURSE
+@CONFIG
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Keep this, and put an HTTPS proxy in front.")
-@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Server processes.")
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes that answer requests.")
 @click.option("--new-password", is_flag=True, help="Replace the instructor's password.")
-def serve(folder: Path, port: int, host: str, workers: int, new_password: bool) -> None:
+def serve(folder: Path, config: Path | None, port: int, host: str, workers: int, new_password: bool) -> None:
     """Run the grading endpoint and the instructor's page."""
     from ex8_staff.course.tokens import PASSWORD_FILE, ensure_password
-    from ex8_staff.server.app import check_port, serve
+    from ex8_staff.server.app import check_port, grading, serve
 
     check_port(host, port)
     course = open_course(folder, create=True)
-    adopt_points(course, staff_config())
-    ensure_password(course, new_password)
-    click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")
-    click.echo(f"That address is also the instructor's page. Its password is in {folder / PASSWORD_FILE}.")
-    serve(folder, host, port, workers)
+    with grading(folder):
+        follow_config(course, config)
+        ensure_password(course, new_password)
+        refresh(course)
+        click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")
+        click.echo(f"That address is also the instructor's page. Its password is in {folder / PASSWORD_FILE}.")
+        serve(folder, host, port, workers)

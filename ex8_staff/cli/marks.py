@@ -1,52 +1,64 @@
 """Commands that give marks and send them on."""
 
-from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from ex8.errors import Ex8Error
-from ex8.words import counted
-from ex8_staff.cli.options import COURSE, EXISTING, FILE, adopt_points, open_course
-from ex8_staff.paths import staff_config
+from ex8.words import counted, number
+from ex8_staff.cli.options import (
+    CONFIG,
+    COURSE,
+    EXISTING,
+    FILE,
+    follow_config,
+    open_course,
+    refresh,
+    section_option,
+    summarise,
+)
 
-MAX_LISTED = 15
 EXPORT_NEEDS = {
     "canvas": "the gradebook that you exported from Canvas",
     "moodle": "the grading worksheet that you downloaded from Moodle",
+    "blackboard": "the Grade Center file that you downloaded from Blackboard",
+    "brightspace": "the grades that you exported from Brightspace",
     "nbgrader": "your nbgrader course's gradebook.db",
 }
 
 
 @click.command()
-@click.argument("path", type=EXISTING)
+@click.argument("path", type=EXISTING, required=False)
 @COURSE
-@click.option("--again", is_flag=True, help="Regrade even what has not changed, say after installing a package.")
+@section_option("Keep these students apart from namesakes in other sections.")
+@CONFIG
+@click.option("--again", is_flag=True, help="Regrade every stored submission, even those that are up to date.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights. Only the time limit holds.")
-def grade(path: Path, folder: Path, again: bool, unconfined: bool) -> None:
-    """Grade a notebook, a folder or a zip."""
-    from ex8_staff.grading.batch import grade_path
-    from ex8_staff.reports.folder import write_reports
+def grade(path: Path | None, folder: Path, section: str, config: Path | None, again: bool, unconfined: bool) -> None:
+    """Grade a notebook, a folder or a zip.
+
+    With or without PATH, it also grades what the course holds that is waiting, timed out or out of date.
+    """
+    from ex8_staff.grading.pool import Pool
 
     if path and path.resolve() == folder.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
-    config, course = staff_config(), open_course(folder, create=True)
-    try:
-        tally = grade_path(path, course, config, not unconfined, again)
-        click.echo(f"{counted(tally.total(), 'submission')}: {', '.join(f'{n} {what}' for what, n in tally.items())}.")
-    except KeyboardInterrupt:
-        raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
-    adopt_points(course, config)  # only now, so that a refused run changes nobody's total
-    rows = write_reports(course)
-    statuses = ", ".join(f"{n} {status}" for status, n in Counter(row.status for row in rows).most_common())
-    click.echo(f"The course has {counted(len(rows), 'student')}: {statuses}.")
-    noted = sorted(
-        (row for row in rows if row.notes and row.status != "missing"), key=lambda row: row.status == "graded"
-    )
-    for row in noted[:MAX_LISTED]:
-        click.echo(f"  {row.student.id} ({row.status}): {' '.join(row.note.split())}")
-    if len(noted) > MAX_LISTED:
-        click.echo(f"  … and {len(noted) - MAX_LISTED} more with a note.")
+    with Pool([*filter(None, [path]), folder], not unconfined) as pool, ExitStack() as resources:
+        from ex8_staff.grading import batch
+
+        course = open_course(folder, create=bool(path))
+        found = batch.find(course, path, section, resources) if path else []
+        pool.prove()
+        follow_config(course, config)  # only now, so that a refused run changes nobody's total
+        try:
+            tally = batch.grade_due(course, pool, batch.store(course, found, section), again)
+        except KeyboardInterrupt:
+            refresh(course)
+            raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
+    kinds = ", ".join(f"{n} {what}" for what, n in tally.items())
+    click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
+    summarise(refresh(course))
     click.echo(f"Open {folder / 'report.html'}. Beside it are grades.csv, and the students' pages in feedback/.")
 
 
@@ -54,22 +66,43 @@ def grade(path: Path, folder: Path, again: bool, unconfined: bool) -> None:
 @click.argument("student")
 @click.argument("marks", nargs=-1, metavar="[PART=POINTS]...")
 @click.option("--reason", required=True, help="Kept with the mark, and shown to the student.")
+@click.option("--handed-in", metavar="WHEN", help="The time of the work that is late by an unknown amount.")
 @COURSE
-def override(student: str, marks: list[str], reason: str, folder: Path) -> None:
-    """Set marks by hand, or accept a row under review.
+def override(student: str, marks: list[str], reason: str, handed_in: str | None, folder: Path) -> None:
+    """Set marks by hand, or accept a row as it stands.
 
-    3=20 gives part 3 twenty points, and 3=auto withdraws that. With no marks, the row is accepted as it is.
+    3=20 gives part 3 twenty points, and 3=auto withdraws that. With no marks, the row is accepted.
     """
-    from ex8_staff.course.overrides import record_override
-    from ex8_staff.course.students import existing_student
-    from ex8_staff.reports.folder import write_reports
+    from ex8_staff.course import decisions
+    from ex8_staff.course.gradebook import Gradebook
 
-    course = open_course(folder)
-    student = existing_student(course, student)
-    record_override(course, student, marks, reason)
-    [row] = [row for row in write_reports(course) if row.student.id == student]
-    total = "no total until every part has a mark" if row.total is None else f"{row.total:g}"
-    click.echo(f"{student}: {total} ({row.status}).")
+    book = Gradebook(open_course(folder))
+    students = book.students_called(student)
+    for each in students:
+        decisions.override(book, each, marks, handed_in, reason)
+    for row in (row for row in refresh(book.course) if row.student.id in students):
+        total = number(row.mark.total) or "no total until every part has a mark"
+        click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.questions]))
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("students", nargs=-1, metavar="[STUDENT]...")
+@click.option("--undo", is_flag=True, help="Take back the assignment of NAME.")
+@click.option("--nobody", is_flag=True, help="Set the work aside: it is no student's.")
+@click.option("--by-name", is_flag=True, help="With no NAME: give waiting work to the one student of its full name.")
+@COURSE
+def assign(name: str | None, students: tuple[str, ...], undo: bool, nobody: bool, by_name: bool, folder: Path) -> None:
+    """Give the work filed under NAME to a student, or to each member of a group."""
+    from ex8_staff.course import decisions
+    from ex8_staff.course.gradebook import Gradebook
+
+    if bool(students) + undo + nobody + by_name != 1 or by_name == bool(name):
+        raise click.UsageError("Give NAME with its students, with --undo or with --nobody; or give --by-name alone.")
+    book = Gradebook(open_course(folder))
+    said = [decisions.assign(book, name, None if undo else list(students))] if name else decisions.assign_by_name(book)
+    click.echo("\n".join(said) or "No waiting work bears the full name of exactly one student.")
+    refresh(book.course)
 
 
 @click.command()
@@ -77,14 +110,17 @@ def override(student: str, marks: list[str], reason: str, folder: Path) -> None:
 @click.option("--to", type=click.Choice(["csv", *EXPORT_NEEDS], case_sensitive=False), required=True)
 @COURSE
 @click.option("--column", help="The assignment's column in FILE, if that is not clear.")
-@click.option("--out", type=FILE, help="Where to write the filled-in copy of FILE.  [default: in the course's folder]")
-def export(file: Path | None, to: str, folder: Path, column: str | None, out: Path | None) -> None:
+@section_option("FILE is the gradebook of this section alone.")
+@click.option("--out", type=FILE, help="Where to write the file to upload.  [default: in the course's folder]")
+def export(file: Path | None, to: str, folder: Path, column: str | None, section: str, out: Path | None) -> None:
     """Write the marks out.
 
-    FILE is a Canvas gradebook or a Moodle worksheet, which is copied, or an nbgrader gradebook.db, which is updated.
+    FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
     """
-    from ex8_staff.exports import gradebooks
-    from ex8_staff.reports.folder import grades_csv, write_reports
+    from ex8_staff.course.policy import Policy
+    from ex8_staff.exports.gradebooks import READERS
+    from ex8_staff.exports.upload import fill
+    from ex8_staff.reports.folder import grades_csv
     from ex8_staff.textfiles import write_privately
 
     if to != "csv" and not file:
@@ -92,7 +128,9 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, out: Pa
     if (to == "csv" and file) or (to == "nbgrader" and out):
         raise click.UsageError(f"--to {to} takes no {'FILE' if to == 'csv' else '--out'}.")
     course = open_course(folder)
-    rows, points = write_reports(course), course.points()
+    rows, points = refresh(course), Policy.of(course.settings()).points
+    if section and not (rows := [row for row in rows if row.is_in(section)]):
+        raise Ex8Error(f"The course has no section {section!r}.")
     if not file:
         if out:
             write_privately(out, grades_csv(rows))
@@ -101,13 +139,13 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, out: Pa
     if to == "nbgrader":
         from ex8_staff.exports.nbgrader import write_gradebook
 
-        outcome, place = write_gradebook(file, rows, points), str(file)
+        outcome, place = write_gradebook(file, rows, points, section), str(file)
     else:
         out = out or folder / f"{to}-upload.csv"
         if out.resolve() == file.resolve():
             raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
-        target = (gradebooks.canvas_gradebook if to == "canvas" else gradebooks.moodle_worksheet)(file, column)
-        outcome = gradebooks.fill(target, rows, sum(points.values()))
-        write_privately(out, target.sheet.to_bytes())
+        target = READERS[to](file, column)
+        content, outcome = fill(target, rows, sum(points.values()), section)
+        write_privately(out, content)
         place = f'{out}, column "{target.sheet.header[target.column]}"'
     click.echo("\n  ".join([f"Wrote {counted(outcome.written, 'mark')} to {place}.", *outcome.remarks]))

@@ -1,31 +1,83 @@
 """What several commands share."""
 
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ex8.config import Config
+from ex8.words import counted
 
 if TYPE_CHECKING:
+    from ex8_staff.course.gradebook import Row
+    from ex8_staff.course.identity import Waiting
     from ex8_staff.course.store import Course
 
+Command = TypeVar("Command", bound=Callable[..., Any])
+MAX_LISTED = 15
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
 COURSE = click.option(
     "--course", "folder", type=FOLDER, default="course", show_default=True, help="The course's folder."
 )
+CONFIG = click.option("--config", type=FILE, help="Take the points and the time limit from this file.")
 
 
-def adopt_points(course: "Course", config: Config) -> None:
-    if (before := course.points()) != config.points:
-        old, new = (", ".join(f"{value:g}" for value in points.values()) for points in (before, config.points))
-        click.echo(f"The points change from {old} to {new}, for everyone in the course, as grader_config.json says.")
-    course.set("points", config.points)
+def _section(context: click.Context, option: click.Parameter, typed: str) -> str:
+    if not typed.isprintable() or len(typed) > 100:
+        raise click.BadParameter("it must be a short name")
+    return typed.strip(" /")
+
+
+def section_option(help: str) -> Callable[[Command], Command]:
+    return click.option("--section", default="", metavar="NAME", callback=_section, help=help)
 
 
 def open_course(folder: Path, create: bool = False) -> "Course":
+    """A new course takes its points from the config in the current folder."""
     from ex8_staff.course.store import Course
 
-    return click.get_current_context().with_resource(Course(folder, create))
+    course = click.get_current_context().with_resource(Course(folder, create))
+    if course.get("points") is None:
+        follow_config(course, None)
+    return course
+
+
+def follow_config(course: "Course", named: Path | None) -> None:
+    from ex8_staff.course.policy import take_config
+
+    if said := take_config(course, named):
+        click.echo(said)
+
+
+def refresh(course: "Course") -> list["Row"]:
+    """Bring the course folder's files up to date, and say what work is still nobody's."""
+    from ex8_staff.reports.folder import write_reports
+
+    rows, waiting = write_reports(course)
+    _say_waiting(waiting)
+    return rows
+
+
+def summarise(rows: list["Row"]) -> None:
+    statuses = ", ".join(f"{n} {status}" for status, n in Counter(row.mark.status for row in rows).most_common())
+    click.echo(f"The course has {counted(len(rows), 'student')}{': ' * bool(rows)}{statuses}.")
+    noted = sorted((row for row in rows if row.note and row.entries), key=lambda row: row.mark.status == "graded")
+    _say_some([f"{row.student.id} ({row.mark.status}): {' '.join(row.note.split())}" for row in noted])
+
+
+def _say_waiting(waiting: list["Waiting"]) -> None:
+    if waiting:
+        click.echo(
+            f"Work under {counted(len(waiting), 'name')} counts for nobody until you run ex8 assign NAME STUDENT:"
+        )
+        _say_some(list(map(str, waiting)))
+
+
+def _say_some(lines: list[str]) -> None:
+    for line in lines[:MAX_LISTED]:
+        click.echo(f"  {line}")
+    if len(lines) > MAX_LISTED:
+        click.echo(f"  … and {len(lines) - MAX_LISTED} more, which the report lists.")

@@ -1,130 +1,128 @@
-"""The one rule for marks: a part gets its override, or else the best of the newest file and the on-time attempts."""
+"""Reads the ledger, and applies the rule to each student. Every page, file and receipt shows these rows."""
 
-import math
+import difflib
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
 
-import sqlalchemy as sql
-
-from ex8.parts import PARTS
-from ex8.verdict import Verdict, verdict_from_json
-from ex8.words import counted, named_parts
-from ex8_staff.course.deadline import is_late
+from ex8.errors import Ex8Error
+from ex8.verdict import Verdict
+from ex8.words import listed
+from ex8_staff.course import ledger
+from ex8_staff.course.identity import Identities, Waiting
+from ex8_staff.course.lateness import UNKNOWN, Deadline, timing
+from ex8_staff.course.policy import Policy
+from ex8_staff.course.records import Decision, Outcome, Student, Submission
+from ex8_staff.course.rule import Entry, Mark, mark
 from ex8_staff.course.store import Course
-from ex8_staff.course.tables import attempts, file_results, overrides, students
+from ex8_staff.course.tables import worksheet_times
 
 
 @dataclass
 class Row:
-    student: Any  # their row of the students table
-    marks: dict[int, float | None] = field(default_factory=lambda: dict.fromkeys(PARTS))
-    status: Literal["graded", "review", "unreadable", "missing"] = "missing"
-    notes: list[str] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)  # for a part that never passed, the latest word on it
-    code: dict[str, str] = field(default_factory=dict)
+    student: Student
+    mark: Mark
+    entries: list[Entry]
+    decisions: list[Decision]
+    deadline: Deadline | None  # with their extension
+    hints: list[str] = field(default_factory=list)  # for staff alone, since they name other people's files
 
     @property
-    def total(self) -> float | None:
-        return None if None in self.marks.values() else sum(mark or 0 for mark in self.marks.values())
+    def may_be_others(self) -> bool:
+        """Whether it is still open whose code this is."""
+        return any(doubt.key.startswith("whose:") for doubt in self.mark.doubts)
+
+    def is_in(self, section: str) -> bool:
+        return self.student.id.startswith(f"{section}/") or any(e.submission.section == section for e in self.entries)
+
+    def id_within(self, section: str) -> str:
+        return self.student.id.removeprefix(f"{section}/") if section else self.student.id
 
     @property
     def note(self) -> str:
-        return " ".join(self.notes)
+        return " ".join([*self.mark.questions, *self.mark.notes, *self.hints])
 
 
-def gradebook(course: Course, only: str | None = None) -> list[Row]:
-    def by_student(query: Any) -> dict[str, list[Any]]:
-        found = defaultdict(list)
-        for record in course.read(query if only is None else query.filter_by(student=only)):
-            found[record.student].append(record)
-        return found
+class Gradebook:
+    """All but results and the endpoint's submissions are read once. They hold until the course's revision changes."""
 
-    points, deadline = course.points(), course.get("deadline")
-    everyone = course.read(students.select() if only is None else students.select().filter_by(id=only))
-    # Feedback and code are large, so they are loaded only for the newest file and on-time attempt.
-    newest_files = sql.select(sql.func.max(file_results.c.id)).group_by(file_results.c.student)
-    files = by_student(file_results.select().where(file_results.c.id.in_(newest_files)))
-    history = by_student(sql.select(file_results.c.student, file_results.c.passed))
-    light = attempts.c["id", "student", "submitted_at", "passed", "rechecked_at", "unconfirmed"]
-    tries = by_student(sql.select(*light).where(attempts.c.submitted_at.is_not(None)).order_by(attempts.c.submitted_at))
-    on_time = {s.id: [a for a in tries[s.id] if not is_late(a.submitted_at, deadline, s.extension)] for s in everyone}
-    newest_tries: Any = sql.bindparam("ids", [own[-1].id for own in on_time.values() if own], literal_execute=True)
-    last_tries = by_student(attempts.select().where(attempts.c.id.in_(newest_tries)))
-    decisions = by_student(overrides.select().order_by(overrides.c.id))
+    def __init__(self, course: Course) -> None:
+        settings = course.settings()
+        self.course, self.revision, self.policy = course, settings.get("revision"), Policy.of(settings)
+        decisions = ledger.read_decisions(course)
+        self.identities = Identities(ledger.read_students(course), ledger.read_files(course), decisions)
+        self._decisions: dict[str, list[Decision]] = defaultdict(list)
+        for decision in decisions:
+            for student in self.identities.students_named(decision.name):
+                self._decisions[student].append(decision)
+        self._worksheet_times: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+        for row in course.read(worksheet_times.select()):
+            self._worksheet_times[row.student, row.moodle_id].append(row.time)
 
-    rows = []
-    for student in everyone:
-        row, own = Row(student), student.id
-        doubts = _add_file(row, files[own][0], history[own], points) if files[own] else {}
-        if tries[own]:
-            _add_attempts(row, tries[own], on_time[own], next(iter(last_tries[own]), None), doubts, points)
-        _add_decisions(row, decisions[own], doubts, points)
-        row.verdicts = [replace(verdict, worth=points[verdict.part]) for verdict in row.verdicts]
-        rows.append(row)
-    return sorted(rows, key=lambda row: (row.student.id.casefold(), row.student.id))
+    def everyone(self) -> tuple[list[Row], list[Waiting]]:
+        sent = defaultdict(list)
+        for submission in ledger.read_sent(self.course):
+            sent[submission.label.name].append(submission)
+        outcomes, students = ledger.read_outcomes(self.course), self.identities.students
+        rows = {
+            name: self._row(
+                students[name], [s for sender in self.identities.senders(name) for s in sent[sender]], outcomes
+            )
+            for name in sorted(students, key=lambda name: (name.casefold(), name))
+        }
+        waiting = self.identities.waiting({name for name, row in rows.items() if row.entries})
+        for work in waiting:
+            if work.likeliest:
+                rows[work.likeliest.id].hints.append(f"{work.label.name} waits for ex8 assign, and may be theirs.")
+        return list(rows.values()), waiting
 
+    def row(self, student: str) -> Row:
+        sent = ledger.read_sent(self.course, self.identities.senders(student))
+        ids = [submission.id for submission in (*sent, *self.identities.files.get(student, []))]
+        return self._row(self.identities.students[student], sent, ledger.read_outcomes(self.course, ids))
 
-Doubts = dict[int, float]  # each part that a person should look at, and since when
+    def feedback(self, rows: list[Row]) -> dict[str, list[Verdict]]:
+        """For each part, the verdict on the work that counts, bearing the points that count."""
+        stored = ledger.read_verdicts(self.course, (e.results[-1].id for row in rows for e in row.mark.shown.values()))
+        feedback: dict[str, list[Verdict]] = {}
+        for row in rows:
+            feedback[row.student.id] = []
+            for part, points in row.mark.points.items():
+                entry, worth = row.mark.shown.get(part), self.policy.points[part]
+                verdicts = (v for v in stored[entry.results[-1].id] if v.part == part) if entry else iter(())
+                verdict = replace(next(verdicts, Verdict(part, "not attempted", worth)), worth=worth, counted=points)
+                if part in row.mark.overridden:
+                    still_wrong = verdict.status == "wrong" and points != worth
+                    verdict = replace(verdict, status="set by staff", findings=verdict.findings * still_wrong)
+                feedback[row.student.id] += [verdict] * (entry is not None or points is not None)
+        return feedback
 
+    def students_called(self, typed: str) -> list[str]:
+        """One student or, for the name that a group's work is filed under, its members."""
+        ids = list(self.identities.students)
+        alike = [student for student in ids if student.casefold() == typed.strip().casefold()]
+        if found := self.identities.students_named(typed) or (alike if len(alike) == 1 else []):
+            return found
+        if typed in self.identities.owners:
+            raise Ex8Error(f"The work filed under {typed} is nobody's yet. Give it to a student with ex8 assign.")
+        near = alike or difflib.get_close_matches(typed, ids)
+        raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(near) or 'none'}.")
 
-def _add_file(row: Row, file: Any, history: list[Any], points: dict[int, float]) -> Doubts:
-    row.verdicts, row.code, row.notes = [verdict_from_json(raw) for raw in file.verdicts], file.code, list(file.notes)
-    row.status = "graded" if row.verdicts else "unreadable"
-    row.marks |= {v.part: points[v.part] * (v.status == "passed") for v in row.verdicts if v.points is not None}
-    earlier = max(sum(points[part] for part in result.passed) for result in history)
-    if earlier > sum(points[part] for part in file.passed):
-        row.notes.append(f"An earlier file under this name scored {earlier:g}.")
-    return dict.fromkeys(file.undecided if row.verdicts else PARTS, file.graded_at)
-
-
-def _add_attempts(
-    row: Row, tries: list[Any], on_time: list[Any], last: Any, doubts: Doubts, points: dict[int, float]
-) -> None:
-    from_file = {verdict.part: verdict for verdict in row.verdicts}
-    from_last = {raw["part"]: verdict_from_json(raw) for raw in (last.verdicts if last else [])}
-    row.status, row.verdicts, row.code = "graded", [], (last.code if last else {}) | row.code
-    suspect = []
-    for part in PARTS:
-        verdict = from_file.get(part) or from_last.get(part) or Verdict(part, "not attempted", points[part])
-        passes = [attempt for attempt in on_time if part in attempt.passed]
-        if passes and not row.marks[part]:
-            verdict, row.marks[part] = Verdict(part, "passed", points[part]), points[part]
-            doubts.pop(part, None)
-            if any(a.rechecked_at for a in passes) and all(part in a.unconfirmed for a in passes if a.rechecked_at):
-                doubts[part] = max(attempt.rechecked_at or 0 for attempt in passes)
-                suspect.append(part)
-        elif verdict.points is None:
-            doubts.setdefault(part, tries[-1].submitted_at)
-        elif row.marks[part] is None:
-            row.marks[part] = 0
-        row.verdicts.append(verdict)
-    if suspect:
-        row.notes.append(
-            f"{named_parts(suspect)}: passed at the endpoint, but the stored code does not pass when it is run."
-        )
-    if late := len(tries) - len(on_time):
-        with_late = sum(points[part] for part in PARTS if row.marks[part] or any(part in a.passed for a in tries))
-        row.notes.append(
-            f"{counted(late, 'late attempt')} not counted; with late work the total would be {with_late:g}."
-        )
-
-
-def _add_decisions(row: Row, decisions: list[Any], doubts: Doubts, points: dict[int, float]) -> None:
-    for part, decision in {decision.part: decision for decision in decisions}.items():
-        if part is None:
-            row.notes.append(f"Reviewed: {decision.reason}")
-            doubts = {number: since for number, since in doubts.items() if since > decision.made_at}
-        elif decision.points is not None:
-            row.marks[part] = decision.points
-            row.notes.append(f"Part {part} set to {decision.points:g} by the instructor: {decision.reason}")
-            doubts.pop(part, None)
-            if decision.points > points[part]:
-                row.notes.append(f"Part {part} is now worth only {points[part]:g}; override it again.")
-                doubts[part] = math.inf
-    if row.total is not None:
-        row.status = "review" if doubts else "graded"
-    elif any(mark is not None for mark in row.marks.values()) or row.status == "graded":
-        row.status = "review"
-    elif row.status == "missing":
-        row.notes.append("Nothing submitted.")
+    def _row(self, student: Student, sent: list[Submission], outcomes: dict[int, list[Outcome]]) -> Row:
+        own, decisions = [*self.identities.files.get(student.id, []), *sent], self._decisions.get(student.id, [])
+        deadline = self.policy.deadline
+        extension = [None, *(decision.value for decision in decisions if decision.kind == "extension")][-1]
+        if deadline and extension:
+            deadline = replace(deadline, at=max(deadline.at, extension))
+        told = {submission: [d.value] for d in decisions if d.kind == "time" for submission in d.seen}
+        # A worksheet has the time of the newest upload only, so each version needs one of its own.
+        listed_times = self._worksheet_times.get((student.id, student.moodle_id), [])
+        versions = {submission.digest for submission in own if submission.label.route == "moodle"}
+        from_moodle = listed_times if len(listed_times) >= len(versions) else [UNKNOWN]
+        entries = []
+        for submission in own:
+            times = from_moodle if submission.label.route == "moodle" else [submission.label.handed_in]
+            entries.append(
+                Entry(submission, outcomes.get(submission.id, []), timing(told.get(submission.id, times), deadline))
+            )
+        result = mark(entries, decisions, self.policy.points, self.identities.doubts(student))
+        return Row(student, result, entries, decisions, deadline)

@@ -1,85 +1,91 @@
 """Reads a roster, and enrols the students in it."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
+from ex8_staff.course.ledger import read_students
+from ex8_staff.course.matching import Directory, names_agree
+from ex8_staff.course.records import Student
 from ex8_staff.course.store import Course
-from ex8_staff.course.students import place
-from ex8_staff.course.tables import students
+from ex8_staff.course.tables import students, worksheet_times
 from ex8_staff.course.tokens import issue_tokens
-from ex8_staff.lms import canvas_number, is_canvas_header, is_worksheet_header, participant
-from ex8_staff.sheets import Line, Sheet, label, read_sheet
-from ex8_staff.submissions.names import Identity
+from ex8_staff.sheets.people import is_roster, moodle_times, people_in
+from ex8_staff.sheets.reading import read_sheet
 
-ID_COLUMNS = ("student", "student id", "username")
-EMAIL_COLUMNS = ("email address", "email")
 MAX_ID = 200
 
 
-def read_roster(path: Path) -> list[Identity]:
-    def is_header(line: Line, following: Line) -> bool:
-        known = any(label(name) in line.labels for name in (*ID_COLUMNS, *EMAIL_COLUMNS))
-        return known or is_canvas_header(line, following) or is_worksheet_header(line, following)
+@dataclass
+class Roster:
+    people: list[Student]
+    times: dict[Student, str]  # when they handed in, if it is a Moodle worksheet
 
-    sheet = read_sheet(path, is_header, "a column called student, and is not a Canvas or Moodle export")
-    people: dict[str, tuple[int, Identity]] = {}
-    for line, person in _people(sheet):
+
+def read_roster(path: Path, section: str = "") -> Roster:
+    sheet = read_sheet(path, is_roster, "a column called student, and is not a gradebook that we know")
+    listed, people = people_in(sheet), dict[str, tuple[int, Student]]()
+    for line, person in listed:
         place_in_file = f"{path}, line {line.number}"
-        if not person.student:
+        if not person.id:
             raise Ex8Error(f"{place_in_file}: the student's id is empty.")
-        if len(person.student) > MAX_ID or not person.student.isprintable():
+        if len(person.id) > MAX_ID or not person.id.isprintable():
             raise Ex8Error(f"{place_in_file}: the student's id is too long or spans lines. Is a quote left open?")
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", person.student):
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
             raise Ex8Error(
-                f"{place_in_file}: a spreadsheet has rounded the id to {person.student}. Format that column as text."
+                f"{place_in_file}: a spreadsheet has rounded the id to {person.id}. Format that column as text."
             )
-        first_line, first = people.setdefault(person.student.casefold(), (line.number, person))
-        if first != person:
-            raise Ex8Error(f"{place_in_file}: {person.student} is also on line {first_line}, with other details.")
+        for kind, key in (("", person.id), ("Canvas id ", person.canvas_id), ("participant ", person.moodle_id)):
+            first_line, first = people.setdefault(f"{kind}{key or person.id}".casefold(), (line.number, person))
+            if first != person:
+                raise Ex8Error(f"{place_in_file}: {kind}{key} is also on line {first_line}, with other details.")
     if not people:
         raise Ex8Error(f"{path} lists no students.")
-    return [person for _, person in people.values()]
+    times = moodle_times(sheet) if any(person.moodle_id for _, person in listed) else {}
+    listed = [(line, replace(person, id=f"{section}/{person.id}") if section else person) for line, person in listed]
+    handed_in = {person: times[line.number] for line, person in listed if person.moodle_id and line.number in times}
+    return Roster(list(dict.fromkeys(person for _, person in listed)), handed_in)
 
 
-def enrol(course: Course, people: list[Identity]) -> tuple[int, int]:
+def enrol(course: Course, roster: Roster) -> tuple[int, int]:
     """Returns how many tokens were issued, and how many earlier ones tokens.csv no longer has."""
-    with course.writing() as connection:
-        ids = place(connection, people, roster=True)
+    with course.revising() as connection:
+        known = Directory(read_students(course))
+        shared = {email for email, count in Counter(p.email.casefold() for p in roster.people).items() if count > 1}
+        ids = [_id_in_course(known, person, person.email.casefold() not in shared) for person in roster.people]
+        for student, count in Counter(ids).items():
+            if count > 1:
+                raise Ex8Error(f"Two lines of the roster are both {student} in this course, by their ids or emails.")
+        for student, person in zip(ids, roster.people, strict=True):
+            details = {column: value for column, value in asdict(person).items() if value} | {"id": student}
+            if person.moodle_id:  # a number belongs to one assignment, and the newest worksheet says whose it is
+                connection.execute(students.update().filter_by(moodle_id=person.moodle_id).values(moodle_id=None))
+            change = students.update().filter_by(id=student) if student in known.students else students.insert()
+            connection.execute(change.values(details))
+        times = {
+            (s, p.moodle_id, roster.times[p]) for s, p in zip(ids, roster.people, strict=True) if p in roster.times
+        }
+        for new_time in times - {tuple(row) for row in connection.execute(worksheet_times.select())}:
+            connection.execute(worksheet_times.insert().values(new_time))
         have_tokens = {row.id for row in connection.execute(students.select()) if row.token_hash}
         new = [student for student in ids if student not in have_tokens]
         return len(new), issue_tokens(connection, course.folder, new)
 
 
-def _people(sheet: Sheet) -> Iterator[tuple[Line, Identity]]:
-    rows = sheet.rows
-    is_canvas = is_canvas_header(sheet.header, sheet.header)
-    is_worksheet = bool(rows) and sheet.column(*ID_COLUMNS) is None and is_worksheet_header(sheet.header, rows[0])
-    columns = {
-        "id": sheet.column("id") if is_canvas else sheet.column(*ID_COLUMNS),
-        "login": sheet.column("sis login id", "sis user id"),
-        "email": sheet.column(*EMAIL_COLUMNS),
-        "name": sheet.column("student" if is_canvas else "full name", "name"),
-        "first": sheet.column("first name"),
-        "last": sheet.column("last name", "surname"),
-        "identifier": sheet.column("identifier") or 0,
-    }
-    for line in rows:
-        cells = {name: _tidy(line[column]) for name, column in columns.items()}
-        name, email = cells["name"] or f"{cells['first']} {cells['last']}".strip(), cells["email"]
-        if is_canvas:
-            user_id = canvas_number(cells["id"])
-            if user_id and name not in ("Student, Test", "Test Student"):  # "Points Possible" has no id
-                yield line, Identity(cells["login"] or user_id, name, email, canvas_id=user_id)
-        elif is_worksheet:
-            email = email or next((cell for cell in line.cells[:5] if "@" in cell), "")
-            name, number = name or _tidy(line[1]), participant(cells["identifier"])
-            yield line, Identity(email or (f"{name}_{number}" if number else ""), name, email, moodle_id=number)
-        else:
-            yield line, Identity(email if columns["id"] is None else cells["id"], name, email)
-
-
-def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"[\u200b\ufeff\0]", "", cell).replace("\xa0", " ")).strip()
+def _id_in_course(known: Directory, person: Student, has_own_email: bool) -> str:
+    """Their id from an earlier roster, or else the one that they come with."""
+    found = known.by_number("canvas", person.canvas_id or "") or known.by_own_id(person.id)
+    if not found and has_own_email:  # one list knows them by an id, and the other by their email address alone
+        by_email = known.by_id(person.email) if person.email else []
+        found = [s for s in by_email if person.email.casefold() in (person.id.casefold(), s.id.casefold())]
+    by_number = known.by_number("moodle", person.moodle_id or "")
+    found = found or [s for s in by_number if not (s.email and person.email) and names_agree(s.name, person.name)]
+    if len(found) != 1:
+        return person.id
+    if person.canvas_id and found[0].canvas_id not in (None, person.canvas_id):
+        raise Ex8Error(
+            f"{person.id} has the Canvas id {found[0].canvas_id} in this course, but {person.canvas_id} in that file."
+        )
+    return found[0].id

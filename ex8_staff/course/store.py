@@ -12,20 +12,15 @@ import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
 from ex8_staff.course import tables
-from ex8_staff.paths import staff_config
 from ex8_staff.textfiles import write_privately
 
 SQLITE_FILE = "course.db"
 URL_FILE = "database-url"
+ID_FILE = "course-id"
 
 
 class DatabaseTrouble(Ex8Error):
     pass
-
-
-def points_in(settings: dict[str, Any]) -> dict[int, float]:
-    """As they were at the last ex8 grade or ex8 serve."""
-    return {int(part): points for part, points in (settings.get("points") or staff_config().points).items()}
 
 
 class Course:
@@ -40,7 +35,11 @@ class Course:
         self.engine = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
         # SQLite makes a waiting writer sleep and poll, which is far slower than queueing here.
         self._one_writer = nullcontext() if url else threading.Lock()
-        self._upgrade()
+        try:
+            self._open()
+        except Ex8Error:
+            self.engine.dispose()
+            raise
         # Remembered, or a command run without the variable would start a second gradebook.
         if url and not (folder / URL_FILE).exists():
             write_privately(folder / URL_FILE, url.encode())
@@ -59,6 +58,14 @@ class Course:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @contextmanager
+    def revising(self) -> Iterator[sql.Connection]:
+        """A transaction that changes whose work is whose, or how it counts. Servers then read all of that afresh."""
+        with self.writing() as connection:
+            _lock(connection)
+            _set(connection, "revision", secrets.token_hex(8))
+            yield connection
+
     def read(self, query: sql.Executable, **values: Any) -> list[sql.Row[Any]]:
         with self._explained(), self.engine.connect() as connection:
             return list(connection.execute(query, values))
@@ -69,18 +76,17 @@ class Course:
     def get(self, name: str) -> Any:
         return self.settings().get(name)
 
-    def set(self, name: str, value: Any, replace: bool = True) -> bool:
-        """Returns whether it was written."""
-        with self.writing() as connection:
-            _lock(connection)
-            if not replace and connection.execute(_SETTINGS.filter_by(name=name)).first():
-                return False
-            connection.execute(tables.settings.delete().filter_by(name=name))
-            connection.execute(tables.settings.insert().values(name=name, value=value))
-        return True
+    def set(self, **values: Any) -> None:
+        with self.revising() as connection:
+            for name, value in values.items():
+                _set(connection, name, value)
 
-    def points(self) -> dict[int, float]:
-        return points_in(self.settings())
+    def set_once(self, name: str, value: Any) -> bool:
+        """Returns whether it was written."""
+        with self.revising() as connection:
+            if is_unset := not connection.execute(_SETTINGS.filter_by(name=name)).first():
+                _set(connection, name, value)
+        return is_unset
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -90,17 +96,45 @@ class Course:
             reason = str(getattr(error, "orig", error)).strip().partition("\n")[0]
             raise DatabaseTrouble(f"Cannot use the database of {self.folder}: {reason}") from None
 
-    def _upgrade(self) -> None:
+    def _open(self) -> None:
         with self.writing() as connection:
             _lock(connection)
             is_new = not sql.inspect(connection).has_table("alembic_version")
-            if is_new or connection.scalar(sql.text("SELECT version_num FROM alembic_version")) != tables.VERSION:
-                _migrate(connection)
             if is_new:
-                connection.execute(tables.settings.insert().values(name="seed", value=secrets.token_hex(16)))
+                _create(connection)
+            if connection.dialect.name == "postgresql":
+                self._claim(connection, is_new)
+            if connection.scalar(sql.text("SELECT version_num FROM alembic_version")) != tables.VERSION:
+                _migrate(connection)
+
+    def _claim(self, connection: sql.Connection, is_new: bool) -> None:
+        """A database holds one course. The folders that may open it bear its id."""
+        path = self.folder / ID_FILE
+        own = connection.scalar(sql.select(tables.settings.c.value).filter_by(name="id"))
+        if own is None and (is_new or (self.folder / URL_FILE).exists()):
+            _set(connection, "id", own := secrets.token_hex(8))
+            write_privately(path, f"{own}\n".encode())
+        if not path.exists() or path.read_text(errors="replace").strip() != own:
+            raise Ex8Error(
+                f"That database holds the course of another folder than {self.folder}. A new course needs a database "
+                f"of its own. To serve the same course from here too, copy the file {ID_FILE} from its folder."
+            )
 
 
 _SETTINGS = tables.settings.select()
+
+
+def _set(connection: sql.Connection, name: str, value: Any) -> None:
+    connection.execute(tables.settings.delete().filter_by(name=name))
+    connection.execute(tables.settings.insert().values(name=name, value=value))
+
+
+def _create(connection: sql.Connection) -> None:
+    """Straight to the newest schema, since loading Alembic takes longer than grading a small class."""
+    tables.metadata.create_all(connection)
+    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
+    connection.execute(sql.text("INSERT INTO alembic_version VALUES (:version)"), {"version": tables.VERSION})
+    _set(connection, "seed", secrets.token_hex(16))
 
 
 def _lock(connection: sql.Connection) -> None:
@@ -132,7 +166,9 @@ def _postgres(url: str) -> sql.Engine:
         address = sql.make_url(url)
         if not address.drivername.startswith("postgres"):
             raise ValueError
-        return sql.create_engine(address.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+        # Each worker holds a connection for its lock while it grades, so the pool must be free to grow.
+        address = address.set(drivername="postgresql+psycopg")
+        return sql.create_engine(address, pool_pre_ping=True, hide_parameters=True, max_overflow=-1)
     except (sql.exc.ArgumentError, ValueError):
         raise Ex8Error("EX8_DATABASE_URL must look like postgresql://user:password@host/database.") from None
     except ImportError:

@@ -1,10 +1,10 @@
 """The schema. A change here, or to the JSON that these columns hold, needs a migration beside it."""
 
-from sqlalchemy import JSON, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
 
-VERSION = "0001"  # the newest migration
+VERSION = "0002"  # the newest migration
 
-# Times are seconds since 1970, so they need no zone.
+# Moments are seconds since 1970, so they need no zone. Parts are named by text, as in "3".
 metadata = MetaData()
 
 settings = Table("settings", metadata, Column("name", Text, primary_key=True), Column("value", JSON))
@@ -13,54 +13,58 @@ students = Table(
     "students",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False, default=""),
-    Column("email", Text, nullable=False, default=""),
-    Column("canvas_id", Text, unique=True),
-    Column("moodle_id", Text, unique=True),
-    Column("token_hash", Text, unique=True),
-    Column("extension", Double),
+    *(Column(name, Text, nullable=False, default="") for name in ("name", "email", "other_id", "group")),
+    *(Column(name, Text, unique=True) for name in ("canvas_id", "moodle_id", "token_hash")),
+    Column("enrolled", Boolean, nullable=False, default=False),
 )
 
-# Rows are only ever added. A student's newest one counts.
-file_results = Table(
-    "file_results",
+sign_ins = Table(
+    "sign_ins", metadata, Column("token_hash", Text, primary_key=True), Column("ends_at", Double, nullable=False)
+)
+
+# Rows in the tables below are only ever added. records.py says what their columns mean.
+
+submissions = Table(
+    "submissions",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("student", ForeignKey("students.id"), nullable=False, index=True),
-    Column("fingerprint", Text, nullable=False),  # of the code and the key
+    Column("key", Text, nullable=False, unique=True),  # so that what arrives twice is stored once
+    *(Column(name, Text, nullable=False, default="") for name in ("name", "route", "lms_id", "person", "handed_in")),
+    *(Column(name, Text, nullable=False, default="") for name in ("section", "origin", "digest", "several")),
+    Column("stored_at", Double, nullable=False),
+    Index("ix_submissions_route_name", "route", "name"),
+)
+
+# Apart, because it is large. A submission from schema 0001 has none, and is never run again.
+works = Table(
+    "works",
+    metadata,
+    Column("submission", ForeignKey("submissions.id"), primary_key=True),
+    Column("work", Text, nullable=False),  # a Work, as JSON
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("submission", ForeignKey("submissions.id"), nullable=False, index=True),
     Column("graded_at", Double, nullable=False),
-    Column("file", Text, nullable=False),
-    Column("passed", JSON, nullable=False),  # part numbers
-    Column("undecided", JSON, nullable=False),
-    Column("notes", JSON, nullable=False),
-    Column("verdicts", JSON, nullable=False),  # empty if the file was unreadable
-    Column("code", JSON, nullable=False),
+    Column("grader", Text, nullable=False),  # its fingerprint; empty if the result is worth another try
+    *(Column(name, JSON, nullable=False) for name in ("statuses", "questions", "notes", "verdicts")),
 )
 
-attempts = Table(
-    "attempts",
-    metadata,
-    Column("id", Text, primary_key=True),
-    Column("student", ForeignKey("students.id"), nullable=False),
-    Column("seed", Text, nullable=False),
-    Column("issued_at", Double, nullable=False),
-    Column("submitted_at", Double),  # this and the rest are null until it is answered
-    Column("passed", JSON),
-    Column("verdicts", JSON),
-    Column("code", JSON),
-    Column("rechecked_at", Double),
-    Column("unconfirmed", JSON),  # parts that passed, but not when the stored code was run again
-    Index("ix_attempts_student_issued_at", "student", "issued_at"),
-)
-
-# Rows are only ever added. The newest for a student's part counts.
-overrides = Table(
-    "overrides",
+decisions = Table(
+    "decisions",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("student", ForeignKey("students.id"), nullable=False),
-    Column("part", Integer),  # null: the marks were reviewed, and stand
-    Column("points", Double),  # null: the override is withdrawn
-    Column("reason", Text, nullable=False),
+    *(Column(name, Text, nullable=False) for name in ("name", "kind", "reason", "made_by")),
+    Column("part", Text),
+    Column("value", JSON),
+    Column("seen", JSON, nullable=False),
     Column("made_at", Double, nullable=False),
+)
+
+# Each "last modified" that a Moodle worksheet has given for a student, under their number for that assignment.
+worksheet_times = Table(
+    "worksheet_times", metadata, *(Column(name, Text, primary_key=True) for name in ("student", "moodle_id", "time"))
 )

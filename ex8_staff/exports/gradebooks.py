@@ -1,20 +1,31 @@
-"""Fills in a Canvas gradebook or a Moodle worksheet that the instructor has exported."""
+"""Reads the gradebook that an instructor has exported from their system: our column, and a place for each mark."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ex8.errors import Ex8Error
 from ex8.words import listed
-from ex8_staff.course.gradebook import Row
-from ex8_staff.exports.outcome import Outcome
-from ex8_staff.lms import canvas_number, is_canvas_header, is_worksheet_header, participant
-from ex8_staff.sheets import Line, Sheet, label, read_sheet
+from ex8_staff.course.records import Student
+from ex8_staff.sheets import people
+from ex8_staff.sheets.reading import Line, Sheet, label, read_sheet
 
-ASSIGNMENT = re.compile(r"(.*\S)\s*\((\d+)\)")
+CANVAS_ITEM = re.compile(r"(.*\S)\s*\((\d+)\)")
+BRIGHTSPACE_ITEM = re.compile(r"(.*\S)\s+Points Grade\b(?:.*?MaxPoints:\s*([\d.,]+))?.*", re.IGNORECASE)
 OUR_TITLE = re.compile(r"\bex(ercise)?[ _-]?0?8\b", re.IGNORECASE)
 NUMBER = re.compile(r"\d+([.,]\d+)?")
+CANVAS_IDENTITY = (
+    "student",
+    "last name",
+    "first name",
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
+    "section",
+)
 
 
 @dataclass
@@ -22,10 +33,9 @@ class Slot:
     """One student's line in the file."""
 
     line: Line
+    student: Student
     who: str
-    lms_id: str | None
-    other_ids: set[str]
-    maximum: str
+    maximum: float | None  # None if the file does not say
     locked: str = ""  # why the cell must stay as it is
 
 
@@ -33,134 +43,100 @@ class Slot:
 class Target:
     sheet: Sheet
     column: int
-    id_kind: str
     slots: list[Slot]
+    # A system that takes every cell of an upload as a change gets only these columns, and these lines with the marked.
+    columns: list[int] | None = None
+    lines: list[Line] = field(default_factory=list)
 
 
-def canvas_gradebook(path: Path, wanted: str | None) -> Target:
-    sheet = read_sheet(path, is_canvas_header, "the ID and SIS Login ID columns of a Canvas gradebook")
-    titles = {index: match for index, cell in enumerate(sheet.header.cells) if (match := ASSIGNMENT.fullmatch(cell))}
-    if wanted:
-        columns = [index for index, match in titles.items() if label(wanted) in map(label, (match[0], *match.groups()))]
-    else:
-        columns = [index for index, match in titles.items() if OUR_TITLE.search(match[1]) or len(titles) == 1]
-    if len(columns) != 1:
-        choices = listed(f'"{match[0]}"' for match in titles.values()) or "none; create the assignment in Canvas first"
-        raise Ex8Error(f"Say with --column which assignment of {path} this is. It has {choices}.")
-    column, own_id = columns[0], sheet.column("id")
-    other_ids = [own_id, *(sheet.column(name) for name in ("sis user id", "sis login id", "integration id"))]
-    maxima = [row[column] for row in sheet.rows if not row[own_id] and re.search(r"\d", row[column])]
+def canvas(path: Path, wanted: str | None) -> Target:
+    sheet = read_sheet(path, people.is_canvas, "the ID and SIS Login ID columns of a Canvas gradebook")
+    column, own_id = _our_column(sheet, CANVAS_ITEM, wanted), sheet.column("id")
+    maxima = [row for row in sheet.rows if not row[own_id] and re.search(r"\d", row[column])]
     if len(maxima) != 1:
         raise Ex8Error(f"{path} needs one Points Possible row, with a number for {sheet.header[column]}.")
-    locks = {"EX": "is excused", "N/A": "is not assigned this work"}
+    maximum, locks = _maximum(sheet, maxima[0][column]), {"EX": "is excused", "N/A": "is not assigned this work"}
     slots = [
-        Slot(
-            row,
-            f"{row[0]} (ID {row[own_id]})",
-            canvas_number(row[own_id]),
-            {row[i] for i in other_ids},
-            maxima[0],
-            locks.get(row[column].upper(), ""),
-        )
-        for row in sheet.rows
-        if row[own_id]
+        Slot(line, student, f"{student.name} (ID {student.canvas_id})", maximum, locks.get(line[column].upper(), ""))
+        for line, student in people.canvas_people(sheet)
     ]
-    return Target(sheet, column, "canvas_id", slots)
+    return Target(sheet, column, slots, _with_columns(sheet, column, *CANVAS_IDENTITY), maxima)
 
 
-def moodle_worksheet(path: Path, wanted: str | None) -> Target:
-    sheet = read_sheet(path, is_worksheet_header, "the Identifier column of a Moodle grading worksheet")
-    rows = sheet.rows
-    column = sheet.column(wanted or "grade")
+def moodle(path: Path, wanted: str | None) -> Target:
+    sheet = read_sheet(path, people.is_moodle, "the Identifier column of a Moodle grading worksheet")
+    rows, column = sheet.rows, sheet.column(wanted or "grade")
     if column is None and not wanted:
         # In another language, the grade is found just before the maximum, which is all one number.
-        constant = [
-            i
-            for i in range(1, len(sheet.header.raw))
-            if len({row[i] for row in rows}) == 1 and NUMBER.fullmatch(rows[0][i])
-        ]
+        width = len(sheet.header.raw)
+        constant = [i for i in range(1, width) if len({row[i] for row in rows}) == 1 and NUMBER.fullmatch(rows[0][i])]
         column = constant[-1] - 1 if constant and constant[-1] - constant[0] <= 1 else None
     if column is None:
         raise Ex8Error(
             f"Say with --column which column of {path} holds the grade. It has {listed(sheet.header.cells)}."
         )
     maximum, changeable = sheet.column("maximum grade") or column + 1, sheet.column("grade can be changed")
-    identifier, other_ids = (
-        sheet.column("identifier") or 0,
-        [sheet.column(name) for name in ("email address", "id number", "username")],
-    )
     slots = [
         Slot(
-            row,
-            f"{row[identifier + 1]} ({row[identifier]})",
-            participant(row[identifier]),
-            {row[i] for i in other_ids} | {cell for cell in row.cells[:5] if "@" in cell},
-            row[maximum],
-            "has a grade that Moodle has locked" if row[changeable].lower() == "no" else "",
+            line,
+            student,
+            f"{student.name} (Participant {student.moodle_id})" if student.name else f"Participant {student.moodle_id}",
+            _maximum(sheet, line[maximum], has_thousands=False),
+            "has a grade that Moodle has locked" if line[changeable].lower() == "no" else "",
         )
-        for row in rows
+        for line, student in people.moodle_people(sheet)
     ]
-    return Target(sheet, column, "moodle_id", slots)
+    return Target(sheet, column, slots)
 
 
-def fill(target: Target, rows: list[Row], full_marks: float) -> Outcome:
-    sheet, column, outcome = target.sheet, target.column, Outcome()
-    matches = _matches(target, rows)
-    claims = Counter(index for found in matches for index in found)
-    contested = {index for found in matches if len(found) > 1 for index in found} | {
-        i for i, n in claims.items() if n > 1
-    }
-    numbers = [
-        cell for slot in target.slots for cell in (slot.maximum, *slot.line.cells[column:]) if NUMBER.fullmatch(cell)
-    ]
-    decimal = next((mark for cell in numbers for mark in ",." if mark in cell), "," if sheet.separator == ";" else ".")
-
-    for row, found in zip(rows, matches, strict=True):
-        slots = [target.slots[index] for index in sorted(found)]
-        if not found:
-            outcome.remarks.append(f"Not in the file: {row.student.id}.")
-        elif found & contested:
-            outcome.remarks.append(
-                f"Ambiguous, so left as it was: {row.student.id} and the line of {listed(s.who for s in slots)}."
-            )
-        elif slots[0].locked:
-            outcome.remarks.append(f"Left as it was: {row.student.id} {slots[0].locked}.")
-        elif not outcome.holds_back(row):
-            [slot] = slots
-            mark = f"{(row.total or 0) / full_marks * _maximum(sheet, slot):.2f}"
-            if (before := slot.line[column]) and not (
-                NUMBER.fullmatch(before) and float(before.replace(",", ".")) == float(mark)
-            ):
-                outcome.remarks.append(f"Replaced: {row.student.id} had {before}, and now has {mark}.")
-            sheet.set(slot.line, column, mark.replace(".", decimal))
-            outcome.written += 1
-    outcome.remarks += [
-        f"Not in the course: {slot.who}." for index, slot in enumerate(target.slots) if not claims[index]
-    ]
-    return outcome
+def blackboard(path: Path, wanted: str | None) -> Target:
+    sheet = read_sheet(path, people.is_blackboard, "the Username column of a Blackboard Grade Center download")
+    return _by_username(sheet, people.BLACKBOARD_ITEM, wanted, "last name", "first name", "username", "student id")
 
 
-def _matches(target: Target, rows: list[Row]) -> list[set[int]]:
-    """For each student, the lines that carry one of their ids. Names are never compared."""
-    by_lms_id, by_other_id = defaultdict(set), defaultdict(set)
-    for index, slot in enumerate(target.slots):
-        by_lms_id[slot.lms_id].add(index)
-        for other in slot.other_ids - {""}:
-            by_other_id[other.casefold()].add(index)
-    return [
-        by_lms_id[lms_id]
-        if (lms_id := getattr(row.student, target.id_kind))
-        else by_other_id[row.student.id.casefold()] | by_other_id[row.student.email.casefold()]
-        for row in rows
-    ]
+def brightspace(path: Path, wanted: str | None) -> Target:
+    sheet = read_sheet(path, people.is_brightspace, "the OrgDefinedId or Username column of a Brightspace export")
+    target = _by_username(sheet, BRIGHTSPACE_ITEM, wanted, "orgdefinedid", "username")
+    last = len(sheet.header.raw) if (found := sheet.column("end-of-line indicator")) is None else found
+    for line in (sheet.header, *sheet.rows):
+        sheet.set(line, last, "End-of-Line Indicator" if line is sheet.header else "#")
+    target.columns = [*(target.columns or []), last]
+    return target
 
 
-def _maximum(sheet: Sheet, slot: Slot) -> float:
-    # Both systems write two decimals. "1,000" alone could be one or a thousand.
-    match = re.fullmatch(r"(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:[.,](\d{1,2}|\d{4,}))?", slot.maximum)
-    value = float(f"{re.sub(r'[., ]', '', match[1])}.{match[2] or 0}") if match else 0
-    if not value:
-        raise Ex8Error(
-            f"{sheet.path}: the maximum for {slot.who} is {slot.maximum!r}, which is not clearly a number above 0."
-        )
+READERS: dict[str, Callable[[Path, str | None], Target]] = {
+    f.__name__: f for f in (canvas, moodle, blackboard, brightspace)
+}
+
+
+def _by_username(sheet: Sheet, item: re.Pattern[str], wanted: str | None, *identity: str) -> Target:
+    column = _our_column(sheet, item, wanted)
+    stated = item.sub(r"\2", sheet.header[column], count=1)
+    maximum = _maximum(sheet, stated) if stated else None
+    slots = [Slot(line, student, student.id, maximum) for line, student in people.username_people(sheet)]
+    return Target(sheet, column, slots, _with_columns(sheet, column, *identity))
+
+
+def _our_column(sheet: Sheet, item: re.Pattern[str], wanted: str | None) -> int:
+    titles = {index: match for index, cell in enumerate(sheet.header.cells) if (match := item.fullmatch(cell))}
+    if wanted:
+        columns = [i for i, m in titles.items() if label(wanted) in map(label, (m[0], m[1], m[item.groups] or m[1]))]
+    else:
+        columns = [index for index, match in titles.items() if OUR_TITLE.search(match[1])]
+    if len(columns) != 1:
+        choices = listed(f'"{match[0]}"' for match in titles.values()) or "none; create the assignment there first"
+        raise Ex8Error(f"Say with --column which assignment of {sheet.path} this is. It has {choices}.")
+    return columns[0]
+
+
+def _with_columns(sheet: Sheet, column: int, *names: str) -> list[int]:
+    return [*sorted(index for name in names if (index := sheet.column(name)) is not None), column]
+
+
+def _maximum(sheet: Sheet, text: str, has_thousands: bool = True) -> float:
+    """Where thousands are marked off, "1,000" could be one or a thousand."""
+    decimals = r"\d{1,2}|\d{4,}" if has_thousands else r"\d+"
+    match = re.fullmatch(rf"(\d+|\d{{1,3}}(?:[., ]\d{{3}})+(?=[.,]))(?:[.,]({decimals}))?", text)
+    if not (value := float(f"{re.sub(r'[., ]', '', match[1])}.{match[2] or 0}") if match else 0):
+        raise Ex8Error(f"{sheet.path}: the maximum is {text!r}, which is not clearly a number above 0.")
     return value

@@ -11,11 +11,10 @@ from sqlalchemy.exc import SAWarning
 from ex8.errors import Ex8Error
 from ex8_staff.course.gradebook import Row
 from ex8_staff.exports.outcome import Outcome
+from ex8_staff.paths import NAME
 
-NAME = "ex8"  # of both the assignment and its notebook
 
-
-def write_gradebook(path: Path, rows: list[Row], points: dict[int, float]) -> Outcome:
+def write_gradebook(path: Path, rows: list[Row], points: dict[int, float], section: str) -> Outcome:
     path, outcome = path / "gradebook.db" if path.is_dir() else path, Outcome()
     with warnings.catch_warnings(), Gradebook(f"sqlite:///{path.resolve()}", _course_id(path)) as book:
         warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own use of SQLAlchemy
@@ -31,13 +30,17 @@ def write_gradebook(path: Path, rows: list[Row], points: dict[int, float]) -> Ou
         for row in rows:
             if outcome.holds_back(row):
                 continue
-            book.update_or_create_student(row.student.id, **({"email": row.student.email} if row.student.email else {}))
-            submission = book.update_or_create_submission(NAME, row.student.id)
+            student = row.id_within(section)
+            book.update_or_create_student(student, **({"email": row.student.email} if row.student.email else {}))
+            submission = book.update_or_create_submission(NAME, student)
             for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
-                grade.auto_score, grade.needs_manual_grade = row.marks[int(grade.name.removeprefix("part"))], False
+                grade.auto_score, grade.needs_manual_grade = (
+                    row.mark.points[int(grade.name.removeprefix("part"))],
+                    False,
+                )
             book.db.commit()
             outcome.written += 1
-            if abs(submission.score - (row.total or 0)) > 1e-6:
+            if abs(submission.score - (row.mark.total or 0)) > 1e-6:
                 outcome.remarks.append(
                     f"{row.student.id} has a manual grade in nbgrader, so its total is {submission.score:g}."
                 )

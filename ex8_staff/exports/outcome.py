@@ -18,6 +18,6 @@ class Outcome:
 
     def holds_back(self, row: Row) -> bool:
         """Only settled marks are exported. The others' cells stay as they are, and never become 0."""
-        if row.status != "graded":
-            self.remarks.append(f"Left as it was: {row.student.id} {WHY_HELD[row.status]}.")
-        return row.status != "graded"
+        if row.mark.status != "graded":
+            self.remarks.append(f"Left as it was: {row.student.id} {WHY_HELD[row.mark.status]}.")
+        return row.mark.status != "graded"

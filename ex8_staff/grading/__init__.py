@@ -1,1 +1,1 @@
-"""Marks submitted code: one student's, a whole class's, or what the endpoint has stored."""
+"""Marks submitted code: one submission's, or all that are due in a course."""

@@ -1,63 +1,49 @@
-"""Grades everything under a path into a course."""
+"""ex8 grade: stores what is under a path, then grades whatever in the course is due."""
 
-import hashlib
 from collections import Counter
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
-from ex8.config import Config
-from ex8.parts import PARTS
-from ex8_staff.course.files import fingerprints, record_result
+from ex8_staff.course import ledger
+from ex8_staff.course.identity import split_folders
+from ex8_staff.course.matching import Directory
+from ex8_staff.course.records import Label
 from ex8_staff.course.store import Course
-from ex8_staff.course.students import place_students
-from ex8_staff.grading.marker import Result, mark, our_fault
-from ex8_staff.grading.pool import run_all, sandboxes
-from ex8_staff.keys import draw_keys
-from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.find import Submission, find_submissions
-from ex8_staff.submissions.read import read_work
+from ex8_staff.grading.pool import Pool
+from ex8_staff.grading.queue import Grading
+from ex8_staff.submissions.find import Found, Known, find_submissions
+from ex8_staff.submissions.read import Work, read_work
+
+STORED_AT_ONCE = 50
 
 
-def grade_path(path: Path, course: Course, config: Config, confined: bool, again: bool) -> Counter[str]:
-    tally: Counter[str] = Counter()
-    with ExitStack() as resources:
-        submissions = find_submissions(path, course.folder, resources)
-        pool = resources.enter_context(sandboxes(len(submissions), [path, course.folder], confined))
-        keys = draw_keys(course.get("seed"))
-        students = place_students(course, [submission.who for submission in submissions])
+def find(course: Course, path: Path, section: str, resources: ExitStack) -> list[Found]:
+    roster = Directory(student for student in ledger.read_students(course) if student.enrolled)
+    split = split_folders({submission.origin for submission in ledger.read_files(course)})
 
-        known = fingerprints(course)
+    def is_student(name: str) -> bool:
+        return bool(roster.owners(Label(f"{section}/{name}" if section else name)))
 
-        def grade(job: tuple[str, Submission], sandbox: Sandbox) -> tuple[str, Result | None]:
-            student, submission = job
-            try:
-                work = read_work({file.name: file for file in submission.files})
-                fingerprint = hashlib.sha256(f"{config!r} {work!r}".encode()).hexdigest()
-                if fingerprint == known.get(student) and not again:
-                    return fingerprint, None
-                result = mark(work, keys, config.points, config.time_limit_seconds, sandbox)
-            except Exception as error:  # one odd file must not stop the class
-                return "", our_fault(error, config.points)
-            result.notes += submission.remarks
-            if submission.may_be_several:
-                result.ask(list(config.points), "The names of these files suggest different students.")
-            return "" if any(verdict.points is None for verdict in result.verdicts) else fingerprint, result
+    return find_submissions(path, course.folder, resources, Known(is_student, split.__contains__))
 
-        def keep(job: tuple[str, Submission], done: tuple[str, Result | None]) -> None:
-            student, (fingerprint, result) = job[0], done
-            tally["unchanged" if result is None else "regraded" if student in known else "new"] += 1
-            if result is not None:
-                record_result(
-                    course,
-                    student,
-                    fingerprint,
-                    verdicts=asdict(result)["verdicts"],
-                    code={PARTS[verdict.part].task.name: verdict.code for verdict in result.verdicts},
-                    file="",
-                    notes=result.notes + [question.text for question in result.questions],
-                    undecided=[part for question in result.questions for part in question.parts],
-                )
 
-        run_all(grade, list(zip(students, submissions, strict=True)), pool, keep)
-    return tally
+def store(course: Course, found: list[Found], section: str) -> set[int]:
+    def read(own: Found) -> tuple[Label, dict[str, str], Work]:
+        label = replace(own.label, name=f"{section}/{own.label.name}") if section else own.label
+        # A system's own id says whose it is, so the same work in another download is the same submission.
+        origin = f"{label.route} {label.lms_id}" if label.lms_id and not own.several else own.origin
+        return label, {"section": section, "origin": origin, "several": own.several}, read_work(own.files)
+
+    chunks = (found[start : start + STORED_AT_ONCE] for start in range(0, len(found), STORED_AT_ONCE))
+    return {submission for chunk in chunks for submission in ledger.add_files(course, map(read, chunk))}
+
+
+def grade_due(course: Course, pool: Pool, given: set[int], again: bool) -> Counter[str]:
+    """Returns how many submissions were new, regraded and, of those just given, unchanged."""
+    grading = Grading(course)
+    new = {submission.id for submission in ledger.read_queue(course)}
+    due = ledger.read_queue(course, "any other" if again else grading.fingerprint)
+    pool.run_all(grading.result, due, grading.keep)
+    tally = Counter("new" if submission.id in new else "regraded" for submission in due)
+    return tally + Counter(unchanged=len(given - {submission.id for submission in due}))

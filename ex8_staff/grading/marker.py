@@ -10,6 +10,7 @@ from ex8.key import Key
 from ex8.parts import PARTS, TASKS
 from ex8.verdict import Verdict
 from ex8.words import clipped, listed, named_parts
+from ex8_staff.course.records import Question
 from ex8_staff.grading.trial import Document, Trial, documents
 from ex8_staff.sandbox.protocol import Attempt
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
@@ -21,23 +22,11 @@ MAX_CODE_SHOWN = 20_000
 
 
 @dataclass
-class Question:
-    """Why these parts may deserve another mark."""
-
-    parts: list[int]
-    text: str
-
-
-@dataclass
 class Result:
     verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     retry: bool = False  # whether another day or another package could change it
-
-    @property
-    def total(self) -> float:
-        return sum(verdict.points or 0 for verdict in self.verdicts)
 
     def ask(self, parts: list[int], text: str) -> None:
         if same := [question for question in self.questions if question.text == text]:
@@ -102,7 +91,7 @@ def _run_all(trial: Trial, found: list[Document], result: Result) -> None:
             trial.run(document, patient=True)
     for document in (document for document in ran if document.passed_over and trial.lost):
         for number, (_, attempt) in trial.run_generously(document).items():
-            why = "Jupyter would not run all of it: some is in a text cell, or in a cell with an error"
+            why = "Jupyter would not run all of it: some is text, or lies in a cell with an error"
             if attempt.name != attempt.task:
                 why = f"it is called {clipped(attempt.name, 60)}, and is not registered for that"
             places = clipped(listed(dict.fromkeys(place.partition(", line")[0] for place, _ in attempt.code)))

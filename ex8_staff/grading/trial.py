@@ -13,6 +13,7 @@ from ex8.parts import PARTS, TASKS
 from ex8_staff.paths import handout_cells
 from ex8_staff.sandbox.protocol import Attempt, Cell, Job, Reply
 from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.sandbox.statements import WRITES_A_FILE
 from ex8_staff.submissions.files import CHECKPOINTS
 from ex8_staff.submissions.read import Work
 
@@ -66,7 +67,9 @@ class Trial:
         for stretch in [cells[:end], cells] if any(is_own[end:]) and not all(is_own[:end]) else [cells]:
             if self.lost:
                 self._run(document, stretch, patient, generous=False)
-        document.passed_over |= len(cells) < len(document.cells)
+        document.passed_over |= any(
+            cell.kind == "text" or cell.source.lstrip().startswith(WRITES_A_FILE) for cell in document.cells
+        )
 
     def run_generously(self, document: Document) -> dict[int, tuple[Document, Attempt]]:
         """What would be right if text cells counted, errors stopped nothing, and names did not matter."""

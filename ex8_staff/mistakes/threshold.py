@@ -73,7 +73,8 @@ def _without_example(c: Cuts, position: int) -> Outputs:
 
 
 def _first_peak(c: Cuts) -> Outputs:
-    falls = np.flatnonzero(np.diff(c.f1()[: c.m]) < 0)
+    cuts = np.unique(c.grid)
+    falls = cuts[:-1][np.diff(c.f1()[cuts]) < 0]
     return c.choosing(falls[:1] if len(falls) else [c.m - 1])
 
 

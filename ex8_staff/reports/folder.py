@@ -5,9 +5,11 @@ import re
 from collections import Counter
 
 from ex8.parts import PARTS
-from ex8_staff.course.gradebook import Row, gradebook
+from ex8.words import number
+from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.course.identity import Waiting
 from ex8_staff.course.store import Course
-from ex8_staff.reports.pages import class_report, number, render
+from ex8_staff.reports.pages import class_report, feedback_page
 from ex8_staff.textfiles import csv_bytes, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -15,23 +17,24 @@ WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNOREC
 
 def grades_csv(rows: list[Row]) -> bytes:
     header = ["student", *(f"part{part}" for part in PARTS), "total", "status", "note"]
-    return csv_bytes(
-        [header, *([r.student.id, *map(number, [*r.marks.values(), r.total]), r.status, r.note] for r in rows)]
-    )
+    lines = ([r.student.id, *map(number, [*r.mark.points.values(), r.mark.total]), r.mark.status, r.note] for r in rows)
+    return csv_bytes([header, *lines])
 
 
-def write_reports(course: Course) -> list[Row]:
-    rows, points = gradebook(course), course.points()
-    pages = _page_names([row.student.id for row in rows])
-    (course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
+def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
+    book = Gradebook(course)
+    rows, waiting = book.everyone()
+    feedback, pages = book.feedback(rows), _page_names([row.student.id for row in rows])
+    (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
+    for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone
+        (folder / name).unlink(missing_ok=True)
     for row in rows:
-        page = render("feedback.html", row=row, full=sum(points.values()))
-        (course.folder / "feedback" / pages[row.student.id]).write_bytes(page.encode())
-    write_privately(
-        course.folder / "report.html", class_report(rows, points, lambda s: f"feedback/{pages[s]}").encode()
-    )
+        (folder / pages[row.student.id]).write_bytes(feedback_page(book, row, feedback[row.student.id]).encode())
+    report = class_report(book, rows, waiting, feedback, lambda student: f"feedback/{pages[student]}")
+    write_privately(course.folder / "report.html", report.encode())
     write_privately(course.folder / "grades.csv", grades_csv(rows))
-    return rows
+    # A server and a command may both be writing, and the older marks must not land last.
+    return (rows, waiting) if course.get("revision") == book.revision else write_reports(course)
 
 
 def _page_names(students: list[str]) -> dict[str, str]:

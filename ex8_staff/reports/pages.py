@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -13,16 +13,26 @@ from markupsafe import Markup
 from ex8.parts import PARTS
 from ex8.report import Report
 from ex8.verdict import Finding, Verdict
-from ex8.words import counted, named_parts
-from ex8_staff.course.gradebook import Row
+from ex8.words import counted, named_parts, number
+from ex8_staff.course import ledger
+from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.course.identity import Waiting
+from ex8_staff.course.lateness import shown_time
+
+MAX_SUBMISSIONS_SHOWN = 200
+Feedback = dict[str, list[Verdict]]  # by student
 
 
-def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 4):.10g}"
+def _feedback(verdicts: list[Verdict], total: str = "Total") -> Markup:
+    return Markup(Report(verdicts, total=total).html())  # it escapes everything that it is given
 
 
-def _feedback(verdicts: list[Verdict]) -> Markup:
-    return Markup(Report(verdicts).html())  # it escapes everything that it is given
+def _definitions(verdicts: list[Verdict]) -> list[tuple[str, str]]:
+    """Each piece of code once, under the parts that it was marked for."""
+    parts = defaultdict(list)
+    for verdict in (verdict for verdict in verdicts if verdict.code):
+        parts[PARTS[verdict.part].task.name, verdict.code].append(verdict.part)
+    return [(f"{named_parts(numbers)}: {name}", code) for (name, code), numbers in parts.items()]
 
 
 TEMPLATES = Environment(
@@ -33,56 +43,89 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters.update(number=number, feedback=_feedback, counted=counted)
+TEMPLATES.filters.update(number=number, feedback=_feedback, definitions=_definitions, counted=counted)
 TEMPLATES.globals.update(PARTS=PARTS)
 
 
 @dataclass
 class CommonMistake:
-    function: str
     finding: Finding
     parts: str
-    rows: list[Row]
+    code: dict[str, str]  # by student
 
 
 def render(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(values)
 
 
-def class_report(rows: list[Row], points: dict[int, float], link: Callable[[str], str], **extra: Any) -> str:
-    marked = [row for row in rows if row.total is not None]
-    totals, full = [row.total or 0 for row in marked], sum(points.values())
+def feedback_page(book: Gradebook, row: Row, verdicts: list[Verdict]) -> str:
+    """For the student. While it is open whose code it is, they see none of it."""
+    shown = [] if row.may_be_others else verdicts
+    return render("feedback.html", row=row, verdicts=shown, full=sum(book.policy.points.values()), for_staff=False)
+
+
+def student_page(book: Gradebook, student: str) -> str:
+    """For staff, with every submission."""
+    row, points = book.row(student), book.policy.points
+    entries = sorted(row.entries, key=lambda entry: -entry.submission.stored_at)[:MAX_SUBMISSIONS_SHOWN]
+    stored = ledger.read_verdicts(book.course, (entry.results[-1].id for entry in entries if entry.results))
+    submissions = [
+        {
+            "entry": entry,
+            "time": shown_time(entry.submission.stored_at, row.deadline.zone if row.deadline else None),
+            "verdicts": [replace(v, worth=points[v.part]) for result in entry.results[-1:] for v in stored[result.id]],
+        }
+        for entry in entries
+    ]
+    verdicts = book.feedback([row])[student]
+    return render(
+        "student.html", row=row, verdicts=verdicts, full=sum(points.values()), for_staff=True, submissions=submissions
+    )
+
+
+def class_report(
+    book: Gradebook,
+    rows: list[Row],
+    waiting: list[Waiting],
+    feedback: Feedback,
+    link: Callable[[str], str],
+    live: bool = False,
+) -> str:
+    marked, points = [row for row in rows if row.mark.total is not None], book.policy.points
+    totals, full = [row.mark.total or 0 for row in marked], sum(points.values())
     bins = Counter(int(round(10 * total / full, 6)) for total in totals)
     return render(
         "report.html",
         rows=rows,
+        waiting=waiting,
         link=link,
+        live=live,
         full=full,
-        statuses=Counter(row.status for row in rows),
+        deadline=book.policy.deadline,
+        statuses=Counter(row.mark.status for row in rows),
         marked=len(marked),
         averages={"mean": round(fmean(totals), 1), "median": median(totals)} if totals else {},
         histogram=[(number(full * step / 10), bins[step]) for step in range(11)],
-        passes={part: sum(row.marks[part] == points[part] for row in marked) for part in PARTS},
-        mistakes=common_mistakes(rows),
-        **{"live": False} | extra,
+        passes=Counter(
+            v.part for row in marked for v in feedback[row.student.id] if v.status == "passed" or v.points == v.worth
+        ),
+        mistakes=common_mistakes(feedback),
     )
 
 
-def common_mistakes(rows: list[Row]) -> list[CommonMistake]:
+def common_mistakes(feedback: Feedback) -> list[CommonMistake]:
     """Most common first. Work that was not begun is in the pass rates, and is no mistake."""
-    seen: dict[tuple[str, str], list[tuple[Row, int, Finding]]] = defaultdict(list)
-    for row in rows:
-        for verdict in row.verdicts:
+    seen: dict[tuple[str, str], list[tuple[str, Verdict, Finding]]] = defaultdict(list)
+    for student, verdicts in feedback.items():
+        for verdict in verdicts:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
                     kind = finding.cause if finding.name.startswith("raised") else finding.name
-                    seen[PARTS[verdict.part].task.name, kind].append((row, verdict.part, finding))
+                    seen[PARTS[verdict.part].task.name, kind].append((student, verdict, finding))
     mistakes = []
-    for (function, _), cases in seen.items():
+    for cases in seen.values():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]
         finding = next(finding for _, _, finding in cases if finding.cause == usual)
-        students = {row.student.id: row for row, _, _ in cases}
-        mistakes.append(
-            CommonMistake(function, finding, named_parts({part for _, part, _ in cases}), list(students.values()))
-        )
-    return sorted(mistakes, key=lambda mistake: -len(mistake.rows))
+        parts = named_parts({verdict.part for _, verdict, _ in cases})
+        mistakes.append(CommonMistake(finding, parts, {student: verdict.code for student, verdict, _ in cases}))
+    return sorted(mistakes, key=lambda mistake: -len(mistake.code))

@@ -1,7 +1,6 @@
 """What the confined child does: run a notebook, and after each cell report what its functions now do."""
 
 import inspect
-import json
 import os
 import random
 import sys
@@ -11,6 +10,8 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import from_json, to_json  # several times quicker with numbers than json is
 
 from ex8.answers import Failure, Run, failed_run
 from ex8.attempt import attempt, quietly, signature_mismatch
@@ -28,7 +29,7 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
     random.seed(0)  # here, because a fork reseeds it
     replies.write(READY)
     replies.flush()
-    raw, inputs = json.loads(requests.readline()), json.loads(requests.readline())
+    raw, inputs = from_json(requests.readline()), from_json(requests.readline())
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
     cases = {name: list(map(inputs_from_json, listed)) for name, listed in inputs.items()}
@@ -143,12 +144,12 @@ class _Session:
 
     def _report(self, tried: Attempt) -> list[int]:
         self._send(Message(attempt=tried, loaded=_loaded()))
-        reply = Reply(**json.loads(self._requests.readline()))
+        reply = Reply(**from_json(self._requests.readline()))
         self._lost = reply.lost
         return reply.witnesses
 
     def _send(self, message: Message) -> None:
-        self._replies.write(json.dumps(message, default=vars).encode() + b"\n")
+        self._replies.write(to_json(message) + b"\n")
         self._replies.flush()
 
 

@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import resource
+import socket
 import tempfile
 import termios
 from collections.abc import Callable, Iterator
@@ -20,7 +21,8 @@ read write readv writev pread64 pwrite64 recvfrom sendto close lseek dup dup2 du
 stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64 getcwd chdir
 mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 mmap munmap mremap mprotect madvise brk mbind
 rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm pause
-futex set_robust_list rseq sched_yield sched_getaffinity poll ppoll select pselect6 epoll_create1
+futex set_robust_list rseq sched_yield sched_getaffinity poll ppoll select pselect6
+epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname
 clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep getrusage getrandom sysinfo uname
 getpid getppid gettid getuid geteuid getgid getegid exit exit_group
 """.split()  # noqa: SIM905
@@ -71,7 +73,8 @@ def system_call_filter() -> Callable[[], None]:
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; the C library falls back
     allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
     allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
-    allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX)
+    allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+    allow("socketpair", 1, 0xF, socket.SOCK_STREAM)  # for asyncio. Such a pair reaches nothing but itself.
     with tempfile.TemporaryFile() as compiled:  # rules.load() would compile it again in every child
         rules.export_bpf(compiled)
         compiled.seek(0)

@@ -4,7 +4,7 @@ import builtins
 import sys
 from collections.abc import Callable
 from functools import cache
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 MAIN = ModuleType("__main__")
@@ -31,6 +31,13 @@ def install() -> None:
     vars(stand_in)["Grader"] = Grader
     sys.modules["__main__"] = MAIN
     vars(builtins).update(display=lambda *_, **__: None, get_ipython=shell)
+
+
+def between_cells() -> None:
+    """Extensions such as autoreload do their work here."""
+    if shell.cache_info().currsize and shell().extension_manager.loaded - {"storemagic"}:
+        shell().events.trigger("post_execute")
+        shell().events.trigger("pre_run_cell", SimpleNamespace(raw_cell="", transformed_cell=""))
 
 
 @cache

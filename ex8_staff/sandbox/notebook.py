@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -49,6 +50,8 @@ class Notebook:
                 self._miss(lost, failure, is_ours)
             if not goes_on:
                 break
+        with suppress(TimeUp):
+            call_within(self._job.cell_seconds, jupyter.between_cells)
         return {name: how for name, how in missed.items() if name in self._missing}
 
     def root_cause(self, failure: Failure) -> Failure:

@@ -22,6 +22,7 @@ FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # These magics only measure or silence the code that they wrap.
 WRAPPER = re.compile(r"\A\s*\n?%%(?:time|capture|prun)\b.*|(?<![^\n])([ \t]*)%time +")
+WRITES_A_FILE = ("%%writefile", "%%file")
 STRETCH_START = re.compile(r"(?<=\n)(?![\s)\]}#]|(?:else|elif|except|finally)\b)")
 MAX_MAGIC_WORK = 300_000  # IPython reads a cell once for each magic in it
 
@@ -50,6 +51,8 @@ def blocks(cell: Cell, generous: bool = False) -> list[list[Statement]]:
     whole = _statements(filename, cell.source, lines)
     if any(isinstance(s.code, Failure) for s in whole) and (generous or cell.kind == "script"):
         whole = [s for first, text in _stretches(cell.source) for s in _statements(filename, text, lines, first)]
+    if generous and cell.source.lstrip().startswith(WRITES_A_FILE):  # perhaps one that nothing imports
+        whole = whole + _statements(filename, cell.source.replace("%%", "# ", 1), lines)
     if cell.kind == "text":  # a line of prose may happen to parse
         whole = [statement for statement in whole if statement.sets and isinstance(statement.code, CodeType)]
     return [[statement] for statement in whole] if cell.kind == "script" else [whole]

@@ -1,1 +1,1 @@
-"""The grading endpoint and the instructor's pages. It judges numbers, and never runs a student's code."""
+"""The grading endpoint, the workers behind it, and the instructor's pages."""

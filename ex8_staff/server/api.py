@@ -1,94 +1,105 @@
-"""The students' two requests: get fresh inputs, and send back the answers."""
+"""The students' two requests: send the code, and ask what it earned. The OpenAPI document is made from these."""
 
-import time
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import TypeAdapter
+from pydantic import BaseModel, Field, StringConstraints
 
-from ex8.judge import judge
-from ex8.key import inputs_to_json
-from ex8.parts import PARTS, TASKS
-from ex8.verdict import Verdict, passed_parts
-from ex8.words import clipped, named_parts
-from ex8_staff.course import attempts
-from ex8_staff.course.deadline import is_late
-from ex8_staff.course.store import Course, points_in
+from ex8.receipt import Receipt
+from ex8_staff.course import ledger
+from ex8_staff.course.gradebook import Gradebook
+from ex8_staff.course.store import Course
 from ex8_staff.course.tokens import student_with_token
-from ex8_staff.keys import draw_key
+from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.server.limits import RequestRate, too_often
-from ex8_staff.server.protocol import Answers, Attempt, Receipt, Refusal
+from ex8_staff.submissions.files import Unreadable
+from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, Work, check_limits, tidied
 
-LIFETIME_SECONDS = 15 * 60
 REFUSALS = {
     401: "The token is missing or unknown.",
-    404: "This student has no such attempt.",
-    410: "The attempt expired unanswered.",
+    404: "This student has no such submission.",
     413: "The body is too large.",
     422: "The body is not a valid submission.",
     429: "Too many requests.",
 }
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-VERDICTS = TypeAdapter(list[Verdict])
+Ticket = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="Random, and chosen by the sender.")]
+ModulePath = Annotated[str, StringConstraints(pattern=r"^([\w -][\w .-]*/){0,10}[\w -][\w .-]*\.py$", max_length=200)]
+
+
+class Code(BaseModel):
+    cells: list[str] = Field(max_length=MAX_CELLS, description="What the kernel ran, in order.")
+    modules: dict[ModulePath, str] = Field({}, max_length=MAX_FILES, description="The student's own files, by path.")
+
+
+class Refusal(BaseModel):
+    detail: str
 
 
 def router(course: Course) -> APIRouter:
-    routes, rate = APIRouter(prefix="/api/v1"), RequestRate()
+    routes, rate, books = APIRouter(prefix="/api"), RequestRate(), [Gradebook(course)]
 
     def refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
         return {code: {"model": Refusal, "description": REFUSALS[code]} for code in codes}
 
-    def signed_in(bearer: Bearer) -> Any:
+    def signed_in(bearer: Bearer) -> str:
         if not (student := bearer and student_with_token(course, bearer.credentials)):
             raise HTTPException(401, "the server does not know this token", {"WWW-Authenticate": "Bearer"})
-        rate.count(student.id)
+        rate.count(student)
         return student
 
-    @routes.post("/attempts", status_code=201, responses=refusals(401, 429))
-    def begin_attempt(bearer: Bearer) -> Attempt:
-        """Draw fresh inputs for one attempt."""
-        if not (attempt := attempts.issue(course, signed_in(bearer).id)):
-            raise too_often(f"{attempts.ATTEMPTS_A_MINUTE} attempts")
-        inputs = {name: [inputs_to_json(case) for case in draw_key(name, attempt["seed"]).inputs] for name in TASKS}
-        return Attempt(id=attempt["id"], expires_in_seconds=LIFETIME_SECONDS, inputs=inputs)
+    @routes.put("/v2/submissions/{ticket}", status_code=202, responses=refusals(401, 413, 422, 429))
+    def submit(ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
+        """Store the code, to be graded soon. Sending a ticket again stores nothing more."""
+        student = signed_in(bearer)
+        if not ledger.add_sent(course, student, ticket, _work(code)):
+            raise too_often(f"{ledger.SUBMISSIONS_A_MINUTE} submissions")
+        return Receipt(student)
 
-    @routes.put("/attempts/{id}", responses=refusals(*REFUSALS))
-    def answer_attempt(id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], answers: Answers, bearer: Bearer) -> Receipt:
-        """Judge and store the answers. Any later request for this attempt gets the first one's result."""
-        arrived, student, settings = time.time(), signed_in(bearer), course.settings()
-        points = points_in(settings)
-        if not (attempt := attempts.find(course, student.id, id)):
-            raise HTTPException(404, "you have no such attempt")
-        if attempt.submitted_at is None:
-            if arrived > attempt.issued_at + LIFETIME_SECONDS:
-                raise HTTPException(410, "the attempt has expired; submit again")
-            attempts.answer(course, id, submitted_at=arrived, **_judged(answers, attempt.seed, points))
-            attempt = attempts.find(course, student.id, id)  # whichever answer won a race
+    @routes.get("/v2/submissions/{ticket}", responses=refusals(401, 404, 422, 429))
+    def receipt(ticket: Ticket, bearer: Bearer) -> Receipt:
+        """What the submission earned, once it is graded, and the mark that now counts."""
+        student = signed_in(bearer)
+        if not (submission := ledger.read_ticket(course, student, ticket)):
+            raise HTTPException(404, "you have no such submission")
+        if not ledger.read_outcomes(course, [submission.id]):
+            return Receipt(student)
+        if books[0].revision != course.get("revision"):
+            books[0] = Gradebook(course)
+        return _receipt(books[0], student, submission.id)
 
-        def late(moment: float) -> bool:
-            return is_late(moment, settings.get("deadline"), student.extension)
-
-        so_far = attempts.passes(course, student.id, attempt.submitted_at)
-        passed = {part for earlier in so_far if not late(earlier.submitted_at) for part in earlier.passed}
-        best = {part: worth * (part in passed) for part, worth in points.items()}
-        return Receipt(student=student.id, verdicts=attempt.verdicts, best=best, late=late(attempt.submitted_at))
+    @routes.post("/v1/attempts", include_in_schema=False)
+    def refuse_an_old_handout() -> None:
+        raise HTTPException(
+            410, "this handout is out of date; copy your functions into the new one from your instructor"
+        )
 
     return routes
 
 
-def _judged(answers: Answers, seed: str, points: dict[int, float]) -> dict[str, Any]:
-    verdicts: list[Verdict] = []
-    code: dict[str, str] = {}
-    for function in answers.functions:
-        parts = [PARTS[number] for number in sorted(function.parts)]
-        name = parts[0].task.name
-        key = draw_key(name, seed)
-        if len(function.run.answers) != len(key.cases):
-            raise HTTPException(422, f"{name} has {len(key.cases)} cases, but {len(function.run.answers)} answers came")
-        verdicts += judge(key, function.run, parts, points)
-        code[f"{name} ({named_parts(function.parts)})" if name in code else name] = clipped(
-            function.source, len(function.source)
-        )
-    verdicts.sort(key=lambda verdict: verdict.part)
-    return {"verdicts": VERDICTS.dump_python(verdicts), "passed": passed_parts(verdicts), "code": code}
+def _work(code: Code) -> Work:
+    cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
+    work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
+    for name, text in code.modules.items():
+        work.add_script(name, tidied(text))
+    try:
+        check_limits([*(cell.source for cell in cells), *work.scripts.values()])
+    except Unreadable as problem:
+        raise HTTPException(413, f"the submission {problem}") from None
+    return work
+
+
+def _receipt(book: Gradebook, student: str, submission: int) -> Receipt:
+    row = book.row(student)
+    [entry] = [entry for entry in row.entries if entry.submission.id == submission]
+    [stored] = ledger.read_verdicts(book.course, [entry.results[-1].id]).values()
+    return Receipt(
+        student,
+        verdicts=[replace(verdict, worth=book.policy.points[verdict.part], code="") for verdict in stored],
+        notes=[*entry.results[-1].notes, *(question.text for question in entry.results[-1].questions)],
+        share=entry.timing.least,
+        total=row.mark.total,
+        is_settled=row.mark.status == "graded",
+    )

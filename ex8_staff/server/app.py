@@ -4,8 +4,11 @@ import gc
 import logging
 import os
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import subprocess
+import sys
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -17,8 +20,14 @@ from fastapi.responses import JSONResponse
 from ex8.errors import Ex8Error
 from ex8.words import clipped
 from ex8_staff.course.store import Course, DatabaseTrouble
+from ex8_staff.paths import STAFF
 from ex8_staff.server import api, instructor
 from ex8_staff.server.limits import BodyLimit
+
+# Not `-m`, which would import from the current folder: it may hold students' files.
+START_WORKERS = (
+    "import sys; del sys.path[0]; sys.path.append(sys.argv.pop(1)); from ex8_staff.server.workers import main; main()"
+)
 
 
 @asynccontextmanager
@@ -32,7 +41,7 @@ def create_app() -> FastAPI:
     """Each worker process calls this, so the course's folder comes through the environment."""
     course = Course(Path(os.environ["EX8_SERVED_COURSE"]))
     # The interactive documentation pages would load scripts from other hosts.
-    app = FastAPI(title="ex8 grading endpoint", version="1", docs_url=None, redoc_url=None, lifespan=_few_threads)
+    app = FastAPI(title="ex8 grading endpoint", version="2", docs_url=None, redoc_url=None, lifespan=_few_threads)
     app.include_router(api.router(course))
     app.include_router(instructor.router(course))
     app.add_middleware(BodyLimit)
@@ -59,6 +68,34 @@ def check_port(host: str, port: int) -> None:
         raise Ex8Error(
             f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. Try another --port."
         ) from None
+
+
+@contextmanager
+def grading(folder: Path) -> Iterator[None]:
+    """Keep a process running that grades what is stored. It must show that it can before anything is accepted."""
+
+    def start() -> "subprocess.Popen[str]":
+        command = [sys.executable, "-c", START_WORKERS, str(STAFF.parent), str(folder.resolve())]
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+        )
+        if (said := process.stdout and process.stdout.readline()) != "ready\n":
+            raise Ex8Error(f"{said}{process.communicate()[0]}".strip() or "The process that grades did not start.")
+        return process
+
+    def restart_when_lost() -> None:
+        while not stopping.wait(1):
+            if processes[-1].poll() is not None:
+                with suppress(Ex8Error):
+                    processes.append(start())
+
+    processes, stopping = [start()], threading.Event()
+    threading.Thread(target=restart_when_lost, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        processes[-1].communicate()
 
 
 def serve(folder: Path, host: str, port: int, workers: int) -> None:

@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 2**20  # a right submission is about 15 kB
-REQUESTS_A_MINUTE = 120
+REQUESTS_A_MINUTE = 600
 
 
 class BodyLimit:
@@ -30,7 +30,7 @@ class BodyLimit:
 
 
 class RequestRate:
-    """Covers requests that store nothing, in this process. The database itself limits new attempts."""
+    """Covers requests that store nothing, in this process. The database itself limits new submissions."""
 
     def __init__(self) -> None:
         self._lock, self._minute = threading.Lock(), 0

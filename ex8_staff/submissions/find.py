@@ -1,132 +1,240 @@
-"""Works out which files are whose. The rules are in docs/instructor.md."""
+"""Works out which files go together, and under which name. The rules are in docs/submissions.md."""
 
-import os
-import re
 from collections import defaultdict
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
-from ex8_staff.paths import STUDENT
-from ex8_staff.submissions.files import File, shown, walk
-from ex8_staff.submissions.names import Identity, identify, personal_words
-
-COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")
-HANDOUT_MARKS = {"utils.py", "grader_config.json"}
-SUPPORT = HANDOUT_MARKS | {"run.py", "requirements.txt", "readme.md", "timestamp.txt", "token.pkl", "submission.py"}
-PACKAGE = tuple(
-    f"/ex8/{path.relative_to(STUDENT).as_posix()}" for path in (*STUDENT.rglob("*.py"), *STUDENT.glob("*.json"))
+from ex8.words import clipped, listed
+from ex8_staff.course.lateness import UNKNOWN, read_time
+from ex8_staff.course.records import Label
+from ex8_staff.paths import NAME
+from ex8_staff.submissions.contents import (
+    HANDOUT_MARKS,
+    JUPYTER_COPY,
+    NOBODYS_OWN,
+    NOTEBOOK,
+    different_works,
+    glance,
+    is_handed_in,
+    is_notebook,
+    stem,
 )
+from ex8_staff.submissions.downloads import Entries, Entry, read_names
+from ex8_staff.submissions.files import CHECKPOINTS, File, Parts, Unreadable, shown, walk
+from ex8_staff.textfiles import decode
+
+NBGRADER_MARKS = {"source", "nbgrader_config.py", "gradebook.db"}
 
 
 @dataclass
-class Submission:
-    who: Identity
-    files: list[File]
-    may_be_several: bool = False  # the files' names suggest more than one person
-    remarks: list[str] = field(default_factory=list)
+class Found:
+    label: Label
+    origin: str  # where it lies
+    files: dict[str, File] = field(default_factory=dict)  # by their paths in the student's own folder
+    several: str = ""  # the names inside it, if they may be different people's
 
 
-def find_submissions(path: Path, skip: Path | None, resources: ExitStack) -> list[Submission]:
-    everything = walk(path, skip, resources)
-    files = [file for file in everything if not file.is_aside]
-    # bob/ex8.ipynb, graded by itself, must not replace alice/ex8.ipynb.
-    own_name = next((name for name in reversed(path.resolve().parts) if personal_words(name)), path.name)
-    owner = identify([shown(own_name)])[shown(own_name)]
-    if path.is_file() and (path.suffix.lower() != ".zip" or (owner.from_lms and own_name == path.name)):
-        found = [Submission(owner, _work(files))]
-    elif not (found := _students(files, 0, owner, zipped=path.is_file())):
-        raise Ex8Error(f"There are no submissions in {path}.")
-    _add_remarks(found)
-    for submission in found:
-        folder = os.path.commonprefix([file.parts[:-1] for file in submission.files])
-        if folder and folder[-1] == submission.who.student:
-            inside = [
-                file for file in everything if file.parts[: len(folder)] == folder and file not in submission.files
-            ]
-            code = [file for file in inside if file.name.endswith((".py", ".ipynb")) and file.load]
-            submission.files += [file for file in code if not f"/{file.name}".endswith((*PACKAGE, "/run.py"))]
-    return found
+@dataclass(frozen=True)
+class Known:
+    """What the course can add to the files."""
+
+    is_student: Callable[[str], bool] = lambda name: False
+    was_split: Callable[[str], bool] = lambda origin: False  # its contents have been graded as a class
 
 
-def _add_remarks(submissions: list[Submission]) -> None:
-    lookalikes = defaultdict(list)
-    for submission in submissions:
-        lookalikes[COPY_MARK.sub("", submission.who.student.casefold())].append(submission)
-        if submission.who.canvas_id and any("LATE_" in file.name for file in submission.files):
-            submission.remarks.append("Canvas marks it late.")
-    for first, *others in (group for name, group in lookalikes.items() if personal_words(name)):
-        for other in others:
-            other.remarks.append(f"Kept apart from {first.who.student}. If they are one student, put both in a folder.")
+def find_submissions(path: Path, skip: Path | None, resources: ExitStack, known: Known) -> list[Found]:
+    files, path = walk(path, skip, resources), path.resolve()
+    # student-02/ex8.ipynb, graded by itself, is not another version of student-01/ex8.ipynb.
+    home = next((place for place in (path, *path.parents) if stem(place.name) not in (NAME, "")), path)
+    name, origin = shown(home.name), shown(home.as_posix())
+    download = read_names({name: files}).get(name)
+    if path.is_file() and path.suffix.lower() != ".zip" and download and download.file:
+        return [Found(download.label, origin, {download.file: files[0]})]
+    if download or (path.is_file() and path.suffix.lower() != ".zip"):
+        return [Found(download.label if download else Label(stem(name)), origin, own_files(files, 0))]
+    finder = _Finder(shown(path.as_posix()), known, is_zip=path.is_file())
+    if found := list(finder.whole(files, 0, Found(Label(stem(name)), origin))):
+        return found
+    raise Ex8Error(f"There are no submissions in {path}.")
 
 
-def one_submission(folder: Path, resources: ExitStack) -> Submission:
-    """Everything in the folder, as one student's."""
-    return Submission(Identity(folder.name), _work(walk(folder, None, resources)))
+def own_files(files: list[File], depth: int) -> dict[str, File]:
+    """By their paths below that depth. A zip may hold one name twice, and neither file may be lost."""
+    own: dict[str, File] = {}
+    for file in filter(is_handed_in, files):
+        name = "/".join(file.parts[depth:]) or file.parts[-1]
+        while name in own:
+            name = f"again/{name}"
+        own[name] = file
+    return own
 
 
-def _students(files: list[File], depth: int, owner: Identity, zipped: bool) -> list[Submission]:
-    """The submissions in one folder. `owner` is who it belongs to, if it turns out to be one student's."""
-    entries: dict[str, list[File]] = defaultdict(list)
+@dataclass
+class _Finder:
+    root: str
+    known: Known
+    is_zip: bool
+
+    def whole(self, files: list[File], depth: int, owner: Found) -> Iterator[Found]:
+        """The path that was named, or the one folder in it: a class, or else the owner's own work."""
+        entries = _entries(files, depth)
+        names = {file.parts[depth] for file in files if len(file.parts) > depth}
+        if "submitted" in entries and (names & NBGRADER_MARKS or len(entries) == 1):
+            yield from self._nbgrader(entries["submitted"], depth + 1)
+        elif owner.label.name == "submitted" and all(_is_folder(inside, depth) for inside in entries.values()):
+            yield from self._nbgrader(files, depth)
+        elif NOTEBOOK in entries and not self._has_students(files, depth) and self._is_one(files, depth, owner, names):
+            several = different_works(files, depth, owner.label.name)
+            yield replace(owner, files=own_files(files, depth), several=_several(several))
+        elif len(entries) == 1 and not read_names(entries) and self._is_wrapper(*next(iter(entries.items())), depth):
+            [(name, inside)] = entries.items()
+            inner = Found(Label(stem(name)), self._origin(inside[0].parts[: depth + 1]))
+            yield from self.whole(inside, depth + 1, owner if stem(name) == NAME else inner)
+        else:
+            yield from self._class(files, depth, "")
+
+    def _is_one(self, files: list[File], depth: int, owner: Found, names: set[str]) -> bool:
+        """A folder that holds the handout's notebook is one student's, unless other work lies beside it."""
+        if self.known.is_student(owner.label.name) or (self.is_zip and names & HANDOUT_MARKS):
+            return not self.known.was_split(owner.origin)
+        loose = [file for file in files if len(file.parts) == depth + 1 and is_handed_in(file)]
+        others = [file for file in loose if JUPYTER_COPY.sub("", stem(file.parts[-1])) != NAME]
+        if any(is_notebook(file) or not (file.name.endswith(".py") or names & HANDOUT_MARKS) for file in others):
+            return False
+        return len(different_works(files, depth, owner.label.name, with_scripts=True)) <= 1
+
+    def _is_wrapper(self, name: str, files: list[File], depth: int) -> bool:
+        if not _is_folder(files, depth) or self.known.is_student(stem(name)):
+            return False
+        inner = _entries(files, depth + 1)
+        if stem(name) == NAME or read_names(inner) or self._has_students(files, depth + 1) or "submitted" in inner:
+            return True
+        return NOTEBOOK not in inner and len(different_works(files, depth + 1, stem(name))) > 1
+
+    def _class(self, files: list[File], depth: int, prefix: str) -> Iterator[Found]:
+        entries = _entries(files, depth)
+        downloaded = read_names(entries)
+        yield from self._downloaded(downloaded, entries, depth)
+        plain: Entries = defaultdict(list)
+        for name, inside in entries.items():
+            # A download comes with an index, and people keep its worksheet beside it.
+            if name not in downloaded and not (downloaded and name.lower().endswith((".html", ".csv"))):
+                plain[stem(name)] += inside
+        _share_out(plain, files, depth)
+        works = {
+            name: different_works(inside, depth + 1, name)
+            for name, inside in plain.items()
+            if _is_folder(inside, depth)
+        }
+        # Beside a folder that is plainly one student's, any other may be one student's too.
+        folder_each = any(len(names) == 1 and "/" not in names[0] for names in works.values())
+        for name, inside in plain.items():
+            found = Found(Label(prefix + name), self._origin(inside[0].parts[: depth + 1]))
+            if name not in works:
+                yield replace(found, files=own_files(inside, depth))
+            elif time := _timestamp(inside, depth + 1):
+                yield replace(
+                    found,
+                    label=replace(found.label, route="nbgrader", handed_in=time),
+                    files=own_files(inside, depth + 1),
+                )
+            elif self._is_section(found, inside, depth + 1, works[name] * (not folder_each)):
+                yield from self._class(inside, depth + 1, f"{prefix}{name}/")
+            else:
+                yield replace(found, files=own_files(inside, depth + 1), several=_several(works[name]))
+
+    def _is_section(self, folder: Found, files: list[File], depth: int, works: list[str]) -> bool:
+        if self.known.is_student(folder.label.name.rpartition("/")[2]):
+            return False
+        if self.known.was_split(folder.origin) or self._has_students(files, depth):
+            return True
+        if len({entry.label for entry in read_names(_entries(files, depth)).values()}) > 1:
+            return True
+        in_folders = len({name.partition("/")[0] for name in works if "/" in name})
+        return NOTEBOOK not in works and (len(works) >= 3 or in_folders == len(works) == 2)
+
+    def _has_students(self, files: list[File], depth: int) -> bool:
+        return any(self.known.is_student(stem(name)) for name in _entries(files, depth))
+
+    def _downloaded(self, downloaded: dict[str, Entry], entries: Entries, depth: int) -> Iterator[Found]:
+        found: dict[Label, Found] = {}
+        for name, entry in downloaded.items():
+            inside = entries[name]
+            own = found.setdefault(entry.label, Found(entry.label, self._origin((*inside[0].parts[:depth], name))))
+            for path, file in own_files(inside, depth + 1).items() if entry.file is not None else ():
+                path = "/".join(filter(None, [entry.file, path if len(file.parts) > depth + 1 else ""])) or path
+                own.files[file.name if path in own.files else path] = file
+        for own in found.values():
+            # One user's files alone may be a class whose names only look like Canvas's.
+            if len(found) == 1 and own.label.route == "canvas" and not self.known.is_student(own.label.lms_id):
+                renamed = [replace(file, parts=tuple(path.split("/"))) for path, file in own.files.items()]
+                own.several = _several(
+                    [name for name in different_works(renamed, 0, "") if not name.startswith(f"{NAME}-")]
+                )
+            yield own
+
+    def _nbgrader(self, files: list[File], depth: int) -> Iterator[Found]:
+        """submitted/STUDENT/ASSIGNMENT/, where the other assignments are not ours."""
+        has_ours = any(file.parts[depth + 1 : depth + 2] == (NAME,) for file in files)
+        for name, inside in _entries(files, depth).items():
+            ours = [f for f in inside if not has_ours or len(f.parts) <= depth + 2 or f.parts[depth + 1] == NAME]
+            if any(map(is_handed_in, ours)) or not any(map(is_handed_in, inside)):
+                label = Label(stem(name), "nbgrader", handed_in=_timestamp(ours, depth + 1, any_assignment=True))
+                yield Found(label, self._origin(inside[0].parts[: depth + 1]), own_files(ours, depth + 1))
+
+    def _origin(self, parts: Parts) -> str:
+        return "/".join((self.root, *parts))
+
+
+def _entries(files: list[File], depth: int) -> Entries:
+    """The names in one folder that may be someone's. An empty folder counts, so that it gets a row."""
+    entries: Entries = defaultdict(list)
     for file in files:
         if len(file.parts) > depth:
             entries[file.parts[depth]].append(file)
-    if "submitted" in entries and entries.keys() & {"source", "nbgrader_config.py", "gradebook.db"}:
-        return _students(entries["submitted"], depth + 1, owner, zipped)
 
-    is_handout = zipped and bool(entries.keys() & HANDOUT_MARKS)
-    entries = {name: inside for name, inside in entries.items() if _work(inside) or _is_named_folder(inside, depth)}
-    people = _people(files, depth, owner.student)
-    if _has_unnamed_notebook(files, depth) and (len(entries) == 1 or (is_handout and len(people) <= 1)):
-        return [Submission(owner, _work(files))]
+    def counts(name: str, inside: list[File]) -> bool:
+        if name in NOBODYS_OWN or (File((name,), None).is_aside and _is_folder(inside, depth)):
+            return False
+        return any(map(is_handed_in, inside)) or (name != NAME and _is_folder(inside, depth))
 
-    owners = identify(entries)
-    if len(entries) == 1 and any(len(file.parts) > depth + 1 for file in files):
-        [(name, inside)] = entries.items()
-        if not owners[name].from_lms and (not personal_words(name) or len(_people(inside, depth + 1, name)) > 1):
-            return _students(inside, depth + 1, owners[name] if personal_words(name) else owner, zipped)
-
-    groups: dict[Identity, list[File]] = defaultdict(list)
-    for name, inside in entries.items():
-        groups[owners[name]] += inside
-    return [submission for who, inside in groups.items() for submission in _one_or_section(who, inside, depth + 1)]
+    return {name: inside for name, inside in entries.items() if counts(name, inside)}
 
 
-def _one_or_section(who: Identity, files: list[File], depth: int) -> list[Submission]:
-    if who.from_lms:
-        return [Submission(who, _work(files))]
-    people = _people(files, depth, who.student)
-    in_subfolders = all(len(file.parts) > depth + 1 for file in _notebooks(files))
-    if len(people) >= (2 if in_subfolders else 3) and not _has_unnamed_notebook(files, depth):
-        return [
-            replace(found, who=replace(found.who, student=f"{who.student}/{found.who.student}"))
-            if not found.who.from_lms
-            else found
-            for found in _students(files, depth, who, zipped=False)
-        ]
-    repeated = len({file.parts for file in _work(files)}) < len(_work(files))
-    return [Submission(who, _work(files), len(people) > 1 or repeated)]
+def _is_folder(files: list[File], depth: int) -> bool:
+    return any(not file.load or len(file.parts) > depth + 1 for file in files)
 
 
-def _work(files: list[File]) -> list[File]:
-    """Without folders, and without what the handout itself supplies."""
-    return [f for f in files if f.load and f.parts[-1].lower() not in SUPPORT and not f"/{f.name}".endswith(PACKAGE)]
+def _share_out(plain: Entries, files: list[File], depth: int) -> None:
+    """In a folder of loose files, a checkpoint goes with its notebook, and a helper with the one that imports it."""
+    loose = [file for file in files if len(file.parts) == depth + 1 and is_handed_in(file)]
+    for file in files:
+        if file.parts[depth:-1] == (CHECKPOINTS,) and (name := JUPYTER_COPY.sub("", stem(file.parts[-1]))) in plain:
+            plain[name].append(file)
+    for script in (file for file in loose if file.name.endswith(".py") and not glance(file).has_an_attempt):
+        users = {
+            stem(f.parts[-1]) for f in loose if is_notebook(f) and script.parts[-1] in glance(f).uses
+        } & plain.keys()
+        if users and plain.get(stem(script.parts[-1]), [script]) == [script]:
+            plain.pop(stem(script.parts[-1]), None)
+            if len(users) == 1:
+                plain[users.pop()].append(script)
 
 
-def _notebooks(files: list[File]) -> list[File]:
-    return [file for file in _work(files) if file.name.lower().endswith(".ipynb")]
+def _timestamp(files: list[File], depth: int, any_assignment: bool = False) -> str:
+    """When nbgrader collected it. What lies deeper, or in a zip, the student wrote."""
+    times = set()
+    for file in files:
+        is_there = file.parts[depth + 1 :] == ("timestamp.txt",) and (any_assignment or file.parts[depth] == NAME)
+        if is_there and file.load and not any(part.lower().endswith(".zip") for part in file.parts[depth - 1 :]):
+            times.add(UNKNOWN)
+            with suppress(Unreadable):
+                times = times - {UNKNOWN} | {read_time(decode(file.load()[:100]))}
+    return UNKNOWN if len(times) > 1 else "".join(times)
 
 
-def _is_named_folder(files: list[File], depth: int) -> bool:
-    return any(not file.load and personal_words(file.parts[depth]) for file in files)
-
-
-def _has_unnamed_notebook(files: list[File], depth: int) -> bool:
-    return any(len(file.parts) == depth + 1 and not personal_words(file.parts[-1]) for file in _notebooks(files))
-
-
-def _people(files: list[File], depth: int, owner: str) -> set[frozenset[str]]:
-    """The different names, other than the owner's, in the paths of the notebooks."""
-    own = personal_words(owner)
-    return {words for file in _notebooks(files) if (words := personal_words(*file.parts[depth:]) - own)}
+def _several(works: list[str]) -> str:
+    return clipped(listed(works), 200) if len(works) > 1 else ""

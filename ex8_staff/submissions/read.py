@@ -2,9 +2,15 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic_core import from_json
 
 from ex8.credentials import without_tokens
+from ex8_staff.paths import ROOT
 from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.submissions.files import File, Unreadable
 from ex8_staff.textfiles import decode
@@ -31,6 +37,10 @@ class Work:
     problems: list[str] = field(default_factory=list)  # with files that may have held the work
     extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
 
+    def add_script(self, name: str, text: str) -> None:
+        if not (name.endswith("utils.py") and text == _given_utils()):
+            self.scripts[name] = text
+
 
 def read_work(files: dict[str, File]) -> Work:
     work, ordered = Work(), sorted(files.items(), key=lambda item: _least_likely_last(*item))
@@ -44,7 +54,7 @@ def read_work(files: dict[str, File]) -> Work:
                 (work.extras if is_extra else work.problems).append(f"{name} {problem}")
             continue
         if isinstance(content, str):
-            work.scripts[name] = content
+            work.add_script(name, content)
         else:
             work.notebooks[name] = content
     if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
@@ -86,9 +96,15 @@ def tidied(text: str) -> str:
     return without_tokens(text).encode(errors="replace").decode().rstrip()
 
 
+def _parsed(data: bytes) -> Any:
+    with suppress(ValueError):  # several times quicker on saved pictures, but it reads plain UTF-8 only
+        return from_json(data)
+    return json.loads(data)
+
+
 def _notebook(data: bytes) -> list[Cell]:
     try:
-        notebook = json.loads(data)
+        notebook = _parsed(data)
     except json.JSONDecodeError as error:
         raise Unreadable(f"is truncated or damaged: its JSON breaks at line {error.lineno}") from None
     except (ValueError, RecursionError):
@@ -98,7 +114,10 @@ def _notebook(data: bytes) -> list[Cell]:
         for number, cell in enumerate(
             notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"], 1
         ):
-            source, label = tidied("".join(cell.get("source") or cell.get("input") or "")), str(cell.get("id", ""))[:64]
+            source, label = (
+                tidied("".join(cell.get("source") or cell.get("input") or "")),
+                tidied(str(cell.get("id", ""))[:64]),
+            )
             if source and cell.get("cell_type") == "code":
                 cells.append(Cell(f"cell {number}", source, "code", label))
             elif source:
@@ -108,6 +127,11 @@ def _notebook(data: bytes) -> list[Cell]:
     check_limits([cell.source for cell in cells if cell.kind == "code"])
     check_limits([cell.source for cell in cells if cell.kind == "text"])
     return cells
+
+
+@cache
+def _given_utils() -> str:
+    return tidied((ROOT / "utils.py").read_text(encoding="utf-8"))
 
 
 def _is_code(name: str) -> bool:

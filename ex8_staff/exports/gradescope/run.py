@@ -1,21 +1,28 @@
 """Marks the one submission in Gradescope's folder layout, and writes results.json."""
 
 import json
-import math
 import os
 import secrets
 import sys
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from ex8.parts import PARTS
 from ex8.report import Report
+from ex8.words import number
+from ex8_staff.course.lateness import Deadline, Timing, read_time, timing
+from ex8_staff.course.records import Label, Outcome, Submission
+from ex8_staff.course.rule import Entry
+from ex8_staff.exports.gradescope.earlier import best_score, read_metadata, score_of
 from ex8_staff.grading.marker import Result, mark
 from ex8_staff.keys import draw_keys
 from ex8_staff.paths import staff_config
 from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.find import one_submission
+from ex8_staff.submissions.files import walk
+from ex8_staff.submissions.find import own_files
 from ex8_staff.submissions.read import read_work
 from ex8_staff.textfiles import write_privately
 
@@ -24,48 +31,70 @@ NOBODY = 65534
 
 
 def main(root: Path) -> None:
-    config = staff_config()
-    keys = draw_keys(secrets.token_hex(16))
+    config, keys, metadata = staff_config(), draw_keys(secrets.token_hex(16)), read_metadata(root)
     with ExitStack() as resources:
-        work = read_work({file.name: file for file in one_submission(root / "submission", resources).files})
+        work = read_work(own_files(walk(root / "submission", None, resources), 0))
         user = NOBODY if os.geteuid() == 0 else None
         sandbox = resources.enter_context(Sandbox([root], memory_bytes=MEMORY_BYTES, user=user))
         result = mark(work, keys, config.points, config.time_limit_seconds, sandbox)
-    results = _results(result, _best_earlier_score(root / "submission_metadata.json"))
-    write_privately(root / "results" / "results.json", json.dumps(results, indent=1).encode())
+    course = json.loads((root / "source" / "deadline.json").read_bytes())
+    content = results(result, config.points, metadata, course and Deadline(**course))
+    write_privately(root / "results" / "results.json", json.dumps(content, indent=1).encode())
 
 
-def _results(result: Result, earlier: float) -> dict[str, Any]:
-    notes = result.notes + [question.text for question in result.questions]
+def results(
+    result: Result, worth: dict[int, float], metadata: dict[str, Any], course: Deadline | None
+) -> dict[str, Any]:
+    """Earlier scores have had their late penalty already."""
+    late = _timing(metadata, course)
+    entry = Entry(Submission(0, Label("")), [Outcome(0, {v.part: v.status for v in result.verdicts})], late)
+    own = {part: entry.earns(part, points) for part, points in worth.items()}
+    best = {part: min(points, max([own[part], *_earlier_points(metadata, part)])) for part, points in worth.items()}
+    score = round(max(sum(best.values()), best_score(metadata)), 4)
+
+    notes = [*result.notes, *(question.text for question in result.questions)]
     if not result.verdicts:
         notes.append("Nothing was marked. Submit your ex8.ipynb.")
-    if result.questions:
+    elif result.questions:
         notes.append("If you believe that this is not your code's fault, tell your instructor.")
-    if earlier > result.total:
-        notes.append(f"This submission scores {result.total:g}. Your best so far, {earlier:g}, is the one that counts.")
+    if late.least < 1:
+        notes.append(
+            f"{late.note} {f'{100 * (1 - late.least):.4g}% is taken off' if late.least else 'It does not count'}."
+        )
+    if score > sum(own.values()) + 1e-6:
+        notes.append(f"This submission scores {number(sum(own.values()))}. Your best so far, {number(score)}, counts.")
     tests = [
         {
             "number": str(verdict.part),
             "name": PARTS[verdict.part].title,
-            "score": verdict.points or 0,
+            "score": best[verdict.part],
             "max_score": verdict.worth,
             "status": "passed" if verdict.status == "passed" else "failed",
-            "output": Report([verdict], deeper=True).text(),
+            "output": Report([replace(verdict, counted=own[verdict.part])], deeper=True).text(),
             "output_format": "text",
             "visibility": "visible",
         }
         for verdict in result.verdicts
     ]
-    return {"score": max(result.total, earlier), "output": "\n".join(notes), "output_format": "text", "tests": tests}
+    return {"score": score, "output": "\n".join(notes), "output_format": "text", "tests": tests}
 
 
-def _best_earlier_score(metadata: Path) -> float:
-    scores = [0.0]
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        scores += [
-            float(earlier.get("score") or 0) for earlier in json.loads(metadata.read_bytes())["previous_submissions"]
-        ]
-    return max(filter(math.isfinite, scores))
+def _timing(metadata: dict[str, Any], course: Deadline | None) -> Timing:
+    """The due date is the student's own, or else the assignment's, or else the course's."""
+    deadline = course
+    for holder in (metadata, *(metadata.get("users") or [])[:1]):
+        with suppress(LookupError, TypeError, ValueError):
+            due = datetime.fromisoformat(read_time(holder["assignment"]["due_date"]))
+            deadline = replace(course or Deadline(0), at=due.timestamp())
+    return timing([read_time(metadata["created_at"])], deadline) if metadata.get("created_at") else Timing()
+
+
+def _earlier_points(metadata: dict[str, Any], part: int) -> list[float]:
+    found: list[float] = []
+    for earlier in metadata.get("previous_submissions") or []:
+        with suppress(LookupError, TypeError):
+            found += [score_of(test) for test in earlier["results"]["tests"] if test["number"] == str(part)]
+    return found
 
 
 if __name__ == "__main__":

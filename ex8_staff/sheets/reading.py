@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ex8.errors import Ex8Error
@@ -41,7 +42,7 @@ class Sheet:
     lines: list[Line]
     header: Line
 
-    @property
+    @cached_property
     def rows(self) -> list[Line]:
         """Those below the header, less empty ones and repeats of it."""
         labels = self.header.labels
@@ -66,10 +67,14 @@ class Sheet:
         quoted = self.separator in text or line.raw[column].startswith('"')
         line.raw[column] = f'"{text}"' if quoted else text
 
-    def to_bytes(self) -> bytes:
-        return (self.mark + "".join(self.separator.join(line.raw) + line.ending for line in self.lines)).encode(
-            self.encoding
-        )
+    def to_bytes(self, lines: list[Line] | None = None, columns: list[int] | None = None) -> bytes:
+        """All of it, or some cells of some lines."""
+        if lines is None or columns is None:
+            text = "".join(self.separator.join(line.raw) + line.ending for line in self.lines)
+        else:
+            rows = (["".join(line.raw[column : column + 1]) for column in columns] for line in lines)
+            text = "".join(self.separator.join(row) + (self.header.ending or "\n") for row in rows)
+        return (self.mark + text).encode(self.encoding)
 
 
 def label(text: str) -> str:

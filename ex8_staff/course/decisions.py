@@ -1,0 +1,95 @@
+"""Records what staff decide, with the work that they decided it on."""
+
+import difflib
+import getpass
+from contextlib import suppress
+from dataclasses import replace
+
+from ex8.errors import Ex8Error
+from ex8.words import clipped, listed
+from ex8_staff.course.deadline import typed_moment
+from ex8_staff.course.gradebook import Gradebook
+from ex8_staff.course.lateness import iso_time
+from ex8_staff.course.ledger import add_decisions
+from ex8_staff.course.records import Decision
+
+
+def override(book: Gradebook, student: str, marks: list[str], handed_in: str | None, reason: str) -> None:
+    """Each mark is PART=POINTS, or PART=auto to withdraw one. With none and no time, the row is accepted as it is."""
+    if not reason.strip():
+        raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
+    row = book.row(student)
+    seen = tuple(entry.submission.id for entry in row.entries if entry.results)
+    base = Decision(0, student, "accept", seen=seen, reason=clipped(reason.strip(), 1000), made_by=_user())
+    parsed = [_parsed(mark, book.policy.points) for mark in marks]
+    made = [replace(base, kind="override", part=part, value=points) for part, points in parsed]
+    if handed_in:
+        timed = {submission for decision in row.decisions if decision.kind == "time" for submission in decision.seen}
+        untimed = [entry.submission.id for entry in row.entries if entry.timing.least < entry.timing.most]
+        if not (row.deadline and (untimed or timed)):
+            raise Ex8Error(f"No submission of {student} lacks a time that matters.")
+        time = iso_time(typed_moment(handed_in, row.deadline.zone))
+        made.append(replace(base, kind="time", value=time, seen=tuple(untimed or timed)))
+    add_decisions(book.course, made or [replace(base, value=sorted({doubt.key for doubt in row.mark.doubts} - {""}))])
+
+
+def extend(book: Gradebook, student: str, when: str, zone: str | None) -> str:
+    deadline = book.policy.deadline
+    moment = (
+        None if when.strip().lower() == "none" else typed_moment(when, zone or (deadline and deadline.zone) or None)
+    )
+    if moment and (not deadline or moment <= deadline.at):
+        raise Ex8Error(
+            f"An extension must be later than the class's deadline{'.' if deadline else ', and none is set.'}"
+        )
+    add_decisions(book.course, [Decision(0, student, "extension", moment, made_by=_user())])
+    return f"{student} has until {deadline.shown(moment)}." if moment and deadline else f"{student} has no extension."
+
+
+def assign(book: Gradebook, typed: str, students: list[str] | None) -> str:
+    """Give the work filed under a name to these students, who may be none. None undoes an assignment."""
+    identities = book.identities
+    names = [*identities.owners, *identities.directory.students]
+    alike = {name for name in names if name.casefold() == typed.strip().casefold()}
+    if typed not in names and len(alike) != 1:
+        near = listed(difflib.get_close_matches(typed, set(names))) or "none"
+        raise Ex8Error(f"No work is filed under {typed!r}. The nearest: {near}.")
+    name = typed if typed in names else alike.pop()
+    if students and identities.has_roster:
+        students = [student for typed in students for student in book.students_called(typed)]
+    elif students and not all(student.strip() and student.isprintable() for student in students):
+        raise Ex8Error("A student's id must be plain text.")
+    add_decisions(
+        book.course, [Decision(0, name, "assign", students and list(dict.fromkeys(students)), made_by=_user())]
+    )
+    if students is None:
+        return f"The work filed under {name} is no longer assigned."
+    return f"The work filed under {name} goes to {listed(dict.fromkeys(students)) or 'nobody'}."
+
+
+def assign_by_name(book: Gradebook) -> list[str]:
+    """Give waiting work to the one student who bears the full name that it came with."""
+    labels = [work.label for work in book.identities.waiting(set())]
+    found = {label.name: book.identities.directory.by_name(label.person) for label in labels}
+    claimed = [student for students in found.values() for student in students]
+    unique = {name: own[0].id for name, own in found.items() if len(own) == 1 and claimed.count(own[0]) == 1}
+    return [assign(book, name, [student]) for name, student in unique.items()]
+
+
+def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, float | None]:
+    part, _, points = mark.lower().removeprefix("part").partition("=")
+    try:
+        full, value = worth[int(part)], None if points == "auto" else float(points.replace(",", "."))
+    except (KeyError, ValueError):
+        raise Ex8Error(
+            f"{mark!r} should be a part from 1 to {len(worth)} and its points, such as 3=20, or 3=auto."
+        ) from None
+    if value is not None and not 0 <= value <= full:
+        raise Ex8Error(f"Part {int(part)} is worth from 0 to {full:g} points, not {points}.")
+    return int(part), value
+
+
+def _user() -> str:
+    with suppress(OSError, KeyError):
+        return clipped(getpass.getuser(), 100)
+    return ""

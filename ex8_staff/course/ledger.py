@@ -1,0 +1,164 @@
+"""Adds submissions, results and decisions to a course, and reads them back."""
+
+import hashlib
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+
+import sqlalchemy as sql
+from pydantic import TypeAdapter
+
+from ex8.verdict import Verdict
+from ex8_staff.course import tables
+from ex8_staff.course.lateness import iso_time
+from ex8_staff.course.records import Decision, Label, Outcome, Question, Student, Submission
+from ex8_staff.course.store import Course
+from ex8_staff.course.tables import decisions, results, submissions, works
+from ex8_staff.submissions.read import Work
+
+SUBMISSIONS_A_MINUTE = 20
+WORK, VERDICTS = TypeAdapter(Work), TypeAdapter(list[Verdict])
+
+# Built once: at the endpoint, building a statement costs as much as running it.
+_BY_KEY = submissions.select().where(submissions.c.key == sql.bindparam("key"))
+_SENT = submissions.select().where(submissions.c.route == "endpoint")
+_SENT_BY = _SENT.where(submissions.c.name.in_(sql.bindparam("names", expanding=True)))
+_LOCK_STUDENT = sql.select(tables.students.c.id).filter_by(id=sql.bindparam("who")).with_for_update(key_share=True)
+_RECENT = sql.select(sql.func.count()).where(
+    submissions.c.route == "endpoint",
+    submissions.c.name == sql.bindparam("who"),
+    submissions.c.stored_at > sql.bindparam("since"),
+)
+_IDS: Any = sql.bindparam("ids", expanding=True)
+_OUTCOMES = sql.select(*results.c["id", "submission", "statuses", "questions", "notes"]).order_by(results.c.id)
+_OUTCOMES_OF = _OUTCOMES.where(results.c.submission.in_(_IDS))
+_VERDICTS = sql.select(results.c.id, results.c.verdicts).where(results.c.id.in_(_IDS))
+_NEWEST = sql.select(sql.func.max(submissions.c.id))
+_WORK = sql.select(works.c.work).where(works.c.submission == sql.bindparam("id"))
+_ADD_SUBMISSION, _ADD_WORK, _ADD_RESULT = submissions.insert(), works.insert(), results.insert()
+
+
+def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]]) -> list[int]:
+    """Each comes with its section, origin and several. Returns their ids; what the course has already keeps its own."""
+    prepared = [(label, details, WORK.dump_json(work).decode()) for label, details, work in files]
+    ids = []
+    with course.revising() as connection:
+        for label, details, text in prepared:
+            key = _hash(repr((label, sorted(details.items()), _hash(text))))
+            known = connection.execute(_BY_KEY, {"key": key}).first()
+            ids.append(known.id if known else _add(connection, key, asdict(label) | details, text, time.time()))
+    return ids
+
+
+def add_sent(course: Course, student: str, ticket: str, work: Work) -> bool:
+    """Store what a student sent to the endpoint, unless they have sent too much. A ticket is stored once."""
+    key, text, arrived = _hash(f"{student} {ticket}"), WORK.dump_json(work).decode(), time.time()
+    with course.writing() as connection:
+        connection.execute(_LOCK_STUDENT, {"who": student})
+        if connection.execute(_BY_KEY, {"key": key}).first():
+            return True
+        if connection.execute(_RECENT, {"who": student, "since": arrived - 60}).scalar_one() >= SUBMISSIONS_A_MINUTE:
+            return False
+        _add(connection, key, asdict(Label(student, "endpoint", handed_in=iso_time(arrived))), text, arrived)
+    return True
+
+
+def add_result(
+    course: Course, submission: int, grader: str, verdicts: list[Verdict], questions: list[Question], notes: list[str]
+) -> None:
+    row = {
+        "submission": submission,
+        "graded_at": time.time(),
+        "grader": grader,
+        "statuses": {str(verdict.part): verdict.status for verdict in verdicts},
+        "questions": [{"parts": list(map(str, question.parts)), "text": question.text} for question in questions],
+        "notes": notes,
+        "verdicts": VERDICTS.dump_python(verdicts),
+    }
+    with course.writing() as connection:
+        connection.execute(_ADD_RESULT, row)
+
+
+def add_decisions(course: Course, made: list[Decision]) -> None:
+    rows = [asdict(d) | {"part": None if d.part is None else str(d.part), "made_at": time.time()} for d in made]
+    with course.revising() as connection:
+        for row in rows:
+            connection.execute(decisions.insert(), {name: value for name, value in row.items() if name != "id"})
+
+
+def read_students(course: Course) -> list[Student]:
+    return [Student(*row) for row in course.read(sql.select(*(tables.students.c[f.name] for f in fields(Student))))]
+
+
+def read_files(course: Course) -> list[Submission]:
+    return [_submission(row) for row in course.read(submissions.select().where(submissions.c.route != "endpoint"))]
+
+
+def read_sent(course: Course, students: list[str] | None = None) -> list[Submission]:
+    return [
+        _submission(row) for row in (course.read(_SENT) if students is None else course.read(_SENT_BY, names=students))
+    ]
+
+
+def read_ticket(course: Course, student: str, ticket: str) -> Submission | None:
+    return next(map(_submission, course.read(_BY_KEY, key=_hash(f"{student} {ticket}"))), None)
+
+
+def read_work(course: Course, submission: int) -> Work:
+    return WORK.validate_json(course.read(_WORK, id=submission)[0].work)
+
+
+def read_outcomes(course: Course, of: list[int] | None = None) -> dict[int, list[Outcome]]:
+    """By submission, oldest first."""
+    found = defaultdict(list)
+    for row in course.read(_OUTCOMES) if of is None else course.read(_OUTCOMES_OF, ids=of):
+        questions = [Question(list(map(int, raw["parts"])), raw["text"]) for raw in row.questions]
+        statuses = {int(part): status for part, status in row.statuses.items()}
+        found[row.submission].append(Outcome(row.id, statuses, questions, row.notes))
+    return found
+
+
+def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[Verdict]]:
+    ids = sorted(set(result_ids))
+    rows = (row for start in range(0, len(ids), 500) for row in course.read(_VERDICTS, ids=ids[start : start + 500]))
+    return {row.id: VERDICTS.validate_python(row.verdicts) for row in rows}
+
+
+def read_decisions(course: Course) -> list[Decision]:
+    return [
+        Decision(
+            row.id, row.name, row.kind, row.value, row.part and int(row.part), tuple(row.seen), row.reason, row.made_by
+        )
+        for row in course.read(decisions.select().order_by(decisions.c.id))
+    ]
+
+
+def read_queue(course: Course, grader: str | None = None, route: str | None = None) -> list[Submission]:
+    """The submissions that have no result yet. With `grader`, also those whose newest result is not its own."""
+    own = results.c.submission == submissions.c.id
+    newest = sql.select(results.c.grader).where(own).order_by(results.c.id.desc()).limit(1).scalar_subquery()
+    due = ~sql.exists().where(own) if grader is None else sql.func.coalesce(newest, "") != grader
+    query = submissions.select().where(due, submissions.c.digest != "").order_by(submissions.c.id)
+    return [_submission(row) for row in course.read(query.filter_by(route=route) if route else query)]
+
+
+def newest_submission(course: Course) -> int | None:
+    return course.read(_NEWEST)[0][0]
+
+
+def _add(connection: sql.Connection, key: str, details: dict[str, str], work: str, stored_at: float) -> int:
+    added = connection.execute(_ADD_SUBMISSION, details | {"key": key, "digest": _hash(work), "stored_at": stored_at})
+    submission = next(iter(added.inserted_primary_key or ()))
+    connection.execute(_ADD_WORK, {"submission": submission, "work": work})
+    return int(submission)
+
+
+def _submission(row: Any) -> Submission:
+    label = Label(row.name, row.route, row.lms_id, row.person, row.handed_in)
+    return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at)
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,81 @@
+"""What a course is made of. Submissions, results and decisions are only ever added, and marks are derived from them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ex8.verdict import Status
+
+Route = Literal["endpoint", "file", "nbgrader", "canvas", "moodle", "blackboard", "brightspace"]
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    canvas_id: str | None = None
+    moodle_id: str | None = None
+    other_id: str = ""  # such as a student number beside a username
+    group: str = ""
+    enrolled: bool = False  # by a roster
+
+
+@dataclass(frozen=True)
+class Label:
+    """What the way in which work arrived says about it. Nothing here comes from inside the work."""
+
+    name: str  # that it is filed under
+    route: Route = "file"
+    lms_id: str = ""
+    person: str = ""  # or group, as the system calls them
+    handed_in: str = ""  # an ISO time, LATE, UNKNOWN, or nothing if it counts as on time
+
+
+@dataclass
+class Question:
+    """Why these parts may deserve another mark."""
+
+    parts: list[int]
+    text: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A stored result, without its feedback."""
+
+    id: int
+    statuses: dict[int, Status]  # none if nothing could be read
+    questions: list[Question] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: int
+    label: Label
+    section: str = ""
+    origin: str = ""  # where its files lay
+    digest: str = ""  # of its code
+    several: str = ""  # the names inside it, if they may be different people's
+    stored_at: float = 0
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
+
+    override   value: the part's points, or None to withdraw them
+    accept     value: the keys of the questions that were open
+    time       value: when the submissions in `seen` were handed in
+    extension  value: the student's own deadline, or None
+    assign     value: the students who get the work, or None to undo that
+    """
+
+    id: int
+    name: str
+    kind: Literal["override", "accept", "time", "extension", "assign"]
+    value: Any = None
+    part: int | None = None
+    seen: tuple[int, ...] = ()  # the submissions that it was decided on
+    reason: str = ""
+    made_by: str = ""

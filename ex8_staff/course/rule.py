@@ -1,0 +1,185 @@
+"""The one rule for marks. It is a pure function, and the order of the submissions means nothing to it.
+
+A part gets its override, or else the best that any submission earns after its late penalty. Whatever could raise that
+mark is a question, and a row is settled when a person has answered them all.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ex8.words import counted, named_parts
+from ex8_staff.course.lateness import Timing
+from ex8_staff.course.records import Decision, Outcome, Submission
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A submission, as it stands for one student."""
+
+    submission: Submission
+    results: list[Outcome]  # oldest first. The newest counts.
+    timing: Timing
+
+    def status(self, part: int) -> str | None:
+        return self.results[-1].statuses.get(part) if self.results else None
+
+    def earns(self, part: int, worth: float) -> float:
+        return _share(worth, self.timing.least) if self.status(part) == "passed" else 0
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+    key: str = ""  # by which an acceptance answers it. Without one, it cannot be accepted.
+    part: int | None = None
+
+
+@dataclass
+class Mark:
+    points: dict[int, float | None]
+    status: Literal["graded", "review", "unreadable", "missing"] = "graded"
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # those still open
+    shown: dict[int, Entry] = field(default_factory=dict)  # whose code and feedback go with each part
+    overridden: list[int] = field(default_factory=list)
+
+    @property
+    def total(self) -> float | None:
+        return None if None in self.points.values() else round(sum(p or 0 for p in self.points.values()), 4)
+
+    @property
+    def questions(self) -> list[str]:
+        parts: dict[str, set[int]] = {}
+        for doubt in self.doubts:
+            parts.setdefault(doubt.text, set()).update([] if doubt.part is None else [doubt.part])
+        return [
+            f"{named_parts(own)}: {text}" if 0 < len(own) < len(self.points) else text for text, own in parts.items()
+        ]
+
+
+def mark(entries: list[Entry], decisions: list[Decision], worth: dict[int, float], doubts: list[Doubt]) -> Mark:
+    """Decisions go from old to new. `doubts` are those about whose work it is."""
+    entries = sorted(entries, key=lambda entry: (entry.submission.label.handed_in, entry.submission.digest))
+    overrides = {d.part: d for d in decisions if d.kind == "override"}
+    acceptances = [decision for decision in decisions if decision.kind == "accept"]
+    result = Mark(dict.fromkeys(worth), doubts=list(doubts))
+    for part, full in worth.items():
+        if judged := [entry for entry in entries if entry.status(part)]:
+            result.shown[part] = max(judged, key=lambda entry: _merit(entry, part, full))  # noqa: B023
+        if (override := overrides.get(part)) and override.value is not None:
+            result.points[part] = override.value
+            result.overridden.append(part)
+            result.notes.append(f"Part {part} set to {override.value:g} by the instructor: {override.reason}")
+            result.doubts += _against_override(entries, override, part, full)
+            continue
+        if any(entry.status(part) != "grader fault" for entry in judged):
+            result.points[part] = max(entry.earns(part, full) for entry in judged)
+        elif acceptances and not judged and all(entry.submission.id in acceptances[-1].seen for entry in entries):
+            result.points[part] = 0
+        result.doubts += _could_be_more(entries, part, full)
+        result.doubts += _against_acceptance(entries, acceptances[-1], part, full) if acceptances else []
+
+    answered = {key for acceptance in acceptances for key in acceptance.value}
+    result.doubts = [doubt for doubt in result.doubts if not doubt.key or doubt.key not in answered]
+    result.notes[:0] = _notes(entries, result, worth)
+    result.notes += [f"Reviewed: {acceptance.reason}" for acceptance in acceptances[-1:]]
+    if set(result.points.values()) == {None} and all(e.results and not e.results[-1].statuses for e in entries):
+        result.status = "unreadable" if entries else "missing"
+    elif result.doubts or result.total is None:
+        result.status = "review"
+    return result
+
+
+def _share(worth: float, share: float) -> float:
+    return worth if share == 1 else round(worth * share, 2)
+
+
+def _merit(entry: Entry, part: int, worth: float) -> tuple[float, ...]:
+    """What earned the mark, or else the last real attempt that counts."""
+    status, passed = entry.status(part), list(entry.results[-1].statuses.values()).count("passed")
+    attempted = status not in ("not attempted", "grader fault")
+    return (
+        entry.earns(part, worth),
+        entry.timing.most,
+        status == "passed",
+        attempted,
+        passed,
+        entry.submission.stored_at,
+    )
+
+
+def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
+    """Each reason why the part may be worth more in this submission than it surely is."""
+    own = f"{entry.submission.id}:{part}"
+    if not entry.results:
+        yield Doubt("A submission is still waiting to be graded.", part=part)
+        return
+    passed = entry.status(part) == "passed"
+    for question in entry.results[-1].questions:
+        if part in question.parts:
+            yield Doubt(question.text, f"result:{own}", part)
+    if not passed and any(result.statuses.get(part) == "passed" for result in entry.results):
+        yield Doubt(
+            "It passed before, but not when it was graded again. Should the lower mark stand?", f"lowered:{own}", part
+        )
+    if passed and entry.timing.least < entry.timing.most:
+        advice = (
+            "ex8 roster reads the times from Moodle's worksheet. Or give"
+            if entry.submission.label.route == "moodle"
+            else "Give"
+        )
+        text = f"{entry.timing.note} {advice} the time with ex8 override --handed-in. Accepting takes it as too late."
+        yield Doubt(text, f"time:{own}", part)
+
+
+def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]:
+    def is_sure(entry: Entry) -> bool:
+        return bool(entry.results) and not any(part in question.parts for question in entry.results[-1].questions)
+
+    sure = max((entry.earns(part, worth) for entry in entries if is_sure(entry)), default=-1)
+    hopeful = (entry for entry in entries if sure < 0 or _share(worth, entry.timing.most) > sure)
+    return [doubt for entry in hopeful for doubt in _hopes(entry, part) if entry.timing.most or not entry.results]
+
+
+def _against_override(entries: list[Entry], override: Decision, part: int, worth: float) -> Iterator[Doubt]:
+    if override.value > worth:
+        yield Doubt(f"It is now worth only {worth:g}; override it again.", part=part)
+    for entry in entries:
+        if entry.submission.id not in override.seen and _share(worth, entry.timing.most) > override.value:
+            yield from _hopes(entry, part)
+            if entry.earns(part, worth) > override.value:
+                text = (
+                    f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
+                )
+                yield Doubt(text, f"override:{override.id}:{entry.submission.id}", part)
+
+
+def _against_acceptance(entries: list[Entry], acceptance: Decision, part: int, worth: float) -> Iterator[Doubt]:
+    accepted = max((entry.earns(part, worth) for entry in entries if entry.submission.id in acceptance.seen), default=0)
+    if any(entry.earns(part, worth) > accepted for entry in entries):
+        yield Doubt(
+            "Work that came after the row was accepted earns more. Should it count?", f"after:{acceptance.id}", part
+        )
+
+
+def _notes(entries: list[Entry], result: Mark, worth: dict[int, float]) -> list[str]:
+    counting = [entry for entry in entries if any(entry is shown for shown in result.shown.values())]
+    notes = [note for entry in counting or entries if entry.results for note in entry.results[-1].notes]
+    for entry in (entry for entry in counting if entry.timing.least == entry.timing.most and entry.timing.note):
+        parts = [
+            p for p in worth if result.shown.get(p) is entry and entry.earns(p, worth[p]) and p not in result.overridden
+        ]
+        if entry.timing.least == 1:
+            notes.append(entry.timing.note)
+        elif parts:
+            notes.append(
+                f"{named_parts(parts)}: {100 * (1 - entry.timing.least):.4g}% is taken off. {entry.timing.note}"
+            )
+    if late := [entry for entry in entries if not entry.timing.most]:
+        gains = [p for p in worth if p not in result.overridden and any(entry.status(p) == "passed" for entry in late)]
+        total = sum(worth[part] if part in gains else result.points[part] or 0 for part in worth)
+        notes.append(
+            f"{counted(len(late), 'late submission')} not counted; with late work the total would be {total:g}."
+        )
+    return list(dict.fromkeys(notes if entries else ["Nothing submitted."]))

@@ -1,0 +1,144 @@
+"""Grades what the endpoint has stored, in a process of its own so that acknowledgements never wait for it.
+
+The queue is the submissions that have no result, so nothing is lost when this stops. Students take turns, one
+submission at a time. Work that takes over a few seconds starts again in a slow lane, and holds up only other slow work.
+"""
+
+import hashlib
+import logging
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from ex8.errors import Ex8Error
+from ex8_staff.course import ledger
+from ex8_staff.course.records import Submission
+from ex8_staff.course.store import Course
+from ex8_staff.grading.pool import cores
+from ex8_staff.grading.queue import Grading
+from ex8_staff.reports.folder import write_reports
+from ex8_staff.sandbox.runner import OutOfTime, Sandbox
+
+QUICK_SECONDS = 3
+LOOK_SECONDS = 0.025
+REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
+
+
+class Turns:
+    """Who is next. Its own locks hold within one server; the database's hold between servers."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._waiting: dict[str, list[Submission]] = {}  # in the order of their turns
+        self._busy: set[str] = set()
+        self._slow: set[str] = set()
+        self.closed = False
+        self.last_done = 0.0
+
+    def offer(self, queue: list[Submission]) -> None:
+        with self._changed:
+            waiting: dict[str, list[Submission]] = {}
+            for submission in queue:
+                waiting.setdefault(submission.label.name, []).append(submission)
+            self._waiting = {name: waiting[name] for name in self._waiting if name in waiting} | waiting
+            self._slow &= waiting.keys()
+            self._changed.notify_all()
+
+    def take(self, slow: bool) -> Submission | None:
+        with self._changed:
+            while not self.closed:
+                ready = (name for name, own in self._waiting.items() if own and name not in self._busy)
+                if (name := next((name for name in ready if (name in self._slow) == slow), None)) is not None:
+                    self._busy.add(name)
+                    return self._waiting[name].pop()  # the newest, which is the one that they are waiting for
+                self._changed.wait(0.2)
+            return None
+
+    def finish(self, submission: Submission, too_slow: bool) -> None:
+        with self._changed:
+            name = submission.label.name
+            self._busy.discard(name)
+            self._waiting[name] = self._waiting.pop(name, []) + [submission] * too_slow
+            self._slow |= {name} if too_slow else set()
+            self.last_done = time.monotonic()
+            self._changed.notify_all()
+
+
+def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
+    while submission := turns.take(slow):
+        too_slow = False
+        try:
+            with _claimed(course, submission.label.name) as is_ours:
+                if is_ours and not ledger.read_outcomes(course, [submission.id]):
+                    grading = Grading(course)
+                    grading.keep(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))
+        except OutOfTime:
+            too_slow = True
+        except InterruptedError:
+            return
+        except Exception as error:  # it stays in the queue
+            logging.error("A submission could not be graded just now: %s", error)
+            time.sleep(1)
+        turns.finish(submission, too_slow)
+
+
+@contextmanager
+def _claimed(course: Course, student: str) -> Iterator[bool]:
+    """PostgreSQL lets go of the lock if this server dies."""
+    if course.engine.dialect.name != "postgresql":
+        yield True
+        return
+    key = sql.literal(int.from_bytes(hashlib.sha256(student.encode()).digest()[:8], "big", signed=True), sql.BigInteger)
+    with course.engine.begin() as connection:
+        yield bool(connection.scalar(sql.select(sql.func.pg_try_advisory_xact_lock(key))))
+
+
+def look_for_work(course: Course, turns: Turns) -> None:
+    newest, looked, reported = None, 0.0, 0.0
+    while not turns.closed:
+        try:
+            # Another server's submission may appear out of order, or be dropped by it, so look now and then anyway.
+            if (now := ledger.newest_submission(course)) != newest or time.monotonic() > looked + 1:
+                newest, looked = now, time.monotonic()
+                turns.offer(queue := ledger.read_queue(course, route="endpoint"))
+                if not queue and reported < turns.last_done < looked - REPORT_SECONDS:
+                    reported = looked
+                    threading.Thread(target=write_reports, args=[course]).start()
+        except Ex8Error as error:
+            logging.error("%s", error)
+            time.sleep(1)
+        time.sleep(LOOK_SECONDS)
+
+
+def _run(folder: Path) -> None:
+    """Says when it is ready, and ends with its standard input, and so with the server."""
+    with ExitStack() as resources:
+        course, turns = resources.enter_context(Course(folder)), Turns()
+        lanes = [(Sandbox([folder]), slow) for slow in [False] * cores() + [True] * max(1, cores() // 2)]
+        for sandbox, _ in lanes:
+            resources.callback(sandbox.close)
+        threads = [
+            threading.Thread(target=work, args=[course, turns, sandbox.__enter__(), slow]) for sandbox, slow in lanes
+        ]
+        for thread in (*threads, threading.Thread(target=look_for_work, args=[course, turns])):
+            thread.start()
+        print("ready", flush=True)
+        sys.stdin.read()
+        turns.closed = True
+        for (sandbox, _), thread in zip(lanes, threads, strict=True):
+            sandbox.abandon()
+            thread.join()
+        if turns.last_done and folder.exists():
+            write_reports(course)
+
+
+def main() -> None:
+    try:
+        _run(Path(sys.argv[1]))
+    except Ex8Error as error:
+        print(error)

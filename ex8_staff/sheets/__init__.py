@@ -1,0 +1,1 @@
+"""Rosters and gradebooks: the CSV files that list a class."""
