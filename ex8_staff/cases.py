@@ -37,7 +37,7 @@ def gaussian_cases(random: RandomState) -> list[Inputs]:
 
 
 def threshold_cases(random: RandomState) -> list[Inputs]:
-    """Neighbouring densities are over one grid step apart, so every search as fine as the stub's sees every cut.
+    """Every search that is as fine as the stub's finds the best cut.
 
     Each case costs a thousand turns of the student's loop, so there are few. Their labels tell known mistakes apart.
     """
@@ -47,6 +47,13 @@ def threshold_cases(random: RandomState) -> list[Inputs]:
         pval = [float(f"{p:.6g}") for p in ascending[order]]
         return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
 
+    # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it. Coarser
+    # grids of a round size have none, and nor have percentiles. Beyond it is a broad peak that is nearly as high.
+    low = random.randint(4, 8)
+    stretches = [(1e-4, 0.05, low), (0.054, 0.05895, 144 - low), (0.05998, 0.09, 36), (0.4, 0.5, 21), (0.8, 1, 10)]
+    crowded = np.concatenate([np.linspace(*stretch) for stretch in stretches]) * 10 ** random.uniform(8, 9)
+    in_turn = "".join(label * count for label, (_, _, count) in zip("01010", stretches, strict=True))
+
     tiny = 10 ** random.uniform(-15, -14)
     return [
         # Parting the equal densities, from either end, would score higher than any epsilon can.
@@ -54,6 +61,7 @@ def threshold_cases(random: RandomState) -> list[Inputs]:
         # F1 starts at 0, rises and dips, and the last cut is best.
         shuffled("001000110110", np.array([0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.99, 1])),
         shuffled("10000001001", tiny * np.append([1, 1.03], np.linspace(1.2, 3, 9))),  # the first cut is best
+        shuffled(f"11{in_turn[2:]}", crowded),
     ]
 
 
@@ -128,6 +136,7 @@ TRAITS: dict[str, dict[str, Callable[[Inputs], object]]] = {
     },
     THRESHOLD.name: {
         "some threshold finds no true anomaly": lambda c: not c["yval"][c["pval"].argmin()],
+        "there are hundreds of examples, with densities close together": lambda c: len(c["pval"]) > 200,
         "some densities are equal": lambda c: len(set(c["pval"])) < len(c["pval"]),
         "the densities are tiny": lambda c: c["pval"].max() < 1e-9,
     },

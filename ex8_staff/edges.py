@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from ex8.key import Edge
-from ex8.parts import COFI, GAUSSIAN, THRESHOLD, Array, Inputs
+from ex8.parts import COFI, GAUSSIAN, Array, Inputs
 
 EdgeCases = Iterator[tuple[Edge, Inputs]]
 
@@ -45,31 +45,6 @@ def gaussian_edges(random: RandomState) -> EdgeCases:
     yield HUGE, {"X": spread(4, 10)}
 
 
-def threshold_edges(random: RandomState) -> EdgeCases:
-    # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it.
-    # Coarser grids of a round size have none, and nor have whole percentiles.
-    # Beyond it F1 falls, and then rises to a broad peak that is nearly as high.
-    below, size = random.randint(4, 8), 211
-    stretches = [
-        (1e-4, 0.05, below, 0),
-        (0.054, 0.05895, 144 - below, 1),
-        (0.05998, 0.09, 36, 0),
-        (0.4, 0.5, 21, 1),
-        (0.8, 1, 10, 0),
-    ]
-    pval = np.concatenate([np.linspace(start, end, count) for start, end, count, _ in stretches])
-    yval = np.concatenate([np.full(count, label, np.int64) for _, _, count, label in stretches])
-    order = np.roll(
-        np.append([90, 190], random.permutation(np.setdiff1d(range(size), [90, 190]))), -1
-    )  # a 1 at each end
-    scale = 10 ** random.uniform(8, 9)
-    hint = f"Try every epsilon of the stub's grid: a coarser one, or percentiles, can step over the best cut. {LONG}"
-    yield (
-        Edge("there are hundreds of examples, and the best cut lies in a narrow gap", hint),
-        {"yval": yval[order], "pval": np.array([float(f"{p:.6g}") for p in scale * pval[order]])},
-    )
-
-
 def cofi_edges(random: RandomState) -> EdgeCases:
     def problem(movies: int, users: int, features: int, exponent: int = 0) -> Inputs:
         R = np.ones((movies, users), np.int64)
@@ -98,4 +73,5 @@ def cofi_edges(random: RandomState) -> EdgeCases:
     yield Edge("one rating is far larger than the rest", hint), lopsided
 
 
-EDGES = {GAUSSIAN.name: gaussian_edges, THRESHOLD.name: threshold_edges, COFI.name: cofi_edges}
+# selectThreshold's cases are costly, so its ordinary ones are extreme too.
+EDGES = {GAUSSIAN.name: gaussian_edges, COFI.name: cofi_edges}

@@ -19,7 +19,7 @@ PUBLIC_SEED = "self-check"
 def draw_key(function: str, seed: str) -> Key:
     digest = hashlib.sha256(f"{function} {seed}".encode()).digest()
     random = np.random.RandomState(np.frombuffer(digest, "<u4"))
-    return key_for(function, CASES[function](random), EDGES[function](random))
+    return key_for(function, CASES[function](random), EDGES[function](random) if function in EDGES else ())
 
 
 def draw_keys(seed: str) -> dict[str, Key]:

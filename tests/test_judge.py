@@ -55,11 +55,11 @@ NEAR_MISSES = [
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-12\n"), [1], "tiny"),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.clip(0, 1e12)\n"), [1], "huge"),
     (edited(RIGHT["threshold-midpoints"], " * (p[:-1] < p[1:])", ""), [2], "densities are equal"),
-    *((edited(THRESHOLD, "1000", str(size)), [2], "narrow gap") for size in (200, 400, 500, 750)),
+    *((edited(THRESHOLD, "1000", str(size)), [2], "close together") for size in (200, 400, 500, 750)),
     (
         edited(THRESHOLD, "np.linspace(1.01 * pval.min(), pval.max(), 1000)", "np.percentile(pval, range(101))"),
         [2],
-        "gap",
+        "close together",
     ),
     (starting_with(THRESHOLD, "yval, pval = yval[:200], pval[:200]"), [2], "hundreds of examples"),
     (edited(COFI, "return J,", "return round(J, 10),"), [3, 5], "tiny"),

@@ -46,7 +46,5 @@ def _finding(evidence: Evidence, part: Part, lead: Lead) -> Finding:
     cause = lead.cause.replace("{where}", lead.where)
     if cause.startswith("the "):
         cause = "T" + cause[1:]
-    shown = (
-        example(evidence, part, lead.case) if lead.case is not None and edges.is_small(evidence, lead.case) else None
-    )
+    shown = None if lead.case is None else example(evidence, part, lead.case)
     return Finding(lead.name, cause, lead.hint or part.hint, lead.deeper or part.deeper, lead.named, lead.trace, shown)

@@ -9,11 +9,13 @@ from ex8.parts import COFI, THRESHOLD, Array, Inputs, Part, blocks
 from ex8.verdict import Example, Grid
 from ex8.words import counted
 
-MAX_SHOWN = 200  # numbers of a result that has the wrong shape
+MAX_SHOWN = 200  # numbers in one argument, or in a result that has the wrong shape
 
 
-def example(evidence: Evidence, part: Part, index: int) -> Example:
+def example(evidence: Evidence, part: Part, index: int) -> Example | None:
     case, got = evidence.key.cases[index], evidence.got[index]
+    if any(np.size(value) > MAX_SHOWN for value in case.inputs.values()):
+        return None
     arguments = (f"np.array({v.tolist()})" if isinstance(v, np.ndarray) else repr(v) for v in case.inputs.values())
     call = f"{part.task.name}({', '.join(arguments)})"
     shown = Example(call, [_grid(name, value) for name, value in _readable(part, case.inputs).items()], [], [])

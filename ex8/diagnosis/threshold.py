@@ -25,7 +25,7 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
     for mistake in key.mistakes:
         if scaled := _scaled(evidence, mistake.outputs, wrong[0]):
             return [lead_from(mistake, "", wrong[0]), scaled]
-    lead = locate(evidence)
+    lead = _locate(evidence)
     lead.cause += evidence.only_when(wrong, evidence.cases(part))
     lead.case = wrong[0]
     return [lead]
@@ -48,7 +48,7 @@ def _scaled(evidence: Evidence, outputs: OutputsByCase, case: int) -> Lead | Non
     return Lead("term-scaled-f1", cause, "When precision and recall are both 1, F1 is exactly 1.", case=case)
 
 
-def locate(evidence: Evidence) -> Lead:
+def _locate(evidence: Evidence) -> Lead:
     good_cut, good_score, honest = [], [], []
     for (epsilon, score), case in zip(evidence.got, evidence.key.cases, strict=True):
         (scores, allowed), made = case.expected, cuts(case.inputs["pval"], np.asarray(epsilon))

@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -89,6 +90,7 @@ def grading(folder: Path) -> Iterator[None]:
                 with suppress(Ex8Error):
                     processes.append(start())
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the process below is waited for
     processes, stopping = [start()], threading.Event()
     threading.Thread(target=restart_when_lost, daemon=True).start()
     try:
