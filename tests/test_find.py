@@ -42,6 +42,10 @@ LAYOUTS = {
         ["mon/ex8.ipynb", "mon/1.ipynb", "mon/2.ipynb", "tue/1.ipynb", "tue/2.py"],
         {"mon": -3, "tue": -2},
     ),
+    "a section of one": (
+        ["mon/1.ipynb", "mon/2.ipynb", "mon/3.ipynb", "tue/1.ipynb", "tue/2.ipynb", "tue/3.ipynb", "fri/1.ipynb"],
+        dict.fromkeys(["mon/1", "mon/2", "mon/3", "tue/1", "tue/2", "tue/3", "fri/1"], 1),
+    ),
     "loose checkpoints": (
         ["s-01.ipynb", "s-02.ipynb", ".ipynb_checkpoints/s-01-checkpoint.ipynb"],
         {"s-01": 2, "s-02": 1},

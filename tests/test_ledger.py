@@ -181,6 +181,8 @@ def test_lateness_is_one_rule_and_every_file_follows_each_change(run, hand_in, f
         return [total + "?" * (status == "review") for total, status in run(*arguments).values()]
 
     deadline = ["deadline", "2027-03-16 00:59", "--zone", "Europe/Berlin"]
+    for part_of_it in ("submitted/b", "submitted/b/ex8", "submitted/b/ex8/ex8.ipynb"):
+        run("grade", part_of_it)
     assert totals(*deadline) == ["100", "0", "0", "0?", "0?", "100", "100"]
     assert totals(*deadline, "--late-per-day", 10) == ["100", "90", "70", "0?", "0?", "100", "100"]
     assert re.findall(r"([\d.]+) (?:of|/) 100", page(folder, "c")) == ["70", "70"] and "30% is taken off" in page(
@@ -190,6 +192,7 @@ def test_lateness_is_one_rule_and_every_file_follows_each_change(run, hand_in, f
     assert totals("deadline", "2027-03-17 01:00", "--student", "c")[2] == "90" and "90 of 100" in page(folder, "c")
     assert totals("override", "e_5", "--handed-in", "2027-03-17 12:00", "--reason", "From Canvas")[4] == "90"
     assert totals("override", "d", "--reason", "Too late")[3] == "0"
+    assert totals("deadline", "2027-04-01", "--student", "d")[3] == "0?"
     assert totals("deadline", "none")[:3] == ["100"] * 3
 
 
@@ -239,7 +242,7 @@ def test_canvas_names_are_read_as_canvas_means_them(run, hand_in, tmp_path):
     assert "2 names" in run.said
 
 
-def test_moodle_groups_numbers_and_times(run, hand_in, tmp_path):
+def test_moodle_groups_numbers_and_times(run, hand_in, tmp_path, folder):
     def enrol(numbers):
         lines = [
             f'Participant {number},Student {n},s{n}@example.edu,Submitted,{group},,20.00,"{time}"\n'
@@ -261,11 +264,18 @@ def test_moodle_groups_numbers_and_times(run, hand_in, tmp_path):
     run("deadline", "2027-03-15", "--zone", "America/Chicago", "--late-per-day", 50)
     assert set(run("grade", hand_in("moodle.zip", download)).values()) == {("0", "review")} and "worksheet" in run.said
     # Another assignment's worksheet, in which 502 is someone else.
-    assert enrol((502, 702, 703))[1] == ("", "missing") and "this assignment's own grading worksheet" in run.said
+    assert enrol((502, 702, 703)) == [("", "missing")] * 3 and "this assignment's own grading worksheet" in run.said
     assert enrol((501, 502, 503)) == [("100", "graded"), ("40", "graded"), ("100", "graded")]
     # A newer upload cannot borrow the time of the older one.
     again = hand_in("again.zip", {"Student 2_502_assignsubmission_file/a.ipynb": SOLVED})
     assert run("grade", again)["s2@example.edu"][1] == "review"
+    one_time = ["override", "s2@example.edu", "--reason", "From Moodle", "--handed-in", "2027-03-15 12:00"]
+    assert "1, 2, 3 and 4; then 1, 2" in ex8(*one_time, "--course", folder, succeeds=False)
+    assert run(*one_time, "--handed-in", "2027-03-16 12:00")["s2@example.edu"] == ("90", "graded")
+    newer = (tmp_path / "sheet.csv").read_text().replace("15 March 2027, 23:58", "18 March 2027, 10:00")
+    (tmp_path / "sheet.csv").write_text(newer)
+    run("export", "sheet.csv", "--to", "moodle")
+    assert "Wrote 2 marks" in run.said and "s3@example.edu has another number or time" in run.said
 
 
 def test_blackboard_and_brightspace_give_a_row_for_each_student(run, hand_in, tmp_path):
@@ -299,3 +309,49 @@ def test_sections_keep_namesakes_apart_under_a_roster_too(run, hand_in, folder, 
     assert "namesake in another section" in run.said
     rows = run("roster", tmp_path / "roster.csv", "--section", "b")
     assert rows == {"b/student-01": ("80", "graded"), "student-01": ("100", "graded")}
+
+
+def test_an_assignment_does_not_capture_other_peoples_later_work(run, hand_in, folder):
+    enrolled(folder, 4)
+    run("grade", hand_in("monday", {"team.ipynb": SOLVED[:2], "student-04.ipynb": SOLVED[:3]}))
+    run("assign", "team", "student-01")
+    run("assign", "student-04", "student-02")
+    run("grade", hand_in("monday", {"team.ipynb": EIGHTY, "student-04.ipynb": EIGHTY}))
+    rows = run("grade", hand_in("friday", {"team.ipynb": SOLVED}))
+    assert [total for total, _ in rows.values()] == ["80", "30", "", "80"] and "team matches no id" in run.said
+    assert [total for total, _ in run("assign", "team", "student-03").values()] == ["80", "30", "100", "80"]
+
+
+def test_a_canvas_group_is_pointed_out_and_remembered_whoever_hands_in(run, hand_in, tmp_path):
+    (tmp_path / "roster.csv").write_text('Student,ID,SIS Login ID\n"A, Student",101,a\n"B, Student",102,b\n')
+    run("roster", "roster.csv")
+    run("grade", hand_in("first.zip", {"lab2_101_1_ex8.ipynb": EIGHTY}))
+    assert "If it is a group's" in run.said
+    run("assign", "lab2_101", "a", "102")
+    assert run("grade", hand_in("second.zip", {"lab2_102_2_ex8.ipynb": SOLVED})) == dict.fromkeys(
+        "ab", ("100", "graded")
+    )
+
+
+def test_a_section_given_late_or_by_a_slip_loses_no_decision_and_mixes_nobody(run, hand_in):
+    monday, friday = hand_in("monday", {"s.ipynb": SOLVED}), hand_in("friday", {"s.ipynb": EIGHTY})
+    run("grade", monday)
+    run("override", "s", "1=5", "--reason", "Copied")
+    assert run("grade", monday, "--section", "mon") == {"mon/s": ("100", "review")} and "had an override" in run.said
+    right = run("grade", friday, "--section", "fri")
+    assert run("grade", monday, "--section", "fri") == right and right["fri/s"] == ("80", "graded")
+
+
+def test_a_classmates_notebook_in_a_students_folder_is_a_question(run, hand_in, folder):
+    enrolled(folder, 2)
+    work = hand_in("class", {"student-01/ex8.ipynb": EIGHTY, "student-01/student-02.ipynb": signed(SOLVED, "theirs")})
+    assert run("grade", work)["student-01"] == ("100", "review") and "theirs" not in page(folder, "student-01")
+
+
+def test_an_override_is_looked_at_again_when_its_part_changes_worth(run, hand_in, tmp_path):
+    run("grade", hand_in("class", {"s.ipynb": SOLVED}))
+    run("override", "s", "4=30", "--reason", "Right")
+    for worth, total in ((1, "100"), (60, "100")):
+        (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {4: worth}}))
+        assert run("grade") == {"s": (total, "review")}
+    assert run("override", "s", "--reason", "Half") == {"s": ("100", "graded")}

@@ -138,9 +138,7 @@ def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path,
         s: str(n) for s, n in expected.items()
     } | {"retyped": "80", "empty": ""}
     ex8("override", "blank", "1=7.5", "--reason", "Shown on paper", "--course", ours)
-    assert "empty handed in a file that could not be read" in ex8(
-        "export", course, "--to", "nbgrader", "--course", ours
-    )
+    assert "empty handed in no file that could be read" in ex8("export", course, "--to", "nbgrader", "--course", ours)
     assert nbgrader_totals() == expected | {"retyped": 80, "blank": 7.5}
 
 

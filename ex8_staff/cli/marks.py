@@ -66,9 +66,11 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 @click.argument("student")
 @click.argument("marks", nargs=-1, metavar="[PART=POINTS]...")
 @click.option("--reason", required=True, help="Kept with the mark, and shown to the student.")
-@click.option("--handed-in", metavar="WHEN", help="The time of the work that is late by an unknown amount.")
+@click.option(
+    "--handed-in", metavar="WHEN", multiple=True, help="The time of the work that is late by an unknown amount."
+)
 @COURSE
-def override(student: str, marks: list[str], reason: str, handed_in: str | None, folder: Path) -> None:
+def override(student: str, marks: list[str], reason: str, handed_in: list[str], folder: Path) -> None:
     """Set marks by hand, or accept a row as it stands.
 
     3=20 gives part 3 twenty points, and 3=auto withdraws that. With no marks, the row is accepted.
@@ -127,6 +129,8 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
         raise click.UsageError(f"Name {EXPORT_NEEDS[to]}: ex8 export FILE --to {to}")
     if (to == "csv" and file) or (to == "nbgrader" and out):
         raise click.UsageError(f"--to {to} takes no {'FILE' if to == 'csv' else '--out'}.")
+    if out and not out.resolve().parent.is_dir():
+        raise Ex8Error(f"There is no folder {out.parent}.")
     course = open_course(folder)
     rows, points = refresh(course), Policy.of(course.settings()).points
     if section and not (rows := [row for row in rows if row.is_in(section)]):

@@ -14,10 +14,14 @@ def set_deadline(course: Course, when: str, zone: str | None, late_per_day: floa
     if when.strip().lower() == "none":
         course.set(deadline=None)
         return "There is no deadline."
-    zone = _zone(zone) if zone else (course.get("deadline") or {}).get("zone")
+    before = Deadline(**course.get("deadline")) if course.get("deadline") else None
+    zone = _zone(zone) if zone else before.zone if before else None
     deadline = Deadline(typed_moment(when, zone), zone, late_per_day, grace_days)
     course.set(deadline=asdict(deadline))
-    return str(deadline)
+    has_changed = before and before.policy() != deadline.policy()
+    return (
+        f"{deadline}\nThat replaces the earlier policy: {before.policy()}" if before and has_changed else str(deadline)
+    )
 
 
 def _zone(typed: str) -> str:

@@ -8,13 +8,13 @@ from dataclasses import replace
 from ex8.errors import Ex8Error
 from ex8.words import clipped, listed
 from ex8_staff.course.deadline import typed_moment
-from ex8_staff.course.gradebook import Gradebook
+from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.ledger import add_decisions
 from ex8_staff.course.records import Decision
 
 
-def override(book: Gradebook, student: str, marks: list[str], handed_in: str | None, reason: str) -> None:
+def override(book: Gradebook, student: str, marks: list[str], handed_in: list[str], reason: str) -> None:
     """Each mark is PART=POINTS, or PART=auto to withdraw one. With none and no time, the row is accepted as it is."""
     if not reason.strip():
         raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
@@ -22,14 +22,10 @@ def override(book: Gradebook, student: str, marks: list[str], handed_in: str | N
     seen = tuple(entry.submission.id for entry in row.entries if entry.results)
     base = Decision(0, student, "accept", seen=seen, reason=clipped(reason.strip(), 1000), made_by=_user())
     parsed = [_parsed(mark, book.policy.points) for mark in marks]
-    made = [replace(base, kind="override", part=part, value=points) for part, points in parsed]
+    made = [replace(base, kind="override", part=part, value=value) for part, value in parsed]
     if handed_in:
-        timed = {submission for decision in row.decisions if decision.kind == "time" for submission in decision.seen}
-        untimed = [entry.submission.id for entry in row.entries if entry.timing.least < entry.timing.most]
-        if not (row.deadline and (untimed or timed)):
-            raise Ex8Error(f"No submission of {student} lacks a time that matters.")
-        time = iso_time(typed_moment(handed_in, row.deadline.zone))
-        made.append(replace(base, kind="time", value=time, seen=tuple(untimed or timed)))
+        for submission, time in _paired_with_times(row, handed_in):
+            made.append(replace(base, kind="time", value=time, seen=(submission,)))
     add_decisions(book.course, made or [replace(base, value=sorted({doubt.key for doubt in row.mark.doubts} - {""}))])
 
 
@@ -59,9 +55,12 @@ def assign(book: Gradebook, typed: str, students: list[str] | None) -> str:
         students = [student for typed in students for student in book.students_called(typed)]
     elif students and not all(student.strip() and student.isprintable() for student in students):
         raise Ex8Error("A student's id must be plain text.")
-    add_decisions(
-        book.course, [Decision(0, name, "assign", students and list(dict.fromkeys(students)), made_by=_user())]
-    )
+    if students is None and not identities.assignments.get(name):
+        raise Ex8Error(f"The work filed under {name} has not been assigned.")
+    filed = [file.id for file in identities.filed.get(name, [])]
+    seen = tuple(number for number in filed if number in identities.unplaced) or tuple(filed)  # what waits comes first
+    value = students and list(dict.fromkeys(students))
+    add_decisions(book.course, [Decision(0, name, "assign", value, seen=seen, made_by=_user())])
     if students is None:
         return f"The work filed under {name} is no longer assigned."
     return f"The work filed under {name} goes to {listed(dict.fromkeys(students)) or 'nobody'}."
@@ -69,14 +68,32 @@ def assign(book: Gradebook, typed: str, students: list[str] | None) -> str:
 
 def assign_by_name(book: Gradebook) -> list[str]:
     """Give waiting work to the one student who bears the full name that it came with."""
-    labels = [work.label for work in book.identities.waiting(set())]
+    labels = [label for label, _ in book.identities.unplaced.values()]
     found = {label.name: book.identities.directory.by_name(label.person) for label in labels}
     claimed = [student for students in found.values() for student in students]
     unique = {name: own[0].id for name, own in found.items() if len(own) == 1 and claimed.count(own[0]) == 1}
     return [assign(book, name, [student]) for name, student in unique.items()]
 
 
-def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, float | None]:
+def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
+    """The submissions whose times are in doubt or, if there are none, those that were given a time before."""
+    timed = {submission for decision in row.decisions if decision.kind == "time" for submission in decision.seen}
+    entries = sorted(row.entries, key=lambda entry: entry.submission.id)
+    untimed = [e for e in entries if e.timing.least < e.timing.most] or [e for e in entries if e.submission.id in timed]
+    if not (row.deadline and untimed):
+        raise Ex8Error(f"No submission of {row.student.id} lacks a time that matters.")
+    if len(typed) != len(untimed):
+        right = (
+            listed(part for part in row.mark.points if entry.status(part) == "passed") or "none" for entry in untimed
+        )
+        raise Ex8Error(
+            f"Give one --handed-in for each submission, in this order. Their right parts are: {'; then '.join(right)}."
+        )
+    times = (iso_time(typed_moment(time, row.deadline.zone)) for time in typed)
+    return [(entry.submission.id, time) for entry, time in zip(untimed, times, strict=True)]
+
+
+def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, dict[str, float] | None]:
     part, _, points = mark.lower().removeprefix("part").partition("=")
     try:
         full, value = worth[int(part)], None if points == "auto" else float(points.replace(",", "."))
@@ -86,7 +103,7 @@ def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, float | None]:
         ) from None
     if value is not None and not 0 <= value <= full:
         raise Ex8Error(f"Part {int(part)} is worth from 0 to {full:g} points, not {points}.")
-    return int(part), value
+    return int(part), None if value is None else {"points": value, "worth": full}
 
 
 def _user() -> str:

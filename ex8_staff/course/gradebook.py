@@ -2,7 +2,7 @@
 
 import difflib
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ex8.errors import Ex8Error
 from ex8.verdict import Verdict
@@ -15,6 +15,7 @@ from ex8_staff.course.records import Decision, Outcome, Student, Submission
 from ex8_staff.course.rule import Entry, Mark, mark
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import worksheet_times
+from ex8_staff.course.whose import MIXED, Whose
 
 
 @dataclass
@@ -24,12 +25,13 @@ class Row:
     entries: list[Entry]
     decisions: list[Decision]
     deadline: Deadline | None  # with their extension
-    hints: list[str] = field(default_factory=list)  # for staff alone, since they name other people's files
+    worksheet_times: list[str]
+    hints: list[str]  # for staff alone, since they name other people's files
 
     @property
     def may_be_others(self) -> bool:
         """Whether it is still open whose code this is."""
-        return any(doubt.key.startswith("whose:") for doubt in self.mark.doubts)
+        return any(doubt.key.startswith(MIXED) for doubt in self.mark.doubts)
 
     def is_in(self, section: str) -> bool:
         return self.student.id.startswith(f"{section}/") or any(e.submission.section == section for e in self.entries)
@@ -50,6 +52,7 @@ class Gradebook:
         self.course, self.revision, self.policy = course, settings.get("revision"), Policy.of(settings)
         decisions = ledger.read_decisions(course)
         self.identities = Identities(ledger.read_students(course), ledger.read_files(course), decisions)
+        self._whose = Whose(self.identities, decisions)
         self._decisions: dict[str, list[Decision]] = defaultdict(list)
         for decision in decisions:
             for student in self.identities.students_named(decision.name):
@@ -100,6 +103,7 @@ class Gradebook:
         """One student or, for the name that a group's work is filed under, its members."""
         ids = list(self.identities.students)
         alike = [student for student in ids if student.casefold() == typed.strip().casefold()]
+        alike = alike or [student.id for student in self.identities.directory.by_id(typed)]
         if found := self.identities.students_named(typed) or (alike if len(alike) == 1 else []):
             return found
         if typed in self.identities.owners:
@@ -124,5 +128,7 @@ class Gradebook:
             entries.append(
                 Entry(submission, outcomes.get(submission.id, []), timing(told.get(submission.id, times), deadline))
             )
-        result = mark(entries, decisions, self.policy.points, self.identities.doubts(student))
-        return Row(student, result, entries, decisions, deadline)
+        result = mark(entries, decisions, self.policy.points, list(self._whose.doubts(student)))
+        return Row(
+            student, result, entries, decisions, deadline, listed_times, list(dict.fromkeys(self._whose.hints(student)))
+        )

@@ -1,18 +1,14 @@
-"""Whose each submission is. This is derived, so a roster or an assignment may come before or after the work."""
+"""Whose each submission is. This is derived, so a roster may come before or after the work."""
 
-import hashlib
 import posixpath
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from ex8.words import listed
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Decision, Label, Student, Submission
-from ex8_staff.course.rule import Doubt
 
 MAX_SUGGESTIONS = 100  # each compares a name with the whole roster
-COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")
 
 
 @dataclass(frozen=True)
@@ -31,18 +27,22 @@ class Identities:
     def __init__(self, students: list[Student], files: list[Submission], decisions: list[Decision]) -> None:
         self.directory = Directory(students)
         self.has_roster = any(student.enrolled for student in students)
-        self.assigned = {d.name: d.value for d in decisions if d.kind == "assign"}
-        self.assigned = {name: owners for name, owners in self.assigned.items() if owners is not None}
         self.students = dict(self.directory.students)  # and, with no roster, everyone whom a file names
+        self.assignments: dict[str, list[Decision]] = defaultdict(list)  # by name, oldest first
+        for decision in (decision for decision in decisions if decision.kind == "assign"):
+            self.assignments[decision.name] = (
+                [] if decision.value is None else [*self.assignments[decision.name], decision]
+            )
+        self.filed: dict[str, list[Submission]] = defaultdict(list)  # by name
         self.files: dict[str, list[Submission]] = defaultdict(list)  # by student
-        self.owners: dict[str, list[str]] = {}  # by the name that work is filed under
-        self._unplaced: dict[str, tuple[Label, str]] = {}
-        self._groups = [(name, owners) for name, owners in self.assigned.items() if name in owners and len(owners) > 1]
-        self._place(_without_replaced(files))
-        self._lookalikes: dict[str, list[str]] = defaultdict(list)
-        for student in self.students.values():
-            if not student.enrolled:
-                self._lookalikes[COPY_MARK.sub("", student.id.casefold())].append(student.id)
+        self.owners: dict[str, list[str]] = {}  # by name
+        self.assigned: set[int] = set()  # the submissions that staff have placed
+        self.unplaced: dict[int, tuple[Label, str]] = {}
+        self.former_names: dict[int, set[str]] = defaultdict(set)  # of submissions that were filed again
+        self._by_id = {file.id: file for file in files}
+        newest = {name: own[-1].value for name, own in self.assignments.items() if own}
+        self._groups = [(name, members) for name, members in newest.items() if name in members]
+        self._place(self._without_replaced(files))
 
     def senders(self, student: str) -> list[str]:
         """Those whose submissions at the endpoint count for this student: they themselves, and their group."""
@@ -54,62 +54,38 @@ class Identities:
 
     def waiting(self, busy: set[str]) -> list[Waiting]:
         """`busy` are the students who have work already, and so are less likely to be meant."""
-        everyone = [student for student in self.students.values() if student.enrolled]
-        idle, likeliest = [student for student in everyone if student.id not in busy], self.directory.likeliest
+        reasons = {label.name: (label, why) for label, why in self.unplaced.values()}
         return [
-            Waiting(
-                label, why, likeliest(label, idle) or likeliest(label, everyone) if place < MAX_SUGGESTIONS else None
-            )
-            for place, (label, why) in enumerate(self._unplaced.values())
+            Waiting(label, why, self.directory.likeliest(label, busy) if place < MAX_SUGGESTIONS else None)
+            for place, (label, why) in enumerate(reasons.values())
         ]
-
-    def doubts(self, student: Student) -> list[Doubt]:
-        """Whether the row may hold several people's work, or only some of one person's."""
-        if student.enrolled:
-            return []
-        own = [file for file in self.files.get(student.id, []) if file.label.name not in self.assigned]
-        doubts = [
-            _doubt(
-                f"{file.label.name} holds {file.several}. Are they all one student's? If so, accept the row. "
-                "If not, grade that folder by itself, with --section.",
-                file.several,
-            )
-            for file in own
-            if file.several
-        ]
-        versions = defaultdict(set)
-        for file in (file for file in own if file.origin and file.label.route in ("file", "nbgrader")):
-            versions[posixpath.dirname(file.origin)].add(file.digest)
-        if len({frozenset(digests) for digests in versions.values()}) > 1:
-            above = posixpath.commonpath([f"/{folder}" for folder in versions])
-            places = listed(sorted(posixpath.relpath(f"/{folder}", posixpath.dirname(above)) for folder in versions))
-            text = f"Different work of this name came from {places}. Is it all one student's? If so, accept the row."
-            doubts.append(_doubt(f"{text} If not, grade each again with its own --section.", *sorted(versions)))
-        if copies := sorted(set(self._lookalikes.get(student.id.casefold(), [])) - {student.id}):
-            text = f"Is {listed(copies)} the same student? If so, use ex8 assign. If not, accept the row."
-            doubts.append(_doubt(text, *copies))
-        return doubts
 
     def _place(self, files: list[Submission]) -> None:
         matched = {file.id: [student.id for student in self._match(file)] for file in files}
-        sections = defaultdict(set)
-        for file in (
-            file for file in files if file.section and not file.label.lms_id and file.label.name not in self.assigned
-        ):
-            for student in matched[file.id]:
-                sections[student].add(file.section)
+        decided = {file.id: self._assignees(file, matched[file.id]) for file in files}
+        sectioned = [file for file in files if file.section and not file.label.lms_id and decided[file.id] is None]
+        sections = Counter(
+            student for student, _ in {(s, file.section) for file in sectioned for s in matched[file.id]}
+        )
+        namesakes = {file.id for file in sectioned if any(sections[student] > 1 for student in matched[file.id])}
+        # If one person in Moodle's download is not the roster's, the roster's groups may be another assignment's too.
+        is_foreign = any(self._is_misnumbered(file.label) for file in files if not matched[file.id])
         first_names: dict[tuple[str, str], str] = {}  # a Canvas user keeps their row when they change their name
         for file in sorted(files, key=lambda file: file.label.name):
             label, owners = file.label, matched[file.id]
-            if label.name in self.assigned:
-                owners = [new for name in self.assigned[label.name] for new in self._now(name)]
-            elif file.section and not label.lms_id and any(len(sections[student]) > 1 for student in owners):
-                owners, self._unplaced[label.name] = [], (label, "has a namesake in another section")
+            if is_foreign and label.route == "moodle" and self.directory.in_group(label.person):
+                owners = []
+            if (assignees := decided[file.id]) is not None:
+                owners = assignees
+                self.assigned.add(file.id)
+            elif file.id in namesakes:
+                owners, self.unplaced[file.id] = [], (label, "has a namesake in another section")
             elif not owners and self.has_roster:
-                self._unplaced[label.name] = label, self._why_unplaced(label)
+                self.unplaced[file.id] = label, _why_unplaced(label)
             elif not owners:
                 is_canvas = label.route == "canvas" and label.lms_id
                 owners = [first_names.setdefault((file.section, label.lms_id), label.name) if is_canvas else label.name]
+            self.filed[label.name].append(file)
             self.owners[label.name] = list(dict.fromkeys([*self.owners.get(label.name, []), *owners]))
             for student in dict.fromkeys(owners):
                 is_their_name = student == label.name and label.route != "canvas"
@@ -123,37 +99,67 @@ class Identities:
         # Without a roster, only a system's own id says that two names are one student.
         return found if all(student.enrolled for student in found) or file.label.lms_id else []
 
-    def _now(self, name: str) -> list[str]:
-        """An assignment may be older than the roster, which may spell the id in another way."""
-        return [student.id for student in self.directory.by_id(name)[:1]] or [name]
+    def _is_misnumbered(self, label: Label) -> bool:
+        return label.route == "moodle" and any(student.moodle_id for student in self.directory.by_name(label.person))
 
-    def _why_unplaced(self, label: Label) -> str:
-        if label.route == "moodle":
-            return "is no participant or group of the roster's; enrol from this assignment's own grading worksheet"
-        if label.route == "canvas" and label.lms_id:
-            return f"has the Canvas id {label.lms_id}, which the roster lacks; enrol from the Canvas gradebook"
-        return "matches no id on the roster"
+    def _assignees(self, file: Submission, matched: list[str]) -> list[str] | None:
+        """An assignment holds for the work that it was made on, and for later work from the same hands."""
+        label = file.label
+        # Canvas files a group's work under whichever member handed it in.
+        others = [
+            name
+            for name in self.assignments
+            if label.route == "canvas" and name.rpartition("_")[0] == label.name.rpartition("_")[0]
+        ]
+        for name in dict.fromkeys([label.name, *others]):
+            for decision in reversed(self.assignments.get(name, [])):
+                # The assignment may be older than the roster, which may spell an id in another way.
+                students = [next((s.id for s in self.directory.by_id(typed)), typed) for typed in decision.value]
+                seen = [self._by_id[number] for number in decision.seen if number in self._by_id]
+                is_alike = name == label.name and any(
+                    source(o) == source(file) or o.digest == file.digest for o in seen
+                )
+                is_theirs = set(matched) <= set(students) if matched else is_alike
+                if file.id in decision.seen or (students and is_theirs):
+                    return students
+        return None
+
+    def _without_replaced(self, files: list[Submission]) -> list[Submission]:
+        """Grading the same files again with a section, or a doubtful folder's files one by one, replaces them."""
+        filings, sources = defaultdict(list), defaultdict(set)
+        for file in (file for file in files if file.origin):
+            filings[file.origin, file.digest].append(file)
+            sources[file.label.name].add(source(file))
+        split, kept = split_folders({file.origin for file in files}), []
+        for file in files:
+            # With two sections, the one in which it meets a namesake is the slip.
+            is_slip = file.section and len(sources[file.label.name]) > 1
+            better = [
+                other
+                for other in filings[file.origin, file.digest]
+                if other.label.name.endswith(f"/{file.label.name}")
+                or (is_slip and other.section and len(sources[other.label.name]) == 1)
+            ]
+            for other in better:
+                self.former_names[other.id].add(file.label.name)
+            kept += [file] * (not better and not (file.several and file.origin in split))
+        return kept
 
 
-def _doubt(text: str, *about: str) -> Doubt:
-    return Doubt(text, f"whose:{hashlib.sha256(repr(about).encode()).hexdigest()[:16]}")
-
-
-def _without_replaced(files: list[Submission]) -> list[Submission]:
-    """Grading the same files again under a fuller name, or a doubtful folder's files one by one, replaces them."""
-    names = defaultdict(set)
-    for file in files:
-        names[file.origin, file.digest].add(file.label.name)
-    split = split_folders({file.origin for file in files})
-    return [
-        file
-        for file in files
-        if not (file.several and file.origin in split)
-        and not (file.origin and any(name.endswith(f"/{file.label.name}") for name in names[file.origin, file.digest]))
-    ]
+def source(file: Submission) -> str:
+    """The folder that it was graded from. Downloads have none: a system's own id says who sent them."""
+    return posixpath.dirname(file.origin)
 
 
 def split_folders(origins: set[str]) -> set[str]:
     """Those whose contents have been graded as several submissions."""
     above = Counter(origin[: slash.start()] for origin in origins for slash in re.finditer("/", origin))
     return {folder for folder, count in above.items() if count > 1}
+
+
+def _why_unplaced(label: Label) -> str:
+    if label.route == "moodle":
+        return "is no participant or group of the roster's; enrol from this assignment's own grading worksheet"
+    if label.route == "canvas" and label.lms_id:
+        return f"has the Canvas id {label.lms_id}, which the roster lacks; enrol from the Canvas gradebook"
+    return "matches no id on the roster"

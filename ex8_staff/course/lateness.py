@@ -47,6 +47,7 @@ class Timing:
     least: float = 1
     most: float = 1
     note: str = ""
+    due: float = 0  # the deadline that leaves it in doubt
 
 
 def timing(times: list[str], deadline: Deadline | None) -> Timing:
@@ -58,12 +59,14 @@ def timing(times: list[str], deadline: Deadline | None) -> Timing:
     if least == most:
         return Timing(least, most, f"It was handed in late, at {deadline.shown(max(moments))}." if least < 1 else "")
     if LATE in times:
-        return Timing(least, most, "Canvas marks it late, but does not say how late.")
-    if UNKNOWN in times:
-        return Timing(least, most, "The time at which it was handed in is not known.")
-    if len(times) > 1:
-        return Timing(least, most, f"It was handed in at one of these times: {', '.join(sorted(times))}.")
-    return Timing(least, most, f"It was handed in at {times[0]}, in no known time zone: give ex8 deadline a --zone.")
+        doubt = "Canvas marks it late, but does not say how late."
+    elif UNKNOWN in times:
+        doubt = "The time at which it was handed in is not known."
+    elif len(times) > 1:
+        doubt = f"It was handed in at one of these times: {', '.join(sorted(times)).replace('T', ' ')}."
+    else:
+        doubt = f"It was handed in at {times[0].replace('T', ' ')}, in no known time zone: give ex8 deadline a --zone."
+    return Timing(least, most, doubt, deadline.at)
 
 
 def _moments(time: str, zone: str | None) -> list[float]:

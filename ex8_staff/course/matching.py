@@ -47,9 +47,12 @@ class Directory:
     def by_name(self, name: str) -> list[Student]:
         return self._find("name", _letters(name))
 
+    def in_group(self, name: str) -> list[Student]:
+        return self._find("group", _letters(name))
+
     def owners(self, label: Label) -> list[Student]:
         """The student whose work this is, or the members of its group, or nobody if the ids do not settle it."""
-        group = self._find("group", _letters(label.person or label.name.rpartition("/")[2]))
+        group = self.in_group(label.person or label.name.rpartition("/")[2])
         if label.route == "canvas" and label.lms_id:  # a group's work bears one member's id
             found = self._find("canvas", label.lms_id) or [s for s in self._by_other_number(label) if not s.canvas_id]
             return group if found and found[0] in group else _only(found)
@@ -61,19 +64,21 @@ class Directory:
         pieces = label.name.split("/")
         return _only(self.by_id(label.name) or list({s: 0 for piece in pieces for s in self.by_id(piece)})) or group
 
-    def likeliest(self, label: Label, among: list[Student]) -> Student | None:
-        """A suggestion for a person to weigh. It decides nothing."""
-        if found := _only(self.by_name(label.person)):
-            return found[0]
-        spellings = {text.casefold(): s for s in among for text in (s.email.partition("@")[0], s.name, s.id) if text}
+    def likeliest(self, label: Label, busy: set[str]) -> Student | None:
+        """A suggestion, which decides nothing. Of two that fit alike, one with no work is likelier."""
+        if namesakes := self.by_name(label.person):
+            return next(iter(_only(namesakes)), None)
         wanted = (label.person or label.name.rpartition("/")[2]).casefold()
-        inside = [
-            text
-            for text in spellings
-            if text in wanted and re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", wanted)
-        ]
-        near = sorted(inside, key=len, reverse=True) or difflib.get_close_matches(wanted, spellings, 1)
-        return spellings[near[0]] if near else None
+
+        def likeness(student: Student) -> float:
+            texts = [text.casefold() for text in (student.email.partition("@")[0], student.name, student.id) if text]
+            if any(text in wanted and re.search(rf"(?<![^\W_]){re.escape(text)}(?![^\W_])", wanted) for text in texts):
+                return 1
+            return max(difflib.SequenceMatcher(None, text, wanted).ratio() for text in texts)
+
+        enrolled = (student for student in self.students.values() if student.enrolled)
+        best = max(enrolled, key=lambda student: (likeness(student), student.id not in busy), default=None)
+        return best if best and likeness(best) >= 0.6 else None
 
     def _by_other_number(self, label: Label) -> list[Student]:
         """A system's own number for a user is seldom the school's, so the name must not say otherwise."""

@@ -56,7 +56,7 @@ class Submission:
     section: str = ""
     origin: str = ""  # where its files lay
     digest: str = ""  # of its code
-    several: str = ""  # the names inside it, if they may be different people's
+    several: str = ""  # the names inside it, a line each, if they may be different people's
     stored_at: float = 0
 
 
@@ -64,7 +64,7 @@ class Submission:
 class Decision:
     """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
 
-    override   value: the part's points, or None to withdraw them
+    override   value: the part's points and what it was then worth, or None to withdraw them
     accept     value: the keys of the questions that were open
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None

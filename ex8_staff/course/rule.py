@@ -68,9 +68,9 @@ def mark(entries: list[Entry], decisions: list[Decision], worth: dict[int, float
         if judged := [entry for entry in entries if entry.status(part)]:
             result.shown[part] = max(judged, key=lambda entry: _merit(entry, part, full))  # noqa: B023
         if (override := overrides.get(part)) and override.value is not None:
-            result.points[part] = override.value
+            result.points[part] = override.value["points"]
             result.overridden.append(part)
-            result.notes.append(f"Part {part} set to {override.value:g} by the instructor: {override.reason}")
+            result.notes.append(f"Part {part} set to {override.value['points']:g} by the instructor: {override.reason}")
             result.doubts += _against_override(entries, override, part, full)
             continue
         if any(entry.status(part) != "grader fault" for entry in judged):
@@ -124,13 +124,10 @@ def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
             "It passed before, but not when it was graded again. Should the lower mark stand?", f"lowered:{own}", part
         )
     if passed and entry.timing.least < entry.timing.most:
-        advice = (
-            "ex8 roster reads the times from Moodle's worksheet. Or give"
-            if entry.submission.label.route == "moodle"
-            else "Give"
-        )
-        text = f"{entry.timing.note} {advice} the time with ex8 override --handed-in. Accepting takes it as too late."
-        yield Doubt(text, f"time:{own}", part)
+        text = f"{entry.timing.note} Give the time with ex8 override --handed-in, or accept the lower mark."
+        if entry.submission.label.route == "moodle" and not entry.timing.least:
+            text += " ex8 roster reads the times from the worksheet that goes with each download."
+        yield Doubt(text, f"time:{own}:{entry.timing.due}", part)
 
 
 def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]:
@@ -143,12 +140,18 @@ def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]
 
 
 def _against_override(entries: list[Entry], override: Decision, part: int, worth: float) -> Iterator[Doubt]:
-    if override.value > worth:
+    points, was_worth = override.value["points"], override.value["worth"]
+    if points > worth:
         yield Doubt(f"It is now worth only {worth:g}; override it again.", part=part)
+    elif points and was_worth not in (worth, None):
+        text = (
+            f"It was worth {was_worth:g} when it was overridden, and is now worth {worth:g}. Does the override stand?"
+        )
+        yield Doubt(text, f"worth:{override.id}:{worth:g}", part)
     for entry in entries:
-        if entry.submission.id not in override.seen and _share(worth, entry.timing.most) > override.value:
+        if entry.submission.id not in override.seen and _share(worth, entry.timing.most) > points:
             yield from _hopes(entry, part)
-            if entry.earns(part, worth) > override.value:
+            if entry.earns(part, worth) > points:
                 text = (
                     f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
                 )

@@ -37,6 +37,7 @@ class Slot:
     who: str
     maximum: float | None  # None if the file does not say
     locked: str = ""  # why the cell must stay as it is
+    handed_in: str = ""  # Moodle says when
 
 
 @dataclass
@@ -76,6 +77,7 @@ def moodle(path: Path, wanted: str | None) -> Target:
             f"Say with --column which column of {path} holds the grade. It has {listed(sheet.header.cells)}."
         )
     maximum, changeable = sheet.column("maximum grade") or column + 1, sheet.column("grade can be changed")
+    times = people.moodle_times(sheet)
     slots = [
         Slot(
             line,
@@ -83,6 +85,7 @@ def moodle(path: Path, wanted: str | None) -> Target:
             f"{student.name} (Participant {student.moodle_id})" if student.name else f"Participant {student.moodle_id}",
             _maximum(sheet, line[maximum], has_thousands=False),
             "has a grade that Moodle has locked" if line[changeable].lower() == "no" else "",
+            times.get(line.number, ""),
         )
         for line, student in people.moodle_people(sheet)
     ]

@@ -6,8 +6,8 @@ from ex8_staff.course.gradebook import Row
 
 WHY_HELD = {
     "review": "is under review; settle it with ex8 override",
-    "unreadable": "handed in a file that could not be read",
-    "missing": "submitted nothing",
+    "unreadable": "handed in no file that could be read",
+    "missing": "has no work in the course",
 }
 
 

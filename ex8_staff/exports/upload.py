@@ -32,8 +32,8 @@ def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tu
             outcome.remarks.append(f"Ambiguous, so left as it was: {row.student.id} and the line of {lines}.")
         elif not outcome.holds_back(row):
             for slot in own:
-                if slot.locked:
-                    outcome.remarks.append(f"Left as it was: {row.student.id} {slot.locked}.")
+                if why := slot.locked or _out_of_date(row, slot):
+                    outcome.remarks.append(f"Left as it was: {row.student.id} {why}.")
                     continue
                 before, mark = (
                     slot.line[column],
@@ -45,6 +45,8 @@ def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tu
                 marked.append(slot.line)
     outcome.written = len(marked)
     outcome.remarks += [f"Not in the course: {slot.who}." for slot in target.slots if not claims[slot.student]]
+    if not claims:
+        outcome.remarks.append("No id matched. Run ex8 roster on this file, or name its section with --section.")
     if any(slot.maximum is None for slot in target.slots):
         outcome.remarks.append(f"The file gives no maximum, so the marks are out of {full_marks:g}.")
     if target.columns is None:
@@ -52,6 +54,16 @@ def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tu
     return sheet.to_bytes(
         [sheet.header, *target.lines, *sorted(marked, key=lambda line: line.number)], target.columns
     ), outcome
+
+
+def _out_of_date(row: Row, slot: Slot) -> str:
+    """Whether this worksheet says something else than the one that the row's Moodle work was marked with."""
+    labels = [entry.submission.label for entry in row.entries if entry.submission.label.route == "moodle"]
+    if not (labels and row.student.enrolled and slot.student.moodle_id):
+        return ""
+    is_another = row.student.moodle_id not in (None, slot.student.moodle_id)
+    is_newer = row.deadline and slot.handed_in and row.worksheet_times and slot.handed_in not in row.worksheet_times
+    return "has another number or time in this worksheet; run ex8 roster on it first" if is_another or is_newer else ""
 
 
 def _lines_of(row: Row, directory: Directory, section: str) -> tuple[list[Student], bool]:

@@ -24,6 +24,7 @@ def grades_csv(rows: list[Row]) -> bytes:
 def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
     book = Gradebook(course)
     rows, waiting = book.everyone()
+    write_privately(course.folder / "grades.csv", grades_csv(rows))
     feedback, pages = book.feedback(rows), _page_names([row.student.id for row in rows])
     (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
     for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone
@@ -32,7 +33,6 @@ def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
         (folder / pages[row.student.id]).write_bytes(feedback_page(book, row, feedback[row.student.id]).encode())
     report = class_report(book, rows, waiting, feedback, lambda student: f"feedback/{pages[student]}")
     write_privately(course.folder / "report.html", report.encode())
-    write_privately(course.folder / "grades.csv", grades_csv(rows))
     # A server and a command may both be writing, and the older marks must not land last.
     return (rows, waiting) if course.get("revision") == book.revision else write_reports(course)
 

@@ -93,7 +93,7 @@ def class_report(
 ) -> str:
     marked, points = [row for row in rows if row.mark.total is not None], book.policy.points
     totals, full = [row.mark.total or 0 for row in marked], sum(points.values())
-    bins = Counter(int(round(10 * total / full, 6)) for total in totals)
+    bins = Counter(min(10, int(round(10 * total / full, 6))) for total in totals)
     return render(
         "report.html",
         rows=rows,

@@ -44,7 +44,7 @@ def is_brightspace(line: Line, following: Line) -> bool:
 
 
 def is_roster(line: Line, following: Line) -> bool:
-    is_plain = any(label(name) in line.labels for name in (*ID_COLUMNS, *EMAIL_COLUMNS))
+    is_plain = any(label(name) in line.labels for name in (*ID_COLUMNS, *EMAIL_COLUMNS, "id"))
     return is_plain or any(is_header(line, following) for is_header in (is_canvas, is_moodle, is_brightspace))
 
 
@@ -56,7 +56,7 @@ def people_in(sheet: Sheet) -> People:
         return username_people(sheet)
     if sheet.column("student", "student id") is None and is_moodle(header, first):
         return moodle_people(sheet)
-    columns = [name for name in ID_COLUMNS if sheet.column(name) is not None] or EMAIL_COLUMNS[:]
+    columns = [name for name in (*ID_COLUMNS, *EMAIL_COLUMNS, "id") if sheet.column(name) is not None]
     own_id = _reader(sheet, *columns)
     other_id = _reader(sheet, *(name for name in (*columns[1:], "id number") if name not in EMAIL_COLUMNS))
     return _people(sheet, lambda line: {"id": own_id(line), "other_id": other_id(line)})

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
-from ex8.words import clipped, listed
 from ex8_staff.course.lateness import UNKNOWN, read_time
 from ex8_staff.course.records import Label
 from ex8_staff.paths import NAME
@@ -34,7 +33,7 @@ class Found:
     label: Label
     origin: str  # where it lies
     files: dict[str, File] = field(default_factory=dict)  # by their paths in the student's own folder
-    several: str = ""  # the names inside it, if they may be different people's
+    several: str = ""  # the names inside it, a line each, if they may be different people's
 
 
 @dataclass(frozen=True)
@@ -50,13 +49,18 @@ def find_submissions(path: Path, skip: Path | None, resources: ExitStack, known:
     # student-02/ex8.ipynb, graded by itself, is not another version of student-01/ex8.ipynb.
     home = next((place for place in (path, *path.parents) if stem(place.name) not in (NAME, "")), path)
     name, origin = shown(home.name), shown(home.as_posix())
+    label, stamp = Label(stem(name)), home / NAME / "timestamp.txt"
+    if stamp.is_file():  # one student's folder of nbgrader's
+        label = Label(
+            stem(name), "nbgrader", handed_in=_timestamp([File((name, NAME, stamp.name), stamp.read_bytes)], 1)
+        )
     download = read_names({name: files}).get(name)
     if path.is_file() and path.suffix.lower() != ".zip" and download and download.file:
         return [Found(download.label, origin, {download.file: files[0]})]
     if download or (path.is_file() and path.suffix.lower() != ".zip"):
-        return [Found(download.label if download else Label(stem(name)), origin, own_files(files, 0))]
+        return [Found(download.label if download else label, origin, own_files(files, 0))]
     finder = _Finder(shown(path.as_posix()), known, is_zip=path.is_file())
-    if found := list(finder.whole(files, 0, Found(Label(stem(name)), origin))):
+    if found := list(finder.whole(files, 0, Found(label, origin))):
         return found
     raise Ex8Error(f"There are no submissions in {path}.")
 
@@ -129,32 +133,33 @@ class _Finder:
             for name, inside in plain.items()
             if _is_folder(inside, depth)
         }
-        # Beside a folder that is plainly one student's, any other may be one student's too.
-        folder_each = any(len(names) == 1 and "/" not in names[0] for names in works.values())
+        # Where one folder holds just the handout's notebook, or most hold one piece of work, any may be one student's.
+        folder_each = 2 * sum(len(names) == 1 and "/" not in names[0] for names in works.values()) >= len(works)
+        folder_each |= [NOTEBOOK] in works.values()
+        has_sections = not folder_each and any(map(_looks_like_a_class, works.values()))
         for name, inside in plain.items():
             found = Found(Label(prefix + name), self._origin(inside[0].parts[: depth + 1]))
             if name not in works:
                 yield replace(found, files=own_files(inside, depth))
+            elif name == "submitted":
+                yield from self._nbgrader(inside, depth + 1)
             elif time := _timestamp(inside, depth + 1):
                 yield replace(
                     found,
                     label=replace(found.label, route="nbgrader", handed_in=time),
                     files=own_files(inside, depth + 1),
                 )
-            elif self._is_section(found, inside, depth + 1, works[name] * (not folder_each)):
+            elif self._is_section(found, inside, depth + 1, has_sections and _may_be_a_section(works[name])):
                 yield from self._class(inside, depth + 1, f"{prefix}{name}/")
             else:
                 yield replace(found, files=own_files(inside, depth + 1), several=_several(works[name]))
 
-    def _is_section(self, folder: Found, files: list[File], depth: int, works: list[str]) -> bool:
+    def _is_section(self, folder: Found, files: list[File], depth: int, by_its_looks: bool) -> bool:
         if self.known.is_student(folder.label.name.rpartition("/")[2]):
             return False
         if self.known.was_split(folder.origin) or self._has_students(files, depth):
             return True
-        if len({entry.label for entry in read_names(_entries(files, depth)).values()}) > 1:
-            return True
-        in_folders = len({name.partition("/")[0] for name in works if "/" in name})
-        return NOTEBOOK not in works and (len(works) >= 3 or in_folders == len(works) == 2)
+        return by_its_looks or len({entry.label for entry in read_names(_entries(files, depth)).values()}) > 1
 
     def _has_students(self, files: list[File], depth: int) -> bool:
         return any(self.known.is_student(stem(name)) for name in _entries(files, depth))
@@ -236,5 +241,15 @@ def _timestamp(files: list[File], depth: int, any_assignment: bool = False) -> s
     return UNKNOWN if len(times) > 1 else "".join(times)
 
 
+def _looks_like_a_class(works: list[str]) -> bool:
+    in_folders = len({name.partition("/")[0] for name in works if "/" in name})
+    return NOTEBOOK not in works and (len(works) >= 3 or in_folders == len(works) == 2)
+
+
+def _may_be_a_section(works: list[str]) -> bool:
+    """Among sections, a folder with one named notebook is a small section."""
+    return _looks_like_a_class(works) or (len(works) == 1 and works[0].partition("/")[0] not in (NOTEBOOK, NAME))
+
+
 def _several(works: list[str]) -> str:
-    return clipped(listed(works), 200) if len(works) > 1 else ""
+    return "\n".join(works[:100]) if len(works) > 1 else ""

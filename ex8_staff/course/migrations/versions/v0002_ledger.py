@@ -111,12 +111,13 @@ def _move(add: Any, student: Any, files: Any, attempts: Any, overrides: Any, dea
 
     for override in overrides:
         at, accepts = override.made_at, override.part is None
+        points = None if override.points is None else {"points": override.points, "worth": None}
         add(
             "decisions",
             name=student.id,
             kind="accept" if accepts else "override",
             part=None if accepts else str(override.part),
-            value=[key for key, since in asked.items() if since <= at] if accepts else override.points,
+            value=[key for key, since in asked.items() if since <= at] if accepts else points,
             seen=[submission for submission, since in stored.items() if since <= at],
             reason=override.reason,
             made_by="",
