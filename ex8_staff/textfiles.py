@@ -11,7 +11,9 @@ from charset_normalizer import from_bytes
 
 
 def encoding_of(data: bytes, legacy: str = "cp1252") -> str | None:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1)
+    # Bytes are hardly ever valid UTF-8 by chance, however unusual the text looks.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     return None if match is None else match.encoding
 
 

@@ -37,6 +37,12 @@ def test_any_saving_of_a_roster_reads_the_same(
     assert [[person.name, person.id] for person in read_roster(path).people] == rows
 
 
+def test_utf_8_is_read_as_utf_8_however_odd_its_text(tmp_path):
+    text = (ROOT / "examples/moodle.csv").read_text().replace("Student 01", name := "耗雷传累" * 12)
+    (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
+    assert read_roster(tmp_path / "roster.csv").people[0].name == name
+
+
 def test_canvas_and_moodle_exports_are_rosters():
     canvas, moodle = (read_roster(ROOT / "examples" / name).people for name in ("canvas.csv", "moodle.csv"))
     assert [(p.id, p.canvas_id) for p in canvas[:2]] == [("student-01", "101"), ("student-02", "102")]

@@ -1,5 +1,7 @@
 """The ex8 command. Each command imports what it needs when it runs, because nbgrader and FastAPI load slowly."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -10,6 +12,8 @@ from ex8_staff.cli import assignment, endpoint, marks
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except Ex8Error as error:

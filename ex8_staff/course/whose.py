@@ -48,7 +48,7 @@ class Whose:
             label, directory = file.label, self._identities.directory
             is_alone = label.route == "canvas" and self._identities.owners[label.name] == [student.id]
             if is_alone and student.enrolled and student.name and student not in directory.by_name(label.person):
-                yield f"{label.name} does not bear their name. If it is a group's, give it to each member with ex8 assign."
+                yield f"{label.name} does not bear their name. If it is a group's, ex8 assign it to each member."
 
     def _about_a_folder(self, student: Student, file: Submission) -> Iterator[Doubt]:
         names, shown = file.several.split("\n"), clipped(listed(file.several.split("\n")), 200)

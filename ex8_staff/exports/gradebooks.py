@@ -12,7 +12,7 @@ from ex8_staff.sheets import people
 from ex8_staff.sheets.reading import Line, Sheet, label, read_sheet
 
 CANVAS_ITEM = re.compile(r"(.*\S)\s*\((\d+)\)")
-BRIGHTSPACE_ITEM = re.compile(r"(.*\S)\s+Points Grade\b(?:.*?MaxPoints:\s*([\d.,]+))?.*", re.IGNORECASE)
+BRIGHTSPACE_ITEM = re.compile(r"(.*\S)\s+Points Grade\b(?:.*?Max\W*Points\W*([\d.,]+))?.*", re.IGNORECASE)
 OUR_TITLE = re.compile(r"\bex(ercise)?[ _-]?0?8\b", re.IGNORECASE)
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 CANVAS_IDENTITY = (
@@ -140,6 +140,9 @@ def _maximum(sheet: Sheet, text: str, has_thousands: bool = True) -> float:
     """Where thousands are marked off, "1,000" could be one or a thousand."""
     decimals = r"\d{1,2}|\d{4,}" if has_thousands else r"\d+"
     match = re.fullmatch(rf"(\d+|\d{{1,3}}(?:[., ]\d{{3}})+(?=[.,]))(?:[.,]({decimals}))?", text)
-    if not (value := float(f"{re.sub(r'[., ]', '', match[1])}.{match[2] or 0}") if match else 0):
+    value = float(f"{re.sub(r'[., ]', '', match[1])}.{match[2] or 0}") if match else 0
+    if re.fullmatch(r"\d([.,]\d+)?E\+0\d", text):  # a spreadsheet's scientific format
+        value = float(text.replace(",", "."))
+    if not value:
         raise Ex8Error(f"{sheet.path}: the maximum is {text!r}, which is not clearly a number above 0.")
     return value

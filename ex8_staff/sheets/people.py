@@ -69,7 +69,7 @@ def canvas_people(sheet: Sheet) -> People:
     )
 
     def details(line: Line) -> dict[str, str]:
-        user = re.sub(r"^(\d+)[.,]0+$", r"\1", number(line))  # the column has gaps, so data tools save 101 as 101.0
+        user = _whole(number(line))
         return {"id": login(line) or user, "canvas_id": user, "other_id": sis(line), "name": name(line)}
 
     # "Points Possible" has no id.
@@ -138,6 +138,7 @@ def _people(sheet: Sheet, details: Callable[[Line], dict[str, Any]]) -> People:
             "group": group(line),
         }
         values: dict[str, Any] = usual | {key: value for key, value in own.items() if value or key == "id"}
+        values["other_id"] = _whole(values.get("other_id", ""))
         people.append((line, Student(**values, enrolled=True)))
     return people
 
@@ -156,6 +157,11 @@ def _modified_columns(header: Line) -> list[int]:
 def _names_follow(sheet: Sheet) -> bool:
     """A blind worksheet has the status where others have the name, and then no email address either."""
     return any("@" in cell for line in sheet.rows for cell in line.cells[:5])
+
+
+def _whole(number: str) -> str:
+    """A column of ids may have gaps, and data tools then save 101 as 101.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", number)
 
 
 def _tidy(cell: str) -> str:
