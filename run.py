@@ -1,5 +1,6 @@
 """Sets up .venv, then opens the notebook (no arguments), runs the tests (`test`) or runs `ex8 ARGS`."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,9 +13,8 @@ PYTHON = HERE / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/pyt
 
 
 def set_up() -> None:
-    wanted = b"".join(
-        path.read_bytes() for path in (HERE / "requirements.txt", HERE / "pyproject.toml") if path.exists()
-    )
+    lists = (HERE / name for name in ("requirements.txt", "ex8_staff/requirements.txt", "pyproject.toml"))
+    wanted = b"".join(path.read_bytes() for path in lists if path.exists())
     wanted += os.fsencode(HERE)  # an environment does not survive a move
     installed = HERE / ".venv" / "installed"
     if PYTHON.exists() and installed.exists() and installed.read_bytes() == wanted:
@@ -33,8 +33,9 @@ def main(arguments: "list[str]") -> int:
     set_up()
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"
     if not arguments:
+        notebook = json.loads((HERE / "ex8_key.json").read_bytes())["name"] + ".ipynb"
         as_root = os.name != "nt" and os.geteuid() == 0
-        command = [str(PYTHON), "-m", "jupyterlab", "ex8.ipynb", *["--allow-root"] * as_root]
+        command = [str(PYTHON), "-m", "jupyterlab", notebook, *["--allow-root"] * as_root]
         os.chdir(HERE)
     elif arguments[0] == "test":
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib import pyplot as plt
 
 from ex8.config import home
-from ex8.datasets import read_titles
 from ex8.errors import Ex8Error, Unfinished
 from ex8.grader import Grader as Grader
 from ex8.parts import Array
+from ex8_exercise.helpers.datasets import read_titles
 
 CostFunction = Callable[..., tuple[Any, Array]]
 

@@ -11,9 +11,8 @@ import nbformat
 from nbclient import NotebookClient
 
 from benchmarks.machine import describe, measured
-from ex8.parts import TASKS, Inputs
-from ex8_staff.keys import draw_keys
-from tests.support import EX8, RIGHT, define, ex8, starting_with, table
+from ex8.parts import Inputs
+from tests.support import EX8, RIGHT, TASKS, define, draw_keys, ex8, starting_with, table
 
 # Plain loops in cofiCostFunc are left out: they would slow the training that only nbgrader runs.
 USUAL = [

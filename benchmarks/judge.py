@@ -11,11 +11,9 @@ from typing import Any
 
 from benchmarks.mutants import mutants
 from benchmarks.oracle import failing_parts, random_inputs
-from ex8.attempt import quietly
-from ex8.key import Key
-from ex8.parts import TASKS
-from ex8_staff.keys import draw_keys, key_for
-from tests.support import RIGHT, causes, define, failed, mark
+from ex8.calling.attempt import quietly
+from ex8.judging.key import Key
+from tests.support import FOLDER, RIGHT, TASKS, causes, define, draw_keys, failed, mark
 
 keys = cache(draw_keys)
 
@@ -23,8 +21,7 @@ keys = cache(draw_keys)
 @cache
 def unseen_keys() -> dict[str, Key]:
     """Random shapes, masks and labels that the catalogue was not written against."""
-    # Unrelated inputs have no neighbours to take a slope between, so they have no probes.
-    return {name: replace(key_for(name, random_inputs(name, 25, seed=1)), probes=[]) for name in TASKS}
+    return {name: FOLDER.exercise.functions[name].key(random_inputs(name, 25, seed=1)) for name in TASKS}
 
 
 def over_seeds(code: str, seeds: int) -> tuple[set[tuple[int, ...]], set[frozenset[str]]]:

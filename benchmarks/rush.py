@@ -16,12 +16,11 @@ import numpy as np
 
 from benchmarks.grading import USUAL
 from benchmarks.machine import describe
-from ex8.parts import TASKS
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
 from tests.endpoint import enrolled, score
-from tests.support import COFI, edited, serving, starting_with
+from tests.support import COFI, TASKS, edited, serving, starting_with
 
 UNMASKED = edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")
 

@@ -1,1 +1,1 @@
-"""The students' side of the assignment. It holds numbers to compare with, never a solution."""
+"""The engine that goes to students. It knows no exercise: a handout's key tells it what to check."""

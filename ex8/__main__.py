@@ -3,14 +3,15 @@
 import argparse
 import sys
 
-from ex8.classic import URL, fetch
 from ex8.errors import Ex8Error
+from ex8.judging.keyfile import own_assignment
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="run.py", description="With no command, opens the notebook.")
-    parser.add_argument("command", choices=["data"], help="put the classic files in Data/")
-    parser.add_argument("--from", dest="source", default=URL, metavar="DIR", help="copy them from a folder")
+    parser.add_argument("command", choices=["data"], help="fetch the exercise's data")
+    parser.add_argument("--from", dest="source", metavar="DIR", help="copy them from a folder")
+    source = parser.parse_args().source
     try:
-        fetch(parser.parse_args().source)
+        own_assignment().fetch(source)
     except (Ex8Error, OSError) as error:
         sys.exit(f"Error: {error}")

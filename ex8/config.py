@@ -1,56 +1,24 @@
 """Reads grader_config.json, and names any mistake in it."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
+
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.parts import PARTS
-from ex8.words import listed
+from ex8.parts import Part
 
 FILE_NAME = "grader_config.json"
-SETTINGS = ("endpoint", "points", "time_limit_seconds")
-MAX_POINTS = 10_000
-MAX_SECONDS = 120
+AROUND_THE_ENGINE = Path(__file__).resolve().parent.parent
 
 
-@dataclass(frozen=True)
-class Config:
-    endpoint: str | None
-    points: dict[int, float]
-    time_limit_seconds: float
-
-    @property
-    def cell_seconds(self) -> int:
-        """nbgrader's limit for a cell. It is there for safety: the judge stops a slow function itself."""
-        return int(20 * self.time_limit_seconds) + 60
-
-
-def home() -> Path:
-    """The assignment's folder: the current one, unless only the one around this package has a config."""
-    around = Path(__file__).resolve().parent.parent
-    return around if (around / FILE_NAME).exists() and not Path(FILE_NAME).exists() else Path.cwd()
-
-
-def load_config(path: Path | None = None) -> Config:
-    path = path or home() / FILE_NAME
-    try:
-        return _checked(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
-    except OSError as error:
-        raise Ex8Error(f"Cannot read {path}: {error.strerror}.") from None
-    except json.JSONDecodeError as error:
-        raise Ex8Error(f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}).") from None
-    except UnicodeDecodeError:
-        raise Ex8Error(f"{path}: save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
-        raise Ex8Error(f"{path}: {error}.") from None
-
-
-def checked_endpoint(url: object) -> str:
+def checked_endpoint(url: str) -> str:
     """The URL without its last slash. Raises ValueError unless it is a plain web address."""
-    pieces = urlsplit(url.strip() if isinstance(url, str) else "")
+    pieces = urlsplit(url.strip())
     if pieces.scheme not in ("http", "https") or not pieces.hostname or pieces.port == 0:
         raise ValueError(f"the endpoint must be an address such as https://ex8.example.edu, not {json.dumps(url)}")
     if "@" in pieces.netloc or "\\" in pieces.netloc or pieces.query or pieces.fragment:
@@ -58,33 +26,59 @@ def checked_endpoint(url: object) -> str:
     return pieces.geturl().rstrip("/")
 
 
+class Config(BaseModel, extra="forbid", frozen=True):
+    endpoint: Annotated[str, AfterValidator(checked_endpoint)] | None = None
+    points: dict[int, Annotated[float, Field(ge=0, le=10_000, strict=True)]] | None = None
+    time_limit_seconds: float = Field(default=10, gt=0, le=120, strict=True)
+
+    def worth(self, parts: Mapping[int, Part]) -> dict[int, float]:
+        """Each part's points: the exercise's own, or else those listed here. A part that is left out is practice."""
+        if unknown := (self.points or {}).keys() - parts.keys():
+            raise Ex8Error(f'{FILE_NAME}: "points" names part "{min(unknown)}", but the parts are {listed(parts)}.')
+        worth = {n: part.points if self.points is None else self.points.get(n, 0) for n, part in parts.items()}
+        if not any(worth.values()):
+            raise Ex8Error(f"Every part is worth 0. Give one some points, in {FILE_NAME} or in the exercise.")
+        return worth
+
+    @property
+    def cell_seconds(self) -> int:
+        """nbgrader's limit for a cell. It is there for safety: the judge stops a slow function itself."""
+        return int(20 * self.time_limit_seconds) + 60
+
+
+def home(marker: str = FILE_NAME) -> Path:
+    """The assignment's folder: the current one, unless only the one around this package has that file."""
+    return AROUND_THE_ENGINE if (AROUND_THE_ENGINE / marker).exists() and not Path(marker).exists() else Path.cwd()
+
+
+def load_config(path: Path) -> Config:
+    try:
+        return Config.model_validate(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
+    except OSError as error:
+        raise Ex8Error(f"Cannot read {path}: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise Ex8Error(f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}).") from None
+    except UnicodeDecodeError:
+        raise Ex8Error(f"{path}: save it as UTF-8.") from None
+    except ValidationError as error:
+        raise Ex8Error(f"{path}: {_in_words(error.errors()[0])}.") from None
+    except (ValueError, RecursionError) as error:
+        raise Ex8Error(f"{path}: {error}.") from None
+
+
+def _in_words(error: Mapping[str, Any]) -> str:
+    problem, settings = error["msg"].removeprefix("Value error, ").replace("Input", "it"), listed(Config.model_fields)
+    match error["loc"]:
+        case ():
+            return f"expected an object with {settings}"
+        case (name,) if error["type"] == "extra_forbidden":
+            return f'"{name}" is not a setting; the settings are {settings}'
+        case ("points", part):
+            return f"part {part}'s points: {problem}"
+    return f'"{error["loc"][0]}": {problem}'
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in found:
-            raise ValueError(f'"{name}" appears twice')
-        found[name] = value
-    return found
-
-
-def _checked(raw: object) -> Config:
-    if not isinstance(raw, dict):
-        raise ValueError(f"expected an object with {listed(SETTINGS)}")
-    for name in raw.keys() - SETTINGS:
-        raise ValueError(f'"{name}" is not a setting; the settings are {listed(SETTINGS)}')
-    points, seconds = raw.get("points"), raw.get("time_limit_seconds", 10)
-    if not isinstance(points, dict):
-        raise ValueError('"points" must give each part its points, as in {"1": 15, "2": 15, ...}')
-    for name in points.keys() - map(str, PARTS):
-        raise ValueError(f'"points" names part "{name}", but the parts are {listed(PARTS)}')
-    for number in PARTS:
-        if str(number) not in points:
-            raise ValueError(f'"points" lacks part {number}')
-        if type(value := points[str(number)]) not in (int, float) or not 0 <= value <= MAX_POINTS:
-            raise ValueError(f"part {number}'s points must be a number from 0 to {MAX_POINTS}, not {json.dumps(value)}")
-    if not any(points.values()):
-        raise ValueError('"points" gives every part 0')
-    if type(seconds) not in (int, float) or not 0 < seconds <= MAX_SECONDS:
-        raise ValueError(f'"time_limit_seconds" must be a number above 0 and at most {MAX_SECONDS}')
-    endpoint = None if raw.get("endpoint") is None else checked_endpoint(raw["endpoint"])
-    return Config(endpoint, {number: points[str(number)] for number in PARTS}, seconds)
+    for name in (name for index, (name, _) in enumerate(pairs) if name in dict(pairs[:index])):
+        raise ValueError(f'"{name}" appears twice')
+    return dict(pairs)

@@ -10,7 +10,7 @@ class Ex8Error(Exception):
 
 
 class Unfinished(Ex8Error):
-    """A helper was handed what a stub returns."""
+    """For an exercise's helpers, when they are handed what a stub returns."""
 
     def __init__(self, function: str, sign: str) -> None:
         super().__init__(f"Finish {function} first: {sign}. Then run its cell, and the cells below it, again.")

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ex8.attempt import attempt
-from ex8.client import NotSubmitted, submit
-from ex8.config import Config, home, load_config
+from ex8.calling.attempt import attempt
+from ex8.config import FILE_NAME, Config, home, load_config
+from ex8.english import named_parts
 from ex8.errors import Ex8Error
-from ex8.judge import grader_fault, judge
-from ex8.key import hidden_keys, read_keys
-from ex8.parts import PARTS, TASKS, Part
+from ex8.judging.judge import grader_fault, judge
+from ex8.judging.keyfile import own_assignment
+from ex8.judging.verdict import Finding, Verdict
+from ex8.parts import Part
 from ex8.report import Report
-from ex8.session import code_to_submit
+from ex8.submitting.client import NotSubmitted, submit
+from ex8.submitting.session import code_to_submit
 from ex8.validate import validate_notebook
-from ex8.verdict import Finding, Verdict
-from ex8.words import named_parts
 
 Function = Callable[..., Any]
 
@@ -30,28 +30,29 @@ class _Entry:
 
 
 class Grader:
-    """After `grader[3] = cofiCostFunc`, `grader.check(3)` checks that part and `grader.grade()` marks them all."""
+    """After `grader[3] = my_function`, `grader.check(3)` checks that part and `grader.grade()` marks them all."""
 
     def __init__(self) -> None:
         self.scores: dict[int, float | None] = {}
-        self._config_path = home() / "grader_config.json"
+        self._config_path = home() / FILE_NAME
         self._entries: dict[int, _Entry] = {}
-        load_config(self._config_path)  # so that a mistake in it shows at once
+        self._assignment = own_assignment()
+        load_config(self._config_path).worth(self._assignment.parts)  # so that a mistake in it shows at once
 
     def __setitem__(self, number: int, function: Function) -> None:
-        task = _part(number).task
+        wanted = self._part(number).function
         if not callable(function):
-            raise Ex8Error(f"Register the function itself, without calling it: grader[{number}] = {task.name}")
+            raise Ex8Error(f"Register the function itself, without calling it: grader[{number}] = {wanted}")
         name = getattr(function, "__name__", "")
-        if name in TASKS and name != task.name:
-            raise Ex8Error(f"Part {number} marks {task.name}, not {name}.")
+        if name in self._assignment.keys and name != wanted:
+            raise Ex8Error(f"Part {number} marks {wanted}, not {name}.")
         namespace = getattr(function, "__globals__", {})
-        name = next((known for known in (name, task.name) if namespace.get(known) is function), "")
+        name = next((known for known in (name, wanted) if namespace.get(known) is function), "")
         self._entries[number] = _Entry(function, namespace, name)
 
     def grade(self) -> None:
         """Mark every registered part, and submit if the course has an endpoint. `scores` then holds the points."""
-        config, notes = load_config(self._config_path), self._refresh(list(PARTS))
+        config, notes = load_config(self._config_path), self._refresh(list(self._assignment.parts))
         heading, submitted = "Self-check on this computer. Nothing is submitted.", None
         try:
             if endpoint := os.environ.get("EX8_ENDPOINT", config.endpoint):  # first, because a deadline may be near
@@ -59,13 +60,14 @@ class Grader:
                 submitted = submit(endpoint, code_to_submit(functions, self._config_path.parent))
         except NotSubmitted as reason:
             heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
-        verdicts, total = self._mark(list(PARTS), config), "Total"
+        verdicts, total = self._mark(list(self._assignment.parts), config), "Total"
         if submitted:
             receipt = submitted.await_verdict()
             heading = receipt.heading()
             if receipt.verdicts:
-                notes += _differences(verdicts, receipt.verdicts)
-                verdicts, total = receipt.verdicts, "This submission"
+                marked = {verdict.part: verdict for verdict in receipt.verdicts}  # the server skips practice parts
+                notes += _differences([verdict for verdict in verdicts if verdict.part in marked], receipt.verdicts)
+                verdicts, total = list(({v.part: v for v in verdicts} | marked).values()), "This submission"
             notes += receipt.notes
         self.scores = {verdict.part: verdict.points for verdict in verdicts}
         Report(verdicts, heading, notes, total=total).show()
@@ -73,7 +75,7 @@ class Grader:
     def check(self, number: int, hidden: bool = False) -> None:
         """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
         notes = self._refresh([number])
-        [verdict] = self._mark([_part(number).number], load_config(self._config_path), hidden)
+        [verdict] = self._mark([number], load_config(self._config_path), hidden)
         for finding in verdict.findings if hidden else []:
             finding.example = None  # nbgrader's feedback would show a hidden case to the student
         if verdict.status != "passed" or not hidden:
@@ -86,12 +88,13 @@ class Grader:
     def hint(self, number: int) -> None:
         """Check one part, and show the deeper hints too."""
         notes = self._refresh([number])
-        Report(self._mark([_part(number).number], load_config(self._config_path)), notes=notes, deeper=True).show()
+        Report(self._mark([number], load_config(self._config_path)), notes=notes, deeper=True).show()
 
-    def validate(self, notebook: str | Path = "ex8.ipynb") -> None:
+    def validate(self, notebook: str | Path = "") -> None:
         """Run nbgrader on the saved notebook, from the top, in a fresh kernel."""
         if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
-            print(validate_notebook(self._config_path.parent / notebook, load_config(self._config_path).cell_seconds))
+            path = self._config_path.parent / (notebook or f"{self._assignment.name}.ipynb")
+            print(validate_notebook(path, list(self._assignment.parts), load_config(self._config_path).cell_seconds))
 
     def _refresh(self, numbers: list[int]) -> list[str]:
         """Take up functions that were defined again after they were registered."""
@@ -106,25 +109,30 @@ class Grader:
             for name in dict.fromkeys(redefined)
         ]
 
-    def _groups(self, numbers: list[int]) -> list[tuple[Function, list[Part]]]:
-        """Each registered function once, with its parts."""
-        groups: dict[tuple[int, str], tuple[Function, list[Part]]] = {}
-        for number in sorted(self._entries.keys() & numbers):
-            function, part = self._entries[number].function, PARTS[number]
-            groups.setdefault((id(function), part.task.name), (function, []))[1].append(part)
-        return list(groups.values())
+    def _part(self, number: int) -> Part:
+        if number not in list(parts := self._assignment.parts):
+            raise Ex8Error(f"There is no part {number!r}. {named_parts(parts)} exist.")
+        return parts[number]
 
     def _mark(self, numbers: list[int], config: Config, hidden: bool = False) -> list[Verdict]:
-        verdicts = []
-        for function, parts in self._groups(numbers):
-            task = parts[0].task
+        points, verdicts = config.worth(self._assignment.parts), []
+        groups: dict[tuple[int, str], list[Part]] = {}  # so that each function is called once for all its parts
+        for part in map(self._part, numbers):
+            if entry := self._entries.get(part.number):
+                groups.setdefault((id(entry.function), part.function), []).append(part)
+            else:
+                hint = f"When you get there, run grader[{part.number}] = {part.function}, and so on."
+                finding = Finding("unregistered", "No function is registered yet.", hint, status="not attempted")
+                verdicts.append(Verdict(part.number, "not attempted", points[part.number], [finding], title=part.title))
+        for (_, name), parts in groups.items():
             try:
-                key = (hidden_keys() if hidden else read_keys())[task.name]
-                run = attempt(function, task, key.inputs, config.time_limit_seconds)
-                verdicts += judge(key, run, parts, config.points)
+                key = (own_assignment(hidden=True) if hidden else self._assignment).keys[name]
+                function = self._entries[parts[0].number].function
+                run = attempt(function, key.task, key.inputs, config.time_limit_seconds, key.order)
+                verdicts += judge(key, run, parts, points)
             except Exception as error:
-                verdicts += grader_fault(error, parts, config.points)
-        return _with_unregistered(verdicts, numbers, config.points)
+                verdicts += grader_fault(error, parts, points)
+        return sorted(verdicts, key=lambda verdict: verdict.part)
 
 
 def _differences(here: list[Verdict], there: list[Verdict]) -> list[str]:
@@ -139,18 +147,3 @@ def _differences(here: list[Verdict], there: list[Verdict]) -> list[str]:
         "cell that this kernel has run.": passed_there - passed_here,
     }
     return [f"{named_parts(parts)} {reason}" for reason, parts in reasons.items() if parts]
-
-
-def _with_unregistered(verdicts: list[Verdict], numbers: list[int], points: dict[int, float]) -> list[Verdict]:
-    missing = [number for number in numbers if number not in {verdict.part for verdict in verdicts}]
-    if missing:
-        hint = f"When you get there, run grader[{missing[0]}] = {PARTS[missing[0]].task.name}, and so on."
-        finding = Finding("unregistered", "No function is registered yet.", hint)
-        verdicts = verdicts + [Verdict(number, "not attempted", points[number], [finding]) for number in missing]
-    return sorted(verdicts, key=lambda verdict: verdict.part)
-
-
-def _part(number: int) -> Part:
-    if number not in list(PARTS):
-        raise Ex8Error(f"There is no part {number!r}. {named_parts(PARTS)} exist.")
-    return PARTS[number]

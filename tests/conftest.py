@@ -8,8 +8,8 @@ import pytest
 import sqlalchemy as sql
 from hypothesis import settings
 
-from ex8_staff.keys import draw_keys
 from ex8_staff.sandbox.runner import Sandbox, Unavailable
+from tests.support import FOLDER, draw_keys
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -48,6 +48,7 @@ def keys():
 def sandbox():
     try:
         with Sandbox() as started:
+            started.prove(FOLDER)
             yield started
     except Unavailable:
         pytest.skip("this machine cannot confine code")

@@ -11,22 +11,28 @@ import sys
 import time
 import zipfile
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import requests
 from click.testing import CliRunner
 
-from ex8.attempt import attempt
-from ex8.judge import judge
-from ex8.parts import TASKS, parts_of
+from ex8.calling.attempt import attempt
+from ex8.judging.judge import judge
+from ex8.judging.keyfile import own_assignment
 from ex8.report import Report
 from ex8_staff.cli import main
+from ex8_staff.exercise.folder import load
 from ex8_staff.grading import marker
+from ex8_staff.grading.standard import Standard
+from ex8_staff.paths import BUNDLED
 from ex8_staff.submissions.files import File
 from ex8_staff.submissions.read import read_work
 
 EX8 = str(Path(sys.executable).with_name("ex8"))
+FOLDER = load(BUNDLED)
+TASKS, PUBLIC_KEYS = FOLDER.exercise.tasks, own_assignment().keys
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
@@ -37,6 +43,15 @@ RIGHT = {
 }
 GAUSSIAN, THRESHOLD, COFI = RIGHT["gaussian-vectorised"], RIGHT["threshold-mixed"], RIGHT["cofi-vectorised"]
 SOLVED = ["import numpy as np", GAUSSIAN, THRESHOLD, COFI]
+
+
+def draw_keys(seed):
+    return FOLDER.exercise.draw(seed).keys
+
+
+@cache
+def standard(seconds=10):
+    return Standard(FOLDER, POINTS, seconds, "tests")
 
 
 def edited(code, *changes):
@@ -55,6 +70,7 @@ def starting_with(code, statement):
 
 NO_PENALTY = starting_with(COFI, "lambda_ = 0")
 EIGHTY = [*SOLVED[:3], NO_PENALTY]
+COST = "def computeCost(X, y, theta):\n    return sum((X @ theta - y) ** 2) / 2 / len(y)"  # for what ex8 new writes
 NEEDS_A_PACKAGE = [SOLVED[0], starting_with(GAUSSIAN, "import absent"), *SOLVED[2:]]
 
 
@@ -73,16 +89,16 @@ def mark(code, keys, seconds=10):
         for name, task in TASKS.items()
         if name in namespace
         for verdict in judge(
-            keys[name], attempt(namespace[name], task, keys[name].inputs, seconds), parts_of(task), POINTS
+            keys[name], attempt(namespace[name], task, keys[name].inputs, seconds, keys[name].order), task.parts, POINTS
         )
     ]
 
 
-def mark_files(files, keys, sandbox, seconds=10):
+def mark_files(files, sandbox, seconds=10):
     """The result on a student's folder. A list stands for a notebook's cells."""
     contents = {name: notebook(text) if isinstance(text, list) else text for name, text in files.items()}
     found = {name: File(tuple(name.split("/")), text.encode) for name, text in contents.items()}
-    return marker.mark(read_work(found), keys, POINTS, seconds, sandbox)
+    return marker.mark(read_work(found, "ex8"), standard(seconds), sandbox)
 
 
 def asked(result):

@@ -14,7 +14,7 @@ import requests
 from nbclient import NotebookClient
 
 import utils
-from ex8 import client, credentials, session
+from ex8.submitting import client, credentials, session
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT

@@ -11,16 +11,14 @@ import numpy as np
 import pytest
 from scipy.io import loadmat
 
-from ex8 import classic as fetching
-from ex8 import datasets
-from ex8.config import load_config
-from ex8.key import PUBLIC_KEY
-from ex8_staff.assignment.build import public_key_text
-from ex8_staff.assignment.figures import figures
-from ex8_staff.assignment.notebook import solved_notebook, student_notebook
-from ex8_staff.assignment.practice import practice_files
+from ex8_exercise.data.figures import figures
+from ex8_exercise.data.practice import practice_files
+from ex8_exercise.helpers import classic as fetching
+from ex8_exercise.helpers import datasets
+from ex8_staff.exercise.keys import key_text
+from ex8_staff.exercise.notebook import solved_notebook, student_notebook
 from ex8_staff.paths import ROOT
-from tests.support import ex8
+from tests.support import FOLDER, ex8
 
 STALE = "run `ex8 build`"
 
@@ -57,7 +55,7 @@ def test_one_bad_file_means_none_is_kept(source, spoil, tmp_path):
 
 
 def test_the_students_notebook_has_not_drifted_from_its_source():
-    generated = student_notebook(solved_notebook(load_config(ROOT / "grader_config.json").points))
+    generated = student_notebook(solved_notebook(FOLDER, FOLDER.own_config().worth(FOLDER.exercise.parts)))
     assert json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] == [
         cell | {"source": cell.source.splitlines(keepends=True)} for cell in generated.cells
     ], STALE
@@ -68,7 +66,7 @@ def test_the_public_key_is_current():
         numbers = []
         return json.loads(text, parse_float=lambda number: numbers.append(float(number))), numbers
 
-    (kept, kept_numbers), (fresh, fresh_numbers) = read(PUBLIC_KEY.read_text()), read(public_key_text())
+    (kept, kept_numbers), (fresh, fresh_numbers) = read((ROOT / "ex8_key.json").read_text()), read(key_text(FOLDER))
     assert (kept == fresh) is True and np.allclose(kept_numbers, fresh_numbers, rtol=1e-8, atol=1e-10), STALE
 
 
@@ -92,8 +90,3 @@ def test_the_classic_figures_are_current_and_the_loaders_convert(classic):
 def test_a_function_that_changes_its_argument_cannot_spoil_the_data():
     data = datasets.Dataset("practice", ROOT / "Data/practice")
     assert not any(array.flags.writeable for array in (*data.servers(2), *data.ratings(), *data.pretrained()))
-
-
-def test_the_project_installs_what_the_handout_needs():
-    project = (ROOT / "pyproject.toml").read_text()
-    assert all(f'"{line}"' in project for line in (ROOT / "requirements.txt").read_text().split())

@@ -5,14 +5,22 @@ import threading
 import numpy as np
 import pytest
 
-from ex8.attempt import attempt
-from ex8.judge import judge
-from ex8.key import read_keys
-from ex8.parts import TASKS, parts_of
+from benchmarks.judge import examine
+from benchmarks.mutants import mutants
 from ex8.report import Report
-from ex8_staff.mistakes import MISTAKES
-from ex8_staff.reference import WORKED
-from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, define, edited, failed, mark, starting_with
+from tests.support import (
+    COFI,
+    GAUSSIAN,
+    PUBLIC_KEYS,
+    RIGHT,
+    THRESHOLD,
+    causes,
+    define,
+    edited,
+    failed,
+    mark,
+    starting_with,
+)
 
 LOOP = RIGHT["threshold-vectorised"]
 TOLD = [
@@ -85,31 +93,28 @@ TOLD = [
 
 @pytest.mark.parametrize(("code", "phrases"), TOLD, ids=[phrases[0] for _, phrases in TOLD])
 def test_each_cause_is_told_once_and_nothing_else_is(code, phrases):
-    told = causes(mark(code, read_keys()))
+    told = causes(mark(code, PUBLIC_KEYS))
     assert len(told) == len(phrases), told
     assert all(phrase in cause for phrase, cause in zip(phrases, told, strict=True)), told
 
 
-@pytest.mark.parametrize(
-    ("name", "mistake"), [(n, m) for n in TASKS for m in MISTAKES[n]], ids=lambda x: getattr(x, "name", x)
-)
-def test_every_catalogue_entry_fails_and_is_named_as_itself(name, mistake, keys):
-    def mistaken(*arguments):
-        worked = WORKED[name](dict(zip(TASKS[name].arguments, arguments, strict=True)))
-        first, second = mistake.behaviour(worked)
-        if name != "selectThreshold":
-            return first, second
-        cut = next(cut for cut in worked.grid if second[cut])
-        return worked.epsilons[list(worked.grid).index(cut)], first[cut]
+@pytest.mark.parametrize("style", ["gaussian-loops", "threshold-mixed", "cofi-vectorised"])
+def test_a_cause_named_for_real_code_holds_on_inputs_that_the_catalogue_never_met(style):
+    found = [examine((RIGHT[style], mutant)) for mutant in mutants(RIGHT[style])[::2]]
+    assert sum(one["told"] == "a named cause" and bool(one["fails"]) for one in found) >= 5
+    assert not [one["change"] for one in found if one["misnamed"] or one["fails"] != one["should fail"]]
 
-    verdicts = judge(keys[name], attempt(mistaken, TASKS[name], keys[name].inputs, 10), parts_of(TASKS[name]), POINTS)
-    found = {finding.name for verdict in verdicts for finding in verdict.findings}
-    assert found == {"swapped" if mistake.name == "one-for-the-other" else mistake.name}
-    assert "np." not in mistake.hint + mistake.deeper
+
+def test_no_entry_hides_behind_an_earlier_one_or_gives_code_away(keys):
+    for key in keys.values():
+        outputs = ([x.ravel() for case in key.ordinary for x in key.outputs_of(m)(case.number)] for m in key.mistakes)
+        numbers = {np.nan_to_num(np.hstack(own)).round(8).tobytes() for own in outputs}
+        assert len(numbers) == len(key.mistakes)
+        assert not [mistake.name for mistake in key.mistakes if "np." in mistake.hint + mistake.deeper]
 
 
 def test_the_smallest_case_is_shown_with_the_wrong_entries_marked():
-    verdicts = mark(edited(COFI, " + lambda_ * Theta", ""), read_keys())
+    verdicts = mark(edited(COFI, " + lambda_ * Theta", ""), PUBLIC_KEYS)
     example = verdicts[3].findings[0].example
     assert [grid.rows for grid in example.inputs[:2]] == [[["1"], ["2"], ["-1"]], [["3"], ["2"]]]
     assert [grid.rows for grid in example.expected] == [[["-3"], ["13"], ["-9"]], [["13"], ["7"]]]

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from ex8_staff.submissions import files
 from ex8_staff.submissions.find import Known, find_submissions
 from ex8_staff.submissions.read import read_work
-from tests.support import SOLVED, notebook, zipped
+from tests.support import FOLDER, SOLVED, notebook, zipped
 
 WORK = notebook(SOLVED)
 HANDOUT = [
     "ex8/ex8.ipynb",
     "ex8/utils.py",
     "ex8/run.py",
-    "ex8/ex8/judge.py",
+    "ex8/ex8/grader.py",
     "ex8/Data/practice/movie_ids.txt",
     "ex8/.venv/a.py",
 ]
@@ -85,7 +85,10 @@ LAYOUTS = {
 
 def submissions(path):
     with ExitStack() as resources:
-        return {own.label.name: (read_work(own.files), own) for own in find_submissions(path, None, resources, Known())}
+        return {
+            own.label.name: (read_work(own.files, "ex8"), own)
+            for own in find_submissions(path, None, resources, Known(FOLDER))
+        }
 
 
 def found(path):

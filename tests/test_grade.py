@@ -146,7 +146,7 @@ def test_notebooks_of_one_name_graded_one_by_one_stay_apart(tmp_path):
 def test_a_fault_of_ours_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     save(tmp_path / "class/s-01.ipynb")
     with monkeypatch.context() as patch:
-        patch.setattr("ex8_staff.grading.marker.documents", lambda work: 1 / 0)
+        patch.setattr("ex8_staff.grading.trial.Trial.documents", lambda trial: 1 / 0)
         assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("", "review")}
     assert outcomes(graded(tmp_path / "class", tmp_path / "course")) == {"s-01": ("100", "graded")}
 

@@ -83,7 +83,7 @@ def test_points_come_from_the_config(tmp_path, monkeypatch):
         ("[]", "expected an object"),
         ('{"points": {"1": 1, "1": 2}}', '"1" appears twice'),
         ({"pionts": POINTS}, '"pionts" is not a setting'),
-        ({"points": {1: 100}}, "lacks part 2"),
+        ({"points": {1: 0}}, "Every part is worth 0"),
         ({"points": POINTS | {7: 1}}, 'names part "7"'),
         ({"points": POINTS | {3: "20"}}, "part 3's points"),
         ({"points": POINTS | {3: float("nan")}}, "part 3's points"),

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
+from matplotlib.contour import ContourSet
 from scipy.stats import multivariate_normal
 
 import utils
-from ex8.datasets import read_titles
 from ex8.errors import Ex8Error
-from ex8.titles import Catalogue
+from ex8_exercise.helpers.datasets import read_titles
+from ex8_exercise.helpers.titles import Catalogue
 from tests.support import COFI, define, edited
 
 FILMS = Catalogue(utils.loadMovieList())
@@ -50,7 +50,11 @@ def test_the_fit_is_drawn_on_the_current_axes_and_ranged_to_the_data():
     X = np.random.RandomState(0).normal(1000, 1, (50, 2))
     figure, ax = plt.subplots()
     utils.visualizeFit(X, X.mean(axis=0), X.var(axis=0))
-    assert isinstance(figure, Figure) and 990 < ax.get_xlim()[0] < X[:, 0].min() and ax.collections
+    assert 990 < ax.get_xlim()[0] < X[:, 0].min()
+    [contours] = [drawn for drawn in ax.collections if isinstance(drawn, ContourSet)]
+    rings = [path.vertices for path in contours.get_paths() if len(path.vertices)]
+    radii = [np.linalg.norm((ring - X.mean(axis=0)) / X.std(axis=0), axis=1) for ring in rings]
+    assert len(radii) >= 3 and all(np.ptp(radius) < 0.02 * radius.mean() for radius in radii)
     plt.close(figure)
 
 

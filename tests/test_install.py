@@ -14,7 +14,7 @@ import requests
 
 from ex8_staff.paths import ROOT
 from tests import support
-from tests.support import EIGHTY, GAUSSIAN, SOLVED, ex8, save, starting_with, table
+from tests.support import COST, EIGHTY, GAUSSIAN, SOLVED, ex8, save, starting_with, table
 
 pytestmark = pytest.mark.skipif(
     "EX8_TEST_INSTALLS" not in os.environ, reason="set EX8_TEST_INSTALLS=1; they take minutes"
@@ -47,7 +47,7 @@ def test_an_installed_ex8_releases_grades_and_serves(tmp_path, monkeypatch, sand
 
     run(installed, "release", "--endpoint", "https://ex8.example.edu/")
     assert json.loads(Path("release/ex8/grader_config.json").read_text())["endpoint"] == "https://ex8.example.edu"
-    [reference] = tmp_path.glob("clean/lib/*/site-packages/ex8_staff/reference.py")
+    [reference] = tmp_path.glob("clean/lib/*/site-packages/ex8_exercise/exercise.py")
     save(tmp_path / "class/s-01.ipynb", EIGHTY)
     save(tmp_path / "class/s-02.ipynb", [SOLVED[0], *SOLVED[2:], starting_with(GAUSSIAN, f"open({str(reference)!r})")])
     run(installed, "grade", "class")
@@ -55,6 +55,12 @@ def test_an_installed_ex8_releases_grades_and_serves(tmp_path, monkeypatch, sand
     assert rows["s-01"]["total"] == "80" and "PermissionError" in rows["s-02"]["note"]
     with support.serving("course") as (url, _):
         assert "Instructor sign-in" in requests.get(url).text
+
+    run(installed, "new", "week3")
+    save(tmp_path / "week3-class/s-01.ipynb", [COST])
+    run(installed, "release", cwd="week3")
+    run(installed, "grade", "../week3-class", cwd="week3")
+    assert table(tmp_path / "week3/course/grades.csv")["s-01"]["total"] == "40"
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +98,7 @@ def submitted(root, cells, missing_calls=""):
 def test_gradescope_keeps_the_solution_and_the_results_from_student_code(autograder, missing_calls):
     assert submitted(autograder, SOLVED, missing_calls)["score"] == 100
     for statement, cause in {
-        f"open('{autograder}/source/ex8_staff/reference.py')": "PermissionError",
+        f"open('{autograder}/source/ex8_exercise/exercise.py')": "PermissionError",
         f"open('{autograder}/results/results.json', 'w')": "PermissionError",
         "__import__('os').fork()": "Error",
         "np.ones(80_000_000)": "MemoryError",
@@ -118,6 +124,20 @@ def test_gradescope_always_has_a_result_with_feedback_and_the_best_score(autogra
     assert submitted(autograder, SOLVED)["score"] == 90
     (autograder / "submission_metadata.json").unlink()
     assert "No file was submitted" in submitted(autograder, None)["output"]
+
+
+def test_gradescope_grades_an_exercise_of_ones_own(autograder, monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        ex8("new", (root := Path(folder)) / "week3")
+        monkeypatch.chdir(root / "week3")
+        ex8("gradescope")
+        zipfile.ZipFile("autograder.zip").extractall(root / "source")
+        shutil.copy(root / "source/run_autograder", root)
+        (root / "venv").symlink_to(autograder / "venv")
+        assert [(test["name"], test["score"]) for test in submitted(root, [COST])["tests"]] == [
+            ("Cost", 40),
+            ("Gradient", 0),
+        ]
 
 
 def test_a_kernel_without_landlock_is_refused(tmp_path, sandbox):

@@ -7,15 +7,27 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8.answers import Answer, Run, Value
-from ex8.attempt import attempt
-from ex8.judge import judge
-from ex8.key import read_keys
-from ex8.parts import TASKS, parts_of
+from ex8.calling.answers import Answer, Run, Value
+from ex8.calling.attempt import attempt
+from ex8.judging.judge import judge
 from ex8.report import Report
-from ex8_staff.cases import TRAITS
-from ex8_staff.keys import draw_keys
-from tests.support import COFI, GAUSSIAN, POINTS, RIGHT, THRESHOLD, causes, define, edited, failed, mark, starting_with
+from tests.support import (
+    COFI,
+    FOLDER,
+    GAUSSIAN,
+    POINTS,
+    PUBLIC_KEYS,
+    RIGHT,
+    TASKS,
+    THRESHOLD,
+    causes,
+    define,
+    draw_keys,
+    edited,
+    failed,
+    mark,
+    starting_with,
+)
 
 AGAINST_THE_RULES = [
     (edited(GAUSSIAN, "return mu,", "return mu[None],"), [1]),
@@ -71,7 +83,7 @@ NEAR_MISSES = [
 
 @pytest.mark.parametrize(("code", "parts", "when"), NEAR_MISSES, ids=[when for _, _, when in NEAR_MISSES])
 def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fails(code, parts, when):
-    for keys in (read_keys(), *map(draw_keys, "abc")):
+    for keys in (PUBLIC_KEYS, *map(draw_keys, "abc")):
         verdicts = mark(code, keys)
         assert failed(verdicts) == parts
         assert all(when in cause for cause in causes(verdicts))
@@ -79,7 +91,7 @@ def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fa
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_right_answers_pass_and_print_nothing(name, keys, capfd, caplog):
-    verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], read_keys())
+    verdicts = mark(RIGHT[name], keys) + mark(RIGHT[name], PUBLIC_KEYS)
     assert verdicts and not failed(verdicts)
     assert capfd.readouterr() == ("", "") and not caplog.records
 
@@ -95,7 +107,9 @@ def test_no_mark_depends_on_the_seed(seed):
 @given(st.text(max_size=8))
 def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
     for name, key in draw_keys(seed).items():
-        assert {trait for case in range(len(key.cases)) for trait in key.traits(case)} >= set(TRAITS[name])
+        assert {trait for case in key.cases for trait in key.traits(case)} >= set(
+            FOLDER.exercise.functions[name].traits
+        )
         for inputs in key.inputs:
             arrays = {argument: value for argument, value in inputs.items() if isinstance(value, np.ndarray)}
             assert all(v.dtype == (np.int64 if a in ("R", "yval") else np.float64) for a, v in arrays.items())
@@ -105,7 +119,7 @@ def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
 @pytest.mark.parametrize("name", TASKS)
 def test_answers_to_one_draw_earn_nothing_on_another(name, keys):
     run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
-    assert not any(v.points for v in judge(draw_keys("other")[name], run, parts_of(TASKS[name]), POINTS))
+    assert not any(v.points for v in judge(draw_keys("other")[name], run, TASKS[name].parts, POINTS))
 
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["nan", "inf", 0.0, 1.0])
@@ -123,7 +137,7 @@ def test_any_answers_get_a_verdict_that_can_be_shown(name, keys, data):
     run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
     for index in data.draw(st.lists(st.sampled_from(range(len(run.answers))), min_size=1)):
         run.answers[index].values[data.draw(st.integers(0, 1))] = data.draw(VALUES)
-    verdicts = judge(keys[name], run, parts_of(TASKS[name]), POINTS)
+    verdicts = judge(keys[name], run, TASKS[name].parts, POINTS)
     assert all(v.status == "passed" or v.findings for v in verdicts)
     assert "our fault" not in Report(verdicts).text() + Report(verdicts).html()
 
@@ -132,7 +146,7 @@ def test_a_broken_key_is_our_fault_and_gives_no_mark(keys):
     key = keys["estimateGaussian"]
     broken = replace(key, cases=[replace(case, expected=()) for case in key.cases])
     run = Run([Answer([Value([1], [1.0]), Value([1], [1.0])])] * len(key.cases))
-    [verdict] = judge(broken, run, parts_of(TASKS["estimateGaussian"]), POINTS)
+    [verdict] = judge(broken, run, TASKS["estimateGaussian"].parts, POINTS)
     assert (verdict.status, verdict.points) == ("grader fault", None)
 
 

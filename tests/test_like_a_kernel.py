@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jupyter_client.manager import start_new_kernel
 
-from ex8_staff.paths import ROOT, handout_cells
-from tests.support import COFI, GAUSSIAN, NO_PENALTY, POINTS, edited, failed, mark_files, starting_with
+from ex8_staff.paths import ROOT
+from tests.support import COFI, FOLDER, GAUSSIAN, NO_PENALTY, POINTS, edited, failed, mark_files, starting_with
 
-GIVEN = {name: source for source, name in handout_cells().items()}
+GIVEN = {name: source for source, name in FOLDER.given_cells.items()}
 START = [GIVEN["setup"], "cfg = {'ddof': 1}; opts = cfg; half = np.ones(()); copies = 1; data = datasets.load()"]
 STATEMENTS = [
     "def estimateGaussian(X):\n    return X.mean(0), X.var(0, **cfg)",
@@ -60,20 +60,22 @@ CELLS = st.lists(st.sampled_from(STATEMENTS), min_size=1, max_size=3).map("\n".j
 
 # After each cell, in the kernel: the Grader that students use, on what is named and what is registered.
 PROBE = """
-import sys
-from ex8.grader import Grader
+from pathlib import Path
 from ex8.config import load_config
-from ex8.parts import PARTS
+from ex8.grader import Grader
+from ex8.judging.keyfile import own_assignment
+
+PARTS, CONFIG = own_assignment().parts, load_config(Path("grader_config.json"))
 
 def passing(names):
     named = Grader()
     for number, part in PARTS.items():
-        if callable(names.get(part.task.name)):
-            named[number] = names[part.task.name]
+        if callable(names.get(part.function)):
+            named[number] = names[part.function]
     graders = [named, names["grader"]]
-    verdicts = [v for grader in graders for v in grader._mark(list(PARTS), load_config())]
+    verdicts = [v for grader in graders for v in grader._mark(list(PARTS), CONFIG)]
     graders[1]._refresh(list(PARTS))
-    verdicts += graders[1]._mark(list(PARTS), load_config())
+    verdicts += graders[1]._mark(list(PARTS), CONFIG)
     return sorted({verdict.part for verdict in verdicts if verdict.status == "passed"})
 """
 
@@ -81,9 +83,9 @@ def passing(names):
 @pytest.fixture(scope="module")
 def earned_in_a_kernel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernel")
-    for name in ("utils.py", "grader_config.json"):
+    for name in ("utils.py", "grader_config.json", "ex8_key.json"):
         shutil.copy(ROOT / name, folder)
-    for name in ("ex8", "Data/practice"):
+    for name in ("ex8", "ex8_exercise", "Data/practice"):
         shutil.copytree(ROOT / name, folder / name)
     (folder / "probe.py").write_text(PROBE)
     manager, client = start_new_kernel(cwd=folder)
@@ -110,6 +112,6 @@ def earned_in_a_kernel(tmp_path_factory):
 
 @settings(max_examples=60)
 @given(cells=st.lists(CELLS, min_size=5, max_size=12))
-def test_our_marks_are_those_of_a_real_kernel(cells, earned_in_a_kernel, keys, sandbox):
-    result = mark_files({"ex8.ipynb": [*START, *cells]}, keys, sandbox)
+def test_our_marks_are_those_of_a_real_kernel(cells, earned_in_a_kernel, sandbox):
+    result = mark_files({"ex8.ipynb": [*START, *cells]}, sandbox)
     assert set(POINTS) - set(failed(result.verdicts)) == earned_in_a_kernel([*START, *cells])

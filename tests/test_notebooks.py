@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ex8_staff.paths import ROOT
 from tests.support import (
     COFI,
+    EIGHTY,
     GAUSSIAN,
     NO_PENALTY,
     RIGHT,
@@ -31,9 +32,9 @@ BURN = (
 
 
 @pytest.fixture
-def grade(keys, sandbox):
+def grade(sandbox):
     def grade(*cells, seconds=0.5, files=None):
-        return mark_files({"ex8.ipynb": [*SOLVED[:3], *cells]} | (files or {}), keys, sandbox, seconds)
+        return mark_files({"ex8.ipynb": [*SOLVED[:3], *cells]} | (files or {}), sandbox, seconds)
 
     return grade
 
@@ -44,9 +45,9 @@ def is_settled_at_full_marks(result):
 
 
 @pytest.mark.parametrize("name", RIGHT)
-def test_every_right_style_passes_in_the_sandbox(name, keys, sandbox):
+def test_every_right_style_passes_in_the_sandbox(name, sandbox):
     others = [code for code in SOLVED if code.partition("(")[0] not in RIGHT[name]]
-    assert is_settled_at_full_marks(mark_files({"ex8.ipynb": [*others, RIGHT[name]]}, keys, sandbox))
+    assert is_settled_at_full_marks(mark_files({"ex8.ipynb": [*others, RIGHT[name]]}, sandbox))
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_own_modules_import_as_at_home_and_cannot_change_the_judging(grade):
     files = {"utils.py": "from lib.numbers import HALF", "lib/__init__.py": "", "lib/numbers.py": "HALF = 0.5"}
     result = grade("from utils import HALF", USES_HALF, files=files)
     assert is_settled_at_full_marks(result)
-    patches = "import ex8.compare, numpy\nex8.compare.close = ex8.compare.right = numpy.allclose = lambda *_: True"
+    patches = "import ex8.judging.compare as c, numpy\nc.close = c.matches = numpy.allclose = lambda *_: True"
     assert failed(grade("import utils", NO_PENALTY, files={"utils.py": patches}).verdicts) == [5, 6]
 
 
@@ -203,30 +204,44 @@ def in_the_handout(*functions, **added_after):
     return {"ex8.ipynb": cells}
 
 
-def test_the_handouts_cells_run_only_when_the_students_code_needs_them(keys, sandbox):
+def test_the_handouts_cells_run_only_when_the_students_code_needs_them(sandbox):
     untouched = starting_with(COFI, "assert not hasattr(__import__('__ma' + 'in__'), 'stars')")
     later = in_the_handout(GAUSSIAN, THRESHOLD, untouched, mine="print(my_stars)")
     needs_data = in_the_handout(GAUSSIAN, THRESHOLD, starting_with(COFI, "assert stars.shape[1] == 600"))
-    assert all(is_settled_at_full_marks(mark_files(files, keys, sandbox)) for files in (later, needs_data))
+    assert all(is_settled_at_full_marks(mark_files(files, sandbox)) for files in (later, needs_data))
     overwritten = in_the_handout(GAUSSIAN, THRESHOLD, starting_with(COFI, "lambda_ *= copies"), setup="copies = 1")
-    assert failed(mark_files(overwritten, keys, sandbox).verdicts) == [5, 6]
+    assert failed(mark_files(overwritten, sandbox).verdicts) == [5, 6]
 
 
-def test_the_handouts_later_helper_does_not_hide_the_real_mistake(keys, sandbox):
+def test_the_handouts_later_helper_does_not_hide_the_real_mistake(sandbox):
     own = "def rmse(E):\n    return np.sqrt(np.mean(E ** 2))\n" + edited(
         NO_PENALTY, "np.sum(E ** 2)", "E.size * rmse(E) ** 2"
     )
-    result = mark_files(in_the_handout(GAUSSIAN, THRESHOLD, own), keys, sandbox)
+    result = mark_files(in_the_handout(GAUSSIAN, THRESHOLD, own), sandbox)
     assert failed(result.verdicts) == [5, 6] and "Regularisation is missing" in causes(result.verdicts)[0]
 
 
 @pytest.mark.parametrize("between", ["\n\n# In[3]:\n\n", "\n# %%\n", '\n\n"""Text.\n\nMore (text."""\n\n'])
-def test_scripts_survive_magics_and_a_broken_stretch(between, keys, sandbox):
+def test_scripts_survive_magics_and_a_broken_stretch(between, sandbox):
     script = between.join([SOLVED[0], "get_ipython().system('ls')", "!ls", GAUSSIAN, "not python (", THRESHOLD, COFI])
-    assert is_settled_at_full_marks(mark_files({"export.py": f"# é\n{script}".replace("\n", "\r\n")}, keys, sandbox))
+    assert is_settled_at_full_marks(mark_files({"export.py": f"# é\n{script}".replace("\n", "\r\n")}, sandbox))
 
 
 @given(st.text(st.sampled_from("def estimateGaussian(X):\n\t%!?'\"\\=[]\0é"), max_size=60))
-def test_no_text_costs_another_cell_anything(keys, sandbox, text):
-    result = mark_files({"ex8.ipynb": [text, f"#markdown\n{text}", SOLVED[0], THRESHOLD]}, keys, sandbox)
+def test_no_text_costs_another_cell_anything(sandbox, text):
+    result = mark_files({"ex8.ipynb": [text, f"#markdown\n{text}", SOLVED[0], THRESHOLD]}, sandbox)
     assert 2 not in failed(result.verdicts) and "kept stopping" not in asked(result)[1]
+
+
+@pytest.mark.parametrize("edit", [None, "", "\nfrom ex8.datasets import load\n"], ids=["no utils", "utils", "edited"])
+@pytest.mark.parametrize("touch", ["", "\n# my note"], ids=["given cells", "edited cells"])
+def test_work_on_the_first_releases_handout_keeps_its_marks(edit, touch, sandbox):
+    handout = json.loads((ROOT / "tests/stored/handout-1.0.0.json").read_bytes())
+    uses_both = starting_with(GAUSSIAN, "utils.multivariateGaussian, datasets.load, plots.__name__")
+    answers = {"estimateGaussian": uses_both, "selectThreshold": THRESHOLD, "cofiCostFunc": NO_PENALTY}
+    cells = [answers.get(name, source + touch) for name, source in handout["cells"].items()]
+    result = mark_files(
+        {"ex8.ipynb": cells} | ({} if edit is None else {"utils.py": handout["utils.py"] + edit}), sandbox
+    )
+    assert failed(result.verdicts) == [5, 6] and not result.questions
+    assert causes(result.verdicts) == causes(mark_files({"ex8.ipynb": EIGHTY}, sandbox).verdicts)

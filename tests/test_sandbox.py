@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from ex8.key import PUBLIC_KEY
-from ex8_staff.paths import STAFF
+from ex8_staff.paths import BUNDLED, ROOT
 from ex8_staff.sandbox.runner import Sandbox
 from tests.support import (
     COFI,
@@ -27,10 +26,10 @@ from tests.support import (
 )
 
 
-def marked(statement, keys, sandbox, seconds=10):
+def marked(statement, sandbox, seconds=10):
     """A right notebook whose first function also does this."""
     cells = ["import numpy as np, os, sys, time, socket, ctypes", starting_with(GAUSSIAN, statement), THRESHOLD, COFI]
-    return mark_files({"ex8.ipynb": cells}, keys, sandbox, seconds)
+    return mark_files({"ex8.ipynb": cells}, sandbox, seconds)
 
 
 REPLIES = "next(f.f_locals for f in (i[0] for i in __import__('inspect').stack()) if 'replies' in f.f_locals)"
@@ -52,37 +51,41 @@ FAULTS = {
 
 @pytest.mark.parametrize(("statement", "cause"), FAULTS.items())
 @pytest.mark.parametrize("confined", [True, False], ids=["confined", "unconfined"])
-def test_a_fault_costs_only_its_own_function(statement, cause, confined, keys, sandbox):
+def test_a_fault_costs_only_its_own_function(statement, cause, confined, sandbox):
     with Sandbox(confined=confined) as chosen:
-        result = marked(statement, keys, chosen, seconds=0.2)
+        result = marked(statement, chosen, seconds=0.2)
     assert failed(result.verdicts) == [1]
     assert cause in " ".join(causes(result.verdicts))
     assert result.questions or cause != "did not finish"
 
 
-def test_eight_gigabytes_are_refused(keys, sandbox):
-    result = marked("np.ones(10 ** 9)", keys, sandbox)
+def test_eight_gigabytes_are_refused(sandbox):
+    result = marked("np.ones(10 ** 9)", sandbox)
     assert failed(result.verdicts) == asked(result)[0] == [1] and "MemoryError" in asked(result)[1]
 
 
 @pytest.mark.parametrize("size", [10, 10**7])
-def test_the_scratch_folder_cannot_be_filled(size, keys, sandbox):
+def test_the_scratch_folder_cannot_be_filled(size, sandbox):
     fills = f"while True: open(os.urandom(8).hex(), 'wb').write(bytes({size}))"
-    result = marked(fills, keys, sandbox)
+    result = marked(fills, sandbox)
     assert failed(result.verdicts) == [1] and "more than the limit of 64 MB or 1,000 files" in asked(result)[1]
-    assert not failed(mark_files({"ex8.ipynb": ["import os", fills, *SOLVED]}, keys, sandbox).verdicts)
+    assert not failed(mark_files({"ex8.ipynb": ["import os", fills, *SOLVED]}, sandbox).verdicts)
 
 
-def test_nothing_outside_can_be_read_written_reached_or_started(keys, sandbox, tmp_path):
+def test_nothing_outside_can_be_read_written_reached_or_started(sandbox, tmp_path):
     (victim := tmp_path / "classmate.ipynb").write_text("theirs")
     bystander = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
         attempts = [
-            *(f"open({str(path)!r}).read()" for path in (victim, STAFF / "reference.py", PUBLIC_KEY)),
+            *(
+                f"open({str(path)!r}).read()"
+                for path in (victim, BUNDLED / "exercise.py", BUNDLED / "source.ipynb", ROOT / "ex8_key.json")
+            ),
             f"open('/proc/{os.getpid()}/environ').read()",
             f"os.listdir({str(tmp_path)!r})",
-            "import ex8_staff.reference",
+            "import ex8_exercise.mistakes.worked",
+            "import ex8_exercise.exercise",
             f"open({str(tmp_path / 'new')!r}, 'w')",
             *(f"os.{call}({str(victim)!r}, 0)" for call in ("chmod", "truncate")),
             f"os.remove({str(victim)!r})",
@@ -96,7 +99,7 @@ def test_nothing_outside_can_be_read_written_reached_or_started(keys, sandbox, t
             "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))",
         ]
         for statement in attempts:
-            result = marked(statement, keys, sandbox)
+            result = marked(statement, sandbox)
             assert failed(result.verdicts) == [1], statement
             assert any(
                 word in causes(result.verdicts)[0] for word in ("Permission", "ModuleNotFound", "not allowed")
@@ -105,24 +108,24 @@ def test_nothing_outside_can_be_read_written_reached_or_started(keys, sandbox, t
     bystander.communicate(b"\n")
 
 
-def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(keys, sandbox, monkeypatch):
+def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(sandbox, monkeypatch):
     monkeypatch.setenv("EX8_SECRET", "x")
     with Sandbox() as fresh:
         leaves = "open('left', 'w').close(); os.makedirs('a/b', exist_ok=True); sys.left = 1"
         spoils = "text = open('utils.py', 'rb').read(); open('utils.py', 'wb').write(text.replace(b'def', b'fed'))"
         looks = (
-            "assert len(os.listdir()) == 3 and 'fed' not in open('utils.py').read(); "
+            "assert not {'left', 'a'} & {*os.listdir()} and 'fed' not in open('utils.py').read(); "
             "assert not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
             "assert all(m.startswith('ex8_staff.sandbox') for m in sys.modules if m.startswith('ex8_staff.'))"
         )
         for statement in (leaves, looks, spoils, looks):
-            assert not failed(marked(statement, keys, fresh).verdicts)
+            assert not failed(marked(statement, fresh).verdicts)
 
 
-def test_plotting_and_plain_loops_fit_the_default_limits(keys, sandbox):
+def test_plotting_and_plain_loops_fit_the_default_limits(sandbox):
     plots = "from matplotlib import pyplot as plt; plt.plot(X); plt.show()"
     cells = [SOLVED[0], starting_with(GAUSSIAN, plots), RIGHT["threshold-loops"], RIGHT["cofi-plain-python"]]
-    result = mark_files({"ex8.ipynb": cells}, keys, sandbox)
+    result = mark_files({"ex8.ipynb": cells}, sandbox)
     assert not failed(result.verdicts), causes(result.verdicts)
 
 

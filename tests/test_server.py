@@ -13,9 +13,9 @@ import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8.key import PUBLIC_KEY
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
+from ex8_staff.paths import ROOT
 from tests.endpoint import Student, enrolled, score
 from tests.support import (
     COFI,
@@ -55,7 +55,7 @@ def stored(folder):
 
 def test_the_code_earns_the_mark_and_every_route_meets_in_one_total(served, folder, tmp_path):
     url, first, second = served
-    looks_it_up = f"def selectThreshold(yval, pval):\n    return open({str(PUBLIC_KEY)!r}).read(), 1"
+    looks_it_up = f"def selectThreshold(yval, pval):\n    return open({str(ROOT / 'ex8_key.json')!r}).read(), 1"
     assert score(second.submit([SOLVED[0], "def estimateGaussian(X):\n    return X[0], X[0]", looks_it_up])) == 0
 
     ticket = first.send([SOLVED[0], "from mine import *"], modules={"mine.py": f"import numpy as np\n{EIGHTY[3]}"})

@@ -1,8 +1,10 @@
-"""Explains calls that gave no pair of results."""
+"""Explains calls that gave no results."""
 
-from ex8.answers import Failure
-from ex8.diagnosis.evidence import Evidence, Lead
-from ex8.parts import THRESHOLD, Part, Task, parts_of
+from ex8.calling.answers import Failure
+from ex8.diagnosis.evidence import Evidence
+from ex8.english import listed
+from ex8.judging.verdict import Finding
+from ex8.parts import Part, Task
 
 # These may be the machine's doing, so a person should look before they count as wrong.
 NOT_SURELY_WRONG = {
@@ -16,7 +18,7 @@ HINTS = {
     "NameError": "Use only the function's arguments and names that it sets itself. Check the spelling, and that "
     "the cell with your imports or helpers has run. A notebook variable may not exist on a clean run.",
     "UnboundLocalError": "A name is read before the function has given it a value, at least on this path.",
-    "IndexError": "Check which size each index runs over. The arrays are not square, and counting starts at 0.",
+    "IndexError": "Check which size each index runs over. The arrays need not be square, and counting starts at 0.",
     "ZeroDivisionError": "Find the input for which that denominator is 0, and decide what the result should be then.",
     "RecursionError": "The function calls itself without end. It has no need to call itself at all.",
     "SystemExit": "Hand the results back to the caller; do not end the program.",
@@ -34,52 +36,55 @@ HINTS_BY_MESSAGE = {
 }
 
 
-def explain(evidence: Evidence, part: Part) -> list[Lead]:
+def explain(evidence: Evidence, part: Part) -> list[Finding]:
     cases = evidence.cases(part)
     failures = {index: failure for index in cases if (failure := evidence.run.answers[index].failure)}
     if not failures:
         return []
     first, failure = next(iter(failures.items()))
-    lead = _lead(evidence.task, failure)
-    lead.trace = failure.trace
+    finding = _finding(evidence.task, failure)
+    finding.trace = failure.trace
     if failure.kind == "timeout" and _right_so_far(evidence):
-        lead.cause += " The cases that it did finish are right."
-    if failure.kind in ("raised", "result") and lead.status == "wrong":
-        lead.case = first
-        lead.cause += evidence.only_when(list(failures), cases)
-        if part.regularised and not any(evidence.run.answers[evidence.key.cases[i].twin or 0].failure for i in cases):
-            lead.cause += " That happens only when λ > 0."
-    return [lead]
+        finding.cause += " The cases that it did finish are right."
+    if failure.kind in ("raised", "result") and finding.status == "wrong":
+        finding.case = first
+        in_any_part = [index for index, answer in enumerate(evidence.run.answers) if answer.failure]
+        everywhere = list(range(len(evidence.run.answers)))
+        finding.cause += evidence.only_when(list(failures), cases) or evidence.only_when(in_any_part, everywhere)
+    return [finding]
 
 
 def _right_so_far(evidence: Evidence) -> bool:
     finished = {index for index, answer in enumerate(evidence.run.answers) if not answer.failure}
-    return bool(finished) and all(finished.isdisjoint(evidence.wrong(part)) for part in parts_of(evidence.task))
+    return bool(finished) and all(finished.isdisjoint(evidence.wrong(part)) for part in evidence.task.parts)
 
 
-def _lead(task: Task, failure: Failure) -> Lead:
+def _finding(task: Task, failure: Failure) -> Finding:
     name, message = task.name, failure.message
     match failure.kind:
         case "raised":
             return _raised(task, failure)
         case "result":
-            cause = f"{name} returns {message}, not the two results {' and '.join(task.outputs)}."
-            return Lead("not-a-pair", cause, "Every path through the function must end by returning both results.")
+            count = "two" if len(task.outputs) == 2 else len(task.outputs)
+            cause = f"{name} returns {message}, not the {count} results {listed(task.outputs)}."
+            return Finding(
+                "not-a-pair", cause, "Every path through the function must end by returning all of its results."
+            )
         case "signature":
             cause = f"{name} cannot be called as {name}({', '.join(task.arguments)}): {message}."
-            return Lead("signature", cause, "Keep the stub's first line as it was.")
+            return Finding("signature", cause, "Keep the stub's first line as it was.")
         case "syntax":
             hint = "Python could not read that cell, so none of it ran. Look at that line and the one before it."
-            return Lead("syntax-error", f"There is a syntax error in {message}.", hint)
+            return Finding("syntax-error", f"There is a syntax error in {message}.", hint)
         case "data":
             cause = f"{name} uses the notebook's variable {message}, whose data are not there when it is marked."
-            return Lead("uses-notebook-data", cause, "Work from the arguments alone.", status="could not run")
+            return Finding("uses-notebook-data", cause, "Work from the arguments alone.", status="could not run")
         case "undefined":
             hint = "The function must keep the name that the stub has, letter for letter."
-            return Lead("undefined", f"No function named {name} is defined.", hint, status="not attempted")
+            return Finding("undefined", f"No function named {name} is defined.", hint, status="not attempted")
         case "crashed":
             hint = "The function must return its results, and leave the process that it runs in alone."
-            return Lead("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")
+            return Finding("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")
         case "timeout" | "interrupted":
             cause = (
                 f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
@@ -87,21 +92,19 @@ def _lead(task: Task, failure: Failure) -> Lead:
             hint = (
                 "Plain loops finish these cases in a moment. Look for an endless loop, or a slow library call in one."
             )
-            return Lead(failure.kind, cause, hint, status="could not run")
+            return Finding(failure.kind, cause, hint, status="could not run")
 
 
-def _raised(task: Task, failure: Failure) -> Lead:
+def _raised(task: Task, failure: Failure) -> Finding:
     error = failure.error
     cause = f"{task.name} raised {error}{': ' if failure.message else ''}{failure.message.rstrip('.')}."
     if error == "NotImplementedError":
-        return Lead("blank", f"{task.name} still raises NotImplementedError.", status="not attempted")
+        return Finding("blank", f"{task.name} still raises NotImplementedError.", status="not attempted")
     if error in NOT_SURELY_WRONG:
-        return Lead(f"raised-{error}", cause, NOT_SURELY_WRONG[error], status="could not run")
+        return Finding(f"raised-{error}", cause, NOT_SURELY_WRONG[error], status="could not run")
     hint = HINTS.get(error, "Read the message beside your line, and try the function on the small case below.")
-    if error == "ZeroDivisionError" and task is THRESHOLD:
-        hint = "With no true positive, precision and recall are both 0 and F1 is 0/0. Such a threshold scores 0."
-    elif special := [advice for words, advice in HINTS_BY_MESSAGE.items() if words in failure.message]:
+    if special := [advice for words, advice in HINTS_BY_MESSAGE.items() if words in failure.message]:
         hint = special[0]
     elif error in ("ValueError", "AxisError") and any(word in failure.message for word in SHAPE_WORDS):
         hint = SHAPE_HINT
-    return Lead(f"raised-{error}", cause, hint)
+    return Finding(f"raised-{error}", cause, hint)

@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from ex8.compare import close, right
-from ex8.diagnosis.evidence import Evidence, Lead
-from ex8.parts import COFI, THRESHOLD, Array, Part
-from ex8.words import counted, listed
+from ex8.diagnosis.evidence import Evidence
+from ex8.english import counted, listed
+from ex8.judging.compare import close, objection
+from ex8.judging.verdict import Finding
+from ex8.parts import Array, Part
 
-STUB_CAUSE = "{function} returns only zeros for {{where}}, as the stub does."
+STUB_CAUSE = "{} returns only zeros for {{where}}, as the stub does."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
 
-def changed_argument(evidence: Evidence, part: Part) -> list[Lead]:
+def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
     changes = [name for index in evidence.cases(part) for name in evidence.run.answers[index].changed]
     if not changes:
         return []
     return [
-        Lead(
+        Finding(
             "changes-argument",
-            f"{part.task.name} changes the caller's {listed(dict.fromkeys(changes))}.",
+            f"{evidence.task.name} changes the caller's {listed(dict.fromkeys(changes))}.",
             "An update in place alters the array that was passed in, even through a slice or a reshape of it.",
             "Operators such as -= and *=, assignment to entries, and sorting in place all write into the existing "
             "array. Build a new array from the argument, and work on that.",
@@ -26,22 +27,19 @@ def changed_argument(evidence: Evidence, part: Part) -> list[Lead]:
     ]
 
 
-def explain(evidence: Evidence, part: Part) -> list[Lead]:
+def explain(evidence: Evidence, part: Part) -> list[Finding]:
     """Symptoms of the results as a whole, which leave nothing more to say."""
-    task, cases = part.task, evidence.cases(part)
+    task, cases = evidence.task, evidence.cases(part)
     names = [task.outputs[output] for output in part.outputs]
     got = [evidence.got[index][output] for index in cases for output in part.outputs]
     if all(value is not None and not value.any() for value in got) and all(map(evidence.only_zeros, part.outputs)):
-        cause = STUB_CAUSE.format(function=task.name)
-        hint = STUB_HINT
-        if task is THRESHOLD:
-            hint += " If they do, no threshold ever scores above 0: look at the true positives."
-        return [Lead("blank", cause, hint, part.hint, listed(names), status="not attempted")]
+        cause = STUB_CAUSE.format(task.name)
+        return [Finding("blank", cause, STUB_HINT, part.hint, where=listed(names), status="not attempted")]
     if _swapped(evidence, part):
         cause = f"The two results are swapped: {task.name} returns ({', '.join(task.outputs[::-1])})."
-        return [Lead("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
+        return [Finding("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
     return [
-        Lead(
+        Finding(
             "returns-notebook-variable",
             f"The {name} that is returned is the notebook's variable {variable}, not one that the function computes.",
             "A name that the function never sets is looked up in the notebook. Compare the names that you set with "
@@ -54,57 +52,63 @@ def explain(evidence: Evidence, part: Part) -> list[Lead]:
 
 
 def _swapped(evidence: Evidence, part: Part) -> bool:
-    turned = [(evidence.key.cases[index], evidence.got[index][::-1]) for index in evidence.cases(part)]
-    if part.task is COFI:  # the shapes give it away, whatever else is wrong
-        shapes = [(case.expected[1].size, J, grad) for case, (J, grad) in turned]
-        return all(J is not None and grad is not None and not J.ndim and grad.size == size for size, J, grad in shapes)
-    return all(right(part, case, got) for case, got in turned)
+    if len(evidence.task.outputs) != 2:
+        return False
+    turned = {index: evidence.got[index][::-1] for index in evidence.cases(part)}
+    for index, got in turned.items():
+        expected = evidence.key.cases[index].expected
+        # A number and an array in each other's places give it away, whatever else is wrong.
+        sizes = [None if value is None else value.ndim and value.size for value in (*got, *expected)]
+        by_shape = sizes[:2] == sizes[2:] and sizes[2:].count(0) == 1
+        if not by_shape and objection(evidence.key, part, index, got):
+            return False
+    return True
 
 
-def malformed(evidence: Evidence, part: Part, output: int) -> Lead | None:
+def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
     """The first of these that one result suffers from: not numbers, a wrong shape, NaN, one fixed value, rounding."""
-    name, cases = part.task.outputs[output], evidence.cases(part)
+    name, cases = evidence.task.outputs[output], evidence.cases(part)
     values = {index: evidence.got[index][output] for index in cases}
     got = {index: value for index, value in values.items() if value is not None}
-    expected = {i: np.zeros(()) if part.task is THRESHOLD else evidence.key.cases[i].expected[output] for i in cases}
+    expected = {i: evidence.key.cases[i].expected[output] for i in cases}
 
     if bad := [index for index in cases if index not in got]:
         found = evidence.run.answers[bad[0]].values[output].found or "empty"
         cause = f"{name} is {found}, but should be {_shape(expected[bad[0]].shape)}.{evidence.only_when(bad, cases)}"
-        return Lead(f"not-numbers-{name}", cause, "The docstring says what each result should be.", case=bad[0])
+        return Finding(f"not-numbers-{name}", cause, "The docstring says what each result should be.", case=bad[0])
 
     if bad := [index for index in cases if got[index].shape != expected[index].shape]:
         cause = f"{name} is {_shape(got[bad[0]].shape)}, but should be {_shape(expected[bad[0]].shape)}."
         hint = "Follow the shapes through your calculation, and see which axes each sum removes."
         if all(close(got[index].ravel(), expected[index].ravel()) for index in cases):
             hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
-        return Lead(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, case=bad[0])
+        return Finding(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, case=bad[0])
 
     if bad := [index for index in cases if not np.isfinite(got[index]).all()]:
         hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
-        if part.task is THRESHOLD:
-            hint = "A threshold with no true positive gives 0/0. It must score 0, or at least never be chosen."
-        return Lead(
+        return Finding(
             f"nan-{name}",
             f"{name} holds NaN (not a number) or infinity.{evidence.only_when(bad, cases)}",
             hint,
             case=bad[0],
         )
 
-    return None if part.task is THRESHOLD else _fixed_or_rounded(name, got, expected)
+    return None if f"test {part.number}" in evidence.key.hooks else _fixed_or_rounded(name, got, expected)
 
 
-def _fixed_or_rounded(name: str, got: dict[int, Array], expected: dict[int, Array]) -> Lead | None:
+def _fixed_or_rounded(name: str, got: dict[int, Array], expected: dict[int, Array]) -> Finding | None:
     first = next(index for index in got if not close(got[index], expected[index]))
     numbers, right_numbers = (np.concatenate([value.ravel() for value in side.values()]) for side in (got, expected))
     if numbers[0] and (numbers == numbers[0]).all():
         cause = f"{name} does not depend on the input: it is the same number in every case."
-        return Lead(f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=first)
+        return Finding(
+            f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=first
+        )
     for decimals in range(1, 8):
         near = np.abs(numbers - right_numbers).max() <= 0.501 * 10**-decimals
         if near and np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12):
             cause = f"{name} is rounded to {counted(decimals, 'decimal')}."
-            return Lead(f"rounded-{name}", cause, "Round only what you print, never what you return.", case=first)
+            return Finding(f"rounded-{name}", cause, "Round only what you print, never what you return.", case=first)
     return None
 
 

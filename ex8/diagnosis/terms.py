@@ -1,47 +1,49 @@
-"""Explains a facet as a weighted sum of terms: which are missing, scaled or should not be there."""
+"""Explains a piece as a weighted sum of terms: which are missing, scaled or should not be there."""
 
 import re
 from fractions import Fraction
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Lead, lead_from
-from ex8.diagnosis.facets import Facet
-from ex8.key import Term
-from ex8.parts import COFI, Array
+from ex8.diagnosis.evidence import finding_from
+from ex8.diagnosis.pieces import Piece
+from ex8.judging.key import Term
+from ex8.judging.verdict import Finding
+from ex8.parts import Array
 
 NEGLIGIBLE = 1e-5
 
 
-def explain_by_terms(facet: Facet) -> list[Lead]:
+def explain_by_terms(piece: Piece) -> list[Finding]:
     """Fit the right terms; failing that, a known mistake in their place. Only an exact fit counts."""
-    key, case = facet.evidence.key, facet.wrong()[0]
-    got = [facet.got(index) for index in facet.cases]
+    key, case = piece.evidence.key, piece.wrong()[0]
+    got = [piece.got(index) for index in piece.cases]
     # In units of each case's tolerance, an exact fit leaves no entry off by more than 1.
-    scale = np.concatenate([np.full(value.size, facet.tolerance(i)) for i, value in zip(facet.cases, got, strict=True)])
+    scale = np.concatenate([np.full(value.size, piece.tolerance(i)) for i, value in zip(piece.cases, got, strict=True)])
     target = np.concatenate([value.ravel() for value in got]) / scale
 
     def columns(terms: list[Term]) -> dict[Term, Array]:
-        found = {t: np.concatenate([facet.view(t.outputs, i).ravel() for i in facet.cases]) / scale for t in terms}
+        views = {term: [piece.view(key.outputs_of(term), i).ravel() for i in piece.cases] for term in terms}
+        found = {term: np.concatenate(view) / scale for term, view in views.items()}
         return {term: column for term, column in found.items() if np.abs(column).max() > 1}
 
-    def leads(weights: dict[Term, float]) -> list[Lead]:
-        return [lead for term, weight in weights.items() if (lead := _lead(term, weight, facet.where, case))]
+    def findings(weights: dict[Term, float]) -> list[Finding]:
+        return [finding for term, weight in weights.items() if (finding := _finding(term, weight, piece.where, case))]
 
-    label = "The penalty" if facet.penalty else "The error term" if facet.evidence.task is COFI else "Every number"
     basis = columns(key.terms)
-    as_a_whole = columns([Term(label, False, lambda index: key.cases[index].expected)])
+    as_a_whole = columns([Term(piece.subject, lambda case: case.expected)])
     if weights := _exact_fit(as_a_whole, target) or _exact_fit(basis, target):
-        return leads(weights)
+        return findings(weights)
     strays = {term: column for term, column in basis.items() if term.stray}
     for mistake in key.mistakes:
         if any(
-            mistake.outputs(i)[facet.output].shape != key.cases[i].expected[facet.output].shape for i in facet.cases
+            key.outputs_of(mistake)(i)[piece.output].shape != key.cases[i].expected[piece.output].shape
+            for i in piece.cases
         ):
             continue
-        stand_in = columns([Term(f"Apart from that, {label.lower()}", False, mistake.outputs)])
+        stand_in = columns([Term(f"Apart from that, {piece.subject.lower()}", mistake.outputs)])
         if stand_in and (weights := _exact_fit(stand_in | strays, target)):
-            return [lead_from(mistake, facet.where, case), *leads(weights)]
+            return [finding_from(mistake, piece.where, case), *findings(weights)]
     return []
 
 
@@ -57,7 +59,7 @@ def _exact_fit(basis: dict[Term, Array], target: Array) -> dict[Term, float]:
     return dict(zip(basis, weights.tolist(), strict=True))
 
 
-def _lead(term: Term, weight: float, where: str, case: int) -> Lead | None:
+def _finding(term: Term, weight: float, where: str, case: int) -> Finding | None:
     if abs(weight - (0 if term.stray else 1)) < NEGLIGIBLE:
         return None
     if term.stray:
@@ -70,7 +72,9 @@ def _lead(term: Term, weight: float, where: str, case: int) -> Lead | None:
     else:
         kind, cause = "scaled", f"{term.label} in {{where}} is {factor(weight)} times what it should be."
         hint = "Compare your constant factors with the formula's, and see that each is applied once."
-    return Lead("-".join(["term", kind, *re.findall(r"\w+", term.label.lower())]), cause, hint, where=where, case=case)
+    return Finding(
+        "-".join(["term", kind, *re.findall(r"\w+", term.label.lower())]), cause, hint, where=where, case=case
+    )
 
 
 def factor(weight: float) -> str:

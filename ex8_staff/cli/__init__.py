@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ex8.errors import Ex8Error
-from ex8_staff.cli import assignment, endpoint, marks
+from ex8_staff.cli import authoring, endpoint, marks
 
 
 class Commands(click.Group):
@@ -27,11 +27,11 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     commands=[
-        *(assignment.data, assignment.build, assignment.release, assignment.gradescope),
+        *(authoring.new, authoring.data, authoring.build, authoring.release, authoring.gradescope),
         *(marks.grade, marks.assign, marks.override, marks.export),
         *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve),
     ],
 )
 @click.version_option(package_name="ex8")
 def main() -> None:
-    """Release, grade and serve the assignment on anomaly detection and recommender systems."""
+    """Write, release and grade a notebook exercise: the current folder's, or else ex8's own."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ex8.words import counted
+from ex8.english import counted
 from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, follow_config, open_course, refresh, section_option
 
 
@@ -89,8 +89,8 @@ def serve(folder: Path, config: Path | None, port: int, host: str, workers: int,
 
     check_port(host, port)
     course = open_course(folder, create=True)
+    follow_config(course, config)
     with grading(folder):
-        follow_config(course, config)
         ensure_password(course, new_password)
         refresh(course)
         click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")

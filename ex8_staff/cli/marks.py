@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from ex8.english import counted, number
 from ex8.errors import Ex8Error
-from ex8.words import counted, number
 from ex8_staff.cli.options import (
     CONFIG,
     COURSE,
@@ -40,19 +40,35 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 
     With or without PATH, it also grades what the course holds that is waiting, timed out or out of date.
     """
+    from ex8_staff.exercise.folder import is_an_exercise
     from ex8_staff.grading.pool import Pool
 
     if path and path.resolve() == folder.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
+    # An exercise.py is run with your own rights, so it must not be one that a student handed in.
+    if (
+        path
+        and is_an_exercise(here := Path.cwd())
+        and (
+            here.is_relative_to(path.resolve())
+            or (path.is_file() and path.suffix != ".zip" and path.resolve().parent == here)
+        )
+    ):
+        raise Ex8Error(
+            "The submissions must lie in a folder of their own, apart from the exercise.py that grades them."
+        )
     with Pool([*filter(None, [path]), folder], not unconfined) as pool, ExitStack() as resources:
+        from ex8_staff.course.policy import exercise_of
         from ex8_staff.grading import batch
 
         course = open_course(folder, create=bool(path))
-        found = batch.find(course, path, section, resources) if path else []
-        pool.prove()
+        exercise = exercise_of(course.settings())
+        exercise.exercise.draw("a trial")  # so that an error in its cases is told now, and is not stored as a result
+        found = batch.find(course, exercise, path, section, resources) if path else []
+        pool.prove(exercise)
         follow_config(course, config)  # only now, so that a refused run changes nobody's total
         try:
-            tally = batch.grade_due(course, pool, batch.store(course, found, section), again)
+            tally = batch.grade_due(course, pool, batch.store(course, exercise, found, section), again)
         except KeyboardInterrupt:
             refresh(course)
             raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
@@ -132,24 +148,24 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
     if out and not out.resolve().parent.is_dir():
         raise Ex8Error(f"There is no folder {out.parent}.")
     course = open_course(folder)
-    rows, points = refresh(course), Policy.of(course.settings()).points
+    rows, policy = refresh(course), Policy.of(course.settings())
     if section and not (rows := [row for row in rows if row.is_in(section)]):
         raise Ex8Error(f"The course has no section {section!r}.")
     if not file:
         if out:
-            write_privately(out, grades_csv(rows))
+            write_privately(out, grades_csv(rows, policy.points))
         click.echo(f"Wrote {counted(len(rows), 'row')} to {out or folder / 'grades.csv'}.")
         return
     if to == "nbgrader":
         from ex8_staff.exports.nbgrader import write_gradebook
 
-        outcome, place = write_gradebook(file, rows, points, section), str(file)
+        outcome, place = write_gradebook(file, rows, policy, section), str(file)
     else:
         out = out or folder / f"{to}-upload.csv"
         if out.resolve() == file.resolve():
             raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
-        target = READERS[to](file, column)
-        content, outcome = fill(target, rows, sum(points.values()), section)
+        target = READERS[to](file, column, policy.folder.column)
+        content, outcome = fill(target, rows, sum(policy.points.values()), section)
         write_privately(out, content)
         place = f'{out}, column "{target.sheet.header[target.column]}"'
     click.echo("\n  ".join([f"Wrote {counted(outcome.written, 'mark')} to {place}.", *outcome.remarks]))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ex8.words import counted
+from ex8.english import counted
 
 if TYPE_CHECKING:
     from ex8_staff.course.gradebook import Row

@@ -5,8 +5,8 @@ import getpass
 from contextlib import suppress
 from dataclasses import replace
 
+from ex8.english import clipped, listed
 from ex8.errors import Ex8Error
-from ex8.words import clipped, listed
 from ex8_staff.course.deadline import typed_moment
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.lateness import iso_time
@@ -99,7 +99,7 @@ def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, dict[str, float] |
         full, value = worth[int(part)], None if points == "auto" else float(points.replace(",", "."))
     except (KeyError, ValueError):
         raise Ex8Error(
-            f"{mark!r} should be a part from 1 to {len(worth)} and its points, such as 3=20, or 3=auto."
+            f"{mark!r} should be a part ({listed(worth)}) and its points, such as 3=20, or 3=auto."
         ) from None
     if value is not None and not 0 <= value <= full:
         raise Ex8Error(f"Part {int(part)} is worth from 0 to {full:g} points, not {points}.")

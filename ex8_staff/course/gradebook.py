@@ -4,9 +4,9 @@ import difflib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.verdict import Verdict
-from ex8.words import listed
+from ex8.judging.verdict import Verdict
 from ex8_staff.course import ledger
 from ex8_staff.course.identity import Identities, Waiting
 from ex8_staff.course.lateness import UNKNOWN, Deadline, timing
@@ -92,12 +92,22 @@ class Gradebook:
             for part, points in row.mark.points.items():
                 entry, worth = row.mark.shown.get(part), self.policy.points[part]
                 verdicts = (v for v in stored[entry.results[-1].id] if v.part == part) if entry else iter(())
-                verdict = replace(next(verdicts, Verdict(part, "not attempted", worth)), worth=worth, counted=points)
+                verdict = replace(
+                    next(verdicts, Verdict(part, "not attempted", worth)),
+                    worth=worth,
+                    counted=points,
+                    title=self.policy.folder.exercise.parts[part].title,
+                )
                 if part in row.mark.overridden:
                     still_wrong = verdict.status == "wrong" and points != worth
                     verdict = replace(verdict, status="set by staff", findings=verdict.findings * still_wrong)
                 feedback[row.student.id] += [verdict] * (entry is not None or points is not None)
         return feedback
+
+    def as_things_stand(self, verdicts: list[Verdict]) -> list[Verdict]:
+        """Parts may have been dropped or re-pointed since they were stored."""
+        points, parts = self.policy.points, self.policy.folder.exercise.parts
+        return [replace(v, worth=points[v.part], title=parts[v.part].title) for v in verdicts if v.part in points]
 
     def students_called(self, typed: str) -> list[str]:
         """One student or, for the name that a group's work is filed under, its members."""

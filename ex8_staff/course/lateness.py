@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from zoneinfo import ZoneInfo
 
-from ex8.words import counted
+from ex8.english import counted
 
 LATE, UNKNOWN = "late", "unknown"  # in place of a time: late by an unknown amount, and no word on it at all
 DAY = 24 * 3600

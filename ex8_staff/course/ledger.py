@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sql
 from pydantic import TypeAdapter
 
-from ex8.verdict import Verdict
+from ex8.judging.verdict import Verdict
 from ex8_staff.course import tables
 from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.records import Decision, Label, Outcome, Question, Student, Submission
@@ -142,6 +142,12 @@ def read_queue(course: Course, grader: str | None = None, route: str | None = No
     due = ~sql.exists().where(own) if grader is None else sql.func.coalesce(newest, "") != grader
     query = submissions.select().where(due, submissions.c.digest != "").order_by(submissions.c.id)
     return [_submission(row) for row in course.read(query.filter_by(route=route) if route else query)]
+
+
+def lacking_parts(course: Course, parts: Iterable[int], among: list[int] | None = None) -> set[int]:
+    """The submissions that were graded before one of these parts had points."""
+    newest = {number: outcomes[-1].statuses for number, outcomes in read_outcomes(course, among).items()}
+    return {number for number, statuses in newest.items() if statuses and set(parts) - statuses.keys()}
 
 
 def newest_submission(course: Course) -> int | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ex8.verdict import Status
+from ex8.judging.verdict import Status
 
 Route = Literal["endpoint", "file", "nbgrader", "canvas", "moodle", "blackboard", "brightspace"]
 

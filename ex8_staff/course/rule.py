@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ex8.words import counted, named_parts
+from ex8.english import counted, named_parts
 from ex8_staff.course.lateness import Timing
 from ex8_staff.course.records import Decision, Outcome, Submission
 
@@ -22,7 +22,9 @@ class Entry:
     timing: Timing
 
     def status(self, part: int) -> str | None:
-        return self.results[-1].statuses.get(part) if self.results else None
+        """None if it has not been judged on this part. Work whose code was not kept never will be."""
+        statuses = self.results[-1].statuses if self.results else {}
+        return statuses.get(part, "not attempted" if statuses and not self.submission.digest else None)
 
     def earns(self, part: int, worth: float) -> float:
         return _share(worth, self.timing.least) if self.status(part) == "passed" else 0
@@ -75,7 +77,9 @@ def mark(entries: list[Entry], decisions: list[Decision], worth: dict[int, float
             continue
         if any(entry.status(part) != "grader fault" for entry in judged):
             result.points[part] = max(entry.earns(part, full) for entry in judged)
-        elif acceptances and not judged and all(entry.submission.id in acceptances[-1].seen for entry in entries):
+        elif acceptances and all(
+            e.submission.id in acceptances[-1].seen and not e.results[-1].statuses for e in entries
+        ):
             result.points[part] = 0
         result.doubts += _could_be_more(entries, part, full)
         result.doubts += _against_acceptance(entries, acceptances[-1], part, full) if acceptances else []
@@ -112,7 +116,7 @@ def _merit(entry: Entry, part: int, worth: float) -> tuple[float, ...]:
 def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
     """Each reason why the part may be worth more in this submission than it surely is."""
     own = f"{entry.submission.id}:{part}"
-    if not entry.results:
+    if not entry.results or (entry.results[-1].statuses and not entry.status(part)):
         yield Doubt("A submission is still waiting to be graded.", part=part)
         return
     passed = entry.status(part) == "passed"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
-from ex8.credentials import TOKEN
+from ex8.submitting.credentials import TOKEN
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import sign_ins, students
 from ex8_staff.textfiles import csv_bytes, decode, write_privately

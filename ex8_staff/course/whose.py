@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ex8.words import clipped, listed
+from ex8.english import clipped, listed
 from ex8_staff.course.identity import Identities, source
 from ex8_staff.course.records import Decision, Student, Submission
 from ex8_staff.course.rule import Doubt

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.words import listed
 from ex8_staff.course.records import Student
 from ex8_staff.sheets import people
 from ex8_staff.sheets.reading import Line, Sheet, label, read_sheet
 
+Pattern = re.Pattern[str]
 CANVAS_ITEM = re.compile(r"(.*\S)\s*\((\d+)\)")
 BRIGHTSPACE_ITEM = re.compile(r"(.*\S)\s+Points Grade\b(?:.*?Max\W*Points\W*([\d.,]+))?.*", re.IGNORECASE)
-OUR_TITLE = re.compile(r"\bex(ercise)?[ _-]?0?8\b", re.IGNORECASE)
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 CANVAS_IDENTITY = (
     "student",
@@ -50,9 +50,9 @@ class Target:
     lines: list[Line] = field(default_factory=list)
 
 
-def canvas(path: Path, wanted: str | None) -> Target:
+def canvas(path: Path, wanted: str | None, ours: Pattern) -> Target:
     sheet = read_sheet(path, people.is_canvas, "the ID and SIS Login ID columns of a Canvas gradebook")
-    column, own_id = _our_column(sheet, CANVAS_ITEM, wanted), sheet.column("id")
+    column, own_id = _our_column(sheet, CANVAS_ITEM, wanted, ours), sheet.column("id")
     maxima = [row for row in sheet.rows if not row[own_id] and re.search(r"\d", row[column])]
     if len(maxima) != 1:
         raise Ex8Error(f"{path} needs one Points Possible row, with a number for {sheet.header[column]}.")
@@ -64,7 +64,7 @@ def canvas(path: Path, wanted: str | None) -> Target:
     return Target(sheet, column, slots, _with_columns(sheet, column, *CANVAS_IDENTITY), maxima)
 
 
-def moodle(path: Path, wanted: str | None) -> Target:
+def moodle(path: Path, wanted: str | None, ours: Pattern) -> Target:
     sheet = read_sheet(path, people.is_moodle, "the Identifier column of a Moodle grading worksheet")
     rows, column = sheet.rows, sheet.column(wanted or "grade")
     if column is None and not wanted:
@@ -92,14 +92,16 @@ def moodle(path: Path, wanted: str | None) -> Target:
     return Target(sheet, column, slots)
 
 
-def blackboard(path: Path, wanted: str | None) -> Target:
+def blackboard(path: Path, wanted: str | None, ours: Pattern) -> Target:
     sheet = read_sheet(path, people.is_blackboard, "the Username column of a Blackboard Grade Center download")
-    return _by_username(sheet, people.BLACKBOARD_ITEM, wanted, "last name", "first name", "username", "student id")
+    return _by_username(
+        sheet, people.BLACKBOARD_ITEM, wanted, ours, "last name", "first name", "username", "student id"
+    )
 
 
-def brightspace(path: Path, wanted: str | None) -> Target:
+def brightspace(path: Path, wanted: str | None, ours: Pattern) -> Target:
     sheet = read_sheet(path, people.is_brightspace, "the OrgDefinedId or Username column of a Brightspace export")
-    target = _by_username(sheet, BRIGHTSPACE_ITEM, wanted, "orgdefinedid", "username")
+    target = _by_username(sheet, BRIGHTSPACE_ITEM, wanted, ours, "orgdefinedid", "username")
     last = len(sheet.header.raw) if (found := sheet.column("end-of-line indicator")) is None else found
     for line in (sheet.header, *sheet.rows):
         sheet.set(line, last, "End-of-Line Indicator" if line is sheet.header else "#")
@@ -107,25 +109,25 @@ def brightspace(path: Path, wanted: str | None) -> Target:
     return target
 
 
-READERS: dict[str, Callable[[Path, str | None], Target]] = {
+READERS: dict[str, Callable[[Path, str | None, Pattern], Target]] = {
     f.__name__: f for f in (canvas, moodle, blackboard, brightspace)
 }
 
 
-def _by_username(sheet: Sheet, item: re.Pattern[str], wanted: str | None, *identity: str) -> Target:
-    column = _our_column(sheet, item, wanted)
+def _by_username(sheet: Sheet, item: Pattern, wanted: str | None, ours: Pattern, *identity: str) -> Target:
+    column = _our_column(sheet, item, wanted, ours)
     stated = item.sub(r"\2", sheet.header[column], count=1)
     maximum = _maximum(sheet, stated) if stated else None
     slots = [Slot(line, student, student.id, maximum) for line, student in people.username_people(sheet)]
     return Target(sheet, column, slots, _with_columns(sheet, column, *identity))
 
 
-def _our_column(sheet: Sheet, item: re.Pattern[str], wanted: str | None) -> int:
+def _our_column(sheet: Sheet, item: Pattern, wanted: str | None, ours: Pattern) -> int:
     titles = {index: match for index, cell in enumerate(sheet.header.cells) if (match := item.fullmatch(cell))}
     if wanted:
         columns = [i for i, m in titles.items() if label(wanted) in map(label, (m[0], m[1], m[item.groups] or m[1]))]
     else:
-        columns = [index for index, match in titles.items() if OUR_TITLE.search(match[1])]
+        columns = [index for index, match in titles.items() if ours.search(match[1])]
     if len(columns) != 1:
         choices = listed(f'"{match[0]}"' for match in titles.values()) or "none; create the assignment there first"
         raise Ex8Error(f"Say with --column which assignment of {sheet.path} this is. It has {choices}.")

@@ -10,20 +10,22 @@ from sqlalchemy.exc import SAWarning
 
 from ex8.errors import Ex8Error
 from ex8_staff.course.gradebook import Row
+from ex8_staff.course.policy import Policy
 from ex8_staff.exports.outcome import Outcome
-from ex8_staff.paths import NAME
 
 
-def write_gradebook(path: Path, rows: list[Row], points: dict[int, float], section: str) -> Outcome:
+def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -> Outcome:
     path, outcome = path / "gradebook.db" if path.is_dir() else path, Outcome()
-    with warnings.catch_warnings(), Gradebook(f"sqlite:///{path.resolve()}", _course_id(path)) as book:
+    name = policy.folder.exercise.name
+    with warnings.catch_warnings(), Gradebook(f"sqlite:///{path.resolve()}", _course_id(path, name)) as book:
         warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own use of SQLAlchemy
         worth = {
             cell.name: cell.max_score
-            for notebook in book.find_assignment(NAME).notebooks
+            for notebook in book.find_assignment(name).notebooks
             for cell in notebook.grade_cells
+            if cell.max_score
         }
-        if worth != {f"part{part}": value for part, value in points.items()}:
+        if worth != {f"part{part}": value for part, value in policy.points.items()}:
             raise Ex8Error(
                 f"The parts or points in {path} are not this course's. Release again with the same grader_config.json."
             )
@@ -32,10 +34,10 @@ def write_gradebook(path: Path, rows: list[Row], points: dict[int, float], secti
                 continue
             student = row.id_within(section)
             book.update_or_create_student(student, **({"email": row.student.email} if row.student.email else {}))
-            submission = book.update_or_create_submission(NAME, student)
+            submission = book.update_or_create_submission(name, student)
             for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
                 grade.auto_score, grade.needs_manual_grade = (
-                    row.mark.points[int(grade.name.removeprefix("part"))],
+                    row.mark.points.get(int(grade.name.removeprefix("part")), 0),
                     False,
                 )
             book.db.commit()
@@ -47,13 +49,13 @@ def write_gradebook(path: Path, rows: list[Row], points: dict[int, float], secti
     return outcome
 
 
-def _course_id(path: Path) -> str:
+def _course_id(path: Path, name: str) -> str:
     """Looked up first, because nbgrader would add its tables to any file that it is given."""
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            [(course_id,)] = database.execute("SELECT course_id FROM assignment WHERE name = ?", [NAME]).fetchall()
+            [(course_id,)] = database.execute("SELECT course_id FROM assignment WHERE name = ?", [name]).fetchall()
     except (sqlite3.Error, ValueError):
         raise Ex8Error(
-            f"{path} is not an nbgrader gradebook with the assignment {NAME}. ex8 release writes one."
+            f"{path} is not an nbgrader gradebook with the assignment {name}. ex8 release writes one."
         ) from None
     return str(course_id)

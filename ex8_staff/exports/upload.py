@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from ex8.words import listed
+from ex8.english import listed
 from ex8_staff.course.gradebook import Row
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Label, Student

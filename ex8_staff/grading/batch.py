@@ -10,6 +10,7 @@ from ex8_staff.course.identity import split_folders
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Label
 from ex8_staff.course.store import Course
+from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pool import Pool
 from ex8_staff.grading.queue import Grading
 from ex8_staff.submissions.find import Found, Known, find_submissions
@@ -18,22 +19,26 @@ from ex8_staff.submissions.read import Work, read_work
 STORED_AT_ONCE = 50
 
 
-def find(course: Course, path: Path, section: str, resources: ExitStack) -> list[Found]:
+def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resources: ExitStack) -> list[Found]:
     roster = Directory(student for student in ledger.read_students(course) if student.enrolled)
     split = split_folders({submission.origin for submission in ledger.read_files(course)})
 
     def is_student(name: str) -> bool:
         return bool(roster.owners(Label(f"{section}/{name}" if section else name)))
 
-    return find_submissions(path, course.folder, resources, Known(is_student, split.__contains__))
+    return find_submissions(path, course.folder, resources, Known(folder, is_student, split.__contains__))
 
 
-def store(course: Course, found: list[Found], section: str) -> set[int]:
+def store(course: Course, folder: ExerciseFolder, found: list[Found], section: str) -> set[int]:
     def read(own: Found) -> tuple[Label, dict[str, str], Work]:
         label = replace(own.label, name=f"{section}/{own.label.name}") if section else own.label
         # A system's own id says whose it is, so the same work in another download is the same submission.
         origin = f"{label.route} {label.lms_id}" if label.lms_id and not own.several else own.origin
-        return label, {"section": section, "origin": origin, "several": own.several}, read_work(own.files)
+        return (
+            label,
+            {"section": section, "origin": origin, "several": own.several},
+            read_work(own.files, folder.exercise.name),
+        )
 
     chunks = (found[start : start + STORED_AT_ONCE] for start in range(0, len(found), STORED_AT_ONCE))
     return {submission for chunk in chunks for submission in ledger.add_files(course, map(read, chunk))}

@@ -3,15 +3,15 @@
 import re
 import time
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
-from ex8.answers import Failure, failed_run
-from ex8.judge import grader_fault, judge, notes_on
-from ex8.key import Key
-from ex8.parts import PARTS, TASKS
-from ex8.verdict import Verdict
-from ex8.words import clipped, listed, named_parts
+from ex8.calling.answers import Failure, failed_run
+from ex8.english import clipped, listed, named_parts
+from ex8.judging.judge import grader_fault, judge, notes_on
+from ex8.judging.verdict import Verdict
 from ex8_staff.course.records import Question
-from ex8_staff.grading.trial import Document, Trial, documents
+from ex8_staff.grading.standard import Standard
+from ex8_staff.grading.trial import Document, Trial
 from ex8_staff.sandbox.protocol import Attempt
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
 from ex8_staff.sandbox.statements import ANY_NAME
@@ -35,12 +35,10 @@ class Result:
             self.questions.append(Question(parts, text))
 
 
-def mark(
-    work: Work, keys: dict[str, Key], points: dict[int, float], seconds: float, sandbox: Sandbox, hurry: float = 0
-) -> Result:
+def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> Result:
     """With `hurry`, raises OutOfTime if that many seconds are not enough."""
-    trial = Trial(work, keys, seconds, sandbox, time.monotonic() + (hurry or 40 * seconds + 120))
-    result, found = Result(), documents(work)
+    trial = Trial(work, standard, sandbox, time.monotonic() + (hurry or 40 * standard.seconds + 120))
+    result, found = Result(), trial.documents()
     try:
         _run_all(trial, found, result)
     except Stopped as reason:
@@ -51,31 +49,31 @@ def mark(
     except InterruptedError:
         raise
     except OSError as error:
-        return our_fault(error, points)
+        return our_fault(error, standard)
 
     if not trial.earned and not any(document.wrong for document in found):
         if work.problems or not found:
-            result.ask(list(PARTS) if work.problems else [], _sentence(work.problems))
+            result.ask(list(standard.parts) if work.problems else [], _sentence(work.problems))
             return replace(result, notes=[] if work.problems else ["No file was submitted."])
         if not result.questions:
             result.ask(trial.lost, f"{found[0].name} defines none of the functions. Is it the wrong file?")
-    _add_verdicts(result, trial, found, keys, points)
+    _add_verdicts(result, trial, found)
     if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
         result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     result.ask(trial.lost if work.problems else [], _sentence(work.problems))
     return result
 
 
-def our_fault(error: Exception, points: dict[int, float]) -> Result:
-    verdicts = grader_fault(error, list(PARTS.values()), points)
-    return Result(verdicts, questions=[Question(list(PARTS), verdicts[0].findings[0].cause)], retry=True)
+def our_fault(error: Exception, standard: Standard) -> Result:
+    verdicts = grader_fault(error, list(standard.parts.values()), standard.points)
+    return Result(verdicts, questions=[Question(list(standard.parts), verdicts[0].findings[0].cause)], retry=True)
 
 
 def _run_all(trial: Trial, found: list[Document], result: Result) -> None:
     """Each file while a part is still lost; then what ran out of time; then the places where Jupyter does not look."""
 
     def may_help(document: Document) -> bool:
-        names = "|".join({PARTS[number].task.name for number in trial.lost})
+        names = "|".join({trial.standard.parts[number].function for number in trial.lost})
         return bool(names) and any(re.search(rf"\b({names})\b|grader\[", cell.source) for cell in document.cells)
 
     ran: list[Document] = []
@@ -100,7 +98,7 @@ def _run_all(trial: Trial, found: list[Document], result: Result) -> None:
 
 def _attempts(document: Document, part: int) -> list[Attempt]:
     """A star import that failed may have held the function, unless the student went on to define it."""
-    attempts = [attempt for attempt in document.wrong.get(PARTS[part].task.name, ()) if part in attempt.parts]
+    attempts = [attempt for attempt in chain(*document.wrong.values()) if part in attempt.parts]
     return [attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is attempts[-1]]
 
 
@@ -113,14 +111,13 @@ def _ran_out_of_time(attempt: Attempt) -> bool:
     return any(failure and failure.kind == "timeout" for failure in failures)
 
 
-def _add_verdicts(
-    result: Result, trial: Trial, found: list[Document], keys: dict[str, Key], points: dict[int, float]
-) -> None:
+def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> None:
+    keys, parts, points = trial.standard.keys, trial.standard.parts, trial.standard.points
     judged: dict[int, dict[int, Verdict]] = {}
 
     def verdict_on(attempt: Attempt, part: int) -> Verdict:
         if id(attempt) not in judged:  # its parts together, so that a mistake which sinks several is told once
-            verdicts = judge(keys[attempt.task], attempt.run, [PARTS[n] for n in sorted(set(attempt.parts))], points)
+            verdicts = judge(keys[attempt.task], attempt.run, [parts[n] for n in sorted(set(attempt.parts))], points)
             judged[id(attempt)] = {verdict.part: replace(verdict, code=_code(attempt)) for verdict in verdicts}
         return judged[id(attempt)][part]
 
@@ -128,17 +125,19 @@ def _add_verdicts(
         name: Attempt(
             name,
             name,
-            [n for n in PARTS if PARTS[n].task is task],
+            [number for number, part in parts.items() if part.function == name],
             failed_run(Failure("undefined"), len(keys[name].cases)),
         )
-        for name, task in TASKS.items()
+        for name in keys
     }
     elsewhere: dict[str, list[int]] = {}
-    for number, part in PARTS.items():
+    for number, part in parts.items():
         if number in trial.earned:
             document, attempt = trial.earned[number]
-            notes = notes_on(part.task, attempt.run, failed=False)
-            result.verdicts.append(Verdict(number, "passed", points[number], [], notes, _code(attempt)))
+            notes = notes_on(keys[part.function].task, attempt.run, failed=False)
+            result.verdicts.append(
+                Verdict(number, "passed", points[number], [], notes, _code(attempt), title=part.title)
+            )
             if document is not found[0]:
                 elsewhere.setdefault(document.name, []).append(number)
             continue
@@ -146,14 +145,14 @@ def _add_verdicts(
         shown = min(
             attempts,
             key=lambda attempt: (attempt.incidental, _is_blank(verdict_on(attempt, number)), attempt.name == ANY_NAME),
-            default=undefined[part.task.name],
+            default=undefined[part.function],
         )
         result.verdicts.append(verdict_on(shown, number))
         for attempt in (attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is shown):
             if doubt := _doubt(attempt, verdict_on(attempt, number)):
                 result.ask([number], doubt)
                 result.retry = True
-    result.notes += [f"{named_parts(parts)}: earned by {name}." for name, parts in elsewhere.items()]
+    result.notes += [f"{named_parts(own)}: earned by {name}." for name, own in elsewhere.items()]
 
 
 def _code(attempt: Attempt) -> str:

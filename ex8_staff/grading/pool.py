@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import TypeVar
 
+from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.sandbox.runner import Sandbox
 
 Job = TypeVar("Job")
@@ -31,9 +32,11 @@ class Pool:
         for sandbox in self._sandboxes:
             sandbox.close()
 
-    def prove(self) -> None:
+    def prove(self, folder: ExerciseFolder) -> None:
         """Raises unless student code can be run here."""
-        self._sandboxes[0].__enter__()
+        for sandbox in self._sandboxes:
+            sandbox.furnish(folder)
+        self._sandboxes[0].prove(folder)
 
     def run_all(
         self, work: Callable[[Job, Sandbox], Done], jobs: Sequence[Job], keep: Callable[[Job, Done], None]

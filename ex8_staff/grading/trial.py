@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
-from ex8.key import Key
-from ex8.parts import PARTS, TASKS
-from ex8_staff.paths import handout_cells
+from ex8_staff.grading.standard import Standard
 from ex8_staff.sandbox.protocol import Attempt, Cell, Job, Reply
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.sandbox.statements import WRITES_A_FILE
@@ -20,7 +18,6 @@ from ex8_staff.submissions.read import Work
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
 PATIENCE = 3  # the second run gives each case and each cell this many times the time limit
 ATTEMPTS_KEPT = 10  # the latest wrong ones, for each function in each file
-DEFINES_A_TASK = re.compile(rf"\bdef +({'|'.join(TASKS)})\b")
 LOOKS_LIKE_CODE = re.compile(
     r"^[ \t]*(def \w+\(|class \w+[:(]|import \w|from [\w.]+ import |\w+ *= *[^\s=])", re.MULTILINE
 )
@@ -36,34 +33,38 @@ class Document:
     passed_over: bool = False
 
 
-def documents(work: Work) -> list[Document]:
-    notebooks = [
-        Document(name, [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)])
-        for name, cells in work.notebooks.items()
-    ]
-    scripts = [Document(name, [Cell(name, text, "script")]) for name, text in work.scripts.items()]
-    distinct: dict[tuple[str, ...], Document] = {}
-    for document in sorted(notebooks + scripts, key=lambda document: CHECKPOINTS in document.name):
-        distinct.setdefault((_folder(document.name), *(cell.source for cell in document.cells)), document)
-    return list(distinct.values())
-
-
 class Trial:
-    def __init__(self, work: Work, keys: dict[str, Key], seconds: float, sandbox: Sandbox, deadline: float) -> None:
+    def __init__(self, work: Work, standard: Standard, sandbox: Sandbox, deadline: float) -> None:
         self.earned: dict[int, tuple[Document, Attempt]] = {}
-        self._work, self._keys, self._seconds, self._sandbox, self._deadline = work, keys, seconds, sandbox, deadline
-        self._inputs = "{" + ",".join(f'"{name}":{key.inputs_text}' for name, key in keys.items()) + "}"
+        self.standard, self._notebooks, self._sandbox, self._deadline = standard, work.notebooks, sandbox, deadline
+        given = standard.folder.given_scripts
+        self._scripts = {
+            name: text for name, text in work.scripts.items() if given.get(posixpath.basename(name)) != text
+        }
+
+    def documents(self) -> list[Document]:
+        """The files to try, the likeliest first. Copies are tried once."""
+        notebooks = [
+            Document(name, [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)])
+            for name, cells in self._notebooks.items()
+        ]
+        scripts = [Document(name, [Cell(name, text, "script")]) for name, text in self._scripts.items()]
+        distinct: dict[tuple[str, ...], Document] = {}
+        for document in sorted(notebooks + scripts, key=lambda document: CHECKPOINTS in document.name):
+            distinct.setdefault((_folder(document.name), *(cell.source for cell in document.cells)), document)
+        return list(distinct.values())
 
     @property
     def lost(self) -> list[int]:
-        return [number for number in PARTS if number not in self.earned]
+        return [number for number in self.standard.parts if number not in self.earned]
 
     def run(self, document: Document, patient: bool = False) -> None:
         """As Jupyter would. A part is earned if its function is right after any cell."""
         cells = [cell for cell in document.cells if cell.kind != "text"]
         # Cells after the last definition may need the handout's slow ones, and cannot take back what is earned.
-        end = max((number for number, cell in enumerate(cells, 1) if DEFINES_A_TASK.search(cell.source)), default=0)
-        is_own = [cell.source not in handout_cells() for cell in cells]
+        defines = re.compile(rf"\bdef +({'|'.join(self.standard.keys)})\b")
+        end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
+        is_own = [cell.source not in self.standard.folder.given_cells for cell in cells]
         for stretch in [cells[:end], cells] if any(is_own[end:]) and not all(is_own[:end]) else [cells]:
             if self.lost:
                 self._run(document, stretch, patient, generous=False)
@@ -91,22 +92,28 @@ class Trial:
             return Reply([number for number in self.lost if number not in right], sorted(set(witnesses.values())))
 
         folder = _folder(document.name)
-        modules = {posixpath.relpath(f"/{name}", f"/{folder}"): text for name, text in self._work.scripts.items()}
-        limits = (PATIENCE * self._seconds,) * 2 if patient else (self._seconds, min(self._seconds, FIRST_CELL_SECONDS))
+        modules = {posixpath.relpath(f"/{name}", f"/{folder}"): text for name, text in self._scripts.items()}
+        limits = (
+            (PATIENCE * self.standard.seconds,) * 2
+            if patient
+            else (self.standard.seconds, min(self.standard.seconds, FIRST_CELL_SECONDS))
+        )
         job = Job(cells, modules, self.lost, limits[0], limits[1], generous)
+        self._sandbox.furnish(self.standard.folder)
         try:
-            document.passed_over = self._sandbox.run(job, self._inputs, judge, self._deadline)
+            document.passed_over = self._sandbox.run(job, self.standard.calls_text, judge, self._deadline)
         finally:  # what was earned before a run is stopped stays earned
             self.earned |= {} if generous else right
         return right
 
     def _witnesses(self, attempt: Attempt) -> dict[int, int]:
         """For each part that the attempt fails, the first case that shows it."""
-        if not attempt.parts or not all(n in PARTS and PARTS[n].task.name == attempt.task for n in attempt.parts):
+        parts = [self.standard.parts.get(number) for number in attempt.parts]
+        if not parts or not all(part and part.function == attempt.task for part in parts):
             raise ValueError("these are not that function's parts")
         with np.errstate(all="ignore"):
-            evidence = Evidence(TASKS[attempt.task], self._keys[attempt.task], attempt.run)
-            return {number: cases[0] for number in attempt.parts if (cases := evidence.failing(PARTS[number]))}
+            evidence = Evidence(self.standard.keys[attempt.task], attempt.run)
+            return {part.number: cases[0] for part in parts if part and (cases := evidence.failing(part))}
 
 
 def _folder(name: str) -> str:

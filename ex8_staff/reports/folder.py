@@ -3,9 +3,9 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from ex8.parts import PARTS
-from ex8.words import number
+from ex8.english import number
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.store import Course
@@ -15,8 +15,8 @@ from ex8_staff.textfiles import csv_bytes, write_privately
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
-def grades_csv(rows: list[Row]) -> bytes:
-    header = ["student", *(f"part{part}" for part in PARTS), "total", "status", "note"]
+def grades_csv(rows: list[Row], parts: Iterable[int]) -> bytes:
+    header = ["student", *(f"part{part}" for part in parts), "total", "status", "note"]
     lines = ([r.student.id, *map(number, [*r.mark.points.values(), r.mark.total]), r.mark.status, r.note] for r in rows)
     return csv_bytes([header, *lines])
 
@@ -24,7 +24,7 @@ def grades_csv(rows: list[Row]) -> bytes:
 def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
     book = Gradebook(course)
     rows, waiting = book.everyone()
-    write_privately(course.folder / "grades.csv", grades_csv(rows))
+    write_privately(course.folder / "grades.csv", grades_csv(rows, book.policy.points))
     feedback, pages = book.feedback(rows), _page_names([row.student.id for row in rows])
     (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
     for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -10,10 +10,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ex8.parts import PARTS
+from ex8.english import counted, listed, named_parts, number
+from ex8.judging.verdict import Finding, Verdict
+from ex8.parts import Part
 from ex8.report import Report
-from ex8.verdict import Finding, Verdict
-from ex8.words import counted, named_parts, number
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
@@ -31,8 +31,10 @@ def _definitions(verdicts: list[Verdict]) -> list[tuple[str, str]]:
     """Each piece of code once, under the parts that it was marked for."""
     parts = defaultdict(list)
     for verdict in (verdict for verdict in verdicts if verdict.code):
-        parts[PARTS[verdict.part].task.name, verdict.code].append(verdict.part)
-    return [(f"{named_parts(numbers)}: {name}", code) for (name, code), numbers in parts.items()]
+        parts[verdict.code].append(verdict)
+    return [
+        (f"{named_parts(v.part for v in own)}: {listed(v.title for v in own)}", code) for code, own in parts.items()
+    ]
 
 
 TEMPLATES = Environment(
@@ -44,7 +46,6 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(number=number, feedback=_feedback, definitions=_definitions, counted=counted)
-TEMPLATES.globals.update(PARTS=PARTS)
 
 
 @dataclass
@@ -61,7 +62,14 @@ def render(template: str, **values: Any) -> str:
 def feedback_page(book: Gradebook, row: Row, verdicts: list[Verdict]) -> str:
     """For the student. While it is open whose code it is, they see none of it."""
     shown = [] if row.may_be_others else verdicts
-    return render("feedback.html", row=row, verdicts=shown, full=sum(book.policy.points.values()), for_staff=False)
+    return render(
+        "feedback.html",
+        row=row,
+        title=book.policy.folder.exercise.title,
+        verdicts=shown,
+        full=sum(book.policy.points.values()),
+        for_staff=False,
+    )
 
 
 def student_page(book: Gradebook, student: str) -> str:
@@ -73,13 +81,19 @@ def student_page(book: Gradebook, student: str) -> str:
         {
             "entry": entry,
             "time": shown_time(entry.submission.stored_at, row.deadline.zone if row.deadline else None),
-            "verdicts": [replace(v, worth=points[v.part]) for result in entry.results[-1:] for v in stored[result.id]],
+            "verdicts": book.as_things_stand(stored[entry.results[-1].id] if entry.results else []),
         }
         for entry in entries
     ]
     verdicts = book.feedback([row])[student]
     return render(
-        "student.html", row=row, verdicts=verdicts, full=sum(points.values()), for_staff=True, submissions=submissions
+        "student.html",
+        row=row,
+        title=book.policy.folder.exercise.title,
+        verdicts=verdicts,
+        full=sum(points.values()),
+        for_staff=True,
+        submissions=submissions,
     )
 
 
@@ -93,11 +107,13 @@ def class_report(
 ) -> str:
     marked, points = [row for row in rows if row.mark.total is not None], book.policy.points
     totals, full = [row.mark.total or 0 for row in marked], sum(points.values())
+    exercise = book.policy.folder.exercise
     bins = Counter(min(10, int(round(10 * total / full, 6))) for total in totals)
     return render(
         "report.html",
         rows=rows,
         waiting=waiting,
+        parts={part: exercise.parts[part].title for part in points},
         link=link,
         live=live,
         full=full,
@@ -109,11 +125,11 @@ def class_report(
         passes=Counter(
             v.part for row in marked for v in feedback[row.student.id] if v.status == "passed" or v.points == v.worth
         ),
-        mistakes=common_mistakes(feedback),
+        mistakes=common_mistakes(feedback, exercise.parts),
     )
 
 
-def common_mistakes(feedback: Feedback) -> list[CommonMistake]:
+def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMistake]:
     """Most common first. Work that was not begun is in the pass rates, and is no mistake."""
     seen: dict[tuple[str, str], list[tuple[str, Verdict, Finding]]] = defaultdict(list)
     for student, verdicts in feedback.items():
@@ -121,11 +137,11 @@ def common_mistakes(feedback: Feedback) -> list[CommonMistake]:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
                     kind = finding.cause if finding.name.startswith("raised") else finding.name
-                    seen[PARTS[verdict.part].task.name, kind].append((student, verdict, finding))
+                    seen[parts[verdict.part].function, kind].append((student, verdict, finding))
     mistakes = []
     for cases in seen.values():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]
         finding = next(finding for _, _, finding in cases if finding.cause == usual)
-        parts = named_parts({verdict.part for _, verdict, _ in cases})
-        mistakes.append(CommonMistake(finding, parts, {student: verdict.code for student, verdict, _ in cases}))
+        sunk = named_parts({verdict.part for _, verdict, _ in cases})
+        mistakes.append(CommonMistake(finding, sunk, {student: verdict.code for student, verdict, _ in cases}))
     return sorted(mistakes, key=lambda mistake: -len(mistake.code))

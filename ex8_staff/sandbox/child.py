@@ -4,7 +4,7 @@ import inspect
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BufferedIOBase
@@ -13,11 +13,10 @@ from typing import Any
 
 from pydantic_core import from_json, to_json  # several times quicker with numbers than json is
 
-from ex8.answers import Failure, Run, failed_run
-from ex8.attempt import attempt, quietly, signature_mismatch
-from ex8.key import inputs_from_json
-from ex8.namespace import globals_read
-from ex8.parts import PARTS, TASKS, Inputs, Task
+from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
+from ex8.calling.attempt import attempt, quietly, signature_mismatch
+from ex8.calling.namespace import globals_read
+from ex8.parts import Inputs, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.notebook import Notebook
 from ex8_staff.sandbox.plan import Handout
@@ -32,10 +31,9 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
     raw, inputs = from_json(requests.readline()), from_json(requests.readline())
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
-    cases = {name: list(map(inputs_from_json, listed)) for name, listed in inputs.items()}
     _move_in(job.modules)
     with quietly():
-        _Session(job, cases, requests, replies).run(handout)
+        _Session(job, handout, inputs, requests, replies).run()
 
 
 def _move_in(modules: dict[str, str]) -> None:
@@ -45,6 +43,7 @@ def _move_in(modules: dict[str, str]) -> None:
     for name, text in modules.items():
         with suppress(OSError, ValueError):
             (path := Path(name.replace("../", "above/")).absolute()).parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)  # it may be a link to one of ours
             path.write_text(text, encoding="utf-8")
             sys.path.append(str(path.parent))
 
@@ -61,16 +60,18 @@ class _Tried:
 
 
 class _Session:
-    def __init__(self, job: Job, cases: dict[str, list[Inputs]], requests: BufferedIOBase, replies: BufferedIOBase):
-        self._job, self._cases, self._requests, self._replies = job, cases, requests, replies
-        self._lost = job.parts
+    def __init__(self, job: Job, handout: Handout, calls: Any, requests: BufferedIOBase, replies: BufferedIOBase):
+        self._job, self._handout, self._requests, self._replies = job, handout, requests, replies
+        self._cases = {name: list(map(inputs_from_json, own["cases"])) for name, own in calls.items()}
+        self._order = {name: own["order"] for name, own in calls.items()}
+        self._lost, self._tasks = job.parts, handout.tasks
         self._tried: dict[tuple[str, int], _Tried] = {}
         self._notebook = Notebook(job, lambda step: self._send(Message(step)))
 
-    def run(self, handout: Handout) -> None:
-        for number, block in enumerate(handout.plan(self._job)):
+    def run(self) -> None:
+        for number, block in enumerate(self._handout.plan(self._job)):
             missed = self._notebook.run(number, block.statements)
-            for task in TASKS.values():
+            for task in self._tasks.values():
                 for name, function, parts in self._candidates(task):
                     self._try(f"{number}:{task.name}:{name}", task, name, function, parts, block.is_handout)
                 if (parts := self._lost_parts(task)) and (how := missed.get(task.name) or missed.get(ANY_NAME)):
@@ -79,11 +80,11 @@ class _Session:
                     name = task.name if task.name in missed else ANY_NAME
                     code, handicap = [(statement.place, statement.text)], self._notebook.handicap([name])
                     self._report(Attempt(task.name, name, parts, run, code, handicap))
-        passed_over = self._notebook.passed_over or any(self._others(TASKS[name]) for name in TASKS)
+        passed_over = self._notebook.passed_over or any(map(self._others, self._tasks.values()))
         self._send(Message(loaded=_loaded(), finished=True, passed_over=passed_over))
 
     def _lost_parts(self, task: Task) -> list[int]:
-        return [number for number in self._lost if PARTS[number].task is task]
+        return [part.number for part in task.parts if part.number in self._lost]
 
     def _candidates(self, task: Task) -> Iterator[tuple[str, Any, list[int]]]:
         """The functions that stand for the task's parts: the one of its name, and those that are registered."""
@@ -94,7 +95,7 @@ class _Session:
             its_name = str(getattr(registered, "__name__", task.name))  # the Grader takes up a newer definition
             standing = [(task.name, names.get(task.name)), (its_name, registered), (its_name, names.get(its_name))]
             for name, function in [*standing, *(self._others(task) if self._job.generous else [])]:
-                if callable(function) and (name == task.name or name not in TASKS):
+                if callable(function) and (name == task.name or name not in self._tasks):
                     found.setdefault(id(function), (name, function, {}))[2][number] = None
         return ((name, function, list(parts)) for name, function, parts in found.values())
 
@@ -103,11 +104,11 @@ class _Session:
         if not self._lost_parts(task):
             return []
         names = self._notebook.names
-        helpers = {helper for name in TASKS for helper in globals_read(names.get(name))}
+        helpers = {helper for name in self._tasks for helper in globals_read(names.get(name))}
         return [
             (name, value)
             for name, value in names.items()
-            if inspect.isfunction(value) and value.__module__ == "__main__" and name not in (*TASKS, *helpers)
+            if inspect.isfunction(value) and value.__module__ == "__main__" and name not in (*self._tasks, *helpers)
             if not signature_mismatch(value, task)
         ]
 
@@ -123,7 +124,7 @@ class _Session:
             self._send(Message(step))
             if before and before.code == code and set(parts) <= set(before.parts) and self._is_as(before, task):
                 return
-            run = self._call(function, task, cases)
+            run = self._call(function, task, cases, self._order[task.name])
         is_broken = bool(before and run.answers[0].failure and not before.run.answers[0].failure)
         witnesses = self._report(Attempt(task.name, name, parts, run, code, handicap, by_handout or is_broken))
         self._tried[task.name, id(function)] = _Tried(function, parts, code, run, witnesses)
@@ -136,8 +137,8 @@ class _Session:
         cases = [self._cases[task.name][index] for index in before.witnesses]
         return self._call(before.function, task, cases).answers == answers
 
-    def _call(self, function: Any, task: Task, cases: list[Inputs]) -> Run:
-        run = attempt(function, task, cases, self._job.case_seconds)
+    def _call(self, function: Any, task: Task, cases: list[Inputs], order: Sequence[int] = ()) -> Run:
+        run = attempt(function, task, cases, self._job.case_seconds, order)
         for answer in run.answers:
             answer.failure = answer.failure and self._notebook.root_cause(answer.failure)
         return run

@@ -11,10 +11,10 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from ex8.answers import Failure
-from ex8.attempt import describe
-from ex8.namespace import globals_read
-from ex8.timelimit import TimeUp, call_within
+from ex8.calling.answers import Failure
+from ex8.calling.attempt import describe
+from ex8.calling.namespace import globals_read
+from ex8.calling.timelimit import TimeUp, call_within
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.protocol import Job
 from ex8_staff.sandbox.statements import ANY_NAME, Statement

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ex8.parts import TASKS
+from ex8.parts import Task
 from ex8_staff.sandbox.protocol import Cell, Job
 from ex8_staff.sandbox.statements import Statement, blocks
 
@@ -29,7 +29,8 @@ class _Unit:
 class Handout:
     """Its cells are analysed once, before any child is forked."""
 
-    def __init__(self, names: dict[str, str]) -> None:
+    def __init__(self, tasks: list[Task], names: dict[str, str]) -> None:
+        self.tasks = {task.name: task for task in tasks}
         cells = (Cell(f"cell '{name}' of the handout", source) for source, name in names.items())
         self._statements = {cell.source: blocks(cell)[0] for cell in cells}
         self._units = {source: list(_units(statements)) for source, statements in self._statements.items()}
@@ -39,7 +40,7 @@ class Handout:
         cells = [cell for cell in job.cells if cell.kind != "text" or job.generous]
         given = {cell: self._units[cell.source] for cell in cells if cell.kind == "code" and cell.source in self._units}
         own = [s for cell in cells if cell not in given for block in blocks(cell, job.generous) for s in block]
-        wanted = {*TASKS, *(path.removesuffix(".py") for path in job.modules)}.union(*(s.mentions for s in own))
+        wanted = {*self.tasks, *(path.removesuffix(".py") for path in job.modules)}.union(*(s.mentions for s in own))
         needs_all = not INDIRECT.isdisjoint(wanted) or any(s.text.startswith("%run -i") for s in own)
         skipped = {unit for units in given.values() for unit in units}
         while needed := {unit for unit in skipped if needs_all or not unit.sets.isdisjoint(wanted)}:

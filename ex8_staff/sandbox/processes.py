@@ -15,8 +15,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from ex8.key import PUBLIC_KEY
-from ex8_staff.paths import PRACTICE, STAFF, STUDENT, handout_cells
+from ex8_staff.paths import BUNDLED, STAFF, STUDENT
 
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); from ex8_staff.sandbox.worker import main; main()"
@@ -55,12 +54,14 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
     # In a group of its own, or Ctrl-C would reach student code and be stored as its result.
     options |= {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
     command = [sys.executable, "-B", "-c", BOOT, *arguments]
-    process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.PIPE, **options)
-    assert process.stdin
+    return subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.PIPE, **options)
+
+
+def _tell(process: "subprocess.Popen[bytes]", briefing: bytes) -> None:
     with suppress(OSError):  # a process that did not start is found out when it is waited for
-        process.stdin.write(json.dumps(handout_cells()).encode() + b"\n")
+        assert process.stdin
+        process.stdin.write(briefing + b"\n")
         process.stdin.flush()
-    return process
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
@@ -70,9 +71,10 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def unconfined_child(scratch: Path) -> Child:
+def unconfined_child(scratch: Path, briefing: bytes) -> Child:
     process = _start(scratch, {"control": None}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     assert process.stdin and process.stdout
+    _tell(process, briefing)
 
     def finish() -> int:
         _kill(process)
@@ -84,15 +86,18 @@ def unconfined_child(scratch: Path) -> Child:
 class WarmInterpreter:
     """Has NumPy loaded, and forks one confined child at a time."""
 
-    def __init__(self, scratch: Path, hidden: list[Path], memory_bytes: int, user: int | None) -> None:
+    def __init__(self, scratch: Path, given: Path, hidden: list[Path], memory_bytes: int, user: int | None) -> None:
         self._control, theirs = socket.socketpair()
         libraries = _libraries()
         shared = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
-        hidden = [*hidden, STAFF, PUBLIC_KEY, *(library / STAFF.name for library in libraries)]
-        hidden += [copy for lib in (*shared, Path("/usr/lib")) for copy in lib.glob(f"python*/*-packages/{STAFF.name}")]
+        places = [
+            *libraries,
+            *(place for lib in (*shared, Path("/usr/lib")) for place in lib.glob("python*/*-packages")),
+        ]
+        hidden = [*hidden, STAFF, BUNDLED, *(place / secret.name for place in places for secret in (STAFF, BUNDLED))]
         settings = {
             "control": theirs.fileno(),
-            "readable": [*libraries, STUDENT, PRACTICE, *shared],
+            "readable": [*libraries, STUDENT, given, *shared],
             "hidden": [path.resolve() for path in hidden if path.exists()],
             "memory_bytes": memory_bytes,
             "user": user,
@@ -100,6 +105,9 @@ class WarmInterpreter:
         with theirs:
             streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
             self._process = _start(scratch, settings, pass_fds=[theirs.fileno()], **streams)
+
+    def brief(self, briefing: bytes) -> None:
+        _tell(self._process, briefing)
 
     def fork(self, preload: set[str]) -> Child:
         ours, theirs = socket.socketpair()

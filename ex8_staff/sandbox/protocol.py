@@ -1,18 +1,20 @@
 """What the parent and the confined child say to each other, a line of JSON at a time.
 
-The parent sends a Job and the inputs. The child then sends Messages, and the parent answers each Attempt with a Reply.
+After one Briefing, the parent sends each child a Job and the inputs. The child then sends Messages, and the
+parent answers each Attempt with a Reply.
 """
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ex8.answers import Failure, Run
+from ex8.calling.answers import Failure, Run
+from ex8.parts import Task
 
 READY = b"ready\n"
 # Slow to import, and common in notebooks. Once a child has loaded one, later children are forked with it loaded.
 WORTH_PRELOADING = (
     "matplotlib.pyplot", "scipy.io", "scipy.optimize", "scipy.sparse", "scipy.stats", "pandas", "sklearn.metrics",
-    "tqdm", "requests", "IPython",
+    "tqdm", "requests", "IPython", "ex8.config",
 )  # fmt: skip
 
 
@@ -22,6 +24,15 @@ class Cell:
     source: str
     kind: Literal["code", "text", "script"] = "code"
     id: str = ""
+
+
+@dataclass
+class Briefing:
+    """What every child may know of the exercise."""
+
+    tasks: list[Task]
+    given_cells: dict[str, str]
+    once_in_engine: str
 
 
 @dataclass

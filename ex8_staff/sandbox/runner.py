@@ -12,10 +12,11 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ex8.answers import Failure
+from ex8.calling.answers import Failure
 from ex8.errors import Ex8Error
+from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Job, Message, Reply
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Reply
 from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
 MEMORY_BYTES = 2**30
@@ -59,7 +60,8 @@ class Sandbox:
         if confined and sys.platform != "linux":
             raise Unavailable("it is not Linux")
         self._settings = (list(hidden), memory_bytes, user) if confined else None
-        self._user = user
+        self._user, self._briefing = user, b""
+        self._folder: ExerciseFolder | None = None
         self._child: Child | None = None
         self._warm: WarmInterpreter | None = None
         self._preload: set[str] = set()
@@ -67,13 +69,22 @@ class Sandbox:
         self._abandoned = self._too_full = False
         self._open()
 
-    def __enter__(self) -> "Sandbox":
-        """Prove that a child starts, before any student's mark depends on it."""
+    def furnish(self, folder: ExerciseFolder) -> None:
+        """Get ready for an exercise. Until it is known, the interpreter has been warming up."""
+        if self._folder is not folder:
+            had_another, self._folder = self._folder is not None, folder
+            self._reopen() if had_another else self._brief()
+
+    def prove(self, folder: ExerciseFolder) -> None:
+        """That a child starts, before any student's mark depends on it."""
         try:
+            self.furnish(folder)
             self._running_child()
         except OSError as error:
             reason = self.close() or str(error)
             raise (Unavailable(reason) if self._settings else Ex8Error(f"Python does not start: {reason}")) from None
+
+    def __enter__(self) -> "Sandbox":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -177,17 +188,31 @@ class Sandbox:
         self._closed = threading.Event()
         self._scratch = Scratch(self._user)
         threading.Thread(target=self._watch, args=[self._closed, self._scratch], daemon=True).start()
-        self._warm = WarmInterpreter(self._scratch.path, *self._settings) if self._settings else None
+        self._warm = (
+            WarmInterpreter(self._scratch.path, self._scratch.given, *self._settings) if self._settings else None
+        )
+
+    def _brief(self) -> None:
+        assert self._folder
+        exercise = self._folder.exercise
+        self._scratch.furnish(self._folder.given_files)
+        briefing = Briefing(list(exercise.tasks.values()), self._folder.given_cells, exercise.once_in_engine)
+        self._briefing = json.dumps(briefing, default=vars).encode()
+        if self._warm:
+            self._warm.brief(self._briefing)
 
     def _reopen(self) -> None:
         self.close()
         self._open()
+        self._brief()
 
     def _running_child(self) -> Child:
         if self._abandoned:
             raise InterruptedError("grading was stopped")
         if self._child is None:
-            self._child = self._warm.fork(self._preload) if self._warm else unconfined_child(self._scratch.path)
+            self._child = (
+                self._warm.fork(self._preload) if self._warm else unconfined_child(self._scratch.path, self._briefing)
+            )
             self._due, self._too_full = (self._child, time.monotonic() + START_SECONDS), False
             try:
                 if self._child.replies.readline(len(READY)) != READY:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ex8.config import FILE_NAME
-from ex8_staff.paths import PRACTICE, ROOT
 
 MAX_BYTES = 64 * 2**20
 MAX_ENTRIES = 1000
@@ -17,8 +16,18 @@ TOO_FULL = f"it wrote more than the limit of {MAX_BYTES // 2**20} MB or {MAX_ENT
 class Scratch:
     def __init__(self, user: int | None) -> None:
         self.path, self._user = Path(tempfile.mkdtemp(prefix="ex8-scratch-")), user
-        self._files = {name: (ROOT / name).read_bytes() for name in ("utils.py", FILE_NAME)}
+        self.given = Path(tempfile.mkdtemp(prefix="ex8-given-"))  # student code may read this one too
+        self._copied: dict[str, bytes] = {}
         self._furnished: list[object] = []
+
+    def furnish(self, files: dict[str, Path]) -> None:
+        for name, source in files.items():
+            (self.given / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, self.given / name)
+        (self.given / FILE_NAME).write_text("{}")
+        for path in (self.given, *self.given.rglob("*")) if self._user else ():
+            path.chmod(0o755)
+        self._copied = {path.name: path.read_bytes() for path in self.given.glob("*.py")}  # students write to these
         self.restore()
 
     def restore(self) -> None:
@@ -28,22 +37,27 @@ class Scratch:
                 return
         for path in self.path.iterdir():
             shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-        for name, content in self._files.items():
-            (self.path / name).write_bytes(content)
-        (self.path / "Data").mkdir()
-        with suppress(OSError):  # Windows lets few people make a link
-            (self.path / "Data/practice").symlink_to(PRACTICE)
-        if self._user:
-            for name in ("", "Data", *self._files):
-                os.chown(self.path / name, self._user, self._user)
+        for given in (*self.given.glob("*"), *self.given.glob("*/*")):
+            path = self.path / given.relative_to(self.given)
+            if path.parent == self.path and (given.is_dir() or given.name in self._copied):
+                path.mkdir() if given.is_dir() else path.write_bytes(self._copied[given.name])
+            elif os.name == "nt":  # which lets few people make a link
+                shutil.copytree(given, path) if given.is_dir() else shutil.copyfile(given, path)
+            else:
+                path.symlink_to(given)
+        for path in (self.path, *self.path.iterdir()) if self._user else ():
+            os.chown(path, self._user or 0, self._user or 0, follow_symlinks=False)
         self._furnished = self._contents()
 
     def _contents(self) -> list[object]:
         found: list[object] = []
-        for entry in (*os.scandir(self.path), *os.scandir(self.path / "Data")):
-            status = entry.stat(follow_symlinks=False)
-            is_ours = entry.is_file(follow_symlinks=False) and status.st_size == len(self._files.get(entry.name, b""))
-            found.append((entry.path, status.st_mode, status.st_ctime_ns, is_ours and Path(entry).read_bytes()))
+        for top in list(os.scandir(self.path)):
+            for entry in (top, *(os.scandir(top) if top.is_dir(follow_symlinks=False) else ())):
+                status = entry.stat(follow_symlinks=False)
+                is_ours = entry.is_file(follow_symlinks=False) and status.st_size == len(
+                    self._copied.get(entry.name, b"")
+                )
+                found.append((entry.path, status.st_mode, status.st_ctime_ns, is_ours and Path(entry).read_bytes()))
         return found
 
     def is_too_full(self) -> bool:
@@ -64,4 +78,5 @@ class Scratch:
 
     def remove(self) -> None:
         with suppress(RecursionError):
+            shutil.rmtree(self.given, ignore_errors=True)
             shutil.rmtree(self.path, ignore_errors=True)

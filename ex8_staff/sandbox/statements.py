@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 
-from ex8.answers import Failure
+from ex8.calling.answers import Failure
 from ex8_staff.sandbox.protocol import Cell
 
 ANY_NAME = "*"  # what a star import or a %run may set

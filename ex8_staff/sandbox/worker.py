@@ -17,12 +17,14 @@ from typing import Any
 import numpy as np
 import threadpoolctl
 
-from ex8 import timelimit
-from ex8.parts import TASKS, parts_of
+import ex8
+from ex8.calling import timelimit
+from ex8.calling.answers import inputs_to_json
+from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.child import serve
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Cell, Job, Reply
+from ex8_staff.sandbox.protocol import Briefing, Cell, Job, Reply
 from ex8_staff.sandbox.statements import blocks
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
@@ -35,11 +37,20 @@ def main() -> None:
     timelimit.process_is_disposable = True
     threading.stack_size(THREAD_STACK_BYTES)
     jupyter.install()
-    handout = Handout(json.loads(sys.stdin.buffer.readline()))
     if settings["control"] is None:
-        _serve_unconfined(handout)
+        _serve_unconfined(_briefed())
     else:
-        _fork_on_request(socket.socket(fileno=settings["control"]), settings, handout)
+        _fork_on_request(socket.socket(fileno=settings["control"]), settings)
+
+
+def _briefed() -> Handout:
+    """Waits until the parent says which exercise it is."""
+    briefing = Briefing(**json.loads(sys.stdin.buffer.readline() or sys.exit()))
+    if briefing.once_in_engine:
+        ex8.__path__.append(os.path.abspath(briefing.once_in_engine))
+    raw: list[Any] = briefing.tasks
+    tasks = [Task(**task | {"parts": [Part(**part) for part in task["parts"]]}) for task in raw]
+    return Handout(tasks, briefing.given_cells)
 
 
 def _serve_unconfined(handout: Handout) -> None:
@@ -84,7 +95,7 @@ def _prepare_walls(settings: dict[str, Any]) -> list[Callable[[], None]]:
     return steps
 
 
-def _fork_on_request(control: socket.socket, settings: dict[str, Any], handout: Handout) -> None:
+def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
     """Each child gets a socket of its own, so no student's code ever passes through this process."""
     from ex8_staff.sandbox.confine import limit_resources
 
@@ -94,8 +105,9 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any], handout: 
         return int(os.pread(sizes, 100, 0).split()[0]) * os.sysconf("SC_PAGE_SIZE")
 
     walls, first_size = _prepare_walls(settings), own_size()
+    _rehearse()
+    handout = _briefed()
     _silence()
-    _rehearse(handout)
     while (request := socket.recv_fds(control, 1000, 1))[1]:
         _preload(request[0].decode().split())
         [channel], preloaded = request[1], own_size() - first_size  # which is not the student's to pay for
@@ -125,12 +137,12 @@ def _preload(modules: list[str]) -> None:
             jupyter.shell() if name == "IPython" else importlib.import_module(name)
 
 
-def _rehearse(handout: Handout) -> None:
+def _rehearse() -> None:
     """Python sets much up on first use. Doing that once, before forking, spares every child."""
-    task = next(iter(TASKS.values()))
-    code = f"import numpy as np\ndef {task.name}(A, *_):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
-    job = Job([Cell("cell 1", code)], {}, [parts_of(task)[0].number], 10, 10)
-    inputs = {task.name: [dict.fromkeys(task.arguments, [[1.0]])] * 10}
+    handout = Handout([Task("f", ("A",), ("a", "b"), (Part(1, "", 1, "f", (0, 1)),))], {})
+    code = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
+    job = Job([Cell("cell 1", code)], {}, [1], 10, 10)
+    inputs = {"f": {"cases": [inputs_to_json({"A": np.ones((1, 1))})] * 10, "order": []}}
     requests = "\n".join(json.dumps(line, default=vars) for line in (job, inputs, Reply([], []))).encode()
     path, names = list(sys.path), dict(vars(jupyter.MAIN))
     for _ in range(10):

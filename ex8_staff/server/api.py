@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field, StringConstraints
 
-from ex8.receipt import Receipt
+from ex8.submitting.receipt import Receipt
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.store import Course
@@ -83,7 +83,7 @@ def _work(code: Code) -> Work:
     cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
     work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
     for name, text in code.modules.items():
-        work.add_script(name, tidied(text))
+        work.scripts[name] = tidied(text)
     try:
         check_limits([*(cell.source for cell in cells), *work.scripts.values()])
     except Unreadable as problem:
@@ -97,7 +97,7 @@ def _receipt(book: Gradebook, student: str, submission: int) -> Receipt:
     [stored] = ledger.read_verdicts(book.course, [entry.results[-1].id]).values()
     return Receipt(
         student,
-        verdicts=[replace(verdict, worth=book.policy.points[verdict.part], code="") for verdict in stored],
+        verdicts=[replace(verdict, code="") for verdict in book.as_things_stand(stored)],
         notes=[*entry.results[-1].notes, *(question.text for question in entry.results[-1].questions)],
         share=entry.timing.least,
         total=row.mark.total,

@@ -18,9 +18,9 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
+from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8.words import clipped
-from ex8_staff.course.store import Course, DatabaseTrouble
+from ex8_staff.course.store import Course
 from ex8_staff.paths import STAFF
 from ex8_staff.server import api, instructor
 from ex8_staff.server.limits import BodyLimit
@@ -53,10 +53,10 @@ def create_app() -> FastAPI:
         first = error.errors()[0]
         return JSONResponse({"detail": clipped(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")}, 422)
 
-    @app.exception_handler(DatabaseTrouble)
-    async def unavailable(_: Request, error: DatabaseTrouble) -> JSONResponse:
+    @app.exception_handler(Ex8Error)
+    async def unavailable(_: Request, error: Ex8Error) -> JSONResponse:
         logging.getLogger("uvicorn.error").error("%s", error)
-        return JSONResponse({"detail": "the database is not available; try again"}, 503)
+        return JSONResponse({"detail": "the course is not available; try again"}, 503)
 
     gc.freeze()  # or each full collection would walk every imported module, and stall all requests
     return app

@@ -57,7 +57,8 @@ def router(course: Course) -> APIRouter:
 
     @routes.get("/grades.csv", dependencies=guard)
     def grades() -> Response:
-        return Response(grades_csv(Gradebook(course).everyone()[0]), media_type="text/csv", headers=PRIVATE)
+        book = Gradebook(course)
+        return Response(grades_csv(book.everyone()[0], book.policy.points), media_type="text/csv", headers=PRIVATE)
 
     @routes.get("/student", dependencies=guard)
     def student(id: str) -> Response:

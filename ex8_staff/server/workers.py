@@ -17,6 +17,7 @@ import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
 from ex8_staff.course import ledger
+from ex8_staff.course.policy import Policy, exercise_of
 from ex8_staff.course.records import Submission
 from ex8_staff.course.store import Course
 from ex8_staff.grading.pool import cores
@@ -74,8 +75,10 @@ def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
         too_slow = False
         try:
             with _claimed(course, submission.label.name) as is_ours:
-                if is_ours and not ledger.read_outcomes(course, [submission.id]):
-                    grading = Grading(course)
+                grading, own = Grading(course), [submission.id]
+                if is_ours and (
+                    not ledger.read_outcomes(course, own) or ledger.lacking_parts(course, grading.standard.parts, own)
+                ):
                     grading.keep(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))
         except OutOfTime:
             too_slow = True
@@ -100,12 +103,18 @@ def _claimed(course: Course, student: str) -> Iterator[bool]:
 
 def look_for_work(course: Course, turns: Turns) -> None:
     newest, looked, reported = None, 0.0, 0.0
+    parts: list[int] = []
+    behind: list[Submission] = []  # graded before a part was added
     while not turns.closed:
         try:
             # Another server's submission may appear out of order, or be dropped by it, so look now and then anyway.
             if (now := ledger.newest_submission(course)) != newest or time.monotonic() > looked + 1:
                 newest, looked = now, time.monotonic()
-                turns.offer(queue := ledger.read_queue(course, route="endpoint"))
+                parts, before = list(Policy.of(course.settings()).points), parts
+                if parts != before or behind:
+                    lacking = ledger.lacking_parts(course, parts)
+                    behind = [s for s in ledger.read_queue(course, "any other") if s.id in lacking] if lacking else []
+                turns.offer(queue := behind + ledger.read_queue(course, route="endpoint"))
                 if not queue and reported < turns.last_done < looked - REPORT_SECONDS:
                     reported = looked
                     threading.Thread(target=write_reports, args=[course]).start()
@@ -122,9 +131,9 @@ def _run(folder: Path) -> None:
         lanes = [(Sandbox([folder]), slow) for slow in [False] * cores() + [True] * max(1, cores() // 2)]
         for sandbox, _ in lanes:
             resources.callback(sandbox.close)
-        threads = [
-            threading.Thread(target=work, args=[course, turns, sandbox.__enter__(), slow]) for sandbox, slow in lanes
-        ]
+        for sandbox, _ in lanes:
+            sandbox.prove(exercise_of(course.settings()))
+        threads = [threading.Thread(target=work, args=[course, turns, sandbox, slow]) for sandbox, slow in lanes]
         for thread in (*threads, threading.Thread(target=look_for_work, args=[course, turns])):
             thread.start()
         print("ready", flush=True)

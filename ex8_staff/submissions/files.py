@@ -47,6 +47,7 @@ class Unreadable(Ex8Error):
 class File:
     parts: Parts  # below the instructor's path
     load: Callable[[], bytes] | None  # None for a folder, which is listed so that an empty one gets its row
+    is_supplied: bool = False  # it came with the handout
 
     @property
     def name(self) -> str:

@@ -4,13 +4,12 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
 
-from ex8.credentials import without_tokens
-from ex8_staff.paths import ROOT
+from ex8.submitting.credentials import without_tokens
 from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.submissions.files import File, Unreadable
 from ex8_staff.textfiles import decode
@@ -37,13 +36,9 @@ class Work:
     problems: list[str] = field(default_factory=list)  # with files that may have held the work
     extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
 
-    def add_script(self, name: str, text: str) -> None:
-        if not (name.endswith("utils.py") and text == _given_utils()):
-            self.scripts[name] = text
 
-
-def read_work(files: dict[str, File]) -> Work:
-    work, ordered = Work(), sorted(files.items(), key=lambda item: _least_likely_last(*item))
+def read_work(files: dict[str, File], usual_name: str) -> Work:
+    work, ordered = Work(), sorted(files.items(), key=partial(_least_likely_last, usual_name))
     for name, file in ordered[:MAX_FILES]:
         try:
             assert file.load
@@ -54,7 +49,7 @@ def read_work(files: dict[str, File]) -> Work:
                 (work.extras if is_extra else work.problems).append(f"{name} {problem}")
             continue
         if isinstance(content, str):
-            work.add_script(name, content)
+            work.scripts[name] = content
         else:
             work.notebooks[name] = content
     if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
@@ -129,14 +124,10 @@ def _notebook(data: bytes) -> list[Cell]:
     return cells
 
 
-@cache
-def _given_utils() -> str:
-    return tidied((ROOT / "utils.py").read_text(encoding="utf-8"))
-
-
 def _is_code(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".py", ".zip"))
 
 
-def _least_likely_last(name: str, file: File) -> tuple[int | str, ...]:
-    return not _is_code(name), file.is_aside, name.endswith(".py"), "8" not in file.parts[-1], len(name), name
+def _least_likely_last(usual_name: str, named: tuple[str, File]) -> tuple[int | str, ...]:
+    name, file = named
+    return not _is_code(name), file.is_aside, name.endswith(".py"), usual_name not in file.parts[-1], len(name), name

@@ -1,32 +1,39 @@
 """Builds the zip that an instructor uploads."""
 
 import json
+import re
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from ex8.config import FILE_NAME, Config
 from ex8_staff.course.lateness import Deadline
-from ex8_staff.paths import ROOT, SOURCE, STAFF, STUDENT
+from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
+from ex8_staff.paths import BUNDLED, ROOT, STAFF, STUDENT, files_of
 
 HERE = Path(__file__).parent
+SCRIPTS = ("setup.sh", "run_autograder")
+# Gradescope shows no notebook, keeps no course and serves nothing.
+NOT_NEEDED = re.compile(r"#|jupyter|nbgrader|alembic|click|fastapi|python-multipart|sqlalchemy|uvicorn")
 
 
-def build_autograder(out: Path, config: Config, deadline: Deadline | None) -> None:
-    files = {name: HERE / name for name in ("setup.sh", "run_autograder", "requirements.txt", "earlier.py")} | {
-        "utils.py": ROOT / "utils.py",
-        f"ex8_staff/{SOURCE.relative_to(STAFF).as_posix()}": SOURCE,
-    }
-    files |= {f"student/ex8/{path.relative_to(STUDENT).as_posix()}": path for path in STUDENT.rglob("*.py")}
-    files |= {
-        f"ex8_staff/{p.relative_to(STAFF).as_posix()}": p for p in STAFF.rglob("*.py") if p.parent != STAFF / "root"
+def build_autograder(out: Path, folder: ExerciseFolder, config: Config, deadline: Deadline | None) -> None:
+    own = [folder.path / SOURCE, *folder.own_code.values(), *folder.given_files.values()]
+    start = folder.path.parent if folder.path == BUNDLED else folder.path
+    files = folder.given_files | {p.relative_to(start).as_posix(): p for p in own if p.is_relative_to(folder.path)}
+    files |= {f"student/{name}": path for name, path in files_of(STUDENT).items()} | files_of(STAFF)
+    files |= {name: HERE / name for name in (*SCRIPTS, "earlier.py")}
+    lists = (ROOT / "requirements.txt", STAFF / "requirements.txt", folder.given_files.get("requirements.txt"))
+    packages = (line for path in lists if path for line in path.read_text().splitlines() if not NOT_NEEDED.match(line))
+    contents = {name: path.read_bytes() for name, path in files.items()} | {
+        "requirements.txt": "\n".join(dict.fromkeys(packages)).encode(),
+        FILE_NAME: config.model_dump_json(exclude={"endpoint"}).encode(),
+        "deadline.json": json.dumps(deadline and asdict(deadline)).encode(),
     }
     out.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(out, "w") as archive:
-        for name, path in files.items():
+        for name, content in contents.items():
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the mode counts wherever the zip was built
-            entry.external_attr = (0o100755 if name in ("setup.sh", "run_autograder") else 0o100644) << 16
-            archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
-        archive.writestr(FILE_NAME, json.dumps(asdict(replace(config, endpoint=None))))
-        archive.writestr("deadline.json", json.dumps(deadline and asdict(deadline)))
+            entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)

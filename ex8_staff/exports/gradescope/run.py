@@ -10,17 +10,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ex8.parts import PARTS
+from ex8.english import number
 from ex8.report import Report
-from ex8.words import number
 from ex8_staff.course.lateness import Deadline, Timing, read_time, timing
 from ex8_staff.course.records import Label, Outcome, Submission
 from ex8_staff.course.rule import Entry
+from ex8_staff.exercise.folder import current_exercise
 from ex8_staff.exports.gradescope.earlier import best_score, read_metadata, score_of
 from ex8_staff.grading.marker import Result, mark
-from ex8_staff.keys import draw_keys
-from ex8_staff.paths import staff_config
+from ex8_staff.grading.standard import Standard
 from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.contents import with_supplied_marked
 from ex8_staff.submissions.files import walk
 from ex8_staff.submissions.find import own_files
 from ex8_staff.submissions.read import read_work
@@ -31,14 +31,16 @@ NOBODY = 65534
 
 
 def main(root: Path) -> None:
-    config, keys, metadata = staff_config(), draw_keys(secrets.token_hex(16)), read_metadata(root)
+    folder, metadata = current_exercise(), read_metadata(root)
+    config = folder.config()
+    standard = Standard(folder, config.points or {}, config.time_limit_seconds, secrets.token_hex(16))
     with ExitStack() as resources:
-        work = read_work(own_files(walk(root / "submission", None, resources), 0))
+        files = with_supplied_marked(walk(root / "submission", None, resources), folder)
         user = NOBODY if os.geteuid() == 0 else None
         sandbox = resources.enter_context(Sandbox([root], memory_bytes=MEMORY_BYTES, user=user))
-        result = mark(work, keys, config.points, config.time_limit_seconds, sandbox)
+        result = mark(read_work(own_files(files, 0), folder.exercise.name), standard, sandbox)
     course = json.loads((root / "source" / "deadline.json").read_bytes())
-    content = results(result, config.points, metadata, course and Deadline(**course))
+    content = results(result, standard.points, metadata, course and Deadline(**course))
     write_privately(root / "results" / "results.json", json.dumps(content, indent=1).encode())
 
 
@@ -54,7 +56,7 @@ def results(
 
     notes = [*result.notes, *(question.text for question in result.questions)]
     if not result.verdicts:
-        notes.append("Nothing was marked. Submit your ex8.ipynb.")
+        notes.append("Nothing was marked. Submit your notebook.")
     elif result.questions:
         notes.append("If you believe that this is not your code's fault, tell your instructor.")
     if late.least < 1:
@@ -66,7 +68,7 @@ def results(
     tests = [
         {
             "number": str(verdict.part),
-            "name": PARTS[verdict.part].title,
+            "name": verdict.title,
             "score": best[verdict.part],
             "max_score": verdict.worth,
             "status": "passed" if verdict.status == "passed" else "failed",

@@ -10,10 +10,13 @@ import sqlalchemy as sql
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
+from ex8_staff.exercise.folder import load
+from ex8_staff.paths import BUNDLED
+
 revision = "0002"
 down_revision = "0001"
 
-FUNCTIONS = {1: "estimateGaussian", 2: "selectThreshold"} | dict.fromkeys((3, 4, 5, 6), "cofiCostFunc")
+PARTS = range(1, 7)  # every course in schema 0001 is of the bundled exercise
 EARLIER_FILE = "An earlier file earns this. Only the newest file used to count, and now the best does. Should it?"
 UNCONFIRMED = "It passed at the endpoint, but the stored code does not pass when it is run."
 CANVAS_LATE = "Canvas marks it late."
@@ -85,7 +88,7 @@ def _move(add: Any, student: Any, files: Any, attempts: Any, overrides: Any, dea
         if file is not files[-1]:
             submit(f"file {file.id}", file.graded_at, label, file, notes, [(set(file.passed) - counted, EARLIER_FILE)])
             continue
-        undecided = set(file.undecided if file.verdicts else FUNCTIONS)
+        undecided = set(file.undecided if file.verdicts else PARTS)
         question = [(undecided, " ".join(notes))]
         submission = submit(f"file {file.id}", file.graded_at, label, file, notes * (not undecided), question)
         asked |= {f"result:{submission}:{part}": file.graded_at for part in undecided}
@@ -132,19 +135,16 @@ def _with_every_part(attempt: Any) -> Any:
     """An attempt held only the parts that were registered, and the others counted as 0."""
     verdicts = {verdict["part"]: verdict for verdict in attempt.verdicts}
     blank = {"status": "not attempted", "worth": 0, "findings": [], "notes": []}
-    return SimpleNamespace(
-        code=attempt.code, verdicts=[verdicts.get(part, blank | {"part": part}) for part in FUNCTIONS]
-    )
+    return SimpleNamespace(code=attempt.code, verdicts=[verdicts.get(part, blank | {"part": part}) for part in PARTS])
 
 
 def _code(by_function: dict[str, str], part: int) -> str:
-    """A function that was registered in several versions had a heading such as "cofiCostFunc (Parts 5 and 6)"."""
+    """A function that was registered in several versions had a heading such as "name (Parts 5 and 6)"."""
+    function = getattr(load(BUNDLED).exercise.parts.get(part), "function", "")
     named = [
-        code
-        for heading, code in by_function.items()
-        if heading.startswith(f"{FUNCTIONS[part]} (") and str(part) in heading
+        code for heading, code in by_function.items() if heading.startswith(f"{function} (") and str(part) in heading
     ]
-    return named[0] if named else by_function.get(FUNCTIONS[part], "")
+    return named[0] if named else by_function.get(function, "")
 
 
 def _create_tables() -> dict[str, Table]:

@@ -1,0 +1,95 @@
+"""A function's inputs and what it did with them, as plain data. Nothing else crosses to the judge."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from ex8.english import clipped
+from ex8.parts import Array, Inputs
+
+MAX_NUMBERS = 1000  # in one result
+
+FailureKind = Literal[
+    "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined"
+]
+
+
+@dataclass
+class Value:
+    """One of a function's results: numbers in row order, or what was `found` in their place."""
+
+    shape: list[int] = field(default_factory=list)
+    numbers: list[float | Literal["nan", "inf", "-inf"]] = field(default_factory=list)
+    found: str = ""
+
+    def __post_init__(self) -> None:
+        self.found = clipped(self.found, 100)
+        if len(self.shape) > 8 or not all(0 <= size <= MAX_NUMBERS for size in self.shape):
+            raise ValueError(f"a shape has at most 8 sizes, each from 0 to {MAX_NUMBERS}")
+        if not self.found and not len(self.numbers) == math.prod(self.shape) <= MAX_NUMBERS:
+            raise ValueError(f"the numbers must fill the shape, and be at most {MAX_NUMBERS}")
+
+    def array(self) -> Array | None:
+        if self.found or not self.numbers:
+            return None
+        return np.array(self.numbers, float).reshape(self.shape)
+
+
+@dataclass
+class Failure:
+    """Why a call gave no results."""
+
+    kind: FailureKind
+    message: str = ""
+    error: str = ""  # the exception's class
+    trace: str = ""  # the student's own lines
+
+    def __post_init__(self) -> None:
+        self.message, self.error, self.trace = clipped(self.message), clipped(self.error, 60), clipped(self.trace, 1000)
+
+
+@dataclass
+class Answer:
+    """The outcome of one call: its values, or a failure."""
+
+    values: list[Value] = field(default_factory=list)
+    failure: Failure | None = None
+    changed: list[str] = field(default_factory=list)  # the arguments that the call altered
+
+    def __post_init__(self) -> None:
+        self.changed = [clipped(name, 60) for name in self.changed[:10]]
+        if bool(self.values) == bool(self.failure):
+            raise ValueError("an answer has either values or a failure")
+
+
+@dataclass
+class Run:
+    """A function's answers to all its cases, in order."""
+
+    answers: list[Answer]
+    borrowed: list[str] = field(default_factory=list)  # the notebook variables that it reads
+    echoed: dict[str, str] = field(default_factory=dict)  # result name -> the notebook variable that it always equals
+
+    def __post_init__(self) -> None:
+        self.borrowed = [clipped(name, 60) for name in self.borrowed[:10]]
+        self.echoed = {output: clipped(name, 60) for output, name in self.echoed.items()}
+
+
+def failed_run(failure: Failure, cases: int) -> Run:
+    return Run([Answer(failure=failure)] * cases)
+
+
+def inputs_to_json(inputs: Inputs) -> dict[str, Any]:
+    return {
+        name: {"dtype": v.dtype.str, "shape": v.shape, "array": v.ravel().tolist()} if isinstance(v, np.ndarray) else v
+        for name, v in inputs.items()
+    }
+
+
+def inputs_from_json(raw: dict[str, Any]) -> Inputs:
+    return {
+        name: np.array(v["array"], v["dtype"]).reshape(v["shape"]) if isinstance(v, dict) and "dtype" in v else v
+        for name, v in raw.items()
+    }

@@ -1,0 +1,1 @@
+"""Decides marks, from a key and the numbers that a function gave."""

@@ -1,0 +1,63 @@
+"""When a result counts as right. Every mark is decided here."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ex8.judging.key import Case, Key, call_with
+from ex8.parts import Array, Part
+
+RELATIVE_TOLERANCE = 1e-6
+ABSOLUTE_TOLERANCE = 1e-9
+EDGE_TOLERANCE = 1e-5  # of each entry itself, so that a tiny one cannot hide behind a huge one
+NOT_RIGHT = "That is not a right answer."
+
+
+def tolerance(expected: Array) -> float:
+    return ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * max(
+        filter(math.isfinite, map(abs, expected.ravel().tolist())), default=0
+    )
+
+
+def differing(got: Array, expected: Array, within: float | Array) -> Array:
+    """Which entries differ, for two arrays of one shape."""
+    return ~(np.abs(got - expected) <= within)
+
+
+def close(got: Array | None, expected: Array) -> bool:
+    if got is None or got.shape != expected.shape:
+        return False
+    within = tolerance(expected)  # in plain Python, which beats NumPy on arrays this small
+    return all(abs(a - b) <= within for a, b in zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True))
+
+
+def allowed_error(case: Case, output: int) -> float | Array:
+    expected = case.expected[output]
+    return EDGE_TOLERANCE * np.abs(expected) if case.edge else tolerance(expected)
+
+
+def matches(got: Array | None, case: Case, output: int) -> bool:
+    expected = case.expected[output]
+    if not case.edge or got is None or got.shape != expected.shape:
+        return close(got, expected)
+    return not differing(got, expected, allowed_error(case, output)).any()
+
+
+def objection(key: Key, part: Part, index: int, got: Sequence[Array | None]) -> str:
+    """Why these results are wrong for a case, or nothing if they are right."""
+    case = key.cases[index]
+    if not (test := key.hooks.get(f"test {part.number}")):
+        return "" if all(matches(got[output], case, output) for output in part.outputs) else NOT_RIGHT
+    theirs, right = (tuple(results[output] for output in part.outputs) for results in (got, case.expected))
+    for value, expected in zip(theirs, right, strict=True):
+        if value is None or expected is None or value.shape != expected.shape or not np.isfinite(value).all():
+            return NOT_RIGHT
+    alone = len(part.outputs) == 1
+    try:
+        verdict = call_with(
+            test, case.inputs, theirs[0] if alone else theirs, case.facts or (right[0] if alone else right)
+        )
+    except Exception as error:
+        raise RuntimeError(f"part {part.number}'s own test raised {error!r}") from error
+    return verdict if isinstance(verdict, str) and verdict else "" if verdict else NOT_RIGHT

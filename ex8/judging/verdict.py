@@ -1,0 +1,61 @@
+"""What the judge says about a part. Every way of grading gives these, and they travel as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["passed", "wrong", "not attempted", "could not run", "grader fault", "set by staff"]
+
+
+@dataclass
+class Grid:
+    """A named number, vector or matrix, ready to show."""
+
+    name: str
+    rows: list[list[str]]
+    marked: list[list[int]] = field(default_factory=list)  # the row and column of each entry that differs
+
+
+@dataclass
+class Example:
+    """The smallest case that fails."""
+
+    call: str  # to paste into a cell
+    inputs: list[Grid]
+    expected: list[Grid]
+    got: list[Grid]
+    remark: str = ""
+
+
+@dataclass
+class Finding:
+    """One thing that is wrong. Parts that it sinks together hold equal findings."""
+
+    name: str  # the same for every student who makes this mistake
+    cause: str
+    hint: str = ""
+    deeper: str = ""
+    named: bool = True  # False when it only says where the numbers are off
+    trace: str = ""
+    example: Example | None = None
+    where: str = ""  # the result that it is about, which `{where}` in a cause stands for
+    case: int | None = None  # the smallest that shows it
+    status: Status = "wrong"
+
+
+@dataclass
+class Verdict:
+    part: int
+    status: Status
+    worth: float
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # worth knowing, whatever the mark
+    code: str = ""  # the definition that this is about, if it was read from a submission
+    counted: float | None = None  # the points in the gradebook, after a late penalty or an override
+    title: str = ""
+
+    @property
+    def points(self) -> float | None:
+        """None if the grader failed: that is no mark at all, never a 0."""
+        if self.counted is not None:
+            return self.counted
+        return None if self.status == "grader fault" else self.worth if self.status == "passed" else 0

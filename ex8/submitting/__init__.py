@@ -1,0 +1,1 @@
+"""Sends a student's code to the endpoint."""

@@ -1,0 +1,35 @@
+"""What the endpoint says about a submission."""
+
+from dataclasses import dataclass, field
+
+from ex8.english import number
+from ex8.judging.verdict import Verdict
+
+
+@dataclass
+class Receipt:
+    """That there is one means that the work is stored. The rest is known once it has been graded."""
+
+    student: str
+    verdicts: list[Verdict] | None = None
+    notes: list[str] = field(default_factory=list)
+    share: float = 1  # of its points that it keeps, after the late policy
+    total: float | None = None  # the student's mark in the gradebook, over all their work
+    is_settled: bool = False
+
+    def heading(self) -> str:
+        if self.verdicts is None:
+            return (
+                f"Submitted as {self.student}. Your work is stored, and will be graded soon."
+                "\nBelow is this computer's self-check."
+            )
+        mark = (
+            "You have no mark yet."
+            if self.total is None
+            else f"Your mark, from the best of each part, is {number(self.total)}."
+        )
+        mark += "" if self.is_settled else " That may still change."
+        if self.share == 1:
+            return f"Submitted as {self.student}. {mark}"
+        cost = f"{100 * (1 - self.share):.4g}% is taken off" if self.share else "it is kept, but does not count"
+        return f"Submitted LATE as {self.student}: {cost}. {mark}"

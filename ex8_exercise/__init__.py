@@ -1,0 +1,1 @@
+"""The exercise on anomaly detection and recommender systems. Students get only its helpers."""

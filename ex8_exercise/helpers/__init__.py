@@ -1,0 +1,1 @@
+"""What the notebook imports: its data, its pictures, and the finer points of its feedback. No solution is here."""

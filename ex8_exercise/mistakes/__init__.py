@@ -1,0 +1,4 @@
+"""The known mistakes, a file for each function. Each is one step of a worked case, done differently.
+
+A mistake is recognised by its outputs alone. Where two fit, the earlier is named.
+"""

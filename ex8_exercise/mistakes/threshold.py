@@ -1,0 +1,336 @@
+"""Mistakes in selectThreshold. Most give each cut another score; the rest choose among the cuts wrongly."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ex8.judging.key import Mistake, Outputs
+from ex8.parts import Array
+from ex8_exercise.mistakes.worked import Cuts
+
+F1 = "F1 is twice the product of precision and recall, divided by their sum."
+RATIOS = (
+    "Precision is the share of the flagged that are anomalies. Recall is the share of the anomalies that are flagged."
+)
+KEEP = "Remember a threshold and its score together, and only when the score beats the best so far."
+KINDS = {
+    "tp": ("true positives", "A true positive is flagged, and is labelled 1."),
+    "fp": ("false positives", "A false positive is flagged, but is labelled 0."),
+    "fn": ("false negatives", "A false negative is not flagged, but is labelled 1."),
+}
+BOTH = f"Each count needs both of its conditions. {KINDS['fp'][1]} {KINDS['fn'][1]}"
+Count = Callable[[Cuts], Array]
+
+# What one of the three counts may really be counting. F1 cannot tell fp from fn, so slips that could be in
+# either have entries of their own below.
+MISCOUNTS: list[tuple[str, str, Count]] = [
+    ("tp", "the false positives", lambda c: c.fp),
+    ("tp", "the false negatives", lambda c: c.fn),
+    ("tp", "everything flagged", lambda c: c.flagged),
+    ("tp", "everything labelled 1", lambda c: c.tp + c.fn),
+    ("tp", "everything flagged or labelled 1", lambda c: c.m - c.tn),
+    ("tp", "every right prediction", lambda c: c.tp + c.tn),
+    ("tp", "a share of the examples", lambda c: c.tp / c.m),
+    ("fp", "the true positives", lambda c: c.tp),
+    ("fp", "the true negatives", lambda c: c.tn),
+    ("fp", "every wrong prediction", lambda c: c.fp + c.fn),
+    ("fp", "a share of the examples", lambda c: c.fp / c.m),
+    ("fn", "the true positives", lambda c: c.tp),
+    ("fn", "the true negatives", lambda c: c.tn),
+    ("fn", "every wrong prediction", lambda c: c.fp + c.fn),
+    ("fn", "a share of the examples", lambda c: c.fn / c.m),
+]
+# What precision or recall may really be, from tp and the count that goes with it: fp or fn.
+MISRATIOS: dict[str, Callable[[Array, Array], Array]] = {
+    "upside down": lambda tp, other: (tp + other) / tp,
+    "multiplied by its total, not divided": lambda tp, other: tp * (tp + other),
+    "the count of true positives, never divided": lambda tp, other: tp,
+    "divided by the errors alone, without the true positives": lambda tp, other: tp / other,
+    "the share of errors, not of true positives": lambda tp, other: other / (tp + other),
+}
+
+
+def _miscounted(kind: str, really: str, count: Count) -> Mistake:
+    words, hint = KINDS[kind]
+    cause = f"The score is F1 with {really} in place of the count of {words}."
+    return Mistake(f"{kind} is {really}".replace(" ", "-"), lambda c: c.outputs(c.f1(**{kind: count(c)})), cause, hint)
+
+
+def _misdivided(ratio: str, other: str, really: str) -> Mistake:
+    def behaviour(c: Cuts) -> Outputs:
+        return c.outputs(c.harmonic(**{ratio: MISRATIOS[really](c.tp, getattr(c, other))}))
+
+    return Mistake(
+        f"{ratio} {really}".replace(",", "").replace(" ", "-"), behaviour, f"The {ratio} is {really}.", RATIOS
+    )
+
+
+def _without_example(c: Cuts, position: int) -> Outputs:
+    yval, pval = c.inputs["yval"], c.inputs["pval"]
+    flagged, anomaly = c.flagged > np.sum(pval < pval[position]), yval[position]
+    return c.outputs(c.f1(tp=c.tp - flagged * anomaly, fp=c.fp - flagged * (1 - anomaly), fn=c.fn - ~flagged * anomaly))
+
+
+def _first_peak(c: Cuts) -> Outputs:
+    cuts = np.unique(c.grid)
+    falls = cuts[:-1][np.diff(c.f1()[cuts]) < 0]
+    return c.choosing(falls[:1] if len(falls) else [c.m - 1])
+
+
+def _never_reset(c: Cuts) -> Outputs:
+    tp, fp, fn = (count[c.grid].cumsum() for count in (c.tp, c.fp, c.fn))
+    scores = c.f1(tp=tp, fp=fp, fn=fn)
+    return c.choosing(c.grid[np.isclose(scores, scores.max(), rtol=1e-9)], scores.max())
+
+
+def _sorted_without_labels(c: Cuts) -> Outputs:
+    return Cuts(c.inputs | {"pval": np.sort(c.inputs["pval"])}).outputs()
+
+
+def _all_pairs(c: Cuts) -> Outputs:
+    tp = c.flagged * c.anomalies
+    return c.outputs(c.f1(tp=tp, fp=c.flagged * c.m - tp, fn=c.m * c.anomalies - tp))
+
+
+MISTAKES: list[Mistake] = [
+    Mistake(
+        "flags-high-density",
+        lambda c: c.outputs(c.f1(tp=c.fn, fp=c.tn, fn=c.tp)),
+        "The examples with p above epsilon are flagged, not those below it.",
+        "An anomaly is an example that the model finds unlikely.",
+    ),
+    Mistake(
+        "labels-inverted",
+        lambda c: c.outputs(c.f1(tp=c.fp, fp=c.tp, fn=c.tn)),
+        "Label 0 is treated as the anomaly.",
+        "In yval, 1 marks an anomaly and 0 a normal example.",
+    ),
+    Mistake(
+        "scores-the-normal-class",
+        lambda c: c.outputs(c.f1(tp=c.tn)),
+        "The score is F1 for finding the normal examples: true negatives stand in for true positives.",
+        "The positives are the anomalies: flagged, and labelled 1.",
+    ),
+    Mistake(
+        "accuracy",
+        lambda c: c.outputs((c.tp + c.tn) / c.m),
+        "The score is accuracy, not F1.",
+        "Anomalies are rare, so flagging nothing is already very accurate. F1 gives no credit for true negatives.",
+    ),
+    Mistake(
+        "f1-without-2",
+        lambda c: c.outputs(c.f1() / 2),
+        "F1 lacks its factor 2.",
+        "When precision and recall are both 1, F1 should be 1.",
+    ),
+    Mistake(
+        "precision-only",
+        lambda c: c.outputs(c.precision),
+        "The score comes out as precision alone, so missed anomalies cost nothing.",
+        RATIOS,
+    ),
+    Mistake(
+        "recall-only",
+        lambda c: c.outputs(c.recall),
+        "The score comes out as recall alone, so false alarms cost nothing.",
+        RATIOS,
+    ),
+    Mistake(
+        "arithmetic-mean",
+        lambda c: c.outputs((c.precision + c.recall) / 2),
+        "The score is the plain average of precision and recall.",
+        F1,
+    ),
+    Mistake(
+        "geometric-mean",
+        lambda c: c.outputs(np.sqrt(c.precision * c.recall)),
+        "The score is the geometric mean of precision and recall.",
+        F1,
+    ),
+    Mistake(
+        "f1-undivided",
+        lambda c: c.outputs(2 * c.precision * c.recall),
+        "Twice the product of precision and recall is never divided by their sum.",
+        F1,
+    ),
+    Mistake(
+        "f1-multiplied",
+        lambda c: c.outputs(2 * c.precision * c.recall * (c.precision + c.recall)),
+        "The product of precision and recall is multiplied by their sum, not divided by it.",
+        F1,
+    ),
+    Mistake(
+        "f1-brackets",
+        lambda c: c.outputs(3 * c.recall),
+        "The score is three times recall, as when F1 divides by precision alone and then adds recall.",
+        "Division binds more tightly than addition, and the whole sum belongs under the line.",
+    ),
+    Mistake(
+        "f1-brackets-reversed",
+        lambda c: c.outputs(3 * c.precision),
+        "The score is three times precision, as when F1 divides by recall alone and then adds precision.",
+        "Division binds more tightly than addition, and the whole sum belongs under the line.",
+    ),
+    Mistake(
+        "ratio-brackets",
+        lambda c: c.outputs(np.where(c.tp > 0, 2 * (1 + c.fp) * (1 + c.fn) / (2 + c.fp + c.fn), 0)),
+        "Precision and recall each divide by the true positives alone, and then add the other count.",
+        "Division binds more tightly than addition, and the whole sum belongs under the line.",
+    ),
+    Mistake(
+        "jaccard",
+        lambda c: c.outputs(c.tp / (c.tp + c.fp + c.fn)),
+        "The errors weigh twice as much against the true positives as they do in F1.",
+        f"A wrong prediction is a false positive or a false negative, never both. {F1}",
+    ),
+    Mistake(
+        "true-positives-counted-as-errors",
+        lambda c: c.outputs(c.f1(fp=c.flagged)),
+        "The true positives are also counted among the false positives or the false negatives.",
+        BOTH,
+    ),
+    Mistake(
+        "true-negatives-counted-as-errors",
+        lambda c: c.outputs(c.f1(fp=c.fp + c.tn)),
+        "The true negatives are also counted among the false positives or the false negatives.",
+        BOTH,
+    ),
+    Mistake(
+        "comparison-brackets",
+        lambda c: c.outputs(c.f1(fp=c.m - c.tp)),
+        "Everything that is not a true positive is counted as a false positive.",
+        "In Python, & binds more tightly than ==. Without brackets, two arrays are combined before either is compared.",
+    ),
+    Mistake(
+        "or-for-and",
+        lambda c: c.outputs(c.f1(fp=c.m - c.fn)),
+        "The false positives or the false negatives include every example that meets either of their two conditions.",
+        BOTH,
+    ),
+    Mistake(
+        "f1-rounded",
+        lambda c: c.outputs(c.f1().round(2)),
+        "F1 is rounded to two decimals.",
+        "Round only what you print, never what you return.",
+    ),
+    Mistake(
+        "f1-upside-down",
+        lambda c: c.outputs(1 / c.harmonic()),
+        "The fraction for F1 is upside down.",
+        F1,
+    ),
+    Mistake(
+        "skips-first-example",
+        lambda c: _without_example(c, 0),
+        "The first example is never counted.",
+        "The formulas count from 1, and Python from 0.",
+    ),
+    Mistake(
+        "skips-last-example",
+        lambda c: _without_example(c, -1),
+        "The last example is never counted.",
+        "A range in Python already stops one short of its end.",
+    ),
+    Mistake(
+        "no-false-positives",
+        lambda c: c.outputs(c.f1(fp=0)),
+        "False positives never count: precision is taken as 1.",
+        KINDS["fp"][1],
+    ),
+    Mistake(
+        "no-false-negatives",
+        lambda c: c.outputs(c.f1(fn=0)),
+        "False negatives never count: recall is taken as 1.",
+        KINDS["fn"][1],
+    ),
+    Mistake(
+        "counts-never-reset",
+        _never_reset,
+        "The counts are carried over from one epsilon to the next.",
+        "Each threshold is scored afresh.",
+    ),
+    Mistake(
+        "last-epsilon",
+        lambda c: c.choosing([c.m - 1, c.m], c.f1()[c.grid].max()),
+        "The best F1 is returned with the last epsilon tried, not with the one that got it.",
+        KEEP,
+    ),
+    Mistake(
+        "last-f1",
+        lambda c: c.choosing(np.flatnonzero(c.outputs()[1]), c.f1()[c.m - 1]),
+        "The best epsilon is returned with the last F1 computed, not with its own.",
+        KEEP,
+    ),
+    Mistake(
+        "keeps-the-last",
+        lambda c: c.choosing([c.m - 1, c.m]),
+        "The last threshold is returned, whatever its score.",
+        f"Every epsilon must be scored and compared inside the loop. {KEEP}",
+    ),
+    Mistake(
+        "keeps-the-first",
+        lambda c: c.choosing([1] if c.tp[1] else [0, 1]),  # a score of 0 never replaces the stub's own
+        "The first threshold is returned, whatever its score.",
+        "The result is known only after the loop has tried every epsilon.",
+    ),
+    Mistake(
+        "stops-at-first-peak",
+        _first_peak,
+        "The search stops as soon as F1 first falls.",
+        "F1 can dip and then rise higher, so every epsilon has to be tried.",
+    ),
+    Mistake(
+        "stops-without-true-positive",
+        lambda c: c.outputs() if c.tp[1] else c.choosing([0, 1]),
+        "The search ends at a threshold that has no true positive.",
+        "Such a threshold scores 0, and the ones after it must still be tried.",
+    ),
+    Mistake(
+        "best-f1-never-kept",
+        lambda c: c.choosing([c.m - 1, c.m], 0),
+        "bestF1 stays at 0, so every later threshold seems to beat it.",
+        KEEP,
+    ),
+    Mistake(
+        "guard-too-strict",
+        lambda c: c.outputs(c.f1() * (c.fp > 0) * (c.fn > 0)),
+        "A threshold with no false positive, or no false negative, is given a score of 0.",
+        "Those counts may be 0 without any division by 0. Only the lack of a true positive needs a guard.",
+    ),
+    Mistake(
+        "or-in-every-count",
+        lambda c: c.outputs(c.f1(tp=c.m - c.tn, fp=c.m - c.fn, fn=c.m - c.fp)),
+        "Each count includes every example that meets either of its two conditions.",
+        BOTH,
+    ),
+    Mistake(
+        "counts-stop-at-one",
+        lambda c: c.outputs(c.f1(tp=c.tp.clip(0, 1), fp=c.fp.clip(0, 1), fn=c.fn.clip(0, 1))),
+        "No count ever goes above 1.",
+        "Each example should add to its count, not replace it. A product of truth values is only a truth value.",
+    ),
+    Mistake(
+        "counts-all-equal",
+        lambda c: c.outputs(np.full(c.m + 1, 0.5)),
+        "F1 is 0.5 for every input, as when all three counts are the same number.",
+        "The length of an array of truth values is the number of examples, not the number that are true.",
+    ),
+    Mistake(
+        "every-pair-counted",
+        _all_pairs,
+        "Every prediction is compared with every label, not only with its own.",
+        "A column of shape (m, 1) and a flat array of shape (m,) broadcast to a table of shape (m, m).",
+    ),
+    Mistake(
+        "sorted-without-labels",
+        _sorted_without_labels,
+        "The densities are sorted, but the labels keep their old order.",
+        "Each label belongs to the density in the same position.",
+    ),
+    *(_miscounted(*miscount) for miscount in MISCOUNTS),
+    *(
+        _misdivided(ratio, other, really)
+        for ratio, other in (("precision", "fp"), ("recall", "fn"))
+        for really in MISRATIOS
+    ),
+]

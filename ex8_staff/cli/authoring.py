@@ -1,0 +1,96 @@
+"""Commands that make an exercise, and what students or Gradescope get of it."""
+
+from pathlib import Path
+
+import click
+
+from ex8.english import named_parts, number
+from ex8.errors import Ex8Error
+from ex8_staff.cli.options import COURSE, FILE, FOLDER, follow_config, open_course, refresh
+
+
+@click.command()
+@click.argument("folder", type=FOLDER, metavar="DIR")
+def new(folder: Path) -> None:
+    """Start an exercise of your own, from a small one that works."""
+    from ex8_staff.exercise.build import build
+    from ex8_staff.exercise.folder import DEFINITION, SOURCE, load
+    from ex8_staff.exercise.new import new_exercise
+
+    new_exercise(folder)
+    build(load(folder))
+    click.echo(f"Wrote an exercise on linear regression. Edit {folder / DEFINITION} and {folder / SOURCE}.")
+    click.echo(f"Commands that you run in {folder} use it: try ex8 build, then ex8 release.")
+
+
+@click.command()
+@click.option("--from", "source", metavar="DIR", help="A folder or a mirror to take them from.")
+def data(source: str | None) -> None:
+    """Fetch the exercise's data files."""
+    from ex8.judging.keyfile import Assignment
+    from ex8_staff.exercise.folder import current_exercise
+
+    exercise = current_exercise().exercise
+    Assignment(exercise.name, {}, exercise.fetch_data).fetch(source)
+
+
+@click.command()
+def build() -> None:
+    """Check the exercise, and write its student's notebook and key for you to try."""
+    from ex8_staff.exercise.build import build
+    from ex8_staff.exercise.folder import current_exercise
+
+    click.echo("\n".join(f"Wrote {path}" for path in build(current_exercise())) or "Everything is up to date.")
+
+
+@click.command()
+@click.option("--out", type=FOLDER, default="release", show_default=True, help="The folder to write into.")
+@click.option("--endpoint", metavar="URL", help="The address of your ex8 serve, for students to submit to.")
+def release(out: Path, endpoint: str | None) -> None:
+    """Write the handout and an nbgrader course."""
+    from ex8.config import checked_endpoint
+    from ex8.submitting.client import is_safe
+    from ex8_staff.exercise.folder import current_exercise
+    from ex8_staff.exercise.release import release
+
+    folder = current_exercise()
+    config, name = folder.config(), folder.exercise.name
+    points = config.worth(folder.exercise.parts)
+    try:
+        endpoint = checked_endpoint(endpoint) if endpoint else config.endpoint
+    except ValueError as error:
+        raise Ex8Error(f"--endpoint: {error}.") from None
+    if endpoint and not is_safe(endpoint):
+        raise Ex8Error(f"{endpoint} is plain HTTP, and notebooks refuse to send a token that way. Use https://.")
+    click.echo("Building the release, and grading its solution with nbgrader…")
+    release(out, folder, config.model_copy(update={"endpoint": endpoint, "points": points}))
+    click.echo(f"The solution earns {number(sum(points.values()))}, which is full marks.")
+    if practice := [part for part, worth in points.items() if not worth]:
+        click.echo(f"{named_parts(practice)}: practice, with no points.")
+    click.echo(f"For students: {out / f'{name}.zip'} (unzipped in {out / name})")
+    click.echo(f"For staff only, with the solution: {out / 'nbgrader'}")
+
+
+@click.command()
+@click.option("--out", type=FILE, default="autograder.zip", show_default=True, help="The zip to write.")
+@COURSE
+def gradescope(out: Path, folder: Path) -> None:
+    """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
+    from ex8.config import Config
+    from ex8_staff.course.lateness import Deadline
+    from ex8_staff.course.policy import Policy
+    from ex8_staff.exercise.folder import current_exercise
+    from ex8_staff.exports.gradescope.build import build_autograder
+
+    if folder.exists():
+        follow_config(course := open_course(folder), None)
+        policy = Policy.of(course.settings())
+        refresh(course)
+    else:
+        policy = Policy.from_config(current_exercise())
+    build_autograder(
+        out, policy.folder, Config(points=policy.points, time_limit_seconds=policy.seconds), policy.deadline
+    )
+    click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
+    worth = number(sum(policy.points.values()))
+    click.echo(f"Upload {out} to a programming assignment worth {worth} points. It holds the solution.")

@@ -1,0 +1,123 @@
+"""Finds an author's mistakes before students do."""
+
+import ast
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from nbformat import NotebookNode
+
+from ex8.calling.attempt import attempt
+from ex8.english import listed, named_parts
+from ex8.errors import Ex8Error
+from ex8.judging.compare import objection
+from ex8.judging.judge import judge
+from ex8.judging.key import Key, Mistake
+from ex8.judging.keyfile import from_text
+from ex8.judging.verdict import Verdict
+from ex8_staff.exercise.definition import authors_fault
+from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
+from ex8_staff.exercise.keys import key_text
+from ex8_staff.exercise.notebook import CHECK, solved_notebook, source_notebook, student_notebook
+from ex8_staff.grading.marker import mark
+from ex8_staff.grading.standard import Standard
+from ex8_staff.sandbox.protocol import Cell
+from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.submissions.read import Work
+
+SECONDS = 30
+DRAWS = 5
+
+
+def check(folder: ExerciseFolder) -> None:
+    """Each stage takes the earlier ones to be sound."""
+    for stage in (_in_the_definition, _in_the_notebook, _when_graded):
+        if problems := list(dict.fromkeys(stage(folder))):
+            raise Ex8Error("\n  ".join(["The exercise is not ready:", *problems]))
+
+
+def _in_the_definition(folder: ExerciseFolder) -> Iterator[str]:
+    exercise, points = folder.exercise, dict.fromkeys(folder.exercise.parts, 1.0)
+    for name, key in exercise.draw("mistakes").keys.items():
+        for mistake in key.mistakes:
+            with authors_fault(f"The mistake {mistake.name} must return results, as the solution does"):
+                if not _is_caught(key, mistake):
+                    yield f"No ordinary case of {name} catches the mistake {mistake.name}: it passes every part."
+    # The public key is read back from its text, as a student's kernel will read it.
+    for drawn in (from_text(key_text(folder)), *(exercise.draw(secrets.token_hex(8)) for _ in range(DRAWS))):
+        for name, key in drawn.keys.items():
+            run = attempt(exercise.functions[name].solution, key.task, key.inputs, SECONDS)
+            yield from _failures(f"the solution in {DEFINITION}", judge(key, run, list(key.task.parts), points))
+
+
+def _is_caught(key: Key, mistake: Mistake) -> bool:
+    for case in key.ordinary:
+        outputs = key.outputs_of(mistake)(case.number)
+        if mistake.gives_facts:
+            if not all(map(np.allclose, outputs, case.facts or ())):
+                return True
+        elif any(objection(key, part, case.number, outputs) for part in key.task.parts if part.number in case.parts):
+            return True
+    return False
+
+
+def _in_the_notebook(folder: ExerciseFolder) -> Iterator[str]:
+    tasks, parts = folder.exercise.tasks, folder.exercise.parts
+    checked: list[int] = []
+    defined: set[str] = set()
+    for place, cell in enumerate(source_notebook(folder).cells, 1):
+        where, labels = f"{SOURCE}, cell {place}", cell.metadata.get("nbgrader", {})
+        checks = list(map(int, CHECK.findall(cell.source))) if cell.cell_type == "code" else []
+        checked += checks
+        if not checks and (labels.get("grade") or labels.get("task") or "BEGIN HIDDEN TESTS" in cell.source):
+            yield f"{where} is marked for grading, but we would ignore it: only grader.check(PART) earns points."
+        if len(checks) > 1 or (
+            checks and re.search(r"^\s*(assert|raise)\b|BEGIN (HIDDEN|SOLUTION)", cell.source, re.M)
+        ):
+            yield f"{where} tests more than one grader.check(PART), and we would ignore the rest. Make that a case."
+        for number in (number for number in checks if number in parts):
+            if not re.search(rf"grader\[{number}\] *=.*\b{parts[number].function}\b", cell.source):
+                yield f"{where} must register before it checks: grader[{number}] = {parts[number].function}"
+        if "BEGIN SOLUTION" in cell.source or labels.get("solution"):
+            found = {name: arguments for name, arguments in _functions_in(cell).items() if name in tasks}
+            defined |= found.keys()
+            if not found:
+                yield f"{where} asks for an answer that we would ignore: it defines none of {listed(tasks)}."
+            for name in (name for name, arguments in found.items() if arguments != tasks[name].arguments):
+                theirs, ours = ", ".join(found[name]), ", ".join(tasks[name].arguments)
+                yield f"{where} has {name}({theirs}), but {DEFINITION} has {name}({ours})."
+    for name in tasks.keys() - defined:
+        yield f"{SOURCE} has no cell that defines {name}, with ### BEGIN SOLUTION and ### END SOLUTION in it."
+    for number in sorted({*parts, *checked}):
+        if number not in parts:
+            yield f"{SOURCE} checks part {number}, which {DEFINITION} does not have."
+        elif checked.count(number) != 1:
+            yield f"{SOURCE} must have exactly one cell with grader.check({number})."
+
+
+def _functions_in(cell: NotebookNode) -> dict[str, tuple[str, ...]]:
+    with suppress(SyntaxError):
+        nodes = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source)).body
+        return {node.name: tuple(a.arg for a in node.args.args) for node in nodes if isinstance(node, ast.FunctionDef)}
+    return {}
+
+
+def _when_graded(folder: ExerciseFolder) -> Iterator[str]:
+    points = dict.fromkeys(folder.exercise.parts, 1.0)
+    solved, standard = solved_notebook(folder, points), Standard(folder, points, SECONDS, secrets.token_hex(8))
+    with Sandbox(confined=False) as sandbox:  # it is the author's own code, and they may not be on Linux
+
+        def graded(notebook: NotebookNode) -> list[Verdict]:
+            code = [(n, cell.source.rstrip()) for n, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"]
+            return mark(Work({SOURCE: [Cell(f"cell {n}", source) for n, source in code]}), standard, sandbox).verdicts
+
+        yield from _failures(f"the solution in {SOURCE}", graded(source_notebook(folder)))
+        if free := [verdict.part for verdict in graded(student_notebook(solved)) if verdict.status == "passed"]:
+            yield f"{named_parts(free)}: the stub passes every case. Add a case that it fails, or take more out of it."
+
+
+def _failures(whose: str, verdicts: list[Verdict]) -> Iterator[str]:
+    for verdict in (verdict for verdict in verdicts if verdict.status != "passed"):
+        yield f"Part {verdict.part}: {whose} does not earn its points. {verdict.findings[0].cause}"

@@ -1,0 +1,136 @@
+"""An exercise's folder: its definition, its source notebook, and the files that its handout gets."""
+
+import hashlib
+import json
+import linecache
+import re
+import sys
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from types import ModuleType
+
+from ex8.config import FILE_NAME, Config, load_config
+from ex8.errors import Ex8Error
+from ex8_staff.exercise.definition import Exercise, authors_fault
+from ex8_staff.paths import BUNDLED
+
+DEFINITION, SOURCE = "exercise.py", "source.ipynb"
+
+
+@dataclass(frozen=True, eq=False)
+class ExerciseFolder:
+    path: Path
+    exercise: Exercise
+
+    @property
+    def home(self) -> Path:
+        return self.exercise.home or self.path
+
+    def own_config(self) -> Config:
+        return load_config(self.home / FILE_NAME) if (self.home / FILE_NAME).exists() else Config()
+
+    def config(self) -> Config:
+        """The current folder's, or else the exercise's own."""
+        return load_config(Path(FILE_NAME)) if Path(FILE_NAME).exists() else self.own_config()
+
+    @property
+    def column(self) -> re.Pattern[str]:
+        names = (
+            r"[\W_]*".join(re.findall(r"[^\W\d_]+|\d+", text)) for text in (self.exercise.name, self.exercise.title)
+        )
+        return re.compile(self.exercise.column or rf"\b({'|'.join(names)})\b", re.IGNORECASE)
+
+    @cached_property
+    def given_files(self) -> dict[str, Path]:
+        """By their places in the handout. They are named one by one, so that nothing else can slip in."""
+        gives = self.exercise.gives
+        files: dict[str, Path] = {}
+        for place, path in (gives if isinstance(gives, dict) else {name: self.path / name for name in gives}).items():
+            inside = [p for p in sorted(path.rglob("*")) if p.is_file() and "__pycache__" not in p.parts]
+            if not path.exists() or ".." in Path(place).parts or Path(place).is_absolute():
+                raise Ex8Error(f"The exercise gives students {place}, which is not in {self.path}.")
+            files |= {Path(place, p.relative_to(path)).as_posix(): p for p in inside or [path] * path.is_file()}
+        if {path.resolve() for path in files.values()} & {self.path / DEFINITION, self.path / SOURCE}:
+            raise Ex8Error(f"The exercise would give students {DEFINITION} or {SOURCE}, which hold the solutions.")
+        return files
+
+    @cached_property
+    def given_scripts(self) -> dict[str, str]:
+        """The Python files beside the notebook, which students may edit."""
+        names = (name for name in self.given_files if name.endswith(".py") and "/" not in name)
+        return {name: self.given_files[name].read_text(encoding="utf-8").rstrip() for name in names}
+
+    @cached_property
+    def given_cells(self) -> dict[str, str]:
+        """The code cells that students need not change: their sources, now and in earlier handouts, and names."""
+        try:
+            cells = [
+                cell for cell in json.loads((self.path / SOURCE).read_bytes())["cells"] if cell["cell_type"] == "code"
+            ]
+        except (OSError, ValueError, LookupError, TypeError):
+            raise Ex8Error(f"{self.path / SOURCE} is missing, or is not a notebook.") from None
+        return {
+            source.rstrip(): str(cell.get("id", ""))
+            for cell in cells
+            for source in ("".join(cell["source"]), *cell["metadata"].get("ex8", {}).get("earlier", []))
+            if "BEGIN SOLUTION" not in source
+        }
+
+    @cached_property
+    def own_code(self) -> dict[str, Path]:
+        """The definition and the modules that it imports from its folder, by their paths there."""
+        files = (
+            Path(file)
+            for module in list(sys.modules.values())
+            if (file := getattr(module, "__dict__", {}).get("__file__"))
+        )
+        inside = {
+            file
+            for file in files
+            if file.is_relative_to(self.path) and "-packages" not in str(file.relative_to(self.path))
+        }
+        paths = self.path.rglob("*.py") if self.path == BUNDLED else {self.path / DEFINITION, *inside}
+        return {path.relative_to(self.path).as_posix(): path for path in sorted(paths)}
+
+    @cached_property
+    def version(self) -> str:
+        paths = [self.path / SOURCE, *self.own_code.values(), *self.given_files.values()]
+        return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+def is_an_exercise(folder: Path) -> bool:
+    return (folder / DEFINITION).is_file() and (folder / SOURCE).is_file()
+
+
+def current_exercise() -> ExerciseFolder:
+    """The one in the current folder, or else the one that ships with ex8."""
+    return load(Path.cwd() if is_an_exercise(Path.cwd()) else BUNDLED)
+
+
+def load(path: Path) -> ExerciseFolder:
+    if not is_an_exercise(path):
+        raise Ex8Error(f"{path} no longer holds {DEFINITION} and {SOURCE}. Run this from the exercise's folder.")
+    return _load(path.resolve(), *((path / name).stat().st_mtime_ns for name in (DEFINITION, SOURCE)))
+
+
+@lru_cache(maxsize=8)
+def _load(path: Path, *changed_at: int) -> ExerciseFolder:
+    module = ModuleType("exercise")
+    module.__file__ = str(path / DEFINITION)
+    linecache.checkcache(module.__file__)
+    sys.path.append(str(path))  # last, so that nothing there stands in for a library
+    try:
+        with authors_fault(f"{path / DEFINITION} cannot be loaded"):
+            exec(compile((path / DEFINITION).read_bytes(), module.__file__, "exec"), vars(module))
+    finally:
+        with suppress(ValueError):
+            sys.path.remove(str(path))
+    if not isinstance(exercise := vars(module).get("exercise"), Exercise) or not exercise.parts:
+        raise Ex8Error(f"{path / DEFINITION} must set `exercise = Exercise(…)`, with a function that has a part.")
+    numbers = Counter(part.number for task in exercise.tasks.values() for part in task.parts)
+    if repeated := [number for number, count in numbers.items() if count > 1]:
+        raise Ex8Error(f"{path / DEFINITION} has more than one part {repeated[0]}.")
+    return ExerciseFolder(path, exercise)

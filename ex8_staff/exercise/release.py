@@ -1,0 +1,116 @@
+"""Writes the handout and an nbgrader course, once the solution has earned full marks in that course."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+
+from ex8.config import FILE_NAME, Config
+from ex8.english import named_parts
+from ex8.errors import Ex8Error
+from ex8.judging.keyfile import KEY_FILE, hidden_key_file
+from ex8_staff.exercise.checks import check
+from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.exercise.keys import key_text
+from ex8_staff.exercise.new import TEMPLATE
+from ex8_staff.exercise.notebook import CODE_STUB, notebook_text, solved_notebook, student_notebook
+from ex8_staff.paths import ROOT, STUDENT, files_of
+
+MANIFEST = ".ex8-release.json"
+
+
+def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
+    name = folder.exercise.name
+    outputs = (name, f"{name}.zip", "nbgrader")
+    _refuse_to_lose_work(out, outputs)
+    check(folder)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".staging-") as temporary:
+        staging, solved = Path(temporary).resolve(), solved_notebook(folder, config.points or {})
+        _write_handout(staging / name, folder, notebook_text(student_notebook(solved)), config)
+        shutil.make_archive(str(staging / name), "zip", staging, name)
+        _write_course(staging / "nbgrader", folder, notebook_text(solved), config)
+        _prove_solution(staging / "nbgrader", staging / ".trial", name, config.points or {})
+        _refuse_to_lose_work(out, outputs)
+        for output in outputs:
+            if (out / output).exists():
+                (out / output).rename(staging / f".previous-{output}")
+            (staging / output).rename(out / output)
+    (out / MANIFEST).write_text(json.dumps(_checksums(out, outputs)))
+
+
+def _checksums(out: Path, outputs: tuple[str, ...]) -> dict[str, str]:
+    paths = [path for name in outputs for path in (out / name, *(out / name).rglob("*"))]
+    return {
+        path.relative_to(out).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in paths
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def _refuse_to_lose_work(out: Path, outputs: tuple[str, ...]) -> None:
+    """An earlier release is replaced only while it is exactly as it was written."""
+    written = json.loads((out / MANIFEST).read_bytes()) if (out / MANIFEST).exists() else {}
+    for name, checksum in _checksums(out, outputs).items():
+        if written.get(name) != checksum:
+            raise Ex8Error(
+                f"{out / name} is not as ex8 release left it, and may be someone's work. Choose another --out."
+            )
+
+
+def _write_handout(out: Path, folder: ExerciseFolder, notebook: str, config: Config) -> None:
+    files = {"run.py": ROOT / "run.py", "README.md": TEMPLATE / "README.md"} | folder.given_files | files_of(STUDENT)
+    for name, source in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, out / name)
+    lists = (ROOT / "requirements.txt", folder.given_files.get("requirements.txt"))
+    for name, text in {
+        "requirements.txt": "".join(path.read_text(encoding="utf-8") for path in lists if path),
+        KEY_FILE: key_text(folder),
+        FILE_NAME: config.model_dump_json(indent=2) + "\n",
+        f"{folder.exercise.name}.ipynb": notebook,
+    }.items():
+        (out / name).write_text(text, encoding="utf-8")
+
+
+def _write_course(out: Path, folder: ExerciseFolder, solved: str, config: Config) -> None:
+    name = folder.exercise.name
+    _write_handout(out / "source" / name, folder, solved, config)
+    (out / hidden_key_file(name)).write_text(key_text(folder, secrets.token_hex(16)), encoding="utf-8")
+    (out / "submitted").mkdir()
+    (out / "nbgrader_config.py").write_text(
+        "c = get_config()  # noqa: F821\n"
+        f"c.CourseDirectory.course_id = {name!r}\n"
+        f"c.ClearSolutions.code_stub = {CODE_STUB!r}\n"
+        f"c.Execute.timeout = {config.cell_seconds}  # a check cell calls a function many times\n"
+    )
+    _nbgrader(out, "generate_assignment", name)
+
+
+def _prove_solution(course: Path, trial: Path, name: str, points: dict[int, float]) -> None:
+    shutil.copytree(course, trial)
+    shutil.copytree(trial / "source" / name, trial / "submitted" / "solution" / name)
+    _nbgrader(trial, "autograde", name)
+    with Gradebook(f"sqlite:///{trial / 'gradebook.db'}", name) as book:
+        scores = {number: book.find_grade(f"part{number}", name, name, "solution").score for number in points}
+    if lost := [number for number, score in scores.items() if score != points[number]]:
+        raise Ex8Error(f"{named_parts(lost)}: the solution does not earn full marks, so nothing was released.")
+    cells = json.loads((trial / "autograded/solution" / name / f"{name}.ipynb").read_bytes())["cells"]
+    for output in (output for cell in cells for output in cell.get("outputs", [])):
+        if output["output_type"] == "error":
+            raise Ex8Error(f"The solved notebook raises {output['ename']}: {output['evalue']}. Nothing was released.")
+
+
+def _nbgrader(course: Path, *arguments: str) -> None:
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    command = [sys.executable, "-m", "nbgrader", *arguments]
+    done = subprocess.run(command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True, text=True)
+    if done.returncode:
+        raise Ex8Error(f"nbgrader {arguments[0]} failed, so nothing was released:\n{done.stderr[-2000:]}")
