@@ -57,7 +57,9 @@ class Grader:
         try:
             if endpoint := os.environ.get("EX8_ENDPOINT", config.endpoint):  # first, because a deadline may be near
                 functions = [entry.function for entry in self._entries.values()]
-                submitted = submit(endpoint, code_to_submit(functions, self._config_path.parent))
+                submitted = submit(
+                    endpoint, code_to_submit(functions, self._config_path.parent, self._assignment.supplied)
+                )
         except NotSubmitted as reason:
             heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
         verdicts, total = self._mark(list(self._assignment.parts), config), "Total"
@@ -126,7 +128,7 @@ class Grader:
                 verdicts.append(Verdict(part.number, "not attempted", points[part.number], [finding], title=part.title))
         for (_, name), parts in groups.items():
             try:
-                key = (own_assignment(hidden=True) if hidden else self._assignment).keys[name]
+                key = (own_assignment(hidden) if hidden else self._assignment).keys[name]
                 function = self._entries[parts[0].number].function
                 run = attempt(function, key.task, key.inputs, config.time_limit_seconds, key.order)
                 verdicts += judge(key, run, parts, points)

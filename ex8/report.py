@@ -50,7 +50,9 @@ class Report:
             lines += [_wrapped(f"  Hint: {finding.hint}")] if finding.hint else []
             lines += [_wrapped(f"  Deeper hint: {finding.deeper}")] if self.deeper and finding.deeper else []
             lines += _example_text(finding.example, finding.cause) if finding.example else []
-        if not self.deeper and (stuck := [parts[0] for parts, finding in self.findings() if finding.example]):
+        if not self.deeper and (
+            stuck := [parts[0] for parts, finding in self.findings() if finding.example and finding.deeper]
+        ):
             lines += ["", f"Still stuck? grader.hint({stuck[0]}) gives a deeper hint."]
         return "\n".join(lines)
 

@@ -114,10 +114,10 @@ def test_files_and_the_endpoint_meet_in_one_gradebook(tmp_path, monkeypatch, san
     )
     ex8("export", "canvas.csv", "--to", "canvas", "--out", "upload.csv", "--course", course)
     rows = [line.split(",") for line in Path("upload.csv").read_text().splitlines()]
-    assert [row[-1] for row in (rows[0], *rows[-2:])] == ["Week 3 (8)", "10", "4"]
+    assert [row[-1] for row in (rows[0], *rows[-2:])] == ["Week 3 (8)", "10.00", "4.00"]
 
 
-def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, sandbox):
+def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, monkeypatch, sandbox):
     def totals():
         ex8("grade")
         rows = table(Path("course/grades.csv"))
@@ -132,6 +132,7 @@ def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, sandbox):
     add_summary()
     assert totals() == (["part1", "part2", "part3", "part7"], ["55", "70"])
     assert "Another row is higher" in Path("course/feedback/b.html").read_text()
+    monkeypatch.chdir(Path.cwd().rename(tmp_path / "moved"))
     change("exercise.py", '"Cost", 40', '"Cost", 2.5', '"Range", 10', '"Range", 0')
     assert totals() == (["part1", "part2", "part7"], ["7.5", "60"])
     change("exercise.py", "computeGradient.part(", "(lambda *_, **__: 0)(")
@@ -150,6 +151,9 @@ def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, sandbox):
         ("exercise.py", ("@computeCost.cases\n", ""), "Part 1 has no ordinary case"),
         ("exercise.py", ('regression")', 'regression", gives=["exercise.py"])'), "hold the solutions"),
         ("exercise.py", ("40, hint", "40, test=lambda got, right: True, hint"), "top-level `def`"),
+        ("exercise.py", ("random.normal(size=m)", "np.random.normal(size=m)"), "differ from run to run"),
+        ("source.ipynb", ("### END SOLUTION", ""), "cell 4 needs one ### END SOLUTION"),
+        ("source.ipynb", ("np.ones(20)", "np.load('ones.npy')"), "only the files that the exercise `gives`"),
         ("source.ipynb", (" @ X / len(y)", " @ X"), "Part 2: the solution in source.ipynb does not earn"),
         ("source.ipynb", ("J = 0.0", "J = np.mean((X @ theta - y) ** 2) / 2"), "Part 1: the stub passes"),
         ("source.ipynb", ("computeCost(X, y, theta):", "computeCost(X, theta, y):"), "has computeCost(X, theta, y)"),
@@ -161,6 +165,31 @@ def test_an_authors_mistake_stops_the_release_and_is_named(name, changes, messag
     change(name, *changes)
     assert message in ex8("release", succeeds=False)
     assert not list(Path().glob("release/*"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (("got in range(len(X)) and ", ""), r"Part 7's test must cope with any numbers.*line \d+\): IndexError"),
+        (("return bool(", "bool("), "Part 7's test fails on the solution's own results.*returned None"),
+        (("X[int(expected), 0]", "X[int(summary(X)[2]), 0]"), "cannot call the solution"),
+    ],
+)
+def test_a_faulty_test_of_a_parts_own_is_named(changes, message):
+    add_summary()
+    change("exercise.py", *changes)
+    assert re.search(message, ex8("build", succeeds=False))
+
+
+def test_each_sentence_of_a_test_is_its_own_mistake_and_mixed_up_results_are_named(tmp_path, sandbox):
+    add_summary()
+    change("exercise.py", "    return bool(", '    return "No such row." if got < 0 else bool(')
+    for name, last in {"a": "0", "b": "0", "c": "-1"}.items():
+        save(tmp_path / f"class/{name}.ipynb", [edited(SUMMARY, "LAST", last)])
+    save(tmp_path / "class/d.ipynb", ["def summary(X):\n    return X.max(0), X.min(), X[:, 0].argmax()"])
+    ex8("grade", tmp_path / "class")
+    report = Path("course/report.html").read_text()
+    assert all(cause in report for cause in ("Another row is higher", "No such row", "returns (greatest, least, row)"))
 
 
 def test_a_marked_cell_that_we_would_ignore_stops_the_release():

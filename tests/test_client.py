@@ -129,6 +129,8 @@ def test_a_kernel_sends_its_cells_and_modules_and_hears_why_a_verdict_differs(se
     url, tokens, folder = server
     for name in ("utils.py", "grader_config.json"):
         shutil.copy(ROOT / name, tmp_path)
+    shutil.copytree(ROOT / "ex8_exercise/helpers", tmp_path / "ex8_exercise/helpers")
+    shutil.copy(ROOT / "ex8_exercise/__init__.py", tmp_path / "ex8_exercise")
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/mine.py").write_text(f"import numpy as np\n{COFI}")
     (tmp_path / "diary.py").write_text("private = 'thoughts'")
@@ -149,7 +151,8 @@ def test_a_kernel_sends_its_cells_and_modules_and_hears_why_a_verdict_differs(se
     assert "Parts 4, 5 and 6 passed on the server, though" in said
     with Course(folder) as course:
         work = ledger.read_work(course, ledger.read_sent(course, ["student-01"])[-1].id)
-    assert list(work.scripts) == ["lib/mine.py"] and not re.search(f"{tokens[0]}|an output|thoughts", repr(work))
+    assert list(work.scripts) == ["utils.py", "lib/mine.py"]
+    assert not re.search(f"{tokens[0]}|an output|thoughts", repr(work))
 
 
 def test_a_very_long_session_still_fits_and_keeps_its_ends():

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
-from ex8.judging.compare import allowed_error, differing, matches, objection
+from ex8.judging.compare import NOT_RIGHT, allowed_error, differing, matches, objection
 from ex8.judging.verdict import Example, Grid
 from ex8.parts import Array, Part
 
@@ -38,7 +38,7 @@ def example(evidence: Evidence, part: Part, index: int) -> Example | None:
                 _grid(f"{label} (one right answer)" if has_own_test else label, right[label]) for label in right
             ]
             shown.got += [_grid(label, theirs[label], marks[label]) for label in right]
-    shown.remark = objection(key, part, index, got) if has_own_test else ""
+    shown.remark = objection(key, part, index, got).replace(NOT_RIGHT, "") if has_own_test else ""
     return shown
 
 

@@ -1,5 +1,7 @@
 """Faults that look the same in any function: zeros, None, shapes, NaN, swapped results, changed arguments."""
 
+from itertools import islice, permutations
+
 import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
@@ -8,6 +10,7 @@ from ex8.judging.compare import close, objection
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Part
 
+MAX_ORDERS = 120  # all those of five results
 STUB_CAUSE = "{} returns only zeros for {{where}}, as the stub does."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
@@ -35,8 +38,9 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
     if all(value is not None and not value.any() for value in got) and all(map(evidence.only_zeros, part.outputs)):
         cause = STUB_CAUSE.format(task.name)
         return [Finding("blank", cause, STUB_HINT, part.hint, where=listed(names), status="not attempted")]
-    if _swapped(evidence, part):
-        cause = f"The two results are swapped: {task.name} returns ({', '.join(task.outputs[::-1])})."
+    if order := _order_returned(evidence, part):
+        problem = "two results are swapped" if len(order) == 2 else "results are in another order"
+        cause = f"The {problem}: {task.name} returns ({', '.join(task.outputs[output] for output in order)})."
         return [Finding("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
     return [
         Finding(
@@ -51,18 +55,22 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
     ]
 
 
-def _swapped(evidence: Evidence, part: Part) -> bool:
-    if len(evidence.task.outputs) != 2:
-        return False
-    turned = {index: evidence.got[index][::-1] for index in evidence.cases(part)}
-    for index, got in turned.items():
-        expected = evidence.key.cases[index].expected
-        # A number and an array in each other's places give it away, whatever else is wrong.
-        sizes = [None if value is None else value.ndim and value.size for value in (*got, *expected)]
-        by_shape = sizes[:2] == sizes[2:] and sizes[2:].count(0) == 1
-        if not by_shape and objection(evidence.key, part, index, got):
-            return False
-    return True
+def _order_returned(evidence: Evidence, part: Part) -> tuple[int, ...] | None:
+    """Which result stands in each place, if they are just mixed up."""
+
+    def fits(order: tuple[int, ...], index: int) -> bool:
+        turned = [evidence.got[index][order.index(output)] for output in range(len(order))]
+        theirs, right = (
+            [None if value is None else value.ndim and value.size for value in side]
+            for side in (turned, evidence.key.cases[index].expected)
+        )
+        # Results of different sizes in each other's places give it away, whatever else is wrong.
+        moved = {output: right[output] for place, output in enumerate(order) if place != output}
+        by_size = theirs == right and len(set(moved.values())) == len(moved) and bool(moved.keys() & part.outputs)
+        return by_size or not objection(evidence.key, part, index, turned)
+
+    orders = islice(permutations(range(len(evidence.task.outputs))), 1, MAX_ORDERS)
+    return next((order for order in orders if all(fits(order, index) for index in evidence.cases(part))), None)
 
 
 def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:

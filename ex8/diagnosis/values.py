@@ -26,7 +26,12 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
             return [finding_from(mistake, pieces[0].where, first)]
     cause = objection(evidence.key, part, first, evidence.got[first])
     return [
-        Finding("refused", cause + evidence.only_when(evidence.wrong(part), pieces[0].cases), case=first, named=False)
+        Finding(
+            f"refused: {cause}",
+            cause + evidence.only_when(evidence.wrong(part), pieces[0].cases),
+            case=first,
+            named=False,
+        )
     ]
 
 

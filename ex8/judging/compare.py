@@ -58,6 +58,8 @@ def objection(key: Key, part: Part, index: int, got: Sequence[Array | None]) -> 
         verdict = call_with(
             test, case.inputs, theirs[0] if alone else theirs, case.facts or (right[0] if alone else right)
         )
+        if verdict is None:
+            raise TypeError("it must return True, False or a sentence, and returned None")
     except Exception as error:
         raise RuntimeError(f"part {part.number}'s own test raised {error!r}") from error
     return verdict if isinstance(verdict, str) and verdict else "" if verdict else NOT_RIGHT

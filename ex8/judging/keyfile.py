@@ -1,7 +1,7 @@
 """The file that tells a handout's engine what to check: a key for each function, and the source of its hooks."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -24,6 +24,7 @@ class Assignment:
     name: str
     keys: dict[str, Key]  # by function
     fetch_data: Hook | None = None
+    supplied: Sequence[str] = ()  # the handout's modules that a server has already, and students do not edit
 
     @cached_property
     def parts(self) -> dict[int, Part]:
@@ -77,13 +78,13 @@ def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
 
     fetch = assignment.fetch_data and source_of(assignment.fetch_data)
     whole = {"name": assignment.name, "keys": list(map(written, assignment.keys.values())), "fetch_data": fetch}
-    return json.dumps(whole, separators=(",", ":")) + "\n"
+    return json.dumps(whole | {"supplied": assignment.supplied}, separators=(",", ":")) + "\n"
 
 
 def from_text(text: str | bytes) -> Assignment:
     raw = json.loads(text)
     keys = {key.task.name: key for key in map(_key, raw["keys"])}
-    return Assignment(raw["name"], keys, raw["fetch_data"] and _hook(raw["fetch_data"]))
+    return Assignment(raw["name"], keys, raw["fetch_data"] and _hook(raw["fetch_data"]), raw["supplied"])
 
 
 @lru_cache(maxsize=4)

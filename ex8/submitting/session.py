@@ -4,7 +4,7 @@ import linecache
 import re
 import sys
 import tokenize
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,14 @@ STANDARD_LIBRARY = str(Path(tokenize.__file__).parent)
 IMPORTING = re.compile(r"(?:from +[\w.]+ +)?(?:import|%run\b)[^\n#;]*")
 
 
-def code_to_submit(functions: Iterable[Callable[..., Any]], folder: Path) -> dict[str, Any]:
+def code_to_submit(functions: Iterable[Callable[..., Any]], folder: Path, supplied: Sequence[str]) -> dict[str, Any]:
     """Outside a notebook, the files that define the registered functions stand in for cells."""
     if shell := current_shell():
         cells, scripts = _within_limits(shell.history_manager.input_hist_raw[1:]), {}
     else:
         files = {getattr(function, "__globals__", {}).get("__file__") or _file_of(function) for function in functions}
         cells, scripts = [], {_script_name(name): "".join(linecache.getlines(name)) for name in sorted(files)}
-    modules = _own_modules([*cells, *scripts.values()], [Path.cwd(), folder]) | scripts
+    modules = _own_modules([*cells, *scripts.values()], [Path.cwd(), folder], supplied) | scripts
     return {
         "cells": [without_tokens(cell) for cell in cells],
         "modules": {
@@ -61,7 +61,7 @@ def _within_limits(cells: list[str]) -> list[str]:
     return kept
 
 
-def _own_modules(sources: list[str], folders: list[Path]) -> dict[str, str]:
+def _own_modules(sources: list[str], folders: list[Path], supplied: Sequence[str]) -> dict[str, str]:
     """The Python files in the assignment's folder that this code imports or runs, and those that they import."""
     candidates = [(path.stem, path) for folder in folders for path in folder.glob("*.py") if path.stem != "run"]
     for name, module in list(sys.modules.items()):
@@ -76,7 +76,11 @@ def _own_modules(sources: list[str], folders: list[Path]) -> dict[str, str]:
         wanted, sources = set(re.findall(r"[\w-]+", " ".join(IMPORTING.findall("\n".join(sources))))) - {"ex8"}, []
         for name, path in candidates:
             folder = next((folder for folder in folders if name in wanted and path.is_relative_to(folder)), None)
-            if folder and path.suffix == ".py" and (own := path.relative_to(folder).as_posix()) not in found:
+            if (
+                folder
+                and path.suffix == ".py"
+                and (own := path.relative_to(folder).as_posix()) not in (*found, *supplied)
+            ):
                 with suppress(OSError, SyntaxError, ValueError), tokenize.open(path) as file:
                     sources.append(found.setdefault(own, file.read()))
     return found

@@ -55,14 +55,16 @@ def take_config(course: Course, named: Path | None = None) -> str:
     path = named or (Path(FILE_NAME) if Path(FILE_NAME).exists() else None)
     values, place = (
         _values(folder, load_config(path)) if path else defaults,
-        shown(str((path or folder.home / FILE_NAME).resolve())),
+        (path or folder.home / FILE_NAME).resolve(),
     )
+    # An exercise's own config stays the same one when its folder moves.
+    origin = "the exercise's" if folder.path != BUNDLED and place.parent == folder.home else shown(str(place))
     now = {name: settings.get(name, default) for name, default in defaults.items()}
-    is_followed = named or place in met or now["points"] in (defaults["points"], values["points"])
-    before = now if named else met.get(place) or (defaults if is_followed else values)
+    is_followed = named or origin in met or now["points"] in (defaults["points"], values["points"])
+    before = now if named else met.get(origin) or (defaults if is_followed else values)
     changes = now | {name: value for name, value in values.items() if value != before[name]}
     exercise = None if folder.path == BUNDLED else {"name": folder.exercise.name, "folder": str(folder.path)}
-    course.set(**changes, exercise=exercise, configs=met | {place: values} if path or is_followed else met)
+    course.set(**changes, exercise=exercise, configs=met | {origin: values} if path or is_followed else met)
     old, new, theirs = (", ".join(f"{p:g}" for p in side["points"].values()) for side in (now, changes, values))
     if old != new and "points" in settings:
         return f"The points change from {old} to {new}, for everyone in the course."

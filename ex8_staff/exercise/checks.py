@@ -33,9 +33,24 @@ DRAWS = 5
 
 def check(folder: ExerciseFolder) -> None:
     """Each stage takes the earlier ones to be sound."""
-    for stage in (_in_the_definition, _in_the_notebook, _when_graded):
+    for stage in (_in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded):
         if problems := list(dict.fromkeys(stage(folder))):
             raise Ex8Error("\n  ".join(["The exercise is not ready:", *problems]))
+
+
+def _in_cases_and_tests(folder: ExerciseFolder) -> Iterator[str]:
+    once, again = (folder.exercise.draw("twice").keys for _ in range(2))
+    for name, key in once.items():
+        if key.calls_text != again[name].calls_text:
+            yield f"The cases of {name} differ from run to run. Draw them from `random` alone, not from np.random."
+            continue
+        for part, case in ((part, case) for part in key.task.parts for case in key.cases if part.number in case.parts):
+            with authors_fault(f"Part {part.number}'s test fails on the solution's own results"):
+                if objection(key, part, case.number, again[name].cases[case.number].expected):
+                    yield f"Part {part.number} refuses the solution's own results. See its test, and any randomness."
+            for scale, shift in ((0, 0), (-1, -1000), (1, 0.5), (1, 1000)):
+                with authors_fault(f"Part {part.number}'s test must cope with any numbers, such as those out of range"):
+                    objection(key, part, case.number, [np.asarray(scale * right + shift) for right in case.expected])
 
 
 def _in_the_definition(folder: ExerciseFolder) -> Iterator[str]:
@@ -80,6 +95,8 @@ def _in_the_notebook(folder: ExerciseFolder) -> Iterator[str]:
         for number in (number for number in checks if number in parts):
             if not re.search(rf"grader\[{number}\] *=.*\b{parts[number].function}\b", cell.source):
                 yield f"{where} must register before it checks: grader[{number}] = {parts[number].function}"
+        if cell.source.count("BEGIN SOLUTION") != cell.source.count("END SOLUTION"):
+            yield f"{where} needs one ### END SOLUTION for each ### BEGIN SOLUTION."
         if "BEGIN SOLUTION" in cell.source or labels.get("solution"):
             found = {name: arguments for name, arguments in _functions_in(cell).items() if name in tasks}
             defined |= found.keys()

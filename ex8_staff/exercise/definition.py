@@ -187,6 +187,7 @@ def authors_fault(what: str) -> Iterator[None]:
     except Ex8Error:
         raise
     except Exception as error:
-        own = [frame for frame in extract_tb(error.__traceback__) if Path(frame.filename).name == "exercise.py"]
+        cause = error.__cause__ or error
+        own = [frame for frame in extract_tb(cause.__traceback__) if Path(frame.filename).name == "exercise.py"]
         place = f" (exercise.py, line {own[-1].lineno})" if own else ""
-        raise Ex8Error(f"{what}{place}: {type(error).__name__}: {error}") from None
+        raise Ex8Error(f"{what}{place}: {type(cause).__name__}: {cause}") from None

@@ -18,7 +18,8 @@ PUBLIC_SEED = "self-check"
 
 def key_text(folder: ExerciseFolder, seed: str = PUBLIC_SEED) -> str:
     """Any other seed is for hidden tests, which need no catalogue: the visible test has explained a mistake already."""
-    drawn = folder.exercise.draw(seed)
+    supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
+    drawn = replace(folder.exercise.draw(seed), supplied=supplied)
     if seed != PUBLIC_SEED:
         drawn = replace(drawn, keys={name: replace(key, mistakes=[], terms=[]) for name, key in drawn.keys.items()})
     with authors_fault("A mistake must return results, and every argument must be an array or plain JSON"):

@@ -17,7 +17,7 @@ from ex8.english import named_parts
 from ex8.errors import Ex8Error
 from ex8.judging.keyfile import KEY_FILE, hidden_key_file
 from ex8_staff.exercise.checks import check
-from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 from ex8_staff.exercise.keys import key_text
 from ex8_staff.exercise.new import TEMPLATE
 from ex8_staff.exercise.notebook import CODE_STUB, notebook_text, solved_notebook, student_notebook
@@ -103,9 +103,14 @@ def _prove_solution(course: Path, trial: Path, name: str, points: dict[int, floa
     if lost := [number for number, score in scores.items() if score != points[number]]:
         raise Ex8Error(f"{named_parts(lost)}: the solution does not earn full marks, so nothing was released.")
     cells = json.loads((trial / "autograded/solution" / name / f"{name}.ipynb").read_bytes())["cells"]
-    for output in (output for cell in cells for output in cell.get("outputs", [])):
-        if output["output_type"] == "error":
-            raise Ex8Error(f"The solved notebook raises {output['ename']}: {output['evalue']}. Nothing was released.")
+    for place, cell in enumerate(cells, 1):
+        for error in (output for output in cell.get("outputs", []) if output["output_type"] == "error"):
+            is_missing = error["ename"] in ("FileNotFoundError", "ModuleNotFoundError")
+            raise Ex8Error(
+                f"Nothing was released. In the handout, cell {place} of {SOURCE} raises {error['ename']}: "
+                + error["evalue"]
+                + "\nThe handout has only the files that the exercise `gives`." * is_missing
+            )
 
 
 def _nbgrader(course: Path, *arguments: str) -> None:
