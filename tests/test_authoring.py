@@ -33,7 +33,7 @@ summary.part(7, "Top row", 5, marks=["row"], test=is_a_top_row)
 
 @summary.cases
 def tables(random):
-    yield {"X": np.array([[1.0, 2], [4, 0], [4, 3]])}
+    yield {"X": np.array([[4.0, 2], [1, 0], [4, 3]])}
     yield {"X": random.normal(size=(9, 3))}
 """
 SUMMARY_CELLS = [
@@ -125,7 +125,7 @@ def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, monkeypatch,
         return [name for name in rows["a"] if name.startswith("part")], [row["total"] for row in rows.values()]
 
     save(tmp_path / "class/a.ipynb", [COST, edited(SUMMARY, "LAST", "2")])
-    save(tmp_path / "class/b.ipynb", [GRADIENT, edited(SUMMARY, "LAST", "0")])
+    save(tmp_path / "class/b.ipynb", [GRADIENT, edited(SUMMARY, "LAST", "1")])
     ex8("grade", tmp_path / "class")
     (tmp_path / "class").rename(tmp_path / "gone")
     assert totals() == (["part1", "part2"], ["40", "60"])
@@ -184,7 +184,7 @@ def test_a_faulty_test_of_a_parts_own_is_named(changes, message):
 def test_each_sentence_of_a_test_is_its_own_mistake_and_mixed_up_results_are_named(tmp_path, sandbox):
     add_summary()
     change("exercise.py", "    return bool(", '    return "No such row." if got < 0 else bool(')
-    for name, last in {"a": "0", "b": "0", "c": "-1"}.items():
+    for name, last in {"a": "1", "b": "1", "c": "-1"}.items():
         save(tmp_path / f"class/{name}.ipynb", [edited(SUMMARY, "LAST", last)])
     save(tmp_path / "class/d.ipynb", ["def summary(X):\n    return X.max(0), X.min(), X[:, 0].argmax()"])
     ex8("grade", tmp_path / "class")

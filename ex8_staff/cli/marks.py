@@ -159,13 +159,13 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
     if to == "nbgrader":
         from ex8_staff.exports.nbgrader import write_gradebook
 
-        outcome, place = write_gradebook(file, rows, policy, section), str(file)
+        tally, place = write_gradebook(file, rows, policy, section), str(file)
     else:
         out = out or folder / f"{to}-upload.csv"
         if out.resolve() == file.resolve():
             raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
         target = READERS[to](file, column, policy.folder.column)
-        content, outcome = fill(target, rows, sum(policy.points.values()), section)
+        content, tally = fill(target, rows, sum(policy.points.values()), section)
         write_privately(out, content)
         place = f'{out}, column "{target.sheet.header[target.column]}"'
-    click.echo("\n  ".join([f"Wrote {counted(outcome.written, 'mark')} to {place}.", *outcome.remarks]))
+    click.echo("\n  ".join([f"Wrote {counted(tally.written, 'mark')} to {place}.", *tally.remarks]))

@@ -11,11 +11,11 @@ from sqlalchemy.exc import SAWarning
 from ex8.errors import Ex8Error
 from ex8_staff.course.gradebook import Row
 from ex8_staff.course.policy import Policy
-from ex8_staff.exports.outcome import Outcome
+from ex8_staff.exports.tally import Tally
 
 
-def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -> Outcome:
-    path, outcome = path / "gradebook.db" if path.is_dir() else path, Outcome()
+def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -> Tally:
+    path, tally = path / "gradebook.db" if path.is_dir() else path, Tally()
     name = policy.folder.exercise.name
     with warnings.catch_warnings(), Gradebook(f"sqlite:///{path.resolve()}", _course_id(path, name)) as book:
         warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own use of SQLAlchemy
@@ -30,7 +30,7 @@ def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -
                 f"The parts or points in {path} are not this course's. Release again with the same grader_config.json."
             )
         for row in rows:
-            if outcome.holds_back(row):
+            if tally.holds_back(row):
                 continue
             student = row.id_within(section)
             book.update_or_create_student(student, **({"email": row.student.email} if row.student.email else {}))
@@ -41,12 +41,12 @@ def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -
                     False,
                 )
             book.db.commit()
-            outcome.written += 1
+            tally.written += 1
             if abs(submission.score - (row.mark.total or 0)) > 1e-6:
-                outcome.remarks.append(
+                tally.remarks.append(
                     f"{row.student.id} has a manual grade in nbgrader, so its total is {submission.score:g}."
                 )
-    return outcome
+    return tally
 
 
 def _course_id(path: Path, name: str) -> str:

@@ -8,11 +8,11 @@ from ex8_staff.course.gradebook import Row
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Label, Student
 from ex8_staff.exports.gradebooks import NUMBER, Slot, Target
-from ex8_staff.exports.outcome import Outcome
+from ex8_staff.exports.tally import Tally
 
 
-def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tuple[bytes, Outcome]:
-    sheet, column, outcome = target.sheet, target.column, Outcome()
+def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tuple[bytes, Tally]:
+    sheet, column, tally = target.sheet, target.column, Tally()
     slots: dict[Student, list[Slot]] = {}
     for slot in target.slots:
         slots.setdefault(slot.student, []).append(slot)
@@ -26,34 +26,34 @@ def fill(target: Target, rows: list[Row], full_marks: float, section: str) -> tu
     for row, (found, is_group) in zip(rows, matches, strict=True):
         own = [slot for student in found for slot in slots[student]]
         if not own:
-            outcome.remarks.append(f"Not in the file: {row.student.id}.")
+            tally.remarks.append(f"Not in the file: {row.student.id}.")
         elif any(claims[student] > 1 for student in found) or (len(own) > 1 and not is_group):
             lines = listed(slot.who for slot in own)
-            outcome.remarks.append(f"Ambiguous, so left as it was: {row.student.id} and the line of {lines}.")
-        elif not outcome.holds_back(row):
+            tally.remarks.append(f"Ambiguous, so left as it was: {row.student.id} and the line of {lines}.")
+        elif not tally.holds_back(row):
             for slot in own:
                 if why := slot.locked or _out_of_date(row, slot):
-                    outcome.remarks.append(f"Left as it was: {row.student.id} {why}.")
+                    tally.remarks.append(f"Left as it was: {row.student.id} {why}.")
                     continue
                 before, mark = (
                     slot.line[column],
                     f"{(row.mark.total or 0) / full_marks * (slot.maximum or full_marks):.2f}",
                 )
                 if NUMBER.fullmatch(before) and float(before.replace(",", ".")) != float(mark):
-                    outcome.remarks.append(f"Replaced: {row.student.id} had {before}, and now has {mark}.")
+                    tally.remarks.append(f"Replaced: {row.student.id} had {before}, and now has {mark}.")
                 sheet.set(slot.line, column, mark.replace(".", decimal))
                 marked.append(slot.line)
-    outcome.written = len(marked)
-    outcome.remarks += [f"Not in the course: {slot.who}." for slot in target.slots if not claims[slot.student]]
+    tally.written = len(marked)
+    tally.remarks += [f"Not in the course: {slot.who}." for slot in target.slots if not claims[slot.student]]
     if not claims:
-        outcome.remarks.append("No id matched. Run ex8 roster on this file, or name its section with --section.")
+        tally.remarks.append("No id matched. Run ex8 roster on this file, or name its section with --section.")
     if any(slot.maximum is None for slot in target.slots):
-        outcome.remarks.append(f"The file gives no maximum, so the marks are out of {full_marks:g}.")
+        tally.remarks.append(f"The file gives no maximum, so the marks are out of {full_marks:g}.")
     if target.columns is None:
-        return sheet.to_bytes(), outcome
+        return sheet.to_bytes(), tally
     return sheet.to_bytes(
         [sheet.header, *target.lines, *sorted(marked, key=lambda line: line.number)], target.columns
-    ), outcome
+    ), tally
 
 
 def _out_of_date(row: Row, slot: Slot) -> str:

@@ -30,15 +30,15 @@ Entries = dict[str, list[File]]  # the files under each name in one folder
 
 
 @dataclass(frozen=True)
-class Entry:
+class Download:
     label: Label
     file: str | None  # the student's own name for it; empty for a folder, and None for the system's receipt
 
 
-def read_names(entries: Entries) -> dict[str, Entry]:
+def read_names(entries: Entries) -> dict[str, Download]:
     """Those that a system wrote. A student names only the end of an entry, so the commonest reading wins."""
-    readers: list[Callable[[Entries], dict[str, Entry]]] = [_moodle, _blackboard, _brightspace, _canvas]
-    found: dict[str, Entry] = {}
+    readers: list[Callable[[Entries], dict[str, Download]]] = [_moodle, _blackboard, _brightspace, _canvas]
+    found: dict[str, Download] = {}
     for reading in sorted((reader(entries) for reader in readers), key=len, reverse=True):
         found = reading | found
     return found
@@ -48,7 +48,7 @@ def _matches(pattern: re.Pattern[str], names: Iterable[str]) -> dict[str, re.Mat
     return {name: match for name in names if (match := pattern.fullmatch(name))}
 
 
-def _canvas(entries: Entries) -> dict[str, Entry]:
+def _canvas(entries: Entries) -> dict[str, Download]:
     named = {
         entry: match for entry, match in _matches(CANVAS, entries).items() if not re.search("[A-Z]", match["name"])
     }
@@ -67,23 +67,23 @@ def _canvas(entries: Entries) -> dict[str, Entry]:
     }
     late = {labels[entry] for entry, match in matches.items() if match["late"]}
     return {
-        entry: Entry(
+        entry: Download(
             replace(label, handed_in=LATE * (label in late)), CANVAS_REPEAT.sub("", matches[entry]["file"] or entry)
         )
         for entry, label in labels.items()
     }
 
 
-def _moodle(entries: Entries) -> dict[str, Entry]:
+def _moodle(entries: Entries) -> dict[str, Download]:
     found = {}
     for entry, match in _matches(MOODLE, entries).items():
         name, number = match["name"], match["id"] or ""
         label = Label(f"{name}_{number}" if number else name, "moodle", number, name, UNKNOWN)
-        found[entry] = Entry(label, match["file"] or "")
+        found[entry] = Download(label, match["file"] or "")
     return found
 
 
-def _blackboard(entries: Entries) -> dict[str, Entry]:
+def _blackboard(entries: Entries) -> dict[str, Download]:
     """A title and a username may both hold underscores. Only a receipt says where one ends."""
     matches, names, titles = _matches(BLACKBOARD, entries), {}, set()
     for entry, match in matches.items():
@@ -99,14 +99,14 @@ def _blackboard(entries: Entries) -> dict[str, Entry]:
         title = max((title for title in titles if head.startswith(title)), key=len, default="")
         username = head.removeprefix(title) if title or head.count("_") != 1 else head.partition("_")[2]
         time = read_time(f"{match['day']} {match['time'].replace('-', ':')}")
-        found[entry] = Entry(Label(username, "blackboard", username, names.get(username, ""), time), match["file"])
+        found[entry] = Download(Label(username, "blackboard", username, names.get(username, ""), time), match["file"])
     return found
 
 
-def _brightspace(entries: Entries) -> dict[str, Entry]:
+def _brightspace(entries: Entries) -> dict[str, Download]:
     found = {}
     for entry, match in _matches(BRIGHTSPACE, entries).items():
         time = read_time(f"{match['day']} {match['hour']}:{match['minute']}{match['half'] or ''}")
         label = Label(f"{match['name']}_{match['id']}", "brightspace", match["id"], match["name"], time)
-        found[entry] = Entry(label, match["file"] or "")
+        found[entry] = Download(label, match["file"] or "")
     return found

@@ -21,7 +21,7 @@ from ex8_staff.submissions.contents import (
     stem,
     with_supplied_marked,
 )
-from ex8_staff.submissions.downloads import Entries, Entry, read_names
+from ex8_staff.submissions.downloads import Download, Entries, read_names
 from ex8_staff.submissions.files import CHECKPOINTS, File, Parts, Unreadable, shown, walk
 from ex8_staff.textfiles import decode
 
@@ -179,7 +179,7 @@ class _Finder:
     def _has_students(self, files: list[File], depth: int) -> bool:
         return any(self.known.is_student(stem(name)) for name in self._entries(files, depth))
 
-    def _downloaded(self, downloaded: dict[str, Entry], entries: Entries, depth: int) -> Iterator[Found]:
+    def _downloaded(self, downloaded: dict[str, Download], entries: Entries, depth: int) -> Iterator[Found]:
         found: dict[Label, Found] = {}
         for name, entry in downloaded.items():
             inside = entries[name]

@@ -12,7 +12,7 @@ WHY_HELD = {
 
 
 @dataclass
-class Outcome:
+class Tally:
     written: int = 0
     remarks: list[str] = field(default_factory=list)
 
