@@ -1,5 +1,6 @@
 """The Grader that students use in the notebook."""
 
+import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +12,12 @@ from ex8.config import FILE_NAME, Config, home, load_config
 from ex8.english import named_parts
 from ex8.errors import Ex8Error
 from ex8.judging.judge import grader_fault, judge
+from ex8.judging.key import Key
 from ex8.judging.keyfile import own_assignment
 from ex8.judging.verdict import Finding, Verdict
+from ex8.lines.search import find_lines
+from ex8.lines.source import excerpts_of
+from ex8.lines.verdicts import wanting_lines, with_lines
 from ex8.parts import Part
 from ex8.report import Report
 from ex8.submitting.client import NotSubmitted, submit
@@ -131,10 +136,17 @@ class Grader:
                 key = (own_assignment(hidden) if hidden else self._assignment).keys[name]
                 function = self._entries[parts[0].number].function
                 run = attempt(function, key.task, key.inputs, config.time_limit_seconds, key.order)
-                verdicts += judge(key, run, parts, points)
+                own = judge(key, run, parts, points)
+                verdicts += own if hidden else _pointing_at_lines(own, function, key)
             except Exception as error:
                 verdicts += grader_fault(error, parts, points)
         return sorted(verdicts, key=lambda verdict: verdict.part)
+
+
+def _pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:
+    if not (parts := wanting_lines(verdicts)) or not inspect.isfunction(function):
+        return verdicts
+    return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts))
 
 
 def _differences(here: list[Verdict], there: list[Verdict]) -> list[str]:

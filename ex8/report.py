@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from jinja2 import Template
 
 from ex8.english import named_parts, number
-from ex8.judging.verdict import Example, Finding, Grid, Verdict
+from ex8.judging.verdict import MAX_LINES, Example, Finding, Grid, Line, Verdict
 from ex8.kernel import current_kernel
 
 WIDTH = 100
@@ -36,7 +36,9 @@ class Report:
         groups: dict[str, tuple[list[int], Finding]] = {}
         for verdict in self.verdicts:
             for finding in verdict.findings:
-                groups.setdefault(finding.cause, ([], finding))[0].append(verdict.part)
+                parts, first = groups.get(finding.cause, ([], finding))
+                lines = {(line.place, line.number): line for line in (*first.lines, *finding.lines)}
+                groups[finding.cause] = [*parts, verdict.part], replace(first, lines=[*lines.values()][:MAX_LINES])
         return list(groups.values())
 
     def text(self) -> str:
@@ -47,6 +49,8 @@ class Report:
         for parts, finding in self.findings():
             lines += ["", _wrapped(f"{named_parts(parts)}: {finding.cause}")]
             lines += [textwrap.indent(finding.trace, "  ")] if finding.trace else []
+            for remark, own in by_remark(finding.lines).items():
+                lines += [*(f"  {line.place}, line {line.number}:  {line.text}" for line in own), f"    {remark}"]
             lines += [_wrapped(f"  Hint: {finding.hint}")] if finding.hint else []
             lines += [_wrapped(f"  Deeper hint: {finding.deeper}")] if self.deeper and finding.deeper else []
             lines += _example_text(finding.example, finding.cause) if finding.example else []
@@ -57,7 +61,7 @@ class Report:
         return "\n".join(lines)
 
     def html(self) -> str:
-        return _template().render(report=self, named_parts=named_parts)
+        return _template().render(report=self, named_parts=named_parts, by_remark=by_remark)
 
     def rows(self) -> list[tuple[str, str, str]]:
         def points(verdict: Verdict) -> str:
@@ -74,6 +78,10 @@ class Report:
 
     def all_notes(self) -> list[str]:
         return list(dict.fromkeys([*(note for verdict in self.verdicts for note in verdict.notes), *self.notes]))
+
+
+def by_remark(lines: list[Line]) -> dict[str, list[Line]]:
+    return {line.remark: [other for other in lines if other.remark == line.remark] for line in lines}
 
 
 @cache

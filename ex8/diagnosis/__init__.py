@@ -19,7 +19,10 @@ def diagnose(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status, 
         for draft in drafts[part]:
             if draft.cause not in finished:
                 alike = [other for found in drafts.values() for other in found if other.cause == draft.cause]
-                finished[draft.cause] = _finished(evidence, part, draft, listed(dict.fromkeys(o.where for o in alike)))
+                # A part that builds on an earlier one needs that one's hints until it passes.
+                basic = next(other for other in failed if other.outputs == part.outputs)
+                where = listed(dict.fromkeys(other.where for other in alike))
+                finished[draft.cause] = _finished(evidence, part, draft, where, basic)
     return {
         part.number: (_status(found), [finished[cause] for cause in dict.fromkeys(draft.cause for draft in found)])
         for part, found in drafts.items()
@@ -41,12 +44,12 @@ def _status(findings: list[Finding]) -> Status:
     return statuses.pop() if len(statuses) == 1 else "wrong"
 
 
-def _finished(evidence: Evidence, part: Part, draft: Finding, where: str) -> Finding:
+def _finished(evidence: Evidence, part: Part, draft: Finding, where: str, basic: Part) -> Finding:
     cause = draft.cause.replace("{where}", where)
     return replace(
         draft,
         cause="T" + cause[1:] if cause.startswith("the ") else cause,
-        hint=evidence.key.hints.get(draft.name) or draft.hint or part.hint,
-        deeper=draft.deeper or part.deeper,
+        hint=evidence.key.hints.get(draft.name) or draft.hint or basic.hint,
+        deeper=draft.deeper or basic.deeper,
         example=None if draft.case is None else example(evidence, part, draft.case),
     )

@@ -66,6 +66,7 @@ class Key:
     traits: Callable[[Case], list[str]] = lambda case: []  # each completes "That happens only when ..."
     hooks: dict[str, Hook] = field(default_factory=dict)  # "show", "explain", and "test 2" for part 2's own test
     hints: dict[str, str] = field(default_factory=dict)  # in place of the engine's own, by the name of a finding
+    stub: frozenset[str] = frozenset()  # its lines, without comments or spaces
 
     @property
     def inputs(self) -> list[Inputs]:

@@ -74,7 +74,14 @@ def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
         ]
         clues = {"mistakes": list(map(with_outputs, key.mistakes)), "terms": list(map(with_outputs, key.terms))}
         hooks = {name: source_of(hook) for name, hook in key.hooks.items()}
-        return {"task": asdict(key.task), "cases": cases, **clues, "hooks": hooks, "hints": key.hints}
+        return {
+            "task": asdict(key.task),
+            "cases": cases,
+            **clues,
+            "hooks": hooks,
+            "hints": key.hints,
+            "stub": sorted(key.stub),
+        }
 
     fetch = assignment.fetch_data and source_of(assignment.fetch_data)
     whole = {"name": assignment.name, "keys": list(map(written, assignment.keys.values())), "fetch_data": fetch}
@@ -108,6 +115,7 @@ def _key(raw: dict[str, Any]) -> Key:
         lambda case: raw["cases"][case.number]["traits"],
         {name: _hook(source) for name, source in raw["hooks"].items()},
         raw["hints"],
+        frozenset(raw["stub"]),
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+MAX_LINES = 3  # that a part points at
 Status = Literal["passed", "wrong", "not attempted", "could not run", "grader fault", "set by staff"]
 
 
@@ -26,6 +27,17 @@ class Example:
     remark: str = ""
 
 
+@dataclass(frozen=True)
+class Line:
+    """One of the student's own, to look at."""
+
+    place: str  # a cell or a file
+    number: int
+    text: str
+    remark: str
+    table: str = ""  # the result that it spoils
+
+
 @dataclass
 class Finding:
     """One thing that is wrong. Parts that it sinks together hold equal findings."""
@@ -40,6 +52,7 @@ class Finding:
     where: str = ""  # the result that it is about, which `{where}` in a cause stands for
     case: int | None = None  # the smallest that shows it
     status: Status = "wrong"
+    lines: list[Line] = field(default_factory=list)
 
 
 @dataclass

@@ -125,7 +125,7 @@ def assign(name: str | None, students: tuple[str, ...], undo: bool, nobody: bool
 
 @click.command()
 @click.argument("file", type=EXISTING, required=False)
-@click.option("--to", type=click.Choice(["csv", *EXPORT_NEEDS], case_sensitive=False), required=True)
+@click.option("--to", type=click.Choice(["csv", "json", *EXPORT_NEEDS], case_sensitive=False), required=True)
 @COURSE
 @click.option("--column", help="The assignment's column in FILE, if that is not clear.")
 @section_option("FILE is the gradebook of this section alone.")
@@ -135,16 +135,17 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
 
     FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
     """
+    from ex8_staff.course.gradebook import Gradebook
     from ex8_staff.course.policy import Policy
     from ex8_staff.exports.gradebooks import READERS
     from ex8_staff.exports.upload import fill
-    from ex8_staff.reports.folder import grades_csv
+    from ex8_staff.reports.folder import grades_csv, grades_json
     from ex8_staff.textfiles import write_privately
 
-    if to != "csv" and not file:
+    if to in EXPORT_NEEDS and not file:
         raise click.UsageError(f"Name {EXPORT_NEEDS[to]}: ex8 export FILE --to {to}")
-    if (to == "csv" and file) or (to == "nbgrader" and out):
-        raise click.UsageError(f"--to {to} takes no {'FILE' if to == 'csv' else '--out'}.")
+    if (to not in EXPORT_NEEDS and file) or (to == "nbgrader" and out):
+        raise click.UsageError(f"--to {to} takes no {'--out' if to == 'nbgrader' else 'FILE'}.")
     if out and not out.resolve().parent.is_dir():
         raise Ex8Error(f"There is no folder {out.parent}.")
     course = open_course(folder)
@@ -152,7 +153,9 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
     if section and not (rows := [row for row in rows if row.is_in(section)]):
         raise Ex8Error(f"The course has no section {section!r}.")
     if not file:
-        if out:
+        if to == "json":
+            write_privately(out := out or folder / "grades.json", grades_json(Gradebook(course), rows))
+        elif out:
             write_privately(out, grades_csv(rows, policy.points))
         click.echo(f"Wrote {counted(len(rows), 'row')} to {out or folder / 'grades.csv'}.")
         return

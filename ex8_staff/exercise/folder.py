@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
@@ -64,17 +65,26 @@ class ExerciseFolder:
         return {name: self.given_files[name].read_text(encoding="utf-8").rstrip() for name in names}
 
     @cached_property
-    def given_cells(self) -> dict[str, str]:
-        """The code cells that students need not change: their sources, now and in earlier handouts, and names."""
+    def _code_cells(self) -> list[dict[str, Any]]:
         try:
-            cells = [
-                cell for cell in json.loads((self.path / SOURCE).read_bytes())["cells"] if cell["cell_type"] == "code"
-            ]
+            cells = json.loads((self.path / SOURCE).read_bytes())["cells"]
+            return [cell for cell in cells if cell["cell_type"] == "code"]
         except (OSError, ValueError, LookupError, TypeError):
             raise Ex8Error(f"{self.path / SOURCE} is missing, or is not a notebook.") from None
+
+    def stub(self, function: str) -> frozenset[str]:
+        """The lines that students are given of it, without comments or spaces."""
+        sources = ("".join(cell["source"]) for cell in self._code_cells)
+        text = "\n".join(source for source in sources if f"def {function}(" in source and "BEGIN SOLUTION" in source)
+        text = re.sub(r'(?s)BEGIN SOLUTION.*?(END SOLUTION|\Z)|""".*?"""', "", text)
+        return frozenset("".join(line.partition("#")[0].split()) for line in text.split("\n"))
+
+    @cached_property
+    def given_cells(self) -> dict[str, str]:
+        """The code cells that students need not change: their sources, now and in earlier handouts, and names."""
         return {
             source.rstrip(): str(cell.get("id", ""))
-            for cell in cells
+            for cell in self._code_cells
             for source in ("".join(cell["source"]), *cell["metadata"].get("ex8", {}).get("earlier", []))
             if "BEGIN SOLUTION" not in source
         }

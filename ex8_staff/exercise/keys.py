@@ -4,12 +4,13 @@ import ast
 import inspect
 import textwrap
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from ex8.calling.namespace import nested_codes
 from ex8.errors import Ex8Error
 from ex8.judging.key import Hook
-from ex8.judging.keyfile import to_text
+from ex8.judging.keyfile import Assignment, to_text
 from ex8_staff.exercise.definition import Function, authors_fault
 from ex8_staff.exercise.folder import ExerciseFolder
 
@@ -18,12 +19,24 @@ PUBLIC_SEED = "self-check"
 
 def key_text(folder: ExerciseFolder, seed: str = PUBLIC_SEED) -> str:
     """Any other seed is for hidden tests, which need no catalogue: the visible test has explained a mistake already."""
+    return _text(folder, seed, list(folder.exercise.tasks), with_catalogue=seed == PUBLIC_SEED)
+
+
+@lru_cache(maxsize=32)
+def search_key_text(folder: ExerciseFolder, function: str) -> str:
+    """One function's public cases, on one line."""
+    return _text(folder, PUBLIC_SEED, [function], with_catalogue=False).rstrip()
+
+
+def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogue: bool) -> str:
+    exercise = folder.exercise
+    keys = {name: replace(exercise.functions[name].draw(seed), stub=folder.stub(name)) for name in functions}
+    if not with_catalogue:
+        keys = {name: replace(key, mistakes=[], terms=[]) for name, key in keys.items()}
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
-    drawn = replace(folder.exercise.draw(seed), supplied=supplied)
-    if seed != PUBLIC_SEED:
-        drawn = replace(drawn, keys={name: replace(key, mistakes=[], terms=[]) for name, key in drawn.keys.items()})
+    whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied)
     with authors_fault("A mistake must return results, and every argument must be an array or plain JSON"):
-        return to_text(drawn, lambda hook: _source(hook, folder))
+        return to_text(whole, lambda hook: _source(hook, folder))
 
 
 def _source(hook: Hook, folder: ExerciseFolder) -> str:

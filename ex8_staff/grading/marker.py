@@ -10,6 +10,7 @@ from ex8.english import clipped, listed, named_parts
 from ex8.judging.judge import grader_fault, judge, notes_on
 from ex8.judging.verdict import Verdict
 from ex8_staff.course.records import Question
+from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.standard import Standard
 from ex8_staff.grading.trial import Document, Trial
 from ex8_staff.sandbox.protocol import Attempt
@@ -57,7 +58,8 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
             return replace(result, notes=[] if work.problems else ["No file was submitted."])
         if not result.questions:
             result.ask(trial.lost, f"{found[0].name} defines none of the functions. Is it the wrong file?")
-    _add_verdicts(result, trial, found)
+    for attempt, parts in _add_verdicts(result, trial, found):
+        result.verdicts = pointing_at_lines(result.verdicts, attempt, parts, standard.folder, sandbox)
     if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
         result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     result.ask(trial.lost if work.problems else [], _sentence(work.problems))
@@ -111,7 +113,8 @@ def _ran_out_of_time(attempt: Attempt) -> bool:
     return any(failure and failure.kind == "timeout" for failure in failures)
 
 
-def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> None:
+def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> list[tuple[Attempt, list[int]]]:
+    """Returns the wrong attempts that the verdicts are about, each with its parts."""
     keys, parts, points = trial.standard.keys, trial.standard.parts, trial.standard.points
     judged: dict[int, dict[int, Verdict]] = {}
 
@@ -131,6 +134,7 @@ def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> None:
         for name in keys
     }
     elsewhere: dict[str, list[int]] = {}
+    wrong: dict[int, tuple[Attempt, list[int]]] = {}
     for number, part in parts.items():
         if number in trial.earned:
             document, attempt = trial.earned[number]
@@ -148,11 +152,13 @@ def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> None:
             default=undefined[part.function],
         )
         result.verdicts.append(verdict_on(shown, number))
+        wrong.setdefault(id(shown), (shown, []))[1].append(number)
         for attempt in (attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is shown):
             if doubt := _doubt(attempt, verdict_on(attempt, number)):
                 result.ask([number], doubt)
                 result.retry = True
     result.notes += [f"{named_parts(own)}: earned by {name}." for name, own in elsewhere.items()]
+    return list(wrong.values())
 
 
 def _code(attempt: Attempt) -> str:

@@ -1,11 +1,13 @@
 """Writes grades.csv, report.html and the feedback pages into the course folder."""
 
 import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
 
 from ex8.english import number
+from ex8.judging.verdict import Verdict
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.store import Course
@@ -19,6 +21,26 @@ def grades_csv(rows: list[Row], parts: Iterable[int]) -> bytes:
     header = ["student", *(f"part{part}" for part in parts), "total", "status", "note"]
     lines = ([r.student.id, *map(number, [*r.mark.points.values(), r.mark.total]), r.mark.status, r.note] for r in rows)
     return csv_bytes([header, *lines])
+
+
+def grades_json(book: Gradebook, rows: list[Row]) -> bytes:
+    """The rows of grades.csv, each with its feedback."""
+    feedback = book.feedback(rows)
+
+    def part(verdict: Verdict) -> dict[str, object]:
+        findings = [
+            {"cause": own.cause, "hint": own.hint, "trace": own.trace, "lines": list(map(vars, own.lines))}
+            for own in verdict.findings
+        ]
+        plain = {name: getattr(verdict, name) for name in ("part", "title", "status", "worth")}
+        return plain | {"points": verdict.counted, "findings": findings}
+
+    students = [
+        {"student": row.student.id, "total": row.mark.total, "status": row.mark.status, "note": row.note}
+        | {"parts": list(map(part, feedback[row.student.id]))}
+        for row in rows
+    ]
+    return json.dumps(students, indent=1).encode()
 
 
 def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ex8.english import counted, listed, named_parts, number
-from ex8.judging.verdict import Finding, Verdict
+from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.parts import Part
 from ex8.report import Report
 from ex8_staff.course import ledger
@@ -53,6 +53,7 @@ class CommonMistake:
     finding: Finding
     parts: str
     code: dict[str, str]  # by student
+    lines: dict[str, list[Line]]
 
 
 def render(template: str, **values: Any) -> str:
@@ -136,12 +137,19 @@ def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMi
         for verdict in verdicts:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
-                    kind = finding.cause if finding.name.startswith("raised") else finding.name
-                    seen[parts[verdict.part].function, kind].append((student, verdict, finding))
+                    seen[parts[verdict.part].function, _kind(finding)].append((student, verdict, finding))
     mistakes = []
     for cases in seen.values():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]
         finding = next(finding for _, _, finding in cases if finding.cause == usual)
         sunk = named_parts({verdict.part for _, verdict, _ in cases})
-        mistakes.append(CommonMistake(finding, sunk, {student: verdict.code for student, verdict, _ in cases}))
+        lines = {student: own.lines for student, _, own in cases if own.lines}
+        mistakes.append(CommonMistake(finding, sunk, {student: verdict.code for student, verdict, _ in cases}, lines))
     return sorted(mistakes, key=lambda mistake: -len(mistake.code))
+
+
+def _kind(finding: Finding) -> str:
+    """Where the cause says only which numbers are off, what is wrong on the line tells mistakes apart."""
+    if finding.name.startswith("raised"):
+        return finding.cause
+    return finding.name if finding.named or not finding.lines else f"{finding.name} {finding.lines[0].remark}"

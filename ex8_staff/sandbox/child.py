@@ -16,11 +16,12 @@ from pydantic_core import from_json, to_json  # several times quicker with numbe
 from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
 from ex8.calling.attempt import attempt, quietly, signature_mismatch
 from ex8.calling.namespace import globals_read
+from ex8.judging.verdict import Line
 from ex8.parts import Inputs, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.notebook import Notebook
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply, Search
 from ex8_staff.sandbox.statements import ANY_NAME
 
 
@@ -28,12 +29,27 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
     random.seed(0)  # here, because a fork reseeds it
     replies.write(READY)
     replies.flush()
-    raw, inputs = from_json(requests.readline()), from_json(requests.readline())
+    raw, second = from_json(requests.readline()), requests.readline()
+    if "code" in raw:
+        replies.write(to_json(Message(finished=True, lines=_search(Search(**raw), second))) + b"\n")
+        return replies.flush()
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
     _move_in(job.modules)
     with quietly():
-        _Session(job, handout, inputs, requests, replies).run()
+        _Session(job, handout, from_json(second), requests, replies).run()
+
+
+def _search(search: Search, key_text: bytes) -> dict[int, list[Line]]:
+    from ex8.judging.keyfile import from_text  # these load only once someone's work is wrong
+    from ex8.lines.search import find_lines
+    from ex8.lines.source import Excerpt
+
+    _move_in({})  # a key's hooks may import the handout's modules
+    [key] = from_text(key_text).keys.values()
+    places = ((place.partition(", line "), text) for place, text in search.code)
+    excerpts = [Excerpt(place, int(first or 1), text) for (place, _, first), text in places]
+    return find_lines(excerpts, search.name, key, search.parts)
 
 
 def _move_in(modules: dict[str, str]) -> None:

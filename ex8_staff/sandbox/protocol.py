@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.calling.answers import Failure, Run
+from ex8.judging.verdict import Line
 from ex8.parts import Task
 
 READY = b"ready\n"
@@ -47,6 +48,15 @@ class Job:
 
 
 @dataclass
+class Search:
+    """In place of a Job, once the marks are settled. The handout's own key follows it, and no other."""
+
+    code: list[tuple[str, str]]  # as an Attempt has it
+    name: str
+    parts: list[int]
+
+
+@dataclass
 class Attempt:
     """What one of the student's functions does, as it stands after some cell."""
 
@@ -71,4 +81,5 @@ class Message:
     attempt: Attempt | None = None
     loaded: list[str] = field(default_factory=list)
     finished: bool = False
+    lines: dict[int, list[Line]] = field(default_factory=dict)  # what a Search found, by part
     passed_over: bool = False  # there is code that a generous run would add

@@ -14,15 +14,17 @@ from pydantic import TypeAdapter
 
 from ex8.calling.answers import Failure
 from ex8.errors import Ex8Error
+from ex8.judging.verdict import Line
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Reply
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Reply, Search
 from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
 MEMORY_BYTES = 2**30
 MAX_MESSAGE_BYTES = 2 * 2**20
 MAX_MESSAGES = 100_000
 MAX_CRASHES = 10
+SEARCH_SECONDS = 20
 START_SECONDS = 60
 WATCH_SECONDS = 0.05
 MESSAGE = TypeAdapter(Message)
@@ -122,7 +124,18 @@ class Sandbox:
             job = replace(job, fatal=job.fatal | {last.step: failure})
         raise Stopped(f"Python kept stopping while it ran ({failure.message})")
 
-    def _converse(self, child: Child, job: Job, inputs: str, judge: Judge) -> tuple[Message, bool]:
+    def search(self, search: Search, key_text: str) -> dict[int, list[Line]]:
+        """In a child of its own. Whatever becomes of that child, the worst is that no line is found."""
+        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"}
+        try:
+            child = self._running_child()
+            self._due = child, time.monotonic() + SEARCH_SECONDS
+            return self._converse(child, search, key_text, lambda _: Reply([], []))[0].lines
+        finally:
+            self._due = None
+            self.reset()
+
+    def _converse(self, child: Child, job: Job | Search, inputs: str, judge: Judge) -> tuple[Message, bool]:
         """The child's last step or its farewell, and whether it broke the protocol."""
 
         def send(text: str) -> None:

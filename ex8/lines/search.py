@@ -1,0 +1,77 @@
+"""Tries edits until each wrong result has one that mends it. The budget is in steps, so any machine says the same."""
+
+import ast
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from ex8.calling.attempt import quietly
+from ex8.calling.timelimit import TimeUp, call_within
+from ex8.judging.key import Key
+from ex8.judging.verdict import MAX_LINES, Line
+from ex8.lines.bench import Bench, OutOfSteps
+from ex8.lines.edits import Edit
+from ex8.lines.goals import Goal, Goals
+from ex8.lines.rounds import rounds
+from ex8.lines.source import Excerpt
+
+MAX_TRIALS, MAX_STEPS = 2000, 200_000
+MAX_CHARACTERS = 20_000
+TRIAL_SECONDS, MAX_SECONDS = 0.5, 3  # of CPU time, for what steps cannot count, such as one huge product
+Mends = dict[tuple[Excerpt, tuple[int, ...]], tuple[Edit, set[Goal]]]  # the best edit at each place
+
+
+def find_lines(excerpts: list[Excerpt], name: str, key: Key, parts: list[int]) -> dict[int, list[Line]]:
+    """For those of the parts where it is sure. Whatever goes wrong here, it then just points at nothing."""
+    found: dict[int, list[Line]] = {}
+    if sum(len(excerpt.text) for excerpt in excerpts) <= MAX_CHARACTERS:
+        with quietly(), suppress(Exception, TimeUp, OutOfSteps):
+            _search(call_within(TRIAL_SECONDS, lambda: Bench(excerpts, key.task, name)), key, parts, found)
+    return found
+
+
+def _search(bench: Bench, key: Key, parts: list[int], found: dict[int, list[Line]]) -> None:
+    def is_given(excerpt: Excerpt, number: int) -> bool:
+        return "".join(excerpt.line(number).partition("#")[0].split()) in key.stub
+
+    work = (ast.Assign, ast.AugAssign, ast.Return)
+    if all(is_given(own, s.lineno) for f, own in bench.functions.items() for s in ast.walk(f) if isinstance(s, work)):
+        return
+    wanted, trials, end = [p for p in key.task.parts if p.number in parts], 0, time.process_time() + MAX_SECONDS
+    goals = call_within(MAX_SECONDS, lambda: Goals(bench, key, wanted))
+    for one_round in zip(*(rounds(f, partial(is_given, own)) for f, own in bench.functions.items()), strict=True):
+        mends: Mends = {}
+        for function, edit in (
+            (f, edit) for f, edits in zip(bench.functions, one_round, strict=True) for edit in edits
+        ):
+            if not goals.open or trials > MAX_TRIALS or bench.steps > MAX_STEPS or time.process_time() > end:
+                break
+            place = bench.functions[function], edit.lines
+            if (best := len(mends[place][1]) if place in mends else 0) < len(goals.open):
+                trials += 1
+                with bench.edited(function, edit), suppress(Exception, TimeUp, OutOfSteps):
+                    if met := call_within(TRIAL_SECONDS, partial(goals.met_now, best + 1)):
+                        mends[place] = edit, met
+        for goal, lines in _settled(mends, goals):
+            shown = {(line.place, line.number): line for line in (*lines, *found.get(goal.part.number, []))}
+            if len(shown) <= MAX_LINES:  # more would be a guess
+                found[goal.part.number] = [shown[place] for place in sorted(shown)]
+
+
+def _settled(mends: Mends, goals: Goals) -> Iterator[tuple[Goal, list[Line]]]:
+    """Edits that mend the most come first, since what they mend needs no other. Their goals are closed."""
+    while best := max((met & goals.open.keys() for _, met in mends.values()), key=len, default=None):
+        equals = [(own, edit) for (own, _), (edit, met) in mends.items() if met & goals.open.keys() == best]
+        fewest = min(len(edit.lines) for _, edit in equals)
+        for goal in [goal for goal in goals.open if goal in best]:
+            del goals.open[goal]
+            yield (
+                goal,
+                [
+                    Line(own.place, own.first_line + number - 1, own.line(number).strip(), edit.remark, goal.table)
+                    for own, edit in equals
+                    for number in edit.lines
+                    if len(edit.lines) == fewest
+                ],
+            )

@@ -1,0 +1,30 @@
+"""Has a confined child look for the lines to point at, once the marks are settled."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ex8.english import clipped
+from ex8.errors import Ex8Error
+from ex8.judging.verdict import MAX_LINES, Line, Verdict
+from ex8.lines.verdicts import wanting_lines, with_lines
+from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.exercise.keys import search_key_text
+from ex8_staff.sandbox.protocol import Attempt, Search
+from ex8_staff.sandbox.runner import Sandbox
+
+
+def pointing_at_lines(
+    verdicts: list[Verdict], attempt: Attempt, parts: list[int], folder: ExerciseFolder, sandbox: Sandbox
+) -> list[Verdict]:
+    ran = all(not answer.failure for answer in attempt.run.answers[:1])
+    if ran and attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
+        with suppress(Ex8Error, ChildProcessError):
+            found = sandbox.search(Search(attempt.code, attempt.name, wanted), search_key_text(folder, attempt.task))
+            return with_lines(verdicts, {part: list(map(_bounded, found.get(part, [])[:MAX_LINES])) for part in wanted})
+    return verdicts
+
+
+def _bounded(line: Line) -> Line:
+    """Student code ran in the child that sent it."""
+    place, text, remark, table = (clipped(own) for own in (line.place, line.text, line.remark, line.table))
+    return replace(line, place=place, text=text, remark=remark, table=table)
