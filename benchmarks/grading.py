@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import random
 import sys
 import tempfile
 import time
@@ -11,8 +12,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from benchmarks.machine import describe, measured
+from benchmarks.mutants import mutants
 from ex8.parts import Inputs
-from tests.support import EX8, RIGHT, TASKS, define, draw_keys, ex8, starting_with, table
+from tests.support import EX8, PUBLIC_KEYS, RIGHT, TASKS, define, draw_keys, ex8, mark, starting_with, table
 
 # Plain loops in cofiCostFunc are left out: they would slow the training that only nbgrader runs.
 USUAL = [
@@ -24,13 +26,21 @@ USUAL = [
 QUICK = [[RIGHT["gaussian-vectorised"]], [RIGHT["threshold-midpoints"]], [RIGHT["cofi-vectorised"]]]
 
 
-def write_class(release: Path, submitted: Path, count: int, styles: list[list[str]] = USUAL) -> list[list[str]]:
-    """Solved handouts with their saved pictures, no two with the same code. Returns each one's three functions."""
+def write_class(
+    release: Path, submitted: Path, count: int, styles: list[list[str]] = USUAL, wrong: int = 0
+) -> list[list[str]]:
+    """Solved handouts with their saved pictures, no two with the same code. Returns each one's three functions.
+
+    In `wrong` of every ten, one function is a mutant that loses points.
+    """
     notebook = nbformat.read(release / "ex8/ex8.ipynb", 4)
     cells = [next(cell for cell in notebook.cells if cell.id == name) for name in TASKS]
     solutions = []
     for number, functions in zip(range(count), itertools.cycle(itertools.product(*styles))):
         solutions.append([starting_with(function, f"author = {number}") for function in functions])
+        if number % 10 >= 10 - wrong:
+            which = number // 10 % 3
+            solutions[-1][which] = starting_with(wrong_mutant(functions[which], number), f"author = {number}")
         for cell, function in zip(cells, solutions[-1], strict=True):
             cell.source = function
         if not number:
@@ -38,6 +48,11 @@ def write_class(release: Path, submitted: Path, count: int, styles: list[list[st
         (folder := submitted / f"student-{number:04}" / "ex8").mkdir(parents=True)
         (folder / "ex8.ipynb").write_text(nbformat.v4.writes(notebook), encoding="utf-8")
     return solutions
+
+
+def wrong_mutant(code: str, seed: int) -> str:
+    shuffled = random.Random(seed).sample(every := mutants(code), len(every))
+    return next(mutant for mutant in shuffled if "wrong" in {verdict.status for verdict in mark(mutant, PUBLIC_KEYS)})
 
 
 def own_code_seconds(solutions: list[list[str]], cases: dict[str, list[Inputs]]) -> float:
@@ -52,10 +67,10 @@ def own_code_seconds(solutions: list[list[str]], cases: dict[str, list[Inputs]])
     return time.process_time() - started
 
 
-def graded(folder: Path, size: int) -> tuple[float, float, float]:
+def graded(folder: Path, right: int) -> tuple[float, float, float]:
     course = folder.with_name(f"course-of-{folder.name}")
     figures = measured([EX8, "grade", folder, "--course", course])
-    assert [row["total"] for row in table(course / "grades.csv").values()] == ["100"] * size
+    assert [row["total"] for row in table(course / "grades.csv").values()].count("100") == right
     return figures
 
 
@@ -81,6 +96,9 @@ def main() -> None:
             print(
                 f"ex8 grade, {size}: {wall:.1f} s, {1000 * wall / size:.0f} ms each, {ratio:.0f} times, {memory:.0f} MB"
             )
+        write_class(out, out / "mixed", 200, wrong=3)
+        wall, _, memory = graded(out / "mixed", 140)
+        print(f"ex8 grade, 200, 30% wrong: {wall:.1f} s, {theirs * 200 / wall:.0f} times, {memory:.0f} MB")
         own = own_code_seconds(write_class(out, out / "quick", 1000, QUICK), cases)
         cpu = graded(out / "quick", 1000)[1]
         print(f"CPU for each of 1000 quick answers: {cpu:.1f} ms, of which {cpu - own:.1f} ms is not their own code")

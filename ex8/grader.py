@@ -1,8 +1,8 @@
 """The Grader that students use in the notebook."""
 
-import inspect
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -144,9 +144,10 @@ class Grader:
 
 
 def _pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:
-    if not (parts := wanting_lines(verdicts)) or not inspect.isfunction(function):
-        return verdicts
-    return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts))
+    with suppress(Exception):  # the marks are settled, and stand without a line
+        if parts := wanting_lines(verdicts):
+            return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts))
+    return verdicts
 
 
 def _differences(here: list[Verdict], there: list[Verdict]) -> list[str]:

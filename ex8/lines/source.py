@@ -56,8 +56,11 @@ def excerpts_of(function: Any) -> list[Excerpt]:
 
 
 def _place(filename: str) -> str:
-    labelled = (shell := current_shell()) and shell.compile.format_code_name(filename)
-    return f"cell {labelled[1].removeprefix('In')}" if labelled else os.path.basename(filename).strip("<>")
+    """Colab's IPython does not tell which cell it was."""
+    name_of = getattr(getattr(current_shell(), "compile", None), "format_code_name", None)
+    if label := name_of and name_of(filename):
+        return f"cell {label[1].removeprefix('In')}"
+    return "its cell" if "ipy" in filename and not os.path.exists(filename) else os.path.basename(filename).strip("<>")
 
 
 def statements(excerpts: list[Excerpt]) -> Iterator[tuple[Excerpt, ast.stmt]]:

@@ -42,13 +42,6 @@ def _theta_read_first(r: Ratings) -> Outputs:
     return Ratings(r.inputs | {"params": np.roll(r.params, -r.Theta.size)}).outputs()
 
 
-def _last_rating_only(r: Ratings) -> Outputs:
-    def last(axis: int) -> Array:
-        return np.asarray(r.E * (r.R.cumsum(axis) == r.R.sum(axis, keepdims=True)))
-
-    return r.outputs(error=r.E[r.R == 1][-1] ** 2 / 2, X_error=last(1) @ r.Theta, Theta_error=last(0).T @ r.X)
-
-
 def _mask_as_row_numbers(r: Ratings) -> Outputs:
     def picked(errors: Array, R: Array, vectors: Array) -> Array:
         return np.einsum("ij,ijk->ik", np.take_along_axis(errors, R, axis=1), vectors[R])
@@ -117,30 +110,6 @@ MISTAKES: list[Mistake] = [
         "A real rating can be 0 or negative once the mean is removed. Only R says what is rated.",
     ),
     Mistake(
-        "masks-by-y",
-        lambda r: r.with_errors((r.prediction - r.Y) * r.Y),
-        "In {where}, the errors are multiplied by Y in place of R.",
-        MASK,
-    ),
-    Mistake(
-        "squares-weighted-by-y",
-        lambda r: r.outputs(error=np.sum(r.Y * (r.prediction - r.Y) ** 2) / 2),
-        "The squared errors are multiplied by Y in place of R.",
-        MASK,
-    ),
-    Mistake(
-        "masks-by-y-of-one",
-        lambda r: r.with_errors((r.prediction - r.Y) * (r.Y == 1)),
-        "In {where}, Y == 1 is used in place of R to decide what is rated.",
-        "Y holds the ratings; R says which exist.",
-    ),
-    Mistake(
-        "r-for-y",
-        lambda r: r.with_errors((r.prediction - 1) * r.R),
-        "In {where}, predictions are compared with R in place of Y.",
-        "Y holds the ratings; R only says which exist.",
-    ),
-    Mistake(
         "mask-as-row-numbers",
         _mask_as_row_numbers,
         "In {where}, the 0s and 1s of R are used as row numbers, not as a mask.",
@@ -151,54 +120,6 @@ MISTAKES: list[Mistake] = [
         lambda r: r.with_errors((r.prediction - r.Y) * (1 - r.R)),
         "Only the unrated entries are counted in {where}.",
         "R is 1 where a rating exists, and those are the entries to fit.",
-    ),
-    Mistake(
-        "skips-first-movie",
-        lambda r: r.with_errors(_without(r.E, 0)),
-        "The first movie's ratings are left out of {where}.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-first-user",
-        lambda r: r.with_errors(_without(r.E, np.s_[:, 0])),
-        "The first user's ratings are left out of {where}.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-last-movie",
-        lambda r: r.with_errors(_without(r.E, -1)),
-        "The last movie's ratings are left out of {where}.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
-        "skips-last-user",
-        lambda r: r.with_errors(_without(r.E, np.s_[:, -1])),
-        "The last user's ratings are left out of {where}.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
-        "skips-first-movie-and-user",
-        lambda r: r.with_errors(_without(_without(r.E, 0), np.s_[:, 0])),
-        "The first movie and the first user are left out of {where}.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-last-movie-and-user",
-        lambda r: r.with_errors(_without(_without(r.E, -1), np.s_[:, -1])),
-        "The last movie and the last user are left out of {where}.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
-        "first-movie-only",
-        lambda r: r.with_errors(_without(r.E, np.s_[1:, :])),
-        "Only the first movie's ratings are counted in {where}.",
-        "The result is ready only when the loop has been through every movie.",
-    ),
-    Mistake(
-        "first-user-only",
-        lambda r: r.with_errors(_without(r.E, np.s_[:, 1:])),
-        "Only the first user's ratings are counted in {where}.",
-        "The result is ready only when the loop has been through every user.",
     ),
     Mistake(
         "stops-at-unrated",
@@ -212,12 +133,6 @@ MISTAKES: list[Mistake] = [
         "In {where}, each unrated entry is counted with the error of the last rated one before it.",
         "A variable keeps its value from an earlier turn of the loop. An unrated entry should add nothing at all.",
     ),
-    Mistake(
-        "last-rating-only",
-        _last_rating_only,
-        "Each sum in {where} keeps only its last rating.",
-        "Each rating should add to the total, not replace it.",
-    ),
     # The error itself
     Mistake(
         "error-sign",
@@ -225,27 +140,6 @@ MISTAKES: list[Mistake] = [
         "The error's sign is flipped in {where}.",
         f"{ERROR} The cost squares it and cannot tell, but the gradient can.",
         "The gradient points uphill. If a prediction is too high, raising it further must raise the cost.",
-    ),
-    Mistake(
-        "rating-added",
-        lambda r: r.with_errors((r.prediction + r.Y) * r.R),
-        "In {where}, the rating is added to the prediction, not subtracted from it.",
-        ERROR,
-    ),
-    Mistake(
-        "rating-ignored",
-        lambda r: r.with_errors(r.prediction * r.R),
-        "In {where}, the rating is never subtracted from the prediction.",
-        ERROR,
-    ),
-    Mistake(
-        "prediction-ignored", lambda r: r.with_errors(-r.Y * r.R), "In {where}, every prediction is taken as 0.", ERROR
-    ),
-    Mistake(
-        "prediction-never-reset",
-        lambda r: r.with_errors(((r.prediction * r.R).cumsum().reshape(r.R.shape) - r.Y) * r.R),
-        "In {where}, each prediction is added on top of the earlier ones.",
-        "The sum over features starts from nothing for each pair of a movie and a user.",
     ),
     Mistake(
         "rating-subtracted-per-feature",
@@ -362,18 +256,6 @@ MISTAKES: list[Mistake] = [
         "The entries of {where} are unrolled by columns, not by rows.",
         LAYOUT,
     ),
-    Mistake(
-        "gradient-of-x-only",
-        lambda r: r.with_gradient(r.gradient_blocks()[0].ravel()),
-        "The gradient holds X's block alone.",
-        LAYOUT,
-    ),
-    Mistake(
-        "gradient-of-theta-only",
-        lambda r: r.with_gradient(r.gradient_blocks()[1].ravel()),
-        "The gradient holds Theta's block alone.",
-        LAYOUT,
-    ),
     # The penalty
     Mistake(
         "no-regularisation",
@@ -466,34 +348,10 @@ MISTAKES: list[Mistake] = [
         "Multiplication binds more tightly than addition, and the factor belongs to both sums.",
     ),
     Mistake(
-        "penalty-brackets-reversed",
-        lambda r: r.outputs(penalty=r.lambda_ / 2 * np.sum(r.Theta**2) + np.sum(r.X**2)),
-        "In the cost, the squares of X are added outside the factor λ/2.",
-        "Multiplication binds more tightly than addition, and the factor belongs to both sums.",
-    ),
-    Mistake(
-        "penalty-subtracted",
-        lambda r: r.with_lambda(-r.lambda_),
-        "The penalty is subtracted from {where}, not added.",
-        "Large parameters should cost more, not less.",
-    ),
-    Mistake(
         "penalty-unsquared",
         lambda r: r.outputs(penalty=r.lambda_ / 2 * r.params.sum()),
         "The penalty adds up the parameters without squaring them.",
         "Negative parameters should cost something too.",
-    ),
-    Mistake(
-        "penalty-x-unsquared",
-        lambda r: r.outputs(penalty=r.lambda_ / 2 * (r.X.sum() + np.sum(r.Theta**2))),
-        "The penalty adds up the entries of X without squaring them.",
-        ALL,
-    ),
-    Mistake(
-        "penalty-theta-unsquared",
-        lambda r: r.outputs(penalty=r.lambda_ / 2 * (np.sum(r.X**2) + r.Theta.sum())),
-        "The penalty adds up the entries of Theta without squaring them.",
-        ALL,
     ),
     Mistake(
         "penalty-means",
@@ -553,12 +411,6 @@ MISTAKES: list[Mistake] = [
         "lambda-always-fixed",
         lambda r: r.with_lambda(1.5),
         "The penalty in {where} uses 1.5 in place of lambda_, so it is there even at λ = 0.",
-        STRENGTH,
-    ),
-    Mistake(
-        "lambda-squared",
-        lambda r: r.with_lambda(r.lambda_**2),
-        "The penalty in {where} is multiplied by lambda_ twice.",
         STRENGTH,
     ),
     Mistake(

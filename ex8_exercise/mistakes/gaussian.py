@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from ex8.judging.key import Mistake, Outputs, Term
-from ex8.parts import Array
 from ex8_exercise.mistakes.worked import Sample
 
 COLUMNS = "A row of X is an example and a column is a feature. Each feature is summarised over all m examples."
@@ -14,10 +13,6 @@ DEVIATIONS = "The variance is the average of the squared distances from that fea
 
 def _rounded(rounding: np.ufunc, s: Sample) -> Outputs:
     return s.outputs(mu=rounding(s.mu), sigma2=rounding(s.sigma2))
-
-
-def _shrinking(s: Sample) -> Array:
-    return float(s.m) ** np.arange(-s.m, 0)
 
 
 MISTAKES: list[Mistake] = [
@@ -40,12 +35,6 @@ MISTAKES: list[Mistake] = [
         lambda s: s.outputs(sigma2=s.X.std(axis=0, ddof=1)),
         "sigma2 is the standard deviation, not the variance, and it divides by m - 1.",
         DEVIATIONS,
-    ),
-    Mistake(
-        "variance-squared",
-        lambda s: s.outputs(sigma2=s.sigma2**2),
-        "sigma2 is the square of the variance.",
-        "The variance is σ squared already.",
     ),
     Mistake(
         "one-for-the-other",
@@ -97,18 +86,6 @@ MISTAKES: list[Mistake] = [
         COLUMNS,
     ),
     Mistake(
-        "divided-twice",
-        lambda s: s.outputs(mu=s.mu / s.m, sigma2=s.sigma2 / s.m),
-        "The sum for {where} is divided by m twice.",
-        "A mean has the division built in.",
-    ),
-    Mistake(
-        "multiplied-by-m",
-        lambda s: s.outputs(mu=s.mu * s.m**2, sigma2=s.sigma2 * s.m**2),
-        "The sum for {where} is multiplied by m, not divided by it.",
-        "Both results are averages over the examples.",
-    ),
-    Mistake(
         "mean-m-minus-1",
         lambda s: s.outputs(mu=s.mu * s.m / (s.m - 1)),
         "The mean divides by m - 1, not by m.",
@@ -124,12 +101,6 @@ MISTAKES: list[Mistake] = [
         "not-centred",
         lambda s: s.outputs(sigma2=np.mean(s.X**2, axis=0)),
         "The variance squares the values without subtracting the mean.",
-        DEVIATIONS,
-    ),
-    Mistake(
-        "mean-added",
-        lambda s: s.outputs(sigma2=np.mean((s.X + s.mu) ** 2, axis=0)),
-        "The variance adds the mean to each value, where it should subtract it.",
         DEVIATIONS,
     ),
     Mistake(
@@ -164,64 +135,10 @@ MISTAKES: list[Mistake] = [
         "The mean is known only after the last example, and every deviation needs it.",
     ),
     Mistake(
-        "all-columns-from-one-mean",
-        lambda s: s.outputs(sigma2=np.sum((s.X.reshape(-1, 1) - s.mu) ** 2, axis=0) / s.m),
-        "Each variance adds up the distances of all of X from that feature's mean, not just of its own column.",
-        COLUMNS,
-    ),
-    Mistake(
-        "divided-at-every-step",
-        lambda s: s.outputs(mu=_shrinking(s) @ s.X, sigma2=_shrinking(s) @ s.deviations**2),
-        "The running total for {where} is divided by m again after every example.",
-        "The whole sum is divided once, when it is complete.",
-    ),
-    Mistake(
         "covariance-matrix",
         lambda s: s.outputs(sigma2=s.deviations.T @ s.deviations / s.m),
         "sigma2 is the whole covariance matrix.",
         "The features are modelled as independent, so each needs only its own variance.",
-    ),
-    Mistake(
-        "skips-first-example",
-        lambda s: s.outputs(mu=s.X[1:].sum(axis=0) / s.m, sigma2=np.sum(s.deviations[1:] ** 2, axis=0) / s.m),
-        "The first example is left out of {where}.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-last-example",
-        lambda s: s.outputs(mu=s.X[:-1].sum(axis=0) / s.m, sigma2=np.sum(s.deviations[:-1] ** 2, axis=0) / s.m),
-        "The last example is left out of {where}.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
-        "last-example-only",
-        lambda s: s.outputs(mu=s.X[-1] / s.m, sigma2=s.deviations[-1] ** 2 / s.m),
-        "Only the last example counts in {where}.",
-        "Each example should add to the total, not replace it.",
-    ),
-    Mistake(
-        "skips-first-feature",
-        lambda s: s.outputs(mu=np.append(0, s.mu[1:]), sigma2=np.append(0, s.sigma2[1:])),
-        "The first feature is left at 0 in {where}.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-last-feature",
-        lambda s: s.outputs(mu=np.append(s.mu[:-1], 0), sigma2=np.append(s.sigma2[:-1], 0)),
-        "The last feature is left at 0 in {where}.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
-        "first-feature-only",
-        lambda s: s.outputs(mu=s.mu * (np.arange(s.n) == 0), sigma2=s.sigma2 * (np.arange(s.n) == 0)),
-        "Only the first feature is filled in, and the others are left at 0 in {where}.",
-        "The results are ready only when the loop has been through every feature.",
-    ),
-    Mistake(
-        "upside-down",
-        lambda s: s.outputs(mu=1 / s.mu, sigma2=1 / s.sigma2),
-        "The division for {where} is upside down.",
-        "An average is a sum divided by a count.",
     ),
     *(
         Mistake(

@@ -40,35 +40,12 @@ MISCOUNTS: list[tuple[str, str, Count]] = [
     ("fn", "every wrong prediction", lambda c: c.fp + c.fn),
     ("fn", "a share of the examples", lambda c: c.fn / c.m),
 ]
-# What precision or recall may really be, from tp and the count that goes with it: fp or fn.
-MISRATIOS: dict[str, Callable[[Array, Array], Array]] = {
-    "upside down": lambda tp, other: (tp + other) / tp,
-    "multiplied by its total, not divided": lambda tp, other: tp * (tp + other),
-    "the count of true positives, never divided": lambda tp, other: tp,
-    "divided by the errors alone, without the true positives": lambda tp, other: tp / other,
-    "the share of errors, not of true positives": lambda tp, other: other / (tp + other),
-}
 
 
 def _miscounted(kind: str, really: str, count: Count) -> Mistake:
     words, hint = KINDS[kind]
     cause = f"The score is F1 with {really} in place of the count of {words}."
     return Mistake(f"{kind} is {really}".replace(" ", "-"), lambda c: c.outputs(c.f1(**{kind: count(c)})), cause, hint)
-
-
-def _misdivided(ratio: str, other: str, really: str) -> Mistake:
-    def behaviour(c: Cuts) -> Outputs:
-        return c.outputs(c.harmonic(**{ratio: MISRATIOS[really](c.tp, getattr(c, other))}))
-
-    return Mistake(
-        f"{ratio} {really}".replace(",", "").replace(" ", "-"), behaviour, f"The {ratio} is {really}.", RATIOS
-    )
-
-
-def _without_example(c: Cuts, position: int) -> Outputs:
-    yval, pval = c.inputs["yval"], c.inputs["pval"]
-    flagged, anomaly = c.flagged > np.sum(pval < pval[position]), yval[position]
-    return c.outputs(c.f1(tp=c.tp - flagged * anomaly, fp=c.fp - flagged * (1 - anomaly), fn=c.fn - ~flagged * anomaly))
 
 
 def _first_peak(c: Cuts) -> Outputs:
@@ -148,27 +125,9 @@ MISTAKES: list[Mistake] = [
         F1,
     ),
     Mistake(
-        "f1-undivided",
-        lambda c: c.outputs(2 * c.precision * c.recall),
-        "Twice the product of precision and recall is never divided by their sum.",
-        F1,
-    ),
-    Mistake(
-        "f1-multiplied",
-        lambda c: c.outputs(2 * c.precision * c.recall * (c.precision + c.recall)),
-        "The product of precision and recall is multiplied by their sum, not divided by it.",
-        F1,
-    ),
-    Mistake(
         "f1-brackets",
         lambda c: c.outputs(3 * c.recall),
         "The score is three times recall, as when F1 divides by precision alone and then adds recall.",
-        "Division binds more tightly than addition, and the whole sum belongs under the line.",
-    ),
-    Mistake(
-        "f1-brackets-reversed",
-        lambda c: c.outputs(3 * c.precision),
-        "The score is three times precision, as when F1 divides by recall alone and then adds precision.",
         "Division binds more tightly than addition, and the whole sum belongs under the line.",
     ),
     Mistake(
@@ -214,24 +173,6 @@ MISTAKES: list[Mistake] = [
         "Round only what you print, never what you return.",
     ),
     Mistake(
-        "f1-upside-down",
-        lambda c: c.outputs(1 / c.harmonic()),
-        "The fraction for F1 is upside down.",
-        F1,
-    ),
-    Mistake(
-        "skips-first-example",
-        lambda c: _without_example(c, 0),
-        "The first example is never counted.",
-        "The formulas count from 1, and Python from 0.",
-    ),
-    Mistake(
-        "skips-last-example",
-        lambda c: _without_example(c, -1),
-        "The last example is never counted.",
-        "A range in Python already stops one short of its end.",
-    ),
-    Mistake(
         "no-false-positives",
         lambda c: c.outputs(c.f1(fp=0)),
         "False positives never count: precision is taken as 1.",
@@ -253,12 +194,6 @@ MISTAKES: list[Mistake] = [
         "last-epsilon",
         lambda c: c.choosing([c.m - 1, c.m], c.f1()[c.grid].max()),
         "The best F1 is returned with the last epsilon tried, not with the one that got it.",
-        KEEP,
-    ),
-    Mistake(
-        "last-f1",
-        lambda c: c.choosing(np.flatnonzero(c.outputs()[1]), c.f1()[c.m - 1]),
-        "The best epsilon is returned with the last F1 computed, not with its own.",
         KEEP,
     ),
     Mistake(
@@ -304,12 +239,6 @@ MISTAKES: list[Mistake] = [
         BOTH,
     ),
     Mistake(
-        "counts-stop-at-one",
-        lambda c: c.outputs(c.f1(tp=c.tp.clip(0, 1), fp=c.fp.clip(0, 1), fn=c.fn.clip(0, 1))),
-        "No count ever goes above 1.",
-        "Each example should add to its count, not replace it. A product of truth values is only a truth value.",
-    ),
-    Mistake(
         "counts-all-equal",
         lambda c: c.outputs(np.full(c.m + 1, 0.5)),
         "F1 is 0.5 for every input, as when all three counts are the same number.",
@@ -328,9 +257,4 @@ MISTAKES: list[Mistake] = [
         "Each label belongs to the density in the same position.",
     ),
     *(_miscounted(*miscount) for miscount in MISCOUNTS),
-    *(
-        _misdivided(ratio, other, really)
-        for ratio, other in (("precision", "fp"), ("recall", "fn"))
-        for really in MISRATIOS
-    ),
 ]

@@ -51,11 +51,6 @@ class Cuts:
         counts = {"tp": self.tp, "fp": self.fp, "fn": self.fn} | changed
         return np.asarray(2 * counts["tp"] / (2 * counts["tp"] + counts["fp"] + counts["fn"]))
 
-    def harmonic(self, **changed: Number) -> Array:
-        """F1 by way of precision and recall."""
-        precision, recall = ({"precision": self.precision, "recall": self.recall} | changed).values()
-        return np.asarray(2 * precision * recall / (precision + recall))
-
     def outputs(self, scores: Array | None = None) -> Outputs:
         """Each cut's score, and whether it is at least the grid's best."""
         scores = self.f1() if scores is None else np.where(np.isnan(scores), 0, scores)
