@@ -91,6 +91,14 @@ def test_searching_changes_no_mark_and_quotes_at_most_three_of_the_students_line
     assert all(line.text == code.split("\n")[line.number - 1].strip() for line in lines(verdicts))
 
 
+def test_an_edit_that_spoils_a_right_result_is_no_repair():
+    code = edited(COFI, "lambda_ / 2", "half", "lambda_ * X", "half * X", "lambda_ * Theta", "half * Theta")
+    assert [line.text.split()[0] for line in lines(self_checked(starting_with(code, "half = lambda_ / 2")))] == [
+        "X_grad",
+        "Theta_grad",
+    ]
+
+
 def test_work_that_never_reaches_the_result_is_wrong_and_a_stub_is_not_attempted():
     [verdict] = self_checked(edited(GRID, "    for eps", "    F1 = 0\n    for eps", " F1 = 2", " f1 = 2"))
     assert verdict.status == "wrong" and "f1 = 2" in lines([verdict])[-1].text

@@ -29,20 +29,30 @@ class Goals:
         self._bench, self._key = bench, key
         self._before: dict[Case, tuple[Results, int]] = {}  # what a thinned call gave on it, and in how many steps
         for case in key.cases:
-            failed = {goal.part for goal in self.open} if case.edge else set()
-            goals = [g for p in parts if p.number in case.parts and p not in failed for g in self._of(p, case)]
+            failed = {goal.part for goal in self.open}
+            marked = [p for p in key.task.parts if p.number in case.parts and not (case.edge and p in failed)]
+            goals = [g for p in marked if p in parts or not case.edge for g in self._of(p, case)]
             with suppress(OutOfSteps):
                 self._note_failures([goal for goal in goals if goal not in self.open], case)
+        first = key.cases[0]
+        self._right = {g for p in key.task.parts for g in self._of(p, first) if g not in self.open}
+        self.open = {goal: case for goal, case in self.open.items() if goal.part in parts}
 
     def met_now(self, at_least: int) -> set[Goal]:
-        """By the code as it is edited: screened on the cases that failed first, then tried on every ordinary one."""
+        """By the code as it is edited: screened on the cases that failed first, then tried on every ordinary one.
+
+        An edit that spoils what was right meets none.
+        """
         goals = {goal for case in dict.fromkeys(self.open.values()) for goal in self._screened(case)}
         firsts = [case for case in self._key.cases if any(self.open[goal] is case for goal in goals)]
         for case in dict.fromkeys([*firsts, *self._key.ordinary]):
-            if len(goals) >= at_least and (concerned := {goal for goal in goals if goal.part.number in case.parts}):
+            if len(goals) < at_least:
+                return set()
+            if concerned := {goal for goal in goals | self._right if goal.part.number in case.parts}:
                 with suppress(*[OutOfSteps] * (case not in firsts)):  # a long case need not confirm it
                     results = self._bench.call(case.inputs, STEPS_IN_A_CALL)
-                    goals -= {goal for goal in concerned if not self._is_met(goal, case, results)}
+                    unmet = {goal for goal in concerned if not self._is_met(goal, case, results)}
+                    goals = set() if unmet & self._right and not case.edge else goals - unmet
         return goals if len(goals) >= at_least else set()
 
     def _note_failures(self, goals: list[Goal], case: Case) -> None:

@@ -42,7 +42,7 @@ def mistyped(node: ast.AST) -> Variants:
     match node:
         case ast.Compare(ops=[operator], left=left, comparators=[right]):
             sign, others = OPERATORS.get(type(operator), ("", ()))
-            for other in others:
+            for other in others[:1] if isinstance(operator, ast.Eq) and isinstance(right, ast.Constant) else others:
                 new = ast.BinOp(left, other(), right) if other is ast.BitAnd else but(node, ops=[other()])
                 yield f"Look at the comparison `{sign}`.", new
         case ast.Constant(value=int(number) | float(number)):
@@ -96,6 +96,8 @@ def _regrouped(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Compare(comparators=[ast.BinOp() as inner]):
             yield but(inner, left=but(node, comparators=[inner.left]))
     if isinstance(node, ast.BinOp) and isinstance(node.left, ast.BinOp):
+        if isinstance(middle := node.left.right, ast.BinOp):  # a + b * c + d, meant as a + b * (c + d)
+            yield but(node.left, right=but(middle, right=but(node, left=middle.right)))
         yield but(node.left, left=but(node, left=node.left.left))
 
 

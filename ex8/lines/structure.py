@@ -26,9 +26,17 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
                     yield Edit(
                         line, "This is a statement by itself, so its value is lost.", ((Slot(last, "value"), joined),)
                     )
-            elif isinstance(statement, ast.Assign) and len(after) > 1:
+            elif isinstance(statement, ast.Assign) and _is_early(statement, after[:-1]):
                 later = [*before, *after[:-1], statement, after[-1]]
                 yield Edit(line, "Look at what has not yet been computed when this runs.", ((block, later),))
+
+
+def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
+    """Whether they work on something that it reads, and have no use for what it sets."""
+    names = [node for later in following for node in ast.walk(later) if isinstance(node, ast.Name)]
+    reads = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
+    sets = {node.id for node in _names_set(statement)}
+    return bool(sets) and sets.isdisjoint(node.id for node in names) and not reads.isdisjoint(node.id for node in names)
 
 
 def _across_its_edge(
