@@ -111,6 +111,8 @@ def test_gradescope_always_has_a_result_with_feedback_and_the_best_score(autogra
     results = submitted(autograder, ["%matplotlib inline\nimport scipy.stats, utils", *EIGHTY])
     assert [test["score"] for test in results["tests"]] == [15, 15, 20, 30, 0, 0]
     assert "Regularisation is missing" in results["tests"][4]["output"]
+    slip = submitted(autograder, [SOLVED[0], "def estimateGaussian(X):\n    return X.mean(0), X.std(0)"])
+    assert "cell 2, line 2:  return X.mean(0), X.std(0)" in slip["tests"][0]["output"]
     (autograder / "submission_metadata.json").write_text(
         '{"previous_submissions": [{"score": "90.0"}, {"score": null}]}'
     )
