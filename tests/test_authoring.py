@@ -34,7 +34,7 @@ summary.part(7, "Top row", 5, marks=["row"], test=is_a_top_row)
 @summary.cases
 def tables(random):
     yield {"X": np.array([[4.0, 2], [1, 0], [4, 3]])}
-    yield {"X": random.normal(size=(9, 3))}
+    yield {"X": random.normal(size=(9, 3)) + 100 * np.eye(9, 3, -4)}
 """
 SUMMARY_CELLS = [
     "def summary(X):\n    found = 0, 0 * X[0], 0\n    ### BEGIN SOLUTION\n"
