@@ -49,6 +49,10 @@ def blocks(function: ast.FunctionDef) -> Iterator[Slot]:
             yield from [Slot(node, field)] * bool(getattr(node, field, None))
 
 
+def names_set(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+
+
 def but(node: ast.AST, **fields: Any) -> Any:
     return type(node)(**dict(ast.iter_fields(node)) | fields)
 

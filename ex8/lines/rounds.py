@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, product
 from typing import Any
 
-from ex8.lines.edits import Edit, Variants, slots
+from ex8.lines.edits import Edit, Variants, names_set, slots
 from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_index
 from ex8.lines.slips import mistyped, renamed, surplus
 from ex8.lines.structure import moved, resets
@@ -14,9 +14,8 @@ from ex8.lines.structure import moved, resets
 
 def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[Iterator[Edit]]:
     """What the stub's own lines compute is left alone."""
-    stored = {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
     arguments = [argument.arg for argument in function.args.args]
-    names = sorted({*stored, *arguments})
+    names = sorted({*names_set(function), *arguments})
     loops = [node.target for node in ast.walk(function) if isinstance(node, (ast.For, ast.comprehension))]
     counters = sorted({target.id for target in loops if isinstance(target, ast.Name)})
     own = [slot for slot in slots(function) if not is_given(slot.get().lineno) and not _is_ours(slot.get())]

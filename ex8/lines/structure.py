@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ex8.lines.edits import Edit, Slot, blocks
+from ex8.lines.edits import Edit, Slot, blocks, names_set
 
 INDENT = "Look at the indentation: it decides how often this runs."
 
@@ -35,7 +35,7 @@ def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
     """Whether they work on something that it reads, and have no use for what it sets."""
     names = [node for later in following for node in ast.walk(later) if isinstance(node, ast.Name)]
     reads = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
-    sets = {node.id for node in _names_set(statement)}
+    sets = names_set(statement)
     return bool(sets) and sets.isdisjoint(node.id for node in names) and not reads.isdisjoint(node.id for node in names)
 
 
@@ -63,7 +63,7 @@ def _across_its_edge(
 
 def resets(function: ast.FunctionDef) -> Iterator[Edit]:
     """Running totals begin afresh at each turn of a loop. It points at where one is last set, and first added to."""
-    sets = [(t.id, s.lineno) for s in ast.walk(function) if isinstance(s, ast.Assign) for t in _names_set(s)]
+    sets = [(name, s.lineno) for s in ast.walk(function) if isinstance(s, ast.Assign) for name in names_set(s)]
     for loop in (node for node in ast.walk(function) if isinstance(node, (ast.For, ast.While))):
         totals = dict(sorted(_totals(loop), key=lambda total: -total[1]))
         for group in dict.fromkeys([*((name,) for name in totals), tuple(totals)] if totals else []):
@@ -75,10 +75,6 @@ def resets(function: ast.FunctionDef) -> Iterator[Edit]:
             reset = ast.parse(f"{' = '.join(group)} = 0").body
             for at in (at for at, inner in enumerate(loop.body) if not at or isinstance(inner, (ast.For, ast.While))):
                 yield Edit(lines, remark, ((Slot(loop, "body"), loop.body[:at] + reset + loop.body[at:]),))
-
-
-def _names_set(statement: ast.Assign) -> list[ast.Name]:
-    return [node for node in ast.walk(statement) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
 
 
 def _totals(loop: ast.AST) -> Iterator[tuple[str, int]]:
