@@ -1,5 +1,6 @@
 """The Grader that students use in the notebook."""
 
+import inspect
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -146,7 +147,8 @@ class Grader:
 def _pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:
     with suppress(Exception):  # the marks are settled, and stand without a line
         if parts := wanting_lines(verdicts):
-            return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts))
+            names = inspect.unwrap(function).__globals__
+            return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts, names))
     return verdicts
 
 

@@ -50,7 +50,10 @@ class Report:
             lines += ["", _wrapped(f"{named_parts(parts)}: {finding.cause}")]
             lines += [textwrap.indent(finding.trace, "  ")] if finding.trace else []
             for remark, own in by_remark(finding.lines).items():
-                lines += [*(f"  {line.place}, line {line.number}:  {line.text}" for line in own), f"    {remark}"]
+                lines += [
+                    *(f"  {line.place}, line {line.number}:  {line.text.strip()}" for line in own),
+                    f"    {remark}",
+                ]
             lines += [_wrapped(f"  Hint: {finding.hint}")] if finding.hint else []
             lines += [_wrapped(f"  Deeper hint: {finding.deeper}")] if self.deeper and finding.deeper else []
             lines += _example_text(finding.example, finding.cause) if finding.example else []

@@ -13,6 +13,7 @@ from nbclient import NotebookClient
 from benchmarks.mutants import mutants
 from ex8.config import Config
 from ex8.grader import Grader
+from ex8.lines.tracing import ON_ONE_LINE
 from ex8.report import Report
 from ex8_staff.paths import ROOT
 from tests.endpoint import Student, enrolled
@@ -48,6 +49,12 @@ LOOPS = """def estimateGaussian(X):
 """
 NO_RESET = edited(LOOPS, "    for j in range(n):\n        total = 0", "    total = 0\n    for j in range(n):")
 WITH_HELPER = "def spread(A):\n    return A.std(0)\n\ndef estimateGaussian(X):\n    return X.mean(0), spread(X)\n"
+SQUARED_SUM = """def estimateGaussian(X):
+    mu = X.mean(0)
+    gaps = X - mu
+    sigma2 = np.abs(gaps).sum(0) ** 2 / len(X)
+    return mu, sigma2
+"""
 GRID = RIGHT["threshold-vectorised"]
 
 
@@ -79,7 +86,7 @@ SLIPS = [
 def test_the_self_check_and_the_class_grader_point_at_the_same_lines(code, texts, remark, sandbox):
     own, theirs = lines(self_checked(code)), lines(mark_files({"ex8.ipynb": [SOLVED[0], code]}, sandbox).verdicts)
     assert len(own) == len(texts) and all(text in line.text for text, line in zip(texts, own, strict=True)), own
-    assert all(remark in line.remark and line.text == code.split("\n")[line.number - 1].strip() for line in own)
+    assert all(remark in line.remark and line.text == code.split("\n")[line.number - 1] for line in own)
     assert [(x.place, x.number, x.remark) for x in theirs] == [("cell 2", x.number, x.remark) for x in own]
 
 
@@ -88,7 +95,7 @@ def test_searching_changes_no_mark_and_quotes_at_most_three_of_the_students_line
     verdicts = self_checked(code)
     assert failed(verdicts) == failed(mark(code, PUBLIC_KEYS))
     assert all(sum(len(finding.lines) for finding in verdict.findings) <= 3 for verdict in verdicts)
-    assert all(line.text == code.split("\n")[line.number - 1].strip() for line in lines(verdicts))
+    assert all(line.text == code.split("\n")[line.number - 1] for line in lines(verdicts))
 
 
 def test_an_edit_that_spoils_a_right_result_is_no_repair():
@@ -119,11 +126,34 @@ def test_work_that_never_reaches_the_result_is_wrong_and_a_stub_is_not_attempted
         "os.makedirs('d', 448, 1)",
     ],
 )
-def test_code_that_does_more_than_compute_is_not_run_again(effect, tmp_path, monkeypatch):
+def test_code_that_does_more_than_compute_is_traced_and_never_edited(effect, tmp_path, monkeypatch, sandbox):
     monkeypatch.chdir(tmp_path)
-    names = define("import os\ncalls = []")
-    assert not lines(self_checked(starting_with(NO_RESET, effect), names))
-    assert len(names["calls"]) in (0, len(PUBLIC_KEYS["estimateGaussian"].cases))
+    names, code = define(setup := "import os, numpy as np\ncalls = []"), starting_with(SQUARED_SUM, effect)
+    in_class = mark_files({"ex8.ipynb": [setup, code]}, sandbox).verdicts
+    for verdicts in (self_checked(code, names), in_class):
+        assert [(line.text.split()[0], line.remark) for line in lines(verdicts)] == [("sigma2", ON_ONE_LINE)]
+    assert len(names["calls"]) <= len(PUBLIC_KEYS["estimateGaussian"].cases) + 2
+
+
+def test_a_mistake_that_no_small_edit_mends_is_traced_to_its_lines_or_to_none():
+    code = edited(COFI, "lambda_ * X", "lambda_ * X * R.sum(1)[:, None]")
+    assert [line.text.split()[0] for line in lines(self_checked(code))] == ["X_grad"]
+    tangled = edited(SQUARED_SUM, "X - mu", "np.sort(X) - 3\n    gaps = gaps[1:] % 7\n    gaps = np.exp(gaps)")
+    assert failed(verdicts := self_checked(tangled)) == [1] and not lines(verdicts)
+
+
+def test_an_example_shows_what_its_headline_says():
+    [verdict] = self_checked("def estimateGaussian(X):\n    return X.mean(0), np.atleast_2d(np.cov(X.T, bias=True))")
+    [finding] = verdict.findings
+    assert "covariance" in finding.cause and len(finding.example.got[0].rows) > 1
+
+
+def test_the_class_report_keeps_different_mistakes_with_one_symptom_apart(tmp_path, sandbox):
+    slips = ["mu = X.mean(0, keepdims=True)"] * 2 + ["mu = X.mean(0)[:, None]"]
+    for number, slip in enumerate(slips):
+        save(tmp_path / f"in/{number}.ipynb", [f"def estimateGaussian(X):\n    {slip}\n    return mu, X.var(0)"])
+    ex8("grade", tmp_path / "in", "--course", tmp_path / "course")
+    assert re.findall(r"<b>(\d) students?</b> · mu is", (tmp_path / "course/report.html").read_text()) == ["2", "1"]
 
 
 def test_a_real_kernel_names_the_cell_and_text_stays_text(tmp_path):
@@ -148,8 +178,9 @@ def test_the_endpoint_the_pages_and_the_json_export_have_the_lines(tmp_path, san
     assert (line["place"], line["number"]) == ("cell [1]", 2)
     ex8("grade", save(tmp_path / "student-01.ipynb", [COFI, SOLVED[0]]), "--course", course)
     ex8("export", "--to", "json", "--course", course)
-    [row] = json.loads((course / "grades.json").read_bytes())
-    assert (row["student"], row["total"], row["status"]) == ("student-01", 70, "graded")
-    assert row["parts"][0]["findings"][0]["lines"] == [line] and row["parts"][2]["points"] == 20
+    row = json.loads((course / "results.json").read_bytes())["students"]["student-01"]
+    assert (row["total"], row["status"], row["parts"]["3"]["points"]) == (70, "graded", 20)
+    assert "standard deviation" in row["parts"]["1"]["cause"]
+    assert [(x["cell"], x["line"], x["text"]) for x in row["parts"]["1"]["lines"]] == [(1, 2, "    return A.std(0)")]
     assert "<code>return A.std(0)</code>" in (course / "report.html").read_text()
     assert "cell [1], line 2" in (course / "feedback/student-01.html").read_text()

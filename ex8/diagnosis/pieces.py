@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
-from ex8.judging.compare import differing, tolerance
+from ex8.judging.compare import close, differing, tolerance
 from ex8.judging.verdict import Finding
 from ex8.parts import Array
 
@@ -51,6 +51,11 @@ class Piece:
 
     def wrong(self) -> list[int]:
         return [index for index in self.cases if self.errors(index).any()]
+
+    def telling(self, cases: list[int]) -> int:
+        """The first of these whose numbers are off, and not just their arrangement."""
+        off = (i for i in cases if not close(self.got(i).ravel(), self.expected(i).ravel()))
+        return next(off, cases[0])
 
     def matches(self, source: Source) -> bool:
         """Whether the student's piece is the source's on every case, NaN for NaN."""

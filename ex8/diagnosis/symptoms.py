@@ -5,6 +5,7 @@ from itertools import islice, permutations
 import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
+from ex8.diagnosis.pieces import Piece
 from ex8.english import counted, listed
 from ex8.judging.compare import close, objection
 from ex8.judging.verdict import Finding
@@ -86,11 +87,12 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
         return Finding(f"not-numbers-{name}", cause, "The docstring says what each result should be.", case=bad[0])
 
     if bad := [index for index in cases if got[index].shape != expected[index].shape]:
-        cause = f"{name} is {_shape(got[bad[0]].shape)}, but should be {_shape(expected[bad[0]].shape)}."
+        first = Piece(evidence, cases, output, name).telling(bad)
+        cause = f"{name} is {_shape(got[first].shape)}, but should be {_shape(expected[first].shape)}."
         hint = "Follow the shapes through your calculation, and see which axes each sum removes."
         if all(close(got[index].ravel(), expected[index].ravel()) for index in cases):
             hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
-        return Finding(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, case=bad[0])
+        return Finding(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, named=False, case=first)
 
     if bad := [index for index in cases if not np.isfinite(got[index]).all()]:
         hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
@@ -98,6 +100,7 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
             f"nan-{name}",
             f"{name} holds NaN (not a number) or infinity.{evidence.only_when(bad, cases)}",
             hint,
+            named=False,
             case=bad[0],
         )
 

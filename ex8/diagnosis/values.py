@@ -61,7 +61,7 @@ def explain_result(
         return []
     if symptom := malformed(evidence, part, output):
         is_numeric = all(evidence.got[index][output] is not None for index in whole.cases)
-        return (known_mistake(whole, wrong[0]) if is_numeric else []) or [symptom]
+        return (known_mistake(whole, whole.telling(wrong)) if is_numeric else []) or [symptom]
     vague = Finding(f"located-{whole.name}", f"{Piece.is_wrong}.", where=whole.where, case=wrong[0], named=False)
     return explain(whole) or [vague]
 

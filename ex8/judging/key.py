@@ -14,6 +14,7 @@ from ex8.parts import Array, Inputs, Task
 
 Outputs = tuple[Array, ...]  # one for each of a function's results
 Hook = Callable[..., Any]
+Digest = tuple[float, float, float]  # of some numbers: see lines/recording.py
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,10 @@ class Key:
     hooks: dict[str, Hook] = field(default_factory=dict)  # "show", "explain", and "test 2" for part 2's own test
     hints: dict[str, str] = field(default_factory=dict)  # in place of the engine's own, by the name of a finding
     stub: frozenset[str] = frozenset()  # its lines, without comments or spaces
+    milestones: list[list[Digest]] = field(default_factory=list)  # by ordinary case: values on the way to its results
+
+    def is_given(self, line: str) -> bool:
+        return "".join(line.partition("#")[0].split()) in self.stub
 
     @property
     def inputs(self) -> list[Inputs]:

@@ -81,6 +81,7 @@ def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
             "hooks": hooks,
             "hints": key.hints,
             "stub": sorted(key.stub),
+            "milestones": key.milestones,
         }
 
     fetch = assignment.fetch_data and source_of(assignment.fetch_data)
@@ -116,6 +117,7 @@ def _key(raw: dict[str, Any]) -> Key:
         {name: _hook(source) for name, source in raw["hooks"].items()},
         raw["hints"],
         frozenset(raw["stub"]),
+        raw["milestones"],
     )
 
 

@@ -1,1 +1,1 @@
-"""Finds the line to look at: the one where a small edit of the student's own code makes a wrong result right."""
+"""Finds the line to look at: where a small edit makes a wrong result right, or else where the numbers go wrong."""

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from itertools import chain, product
 from typing import Any
 
-from ex8.lines.edits import Edit, Variants, names_set, slots
+from ex8.lines.edits import Edit, Slot, Variants, names_set, shown, slots
 from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_index
-from ex8.lines.slips import mistyped, renamed, surplus
+from ex8.lines.slips import AROUND, mistyped, renamed, surplus
 from ex8.lines.structure import moved, resets
 
 
@@ -22,8 +22,9 @@ def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[I
 
     def each(vary: Callable[..., Variants], *more: Any) -> Iterator[Edit]:
         for slot in own:
+            around = _around(slot) if isinstance(slot.get(), ast.Constant) else ""
             for remark, new in vary(node := slot.get(), *more):
-                yield Edit((node.lineno,), remark, ((slot, ast.fix_missing_locations(new)),))
+                yield Edit((node.lineno,), remark.replace(AROUND, around), ((slot, ast.fix_missing_locations(new)),))
 
     def alone_and_repeated(edits: Iterator[Edit], kinds: tuple[type, ...]) -> Iterator[Edit]:
         yield from (alone := list(edits))
@@ -40,6 +41,12 @@ def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[I
     ]
 
 
+def _around(slot: Slot) -> str:
+    """A bare number says little, so it is named with what it stands in."""
+    is_short = isinstance(slot.parent, (ast.expr, ast.keyword)) and len(text := shown(slot.parent)) <= 30
+    return f" in {text}" if is_short and "_each" not in text else ""
+
+
 def _is_ours(node: ast.AST) -> bool:
     """The bench's counting."""
     name = node.values[0] if isinstance(node, ast.BoolOp) else node
@@ -51,7 +58,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
     alike: dict[object, list[Edit]] = defaultdict(list)
     for edit in edits:
         [(slot, new)] = edit.changes
-        alike[edit.remark, _outline(slot.get()), _outline(new)].append(edit)
+        alike[edit.remark.partition(" in `")[0].rstrip("."), _outline(slot.get()), _outline(new)].append(edit)
     for group, size in product(alike.values(), (2, 3)):
         for some in (group[start : start + size] for start in range(len(group) - size + 1)):
             lines = tuple(dict.fromkeys(edit.lines[0] for edit in some))

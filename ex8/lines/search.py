@@ -1,10 +1,14 @@
-"""Tries edits until each wrong result has one that mends it. The budget is in steps, so any machine says the same."""
+"""Tries edits until each wrong result has one that mends it, and traces those that have none.
+
+The budget is in steps, so that any machine says the same.
+"""
 
 import ast
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 from ex8.calling.attempt import quietly
 from ex8.calling.timelimit import TimeUp, call_within
@@ -13,8 +17,11 @@ from ex8.judging.verdict import MAX_LINES, Line
 from ex8.lines.bench import Bench, OutOfSteps
 from ex8.lines.edits import Edit
 from ex8.lines.goals import Goal, Goals
+from ex8.lines.omissions import INCOMPLETE
+from ex8.lines.recording import Recording
 from ex8.lines.rounds import rounds
 from ex8.lines.source import Excerpt
+from ex8.lines.tracing import traced_lines
 
 MAX_TRIALS, MAX_STEPS = 2000, 200_000
 MAX_CHARACTERS = 20_000
@@ -22,18 +29,28 @@ TRIAL_SECONDS, MAX_SECONDS = 0.5, 3  # of CPU time, for what steps cannot count,
 Mends = dict[tuple[Excerpt, tuple[int, ...]], tuple[Edit, set[Goal]]]  # the best edit at each place
 
 
-def find_lines(excerpts: list[Excerpt], name: str, key: Key, parts: list[int]) -> dict[int, list[Line]]:
+def find_lines(
+    excerpts: list[Excerpt], name: str, key: Key, parts: list[int], names: dict[str, Any]
+) -> dict[int, list[Line]]:
     """For those of the parts where it is sure. Whatever goes wrong here, it then just points at nothing."""
     found: dict[int, list[Line]] = {}
     if sum(len(excerpt.text) for excerpt in excerpts) <= MAX_CHARACTERS:
         with quietly(), suppress(Exception, TimeUp, OutOfSteps):
             _search(call_within(TRIAL_SECONDS, lambda: Bench(excerpts, key.task, name)), key, parts, found)
+        recording = cache(lambda: Recording(excerpts, names))
+        for part in (part for part in key.task.parts if part.number in parts):
+            # What one line lacks could as well be added on another, further along.
+            if all(line.remark == INCOMPLETE for line in found.get(part.number, [])):
+                with quietly(), suppress(Exception, TimeUp):
+                    traced = call_within(1, partial(traced_lines, call_within(1, recording), name, key, part))
+                    if not {_place(line) for line in traced} & {_place(line) for line in found.get(part.number, [])}:
+                        _add(found, part.number, traced)
     return found
 
 
 def _search(bench: Bench, key: Key, parts: list[int], found: dict[int, list[Line]]) -> None:
     def is_given(excerpt: Excerpt, number: int) -> bool:
-        return "".join(excerpt.line(number).partition("#")[0].split()) in key.stub
+        return key.is_given(excerpt.line(number))
 
     work = (ast.Assign, ast.AugAssign, ast.Return)
     if all(is_given(own, s.lineno) for f, own in bench.functions.items() for s in ast.walk(f) if isinstance(s, work)):
@@ -54,9 +71,17 @@ def _search(bench: Bench, key: Key, parts: list[int], found: dict[int, list[Line
                     if met := call_within(TRIAL_SECONDS, partial(goals.met_now, best + 1)):
                         mends[place] = edit, met
         for goal, lines in _settled(mends, goals):
-            shown = {(line.place, line.number): line for line in (*lines, *found.get(goal.part.number, []))}
-            if len(shown) <= MAX_LINES:  # more would be a guess
-                found[goal.part.number] = [shown[place] for place in sorted(shown)]
+            _add(found, goal.part.number, lines)
+
+
+def _place(line: Line) -> tuple[str, int]:
+    return line.place, line.number
+
+
+def _add(found: dict[int, list[Line]], part: int, lines: list[Line]) -> None:
+    shown = {_place(line): line for line in (*lines, *found.get(part, []))}
+    if len(shown) <= MAX_LINES:  # more would be a guess
+        found[part] = [shown[place] for place in sorted(shown)]
 
 
 def _settled(mends: Mends, goals: Goals) -> Iterator[tuple[Goal, list[Line]]]:
@@ -69,7 +94,7 @@ def _settled(mends: Mends, goals: Goals) -> Iterator[tuple[Goal, list[Line]]]:
             yield (
                 goal,
                 [
-                    Line(own.place, own.first_line + number - 1, own.line(number).strip(), edit.remark, goal.table)
+                    own.quoted(number, edit.remark, goal.table)
                     for own, edit in equals
                     for number in edit.lines
                     if len(edit.lines) == fewest

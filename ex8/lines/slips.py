@@ -30,6 +30,7 @@ CONFUSED = [
     ("abs", "square", "sqrt"), ("zeros", "ones"), ("logical_and", "logical_or"), ("dot", "multiply"), ("int", "float"),
     ("len", "sum"), ("any", "all"),
 ]  # fmt: skip
+AROUND = "{around}"
 REDUCTIONS = {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax", "average", "norm"}
 
 
@@ -47,7 +48,7 @@ def mistyped(node: ast.AST) -> Variants:
                 yield f"Look at the comparison `{sign}`.", new
         case ast.Constant(value=int(number) | float(number)):
             for value in dict.fromkeys((0, 1, 2, 0.5, number + 1, number - 1, number * 2, number / 2, 1000)):
-                yield from [(f"Look at the {number}.", ast.Constant(value))] * (0 <= value != number)
+                yield from [(f"Look at the {number}{AROUND}.", ast.Constant(value))] * (0 <= value != number)
             yield from [(f"Look at the type of the {number}.", ast.Constant(float(number)))] * (type(number) is int)
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.MatMult()):
             yield "Look at the order of the two sides.", but(node, left=node.right, right=node.left)

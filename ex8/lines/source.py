@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ex8.calling.namespace import globals_read
+from ex8.judging.verdict import Line
 from ex8.kernel import current_shell
 
 LIBRARIES = ("numpy", "scipy", "math", "statistics", "itertools")
@@ -30,6 +31,9 @@ class Excerpt:
 
     def line(self, number: int) -> str:
         return self.text.split("\n")[number - 1]
+
+    def quoted(self, number: int, remark: str, table: str = "") -> Line:
+        return Line(self.place, self.first_line + number - 1, self.line(number).rstrip(), remark, table)
 
 
 def excerpts_of(function: Any) -> list[Excerpt]:
@@ -63,18 +67,22 @@ def _place(filename: str) -> str:
     return "its cell" if "ipy" in filename and not os.path.exists(filename) else os.path.basename(filename).strip("<>")
 
 
+def parsed(excerpt: Excerpt) -> list[ast.stmt]:
+    with suppress(SyntaxError, ValueError):
+        return ast.parse(excerpt.text).body
+    return []
+
+
 def statements(excerpts: list[Excerpt]) -> Iterator[tuple[Excerpt, ast.stmt]]:
     """The definitions, imports and constants that do nothing but compute."""
-    for excerpt in excerpts:
-        with suppress(SyntaxError, ValueError):
-            for node in ast.parse(excerpt.text).body:
-                is_constant = isinstance(node, ast.Assign) and not any(isinstance(n, ast.Call) for n in ast.walk(node))
-                is_definition = isinstance(node, ast.FunctionDef) and not node.decorator_list
-                if isinstance(node, (ast.Import, ast.ImportFrom)):
-                    node.names = [alias for alias in node.names if _is_arithmetic(node, alias)]
-                    yield from [(excerpt, node)] * bool(node.names)
-                elif (is_constant or is_definition) and all(map(_only_computes, ast.walk(node))):
-                    yield excerpt, node
+    for excerpt, node in ((own, node) for own in excerpts for node in parsed(own)):
+        is_constant = isinstance(node, ast.Assign) and not any(isinstance(n, ast.Call) for n in ast.walk(node))
+        is_definition = isinstance(node, ast.FunctionDef) and not node.decorator_list
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            node.names = [alias for alias in node.names if _is_arithmetic(node, alias)]
+            yield from [(excerpt, node)] * bool(node.names)
+        elif (is_constant or is_definition) and all(map(_only_computes, ast.walk(node))):
+            yield excerpt, node
 
 
 def _only_computes(node: ast.AST) -> bool:

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.lines.omissions import INCOMPLETE
+from ex8.lines.tracing import ON_ONE_LINE, ON_SEVERAL
+
+VAGUE = (INCOMPLETE, ON_ONE_LINE, ON_SEVERAL)  # remarks that say where, but not what
 
 
 def wanting_lines(verdicts: list[Verdict]) -> list[int]:
@@ -20,7 +23,7 @@ def with_lines(verdicts: list[Verdict], found: dict[int, list[Line]]) -> list[Ve
 
 
 def _pointed(verdict: Verdict, lines: list[Line]) -> Verdict:
-    if verdict.status == "not attempted" and any(line.remark == INCOMPLETE for line in lines):
+    if verdict.status == "not attempted" and any(line.remark in VAGUE for line in lines):
         return verdict  # it is just not written yet
 
     def about(line: Line) -> Finding:

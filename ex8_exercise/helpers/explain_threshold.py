@@ -93,12 +93,18 @@ def _locate(evidence: Evidence) -> Finding:
             "The F1 returned is the true score of your epsilon, but another epsilon on the stub's grid scores higher."
         )
         return Finding(
-            "not-the-best", cause, "Try every epsilon of the stub's grid, and keep the best one seen so far."
+            "not-the-best",
+            cause,
+            "Try every epsilon of the stub's grid, and keep the best one seen so far.",
+            named=False,
         )
     if all(good_score):
         cause = "The F1 returned is the best one, but the epsilon returned does not get it."
         return Finding(
-            "epsilon-mismatch", cause, "Keep the two together: remember epsilon whenever its F1 is a new best."
+            "epsilon-mismatch",
+            cause,
+            "Keep the two together: remember epsilon whenever its F1 is a new best.",
+            named=False,
         )
     if all(good_cut):
         return Finding(

@@ -139,7 +139,7 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
     from ex8_staff.course.policy import Policy
     from ex8_staff.exports.gradebooks import READERS
     from ex8_staff.exports.upload import fill
-    from ex8_staff.reports.folder import grades_csv, grades_json
+    from ex8_staff.reports.folder import grades_csv, results_json
     from ex8_staff.textfiles import write_privately
 
     if to in EXPORT_NEEDS and not file:
@@ -154,7 +154,7 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
         raise Ex8Error(f"The course has no section {section!r}.")
     if not file:
         if to == "json":
-            write_privately(out := out or folder / "grades.json", grades_json(Gradebook(course), rows))
+            write_privately(out := out or folder / "results.json", results_json(Gradebook(course), rows))
         elif out:
             write_privately(out, grades_csv(rows, policy.points))
         click.echo(f"Wrote {counted(len(rows), 'row')} to {out or folder / 'grades.csv'}.")

@@ -72,11 +72,13 @@ class ExerciseFolder:
         except (OSError, ValueError, LookupError, TypeError):
             raise Ex8Error(f"{self.path / SOURCE} is missing, or is not a notebook.") from None
 
+    def answer_cell(self, function: str) -> str:
+        sources = ("".join(cell["source"]) for cell in self._code_cells)
+        return "\n".join(source for source in sources if f"def {function}(" in source and "BEGIN SOLUTION" in source)
+
     def stub(self, function: str) -> frozenset[str]:
         """The lines that students are given of it, without comments or spaces."""
-        sources = ("".join(cell["source"]) for cell in self._code_cells)
-        text = "\n".join(source for source in sources if f"def {function}(" in source and "BEGIN SOLUTION" in source)
-        text = re.sub(r'(?s)BEGIN SOLUTION.*?(END SOLUTION|\Z)|""".*?"""', "", text)
+        text = re.sub(r'(?s)BEGIN SOLUTION.*?(END SOLUTION|\Z)|""".*?"""', "", self.answer_cell(function))
         return frozenset("".join(line.partition("#")[0].split()) for line in text.split("\n"))
 
     @cached_property

@@ -3,14 +3,20 @@
 import ast
 import inspect
 import textwrap
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ex8.calling.attempt import quietly
 from ex8.calling.namespace import nested_codes
 from ex8.errors import Ex8Error
-from ex8.judging.key import Hook
+from ex8.judging.key import Hook, Key
 from ex8.judging.keyfile import Assignment, to_text
+from ex8.lines.bench import OutOfSteps
+from ex8.lines.recording import Recording
+from ex8.lines.source import Excerpt
+from ex8.lines.tracing import milestones
 from ex8_staff.exercise.definition import Function, authors_fault
 from ex8_staff.exercise.folder import ExerciseFolder
 
@@ -30,13 +36,24 @@ def search_key_text(folder: ExerciseFolder, function: str) -> str:
 
 def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogue: bool) -> str:
     exercise = folder.exercise
-    keys = {name: replace(exercise.functions[name].draw(seed), stub=folder.stub(name)) for name in functions}
+    keys = {name: exercise.functions[name].draw(seed) for name in functions}
+    if seed == PUBLIC_SEED:
+        keys = {name: _for_finding_lines(key, folder) for name, key in keys.items()}
     if not with_catalogue:
         keys = {name: replace(key, mistakes=[], terms=[]) for name, key in keys.items()}
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
     whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied)
     with authors_fault("A mistake must return results, and every argument must be an array or plain JSON"):
         return to_text(whole, lambda hook: _source(hook, folder))
+
+
+def _for_finding_lines(key: Key, folder: ExerciseFolder) -> Key:
+    """The notebook's solution gives the milestones, since students' answers are most like it."""
+    key, text = replace(key, stub=folder.stub(key.task.name)), folder.answer_cell(key.task.name)
+    names = folder.exercise.functions[key.task.name].solution.__globals__
+    with quietly(), suppress(Exception, OutOfSteps):  # it may need other cells, and then there are none
+        return replace(key, milestones=milestones(Recording([Excerpt("", 1, text)], names, in_detail=True), key))
+    return key
 
 
 def _source(hook: Hook, folder: ExerciseFolder) -> str:

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ex8.english import number
-from ex8.judging.verdict import Verdict
+from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.store import Course
-from ex8_staff.reports.pages import class_report, feedback_page
+from ex8_staff.reports.pages import class_report, feedback_page, raised_at
 from ex8_staff.textfiles import csv_bytes, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -23,24 +23,30 @@ def grades_csv(rows: list[Row], parts: Iterable[int]) -> bytes:
     return csv_bytes([header, *lines])
 
 
-def grades_json(book: Gradebook, rows: list[Row]) -> bytes:
+def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     """The rows of grades.csv, each with its feedback."""
     feedback = book.feedback(rows)
 
-    def part(verdict: Verdict) -> dict[str, object]:
-        findings = [
-            {"cause": own.cause, "hint": own.hint, "trace": own.trace, "lines": list(map(vars, own.lines))}
-            for own in verdict.findings
-        ]
-        plain = {name: getattr(verdict, name) for name in ("part", "title", "status", "worth")}
-        return plain | {"points": verdict.counted, "findings": findings}
+    def line(own: Line) -> dict[str, object]:
+        cell = re.fullmatch(r"cell \[?(\d+)]?", own.place)
+        place = {"cell": int(cell[1])} if cell else {"cell": None, "file": own.place}
+        return place | {"line": own.number, "text": own.text, "remark": own.remark}
 
-    students = [
-        {"student": row.student.id, "total": row.mark.total, "status": row.mark.status, "note": row.note}
-        | {"parts": list(map(part, feedback[row.student.id]))}
+    def part(verdict: Verdict) -> dict[str, object]:
+        told = {
+            name: " ".join(dict.fromkeys(filter(None, (getattr(finding, name) for finding in verdict.findings))))
+            for name in ("cause", "hint")
+        }
+        lines = [line(own) for finding in verdict.findings for own in finding.lines or raised_at(finding.trace)]
+        plain = {name: getattr(verdict, name) for name in ("title", "status", "worth")}
+        return {"points": verdict.counted} | plain | told | {"lines": lines[:MAX_LINES]}
+
+    students = {
+        row.student.id: {"total": row.mark.total, "status": row.mark.status, "note": row.note}
+        | {"parts": {verdict.part: part(verdict) for verdict in feedback[row.student.id]}}
         for row in rows
-    ]
-    return json.dumps(students, indent=1).encode()
+    }
+    return json.dumps({"students": students}, indent=1).encode()
 
 
 def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:

@@ -1,5 +1,6 @@
 """Fills the templates. The files in a course folder and the server's live pages are the same pages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from markupsafe import Markup
 
 from ex8.english import counted, listed, named_parts, number
 from ex8.judging.verdict import Finding, Line, Verdict
+from ex8.lines.verdicts import VAGUE
 from ex8.parts import Part
 from ex8.report import Report
 from ex8_staff.course import ledger
@@ -132,24 +134,32 @@ def class_report(
 
 def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMistake]:
     """Most common first. Work that was not begun is in the pass rates, and is no mistake."""
-    seen: dict[tuple[str, str], list[tuple[str, Verdict, Finding]]] = defaultdict(list)
+    seen: dict[tuple[str, ...], list[tuple[str, Verdict, Finding]]] = defaultdict(list)
     for student, verdicts in feedback.items():
         for verdict in verdicts:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
-                    seen[parts[verdict.part].function, _kind(finding)].append((student, verdict, finding))
+                    seen[(parts[verdict.part].function, *_kind(finding))].append((student, verdict, finding))
     mistakes = []
     for cases in seen.values():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]
         finding = next(finding for _, _, finding in cases if finding.cause == usual)
         sunk = named_parts({verdict.part for _, verdict, _ in cases})
-        lines = {student: own.lines for student, _, own in cases if own.lines}
+        lines = {student: own.lines or raised_at(own.trace)[:1] for student, _, own in cases}
         mistakes.append(CommonMistake(finding, sunk, {student: verdict.code for student, verdict, _ in cases}, lines))
     return sorted(mistakes, key=lambda mistake: -len(mistake.code))
 
 
-def _kind(finding: Finding) -> str:
-    """Where the cause says only which numbers are off, what is wrong on the line tells mistakes apart."""
-    if finding.name.startswith("raised"):
-        return finding.cause
-    return finding.name if finding.named or not finding.lines else f"{finding.name} {finding.lines[0].remark}"
+def raised_at(trace: str) -> list[Line]:
+    """The lines that an exception's trace quotes, the innermost first."""
+    frames = re.findall(r"(?m)^(.+), line (\d+)(?:, in .+)?:\n(.*)", trace)
+    return [Line(place, int(number), text, "The error is raised here.") for place, number, text in frames[::-1]]
+
+
+def _kind(finding: Finding) -> tuple[str, ...]:
+    """Where the cause gives only a symptom, the lines tell mistakes apart. With neither, little is known."""
+    if finding.named and not finding.trace:
+        return (finding.name,)
+    lines = finding.lines or raised_at(finding.trace)[:1]
+    is_telling = finding.lines and finding.lines[0].remark not in VAGUE
+    return finding.name, *(line.remark if is_telling else "".join(line.text.split()) for line in lines)

@@ -49,7 +49,7 @@ def _search(search: Search, key_text: bytes) -> dict[int, list[Line]]:
     [key] = from_text(key_text).keys.values()
     places = ((place.partition(", line "), text) for place, text in search.code)
     excerpts = [Excerpt(place, int(first or 1), text) for (place, _, first), text in places]
-    return find_lines(excerpts, search.name, key, search.parts)
+    return find_lines(excerpts, search.name, key, search.parts, {})
 
 
 def _move_in(modules: dict[str, str]) -> None:
