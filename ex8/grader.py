@@ -148,7 +148,9 @@ def _pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) ->
     with suppress(Exception):  # the marks are settled, and stand without a line
         if parts := wanting_lines(verdicts):
             names = inspect.unwrap(function).__globals__
-            return with_lines(verdicts, find_lines(excerpts_of(function), function.__name__, key, parts, names))
+            return with_lines(
+                verdicts, find_lines(excerpts_of(function), function.__name__, key, parts, names), key.task
+            )
     return verdicts
 
 

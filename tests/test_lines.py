@@ -75,6 +75,9 @@ SLIPS = [
     (edited(LOOPS, "total / m", "total / n"), ["total / n"], "Is `n` the name"),
     (edited(LOOPS, "total += ", "total = "), ["total = ("], "replaces whatever `total` held"),
     (edited(LOOPS, "        sigma2[j]", "    sigma2[j]"), ["sigma2[j]"], "indentation"),
+    (edited(LOOPS, "range(n)", "range(m)"), ["range(m)"], "Is `m` the name"),  # it raises further on
+    (edited(LOOPS, "sigma2[j] =", "sigma2 ="), ["sigma2 = total"], "the whole of `sigma2`"),
+    (starting_with(COFI, "Y[R == 0] = 0; Y = Y + 0"), ["Y[R == 0]"], ""),
     (WITH_HELPER, ["A.std(0)"], "`std`"),
     (edited(GRID, "pval < epsilon", "pval > epsilon"), ["pval > epsilon"], "`>`"),
     (edited(GRID, "(tp + fp)", "tp + fp", "(tp + fn)", "tp + fn"), ["prec =", "rec ="], "done first"),
@@ -109,6 +112,8 @@ def test_an_edit_that_spoils_a_right_result_is_no_repair():
 def test_work_that_never_reaches_the_result_is_wrong_and_a_stub_is_not_attempted():
     [verdict] = self_checked(edited(GRID, "    for eps", "    F1 = 0\n    for eps", " F1 = 2", " f1 = 2"))
     assert verdict.status == "wrong" and "f1 = 2" in lines([verdict])[-1].text
+    [verdict] = self_checked(edited(GRID, "pval < epsilon", "str(pval) == str(epsilon)"))
+    assert verdict.status == "wrong" and "only zeros" in verdict.findings[0].cause
     cells = {cell["id"]: "".join(cell["source"]) for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"]}
     verdicts = self_checked("\n".join(cells[name] for name in TASKS))
     assert {verdict.status for verdict in verdicts} == {"not attempted"} and not lines(verdicts)

@@ -30,6 +30,7 @@ class Bench:
         self._task, self._name, self._limit, self._thin = task, name, 0, False
         allowed = {name: value for name, value in vars(builtins).items() if name not in WITHHELD}
         self._names: dict[str, Any] = {"__builtins__": allowed, "_each": self._each, "_turn": self._turn}
+        self._names["_grid"] = self._grid
         for excerpt, node in statements(excerpts):
             if isinstance(node, ast.FunctionDef):
                 self.functions = {f: own for f, own in self.functions.items() if f.name != node.name} | {node: excerpt}
@@ -74,10 +75,14 @@ class Bench:
             raise OutOfSteps
         return True
 
-    def _each(self, items: Iterable[Any]) -> Iterator[Any]:
+    def _grid(self, items: Any) -> Any:
         if self._thin and isinstance(items, (np.ndarray, range, list)) and len(items) >= LONG_LOOP:
-            items, self.thinned = [*items[: -1 : len(items) // THINNED], items[-1]], True
-        for item in items:
+            few, self.thinned = [*items[: -1 : len(items) // THINNED], items[-1]], True
+            return np.array(few) if isinstance(items, np.ndarray) else few
+        return items
+
+    def _each(self, items: Iterable[Any]) -> Iterator[Any]:
+        for item in self._grid(items):
             self._turn()
             yield item
 
@@ -86,6 +91,8 @@ def _count_turns(function: ast.FunctionDef) -> None:
     for node in list(ast.walk(function)):
         if isinstance(node, (ast.For, ast.comprehension)):
             node.iter = ast.Call(ast.Name("_each", ast.Load()), [node.iter], [])
+        elif isinstance(node, ast.Assign) and getattr(getattr(node.value, "func", None), "attr", "").endswith("space"):
+            node.value = ast.Call(ast.Name("_grid", ast.Load()), [node.value], [])  # so that it can still be indexed
         elif isinstance(node, ast.While):
             node.test = ast.BoolOp(ast.And(), [ast.Call(ast.Name("_turn", ast.Load()), [], []), node.test])
     ast.fix_missing_locations(function)

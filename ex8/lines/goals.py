@@ -24,7 +24,7 @@ class Goal:
 
 class Goals:
     def __init__(self, bench: Bench, key: Key, parts: list[Part]) -> None:
-        """Raises whatever the code does. An exception has a line of its own, or else this copy lacks something."""
+        """Raises NameError if this copy lacks something."""
         self.open: dict[Goal, Case] = {}  # with the first case that fails
         self._bench, self._key = bench, key
         self._before: dict[Case, tuple[Results, int]] = {}  # what a thinned call gave on it, and in how many steps
@@ -56,11 +56,17 @@ class Goals:
         return goals if len(goals) >= at_least else set()
 
     def _note_failures(self, goals: list[Goal], case: Case) -> None:
-        results = self._bench.call(case.inputs, STEPS_IN_A_CALL) if goals else ()
+        results = self._as_it_is(case) if goals else ()
         if unmet := [goal for goal in goals if not self._is_met(goal, case, results)]:
             start = self._bench.steps
-            self._before[case] = self._bench.call(case.inputs, STEPS_IN_A_CALL, thin=True), self._bench.steps - start
+            self._before[case] = self._as_it_is(case, thin=True), self._bench.steps - start
             self.open |= dict.fromkeys(unmet, case)
+
+    def _as_it_is(self, case: Case, thin: bool = False) -> Results:
+        try:
+            return self._bench.call(case.inputs, STEPS_IN_A_CALL, thin)
+        except (ArithmeticError, LookupError, TypeError, ValueError):
+            return (None,) * len(case.expected)
 
     def _screened(self, case: Case) -> list[Goal]:
         goals, (before, steps) = [goal for goal, own in self.open.items() if own is case], self._before[case]

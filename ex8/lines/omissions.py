@@ -1,6 +1,7 @@
 """Edits that add what a line lacks."""
 
 import ast
+import builtins
 
 from ex8.lines.edits import Variants, but, filled, shown
 
@@ -32,8 +33,19 @@ def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Vari
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
         for template in (form.format(counter) for counter in counters for form in ("_[{}]", "_[:, {}]")):
             yield f"Look at how much of `{node.id}` this line takes.", filled(template, node)
-    elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
-        yield from _extended(node, [f"{name}[_]" for name in names])
+    elif isinstance(node, ast.Assign):
+        if isinstance(target := node.targets[0], ast.Name):
+            for counter in counters:
+                entry = ast.parse(f"{target.id}[{counter}] = 0").body[0]
+                yield f"This line replaces the whole of `{target.id}`.", but(entry, value=node.value)
+        if isinstance(node.value, ast.Call):
+            yield from _extended(node, [f"{name}[_]" for name in names])
+
+
+def lacks_an_argument(node: ast.AST, names: list[str]) -> Variants:
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not hasattr(builtins, node.func.id):
+        for name in names:
+            yield f"Look at what `{node.func.id}` is given.", but(node, args=[*node.args, ast.Name(name, ast.Load())])
 
 
 def lacks_a_term(node: ast.AST, arguments: list[str], names: list[str]) -> Variants:

@@ -30,6 +30,7 @@ class Step:
     replaces: set[str] = field(default_factory=set)
     adds_to: set[str] = field(default_factory=set)
     guards: tuple["Step", ...] = ()  # they decide whether it runs
+    is_frame: bool = False  # the head of a block, or a line that sets a constant
     output: int | None = None  # the result that it returns, if it returns one of several
 
 
@@ -46,7 +47,7 @@ class Recording:
     def __init__(self, excerpts: list[Excerpt], names: dict[str, Any], in_detail: bool = False) -> None:
         """`names` are the notebook's. With `in_detail`, each piece of a line is a step too."""
         self._steps: list[Step] = []
-        self._names: dict[str, Any] = names | {"_saw": self._saw, "_left": self._left}
+        self._names: dict[str, Any] = names | {"_saw": self._saw, "_left": self._left, "_before": self._before}
         self._in_detail = in_detail
         for excerpt in excerpts:
             for node in parsed(excerpt):
@@ -62,12 +63,23 @@ class Recording:
         self.needs: dict[Step, set[Step]] = defaultdict(set)
         self.set_by: dict[tuple[str, str], set[Step]] = defaultdict(set)  # by function and name; "" is what it returns
         self.left: dict[tuple[str, str], Any] = {}  # each variable, as its function ended
-        return self._names[name](*copy.deepcopy(list(inputs.values())))
+        given = copy.deepcopy(inputs)
+        self._watched = [(inputs[own], given[own]) for own in inputs if isinstance(inputs[own], np.ndarray)]
+        self._latest: Step | None = None
+        self.changer: Step | None = None  # the first that wrote into an argument
+        return self._names[name](*given.values())
+
+    def _before(self, number: int) -> int:
+        latest = self._latest
+        if latest and latest.adds_to and not self.changer:
+            self.changer = latest if any(old.tobytes() != now.tobytes() for old, now in self._watched) else None
+        return number
 
     def _saw(self, number: int, value: Any) -> Any:
         step, self._steps_left = self._steps[number], self._steps_left - 1
         if self._steps_left < 0:
             raise OutOfSteps
+        self._latest = step
         sources = (self.set_by[own] for name in step.reads for own in ((step.scope, name), (name, "")))
         self.needs[step].update(step.guards, *sources)
         for name in step.replaces:
@@ -91,6 +103,7 @@ class Recording:
         def watch(slot: Slot, target: ast.AST | None = None, **more: Any) -> Step:
             reads = {node.id for node in ast.walk(slot.get()) if isinstance(node, ast.Name)}
             step = Step(excerpt, statement.lineno, scope, reads, guards=guards, **more)
+            step.is_frame = type(statement) in HEADS or not reads
             if target and names_set(target) and not isinstance(statement, ast.AugAssign):
                 step.replaces = names_set(target)
             elif target:  # as in total += x, mu[j] = x or errors.append(x)
@@ -129,7 +142,7 @@ class Recording:
                     self._watch(getattr(part, inner, []), excerpt, own, inside)
 
     def _wrap(self, slot: Slot, step: Step) -> Step:
-        slot.set(_call("_saw", ast.Constant(len(self._steps)), slot.get()))
+        slot.set(_call("_saw", _call("_before", ast.Constant(len(self._steps))), slot.get()))
         self._steps.append(step)
         return step
 

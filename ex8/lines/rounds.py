@@ -7,8 +7,8 @@ from itertools import chain, product
 from typing import Any
 
 from ex8.lines.edits import Edit, Slot, Variants, names_set, shown, slots
-from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_index
-from ex8.lines.slips import AROUND, mistyped, renamed, surplus
+from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_argument, lacks_an_index
+from ex8.lines.slips import AROUND, mistaken_for, mistyped, renamed, surplus
 from ex8.lines.structure import moved, resets
 
 
@@ -19,6 +19,8 @@ def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[I
     loops = [node.target for node in ast.walk(function) if isinstance(node, (ast.For, ast.comprehension))]
     counters = sorted({target.id for target in loops if isinstance(target, ast.Name)})
     own = [slot for slot in slots(function) if not is_given(slot.get().lineno) and not _is_ours(slot.get())]
+    picks = (slot.get() for slot in own if isinstance(slot.get(), ast.Subscript))
+    entries = {ast.unparse(pick): pick for pick in picks if isinstance(pick.ctx, ast.Load)}
 
     def each(vary: Callable[..., Variants], *more: Any) -> Iterator[Edit]:
         for slot in own:
@@ -32,11 +34,11 @@ def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[I
 
     return [
         chain(moved(function), resets(function), alone_and_repeated(each(mistyped), (ast.AST,))),
-        each(renamed, names),
+        chain(each(renamed, names), each(mistaken_for, entries)),
         alone_and_repeated(each(surplus), (ast.Call, ast.Tuple)),
-        alone_and_repeated(each(incomplete), (ast.Call,)),
+        alone_and_repeated(each(incomplete), (ast.Call, ast.BinOp)),
         each(lacks_a_factor, names),
-        each(lacks_an_index, counters, names),
+        chain(each(lacks_an_index, counters, names), each(lacks_an_argument, names)),
         each(lacks_a_term, arguments[::-1], names),
     ]
 
@@ -50,7 +52,7 @@ def _around(slot: Slot) -> str:
 def _is_ours(node: ast.AST) -> bool:
     """The bench's counting."""
     name = node.values[0] if isinstance(node, ast.BoolOp) else node
-    return getattr(getattr(name, "func", name), "id", "") in ("_each", "_turn")
+    return getattr(getattr(name, "func", name), "id", "") in ("_each", "_turn", "_grid")
 
 
 def _repeated(edits: list[Edit]) -> Iterator[Edit]:

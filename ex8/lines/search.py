@@ -20,7 +20,7 @@ from ex8.lines.goals import Goal, Goals
 from ex8.lines.omissions import INCOMPLETE
 from ex8.lines.recording import Recording
 from ex8.lines.rounds import rounds
-from ex8.lines.source import Excerpt
+from ex8.lines.source import Excerpt, parsed
 from ex8.lines.tracing import traced_lines
 
 MAX_TRIALS, MAX_STEPS = 2000, 200_000
@@ -34,7 +34,8 @@ def find_lines(
 ) -> dict[int, list[Line]]:
     """For those of the parts where it is sure. Whatever goes wrong here, it then just points at nothing."""
     found: dict[int, list[Line]] = {}
-    if sum(len(excerpt.text) for excerpt in excerpts) <= MAX_CHARACTERS:
+    if sum(len(excerpt.text) for excerpt in excerpts) <= MAX_CHARACTERS and _has_work(excerpts, key):
+        found = {part: [] for part in parts}
         with quietly(), suppress(Exception, TimeUp, OutOfSteps):
             _search(call_within(TRIAL_SECONDS, lambda: Bench(excerpts, key.task, name)), key, parts, found)
         recording = cache(lambda: Recording(excerpts, names))
@@ -48,13 +49,19 @@ def find_lines(
     return found
 
 
+def _has_work(excerpts: list[Excerpt], key: Key) -> bool:
+    """Whether its functions compute anything that the stub does not."""
+    nodes = (
+        (own, node) for own in excerpts for f in parsed(own) if isinstance(f, ast.FunctionDef) for node in ast.walk(f)
+    )
+    work = (ast.Assign, ast.AugAssign, ast.Return)
+    return any(isinstance(node, work) and not key.is_given(own.line(node.lineno)) for own, node in nodes)
+
+
 def _search(bench: Bench, key: Key, parts: list[int], found: dict[int, list[Line]]) -> None:
     def is_given(excerpt: Excerpt, number: int) -> bool:
         return key.is_given(excerpt.line(number))
 
-    work = (ast.Assign, ast.AugAssign, ast.Return)
-    if all(is_given(own, s.lineno) for f, own in bench.functions.items() for s in ast.walk(f) if isinstance(s, work)):
-        return
     wanted, trials, end = [p for p in key.task.parts if p.number in parts], 0, time.process_time() + MAX_SECONDS
     goals = call_within(MAX_SECONDS, lambda: Goals(bench, key, wanted))
     for one_round in zip(*(rounds(f, partial(is_given, own)) for f, own in bench.functions.items()), strict=True):

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import permutations
 
 from ex8.lines.edits import Variants, but, filled, shown
@@ -30,7 +31,7 @@ CONFUSED = [
     ("abs", "square", "sqrt"), ("zeros", "ones"), ("logical_and", "logical_or"), ("dot", "multiply"), ("int", "float"),
     ("len", "sum"), ("any", "all"),
 ]  # fmt: skip
-AROUND = "{around}"
+AROUND, ZERO = "{around}", ast.Constant(0)
 REDUCTIONS = {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax", "average", "norm"}
 
 
@@ -52,7 +53,7 @@ def mistyped(node: ast.AST) -> Variants:
             yield from [(f"Look at the type of the {number}.", ast.Constant(float(number)))] * (type(number) is int)
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.MatMult()):
             yield "Look at the order of the two sides.", but(node, left=node.right, right=node.left)
-        case ast.Tuple(elts=[_, _] | [_, _, _]) | ast.List(elts=[_, _]):
+        case ast.Tuple(elts=[_, _] | [_, _, _] | [_, _, _, _]) | ast.List(elts=[_, _]):
             for order in list(permutations(node.elts))[1:]:
                 yield f"Look at the order of {shown(node)}.", but(node, elts=list(order))
         case ast.Assign(targets=[target], value=value) if isinstance(target, (ast.Name, ast.Subscript)):
@@ -64,12 +65,16 @@ def mistyped(node: ast.AST) -> Variants:
             yield remark, ast.Assign([pair], ast.Tuple([value, value], ast.Load()))
         case ast.AugAssign(target=target, value=value):
             yield f"This line builds on whatever {shown(target)} held before.", ast.Assign([target], value)
+        case ast.UnaryOp(op=ast.Invert(), operand=inner):
+            yield f"Look at what `~` makes of {shown(inner)}.", filled("1 - _", inner)
         case ast.Break():
             yield "This ends the whole loop.", ast.Continue()
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             field = "id" if isinstance(node.func, ast.Name) else "attr"
             for wanted in (other for group in CONFUSED if name in group for other in group if other != name):
                 yield f"Look at what `{name}` computes.", but(node, func=but(node.func, **{field: wanted}))
+            if name == "cov":
+                yield "Look at what `cov` divides by.", but(node, keywords=[*node.keywords, ast.keyword("ddof", ZERO)])
             if name in REDUCTIONS and field == "attr" and not node.keywords:
                 for axis in (0, 1):
                     remark = f"Look at which entries `{name}` takes together."
@@ -106,6 +111,13 @@ def renamed(node: ast.AST, names: list[str]) -> Variants:
     if isinstance(node, ast.Name) and node.id in names:
         remark = f"Is `{node.id}` the name that you mean here?"
         yield from ((remark, but(node, id=name)) for name in names if name != node.id)
+
+
+def mistaken_for(node: ast.AST, entries: dict[str, ast.Subscript]) -> Variants:
+    """One entry of an array, in place of another that the code uses."""
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
+        others = (entry for text, entry in entries.items() if text != ast.unparse(node))
+        yield from ((f"Is {shown(node)} what you mean here?", deepcopy(entry)) for entry in others)
 
 
 def surplus(node: ast.AST) -> Variants:

@@ -9,6 +9,10 @@ INDENT = "Look at the indentation: it decides how often this runs."
 
 
 def moved(function: ast.FunctionDef) -> Iterator[Edit]:
+    if isinstance(end := function.body[-1], ast.Assign):
+        returned = ast.fix_missing_locations(ast.Return(end.value))
+        remark = f"`{function.name}` ends here, and returns nothing."
+        yield Edit((end.lineno,), remark, ((Slot(function, "body", -1), returned),))
     for block in blocks(function):
         body = block.get()
         for at, statement in enumerate(body):
@@ -52,9 +56,10 @@ def _across_its_edge(
         yield Edit(
             (after[0].lineno,), INDENT, ((inner, held + after[:count]), (outer, [*before, compound, *after[count:]]))
         )
-    if isinstance(compound, ast.If) and isinstance(last := compound.body[-1], ast.If):
-        changes = (Slot(last, "orelse"), compound.orelse), (Slot(compound, "orelse"), last.orelse)
-        for branch in (last.orelse + compound.orelse)[:1]:
+    last = compound.body[-1:]
+    while isinstance(compound, ast.If) and len(last) == 1 and isinstance(inside := last[0], ast.If):
+        changes = (Slot(inside, "orelse"), compound.orelse), (Slot(compound, "orelse"), last := inside.orelse)
+        for branch in (last + compound.orelse)[:1]:
             yield Edit((branch.lineno,), "Look at which `if` this branch belongs to.", changes)
     if len(held) > 1 and not isinstance(compound, ast.If):
         changes = (inner, held[1:]), (outer, [*before, held[0], compound, *after])

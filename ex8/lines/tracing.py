@@ -38,7 +38,12 @@ def traced_lines(recording: Recording, name: str, key: Key, part: Part) -> list[
     with suppress(OutOfSteps):
         for trace in islice(filter(None, traces), 2):
             steps += trace
-    places = dict.fromkeys((s.excerpt, s.line) for s in steps if not key.is_given(s.excerpt.line(s.line)))
+    if changer := recording.changer:
+        return [changer.excerpt.quoted(changer.line, "This line writes into an array that the caller passed in.")]
+    steps = [step for step in steps if not key.is_given(step.excerpt.line(step.line))]
+    if len(places := dict.fromkeys((step.excerpt, step.line) for step in steps)) > MAX_LINES:
+        # A slip in a loop's head, a condition or a constant is of the kind that an edit would have found.
+        places = dict.fromkeys((step.excerpt, step.line) for step in steps if not step.is_frame)
     remark = ON_ONE_LINE if len(places) == 1 else ON_SEVERAL
     return [excerpt.quoted(number, remark) for excerpt, number in places] if len(places) <= MAX_LINES else []
 
@@ -48,7 +53,7 @@ def _suspects(recording: Recording, name: str, key: Key, part: Part, case: Case)
     results = recording.call(name, case.inputs)
     results = [np.asarray(result, float) for result in ([results] if len(key.task.outputs) == 1 else results)]
     if not objection(key, part, case.number, results):
-        return []
+        return [recording.changer] if recording.changer else []
     has_own_test = f"test {part.number}" in key.hooks
     wrong = [output for output in part.outputs if has_own_test or not matches(results[output], case, output)]
     known = np.reshape(key.milestones[case.number : case.number + 1], (-1, 3))

@@ -16,11 +16,11 @@ from ex8_staff.sandbox.runner import Sandbox
 def pointing_at_lines(
     verdicts: list[Verdict], attempt: Attempt, parts: list[int], folder: ExerciseFolder, sandbox: Sandbox
 ) -> list[Verdict]:
-    ran = all(not answer.failure for answer in attempt.run.answers[:1])
-    if ran and attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
+    if attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
         with suppress(Ex8Error, ChildProcessError):
             found = sandbox.search(Search(attempt.code, attempt.name, wanted), search_key_text(folder, attempt.task))
-            return with_lines(verdicts, {part: list(map(_bounded, found.get(part, [])[:MAX_LINES])) for part in wanted})
+            bounded = {part: list(map(_bounded, found[part][:MAX_LINES])) for part in wanted if part in found}
+            return with_lines(verdicts, bounded, folder.exercise.tasks[attempt.task])
     return verdicts
 
 

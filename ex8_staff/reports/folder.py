@@ -37,7 +37,7 @@ def results_json(book: Gradebook, rows: list[Row]) -> bytes:
             name: " ".join(dict.fromkeys(filter(None, (getattr(finding, name) for finding in verdict.findings))))
             for name in ("cause", "hint")
         }
-        lines = [line(own) for finding in verdict.findings for own in finding.lines or raised_at(finding.trace)]
+        lines = [line(own) for finding in verdict.findings for own in finding.lines + raised_at(finding.trace)]
         plain = {name: getattr(verdict, name) for name in ("title", "status", "worth")}
         return {"points": verdict.counted} | plain | told | {"lines": lines[:MAX_LINES]}
 
