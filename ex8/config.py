@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, StrictStr, ValidationError
 
 from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.parts import Part
+from ex8.parts import Part, PartId, Written, for_code, part_id
 
 FILE_NAME = "grader_config.json"
 AROUND_THE_ENGINE = Path(__file__).resolve().parent.parent
+Points = Annotated[float, Field(ge=0, le=10_000, strict=True)]
 
 
 def checked_endpoint(url: str) -> str:
@@ -28,15 +29,16 @@ def checked_endpoint(url: str) -> str:
 
 class Config(BaseModel, extra="forbid", frozen=True):
     endpoint: Annotated[str, AfterValidator(checked_endpoint)] | None = None
-    points: dict[int, Annotated[float, Field(ge=0, le=10_000, strict=True)]] | None = None
+    points: dict[Annotated[PartId, BeforeValidator(part_id)], Points] | None = None
     time_limit_seconds: float = Field(default=10, gt=0, le=120, strict=True)
+    fetch_data: StrictBool | StrictStr = False  # whether handouts fetch the exercise's data, or else from where
 
-    def worth(self, parts: Mapping[int, Part]) -> dict[int, float]:
+    def worth(self, marked: Mapping[PartId, Part | Written]) -> dict[PartId, float]:
         """Each part's points: the exercise's own, or else those listed here. A part that is left out is practice."""
-        if unknown := (self.points or {}).keys() - parts.keys():
-            raise Ex8Error(f'{FILE_NAME}: "points" names part "{min(unknown)}", but the parts are {listed(parts)}.')
-        worth = {n: part.points if self.points is None else self.points.get(n, 0) for n, part in parts.items()}
-        if not any(worth.values()):
+        for unknown in (part for part in self.points or {} if part not in marked):
+            raise Ex8Error(f'{FILE_NAME}: "points" names part "{unknown}", but the parts are {listed(marked)}.')
+        worth = {n: part.points if self.points is None else self.points.get(n, 0) for n, part in marked.items()}
+        if not any(for_code(worth).values()):
             raise Ex8Error(f"Every part is worth 0. Give one some points, in {FILE_NAME} or in the exercise.")
         return worth
 
@@ -73,12 +75,16 @@ def _in_words(error: Mapping[str, Any]) -> str:
             return f"expected an object with {settings}"
         case (name,) if error["type"] == "extra_forbidden":
             return f'"{name}" is not a setting; the settings are {settings}'
+        case ("fetch_data", _):
+            return '"fetch_data" should be true, false or an address to fetch from'
         case ("points", part):
             return f"part {part}'s points: {problem}"
     return f'"{error["loc"][0]}": {problem}'
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for name in (name for index, (name, _) in enumerate(pairs) if name in dict(pairs[:index])):
+    for name in (
+        name for index, (name, _) in enumerate(pairs) if part_id(name) in [part_id(n) for n, _ in pairs[:index]]
+    ):
         raise ValueError(f'"{name}" appears twice')
     return dict(pairs)

@@ -18,9 +18,10 @@ def counted(number: float, noun: str) -> str:
     return f"{number:.10g} {noun}{'' if number == 1 else 's'}"
 
 
-def named_parts(numbers: Iterable[int]) -> str:
-    ordered = sorted(numbers)
-    return f"Part{'s' if len(ordered) > 1 else ''} {listed(ordered)}"
+def named_parts(parts: Iterable[int | str]) -> str:
+    ordered = sorted(parts, key=lambda part: (isinstance(part, str), part))
+    noun = "Question" if ordered and isinstance(ordered[0], str) else "Part"
+    return f"{noun}{'s' if len(ordered) > 1 else ''} {listed(ordered)}"
 
 
 def clipped(text: str, limit: int = 300) -> str:

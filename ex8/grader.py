@@ -2,15 +2,16 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ex8.calling.attempt import attempt
 from ex8.config import FILE_NAME, Config, home, load_config
-from ex8.english import named_parts
+from ex8.english import counted, listed, named_parts
 from ex8.errors import Ex8Error
 from ex8.judging.judge import grader_fault, judge
 from ex8.judging.key import Key
@@ -19,11 +20,14 @@ from ex8.judging.verdict import Finding, Verdict
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
 from ex8.lines.verdicts import wanting_lines, with_lines
-from ex8.parts import Part
+from ex8.parts import Part, PartId, for_code
 from ex8.report import Report
+from ex8.saved import cells_of, saved_notebook
 from ex8.submitting.client import NotSubmitted, submit
+from ex8.submitting.credentials import without_tokens
 from ex8.submitting.session import code_to_submit
 from ex8.validate import validate_notebook
+from ex8.written import answers_in
 
 Function = Callable[..., Any]
 
@@ -39,11 +43,11 @@ class Grader:
     """After `grader[3] = my_function`, `grader.check(3)` checks that part and `grader.grade()` marks them all."""
 
     def __init__(self) -> None:
-        self.scores: dict[int, float | None] = {}
+        self.scores: dict[PartId, float | None] = {}
         self._config_path = home() / FILE_NAME
         self._entries: dict[int, _Entry] = {}
         self._assignment = own_assignment()
-        load_config(self._config_path).worth(self._assignment.parts)  # so that a mistake in it shows at once
+        load_config(self._config_path).worth(self._assignment.marked)  # so that a mistake in it shows at once
 
     def __setitem__(self, number: int, function: Function) -> None:
         wanted = self._part(number).function
@@ -57,52 +61,97 @@ class Grader:
         self._entries[number] = _Entry(function, namespace, name)
 
     def grade(self) -> None:
-        """Mark every registered part, and submit if the course has an endpoint. `scores` then holds the points."""
-        config, notes = load_config(self._config_path), self._refresh(list(self._assignment.parts))
-        heading, submitted = "Self-check on this computer. Nothing is submitted.", None
+        """Mark every part, and submit if the course has an endpoint. `scores` then holds the points."""
+        self._register_by_name(sys._getframe(1).f_globals)
+        config, parts = load_config(self._config_path), list(self._assignment.parts)
+        report = Report([], "Self-check on this computer. Nothing is submitted.", self._refresh(parts))
+        endpoint, submitted = os.environ.get("EX8_ENDPOINT", config.endpoint), None
+        answers, written = self._written(config, report.notes)
         try:
-            if endpoint := os.environ.get("EX8_ENDPOINT", config.endpoint):  # first, because a deadline may be near
+            if endpoint:  # first, because a deadline may be near
                 functions = [entry.function for entry in self._entries.values()]
-                submitted = submit(
-                    endpoint, code_to_submit(functions, self._config_path.parent, self._assignment.supplied)
-                )
+                code = code_to_submit(functions, self._config_path.parent, self._assignment.supplied)
+                submitted = submit(endpoint, code | {"answers": answers})
         except NotSubmitted as reason:
-            heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
-        verdicts, total = self._mark(list(self._assignment.parts), config), "Total"
+            report.heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
+            report.tone = "bad"
+        verdicts = self._mark(parts, config, with_lines=not submitted)
         if submitted:
             receipt = submitted.await_verdict()
-            heading = receipt.heading()
-            if receipt.verdicts:
-                marked = {verdict.part: verdict for verdict in receipt.verdicts}  # the server skips practice parts
-                notes += _differences([verdict for verdict in verdicts if verdict.part in marked], receipt.verdicts)
-                verdicts, total = list(({v.part: v for v in verdicts} | marked).values()), "This submission"
-            notes += receipt.notes
-        self.scores = {verdict.part: verdict.points for verdict in verdicts}
-        Report(verdicts, heading, notes, total=total).show()
+            report.heading, report.tone = receipt.heading(), "good" if receipt.share == 1 else "late"
+            marked = {verdict.part: verdict for verdict in receipt.verdicts or []}  # the server skips practice parts
+            if marked:
+                report.total = "This submission"
+                report.notes += _differences([v for v in verdicts if v.part in marked], list(marked.values()))
+            if unexplained := [n for n, v in zip(parts, verdicts, strict=True) if n not in marked and v.findings]:
+                marked |= {verdict.part: verdict for verdict in self._mark(unexplained, config)}
+            verdicts, report.notes = (
+                list(({v.part: v for v in verdicts} | marked).values()),
+                report.notes + receipt.notes,
+            )
+        self.scores = {verdict.part: verdict.points for verdict in verdicts if verdict.worth}
+        replace(report, verdicts=verdicts + written).show()
 
     def check(self, number: int, hidden: bool = False) -> None:
-        """Check one part on this computer. It raises unless the part passes, which is how nbgrader tells."""
-        notes = self._refresh([number])
-        [verdict] = self._mark([number], load_config(self._config_path), hidden)
+        """Check one part on this computer. One with points raises unless it passes, which is how nbgrader tells."""
+        config, notes = load_config(self._config_path), self._refresh([number])
+        [verdict] = self._mark([number], config, hidden, with_lines=not hidden)
         for finding in verdict.findings if hidden else []:
             finding.example = None  # nbgrader's feedback would show a hidden case to the student
-        if verdict.status != "passed" or not hidden:
+        if (verdict.status != "passed" and verdict.worth) or not hidden:
             Report([verdict], notes=notes).show()
-        if verdict.status == "grader fault":
+        if verdict.status == "grader fault" and verdict.worth:
             raise Ex8Error(f"The grader failed on part {number}, so a person must mark it.")
+        if verdict.status != "passed" and verdict.worth:
+            raise Ex8Error(_why_stopped(self._part(number), verdict, config))
+
+    def passes(self, number: int) -> bool:
+        """For a cell that needs a part which may be left undone. It says so if the part does not pass."""
+        self._register_by_name(sys._getframe(1).f_globals)
+        self._refresh([number])
+        [verdict] = self._mark([number], load_config(self._config_path), with_lines=False)
         if verdict.status != "passed":
-            raise Ex8Error(f"Part {number} does not pass yet.")
+            print(f"Skipped for now: this cell needs part {number}, your {self._part(number).function}.")
+        return verdict.status == "passed"
 
     def hint(self, number: int) -> None:
         """Check one part, and show the deeper hints too."""
+        self._register_by_name(sys._getframe(1).f_globals)
         notes = self._refresh([number])
         Report(self._mark([number], load_config(self._config_path)), notes=notes, deeper=True).show()
 
     def validate(self, notebook: str | Path = "") -> None:
-        """Run nbgrader on the saved notebook, from the top, in a fresh kernel."""
+        """Run nbgrader on the saved notebook, from the top, in a fresh kernel. It raises unless the parts pass."""
         if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
-            path = self._config_path.parent / (notebook or f"{self._assignment.name}.ipynb")
-            print(validate_notebook(path, list(self._assignment.parts), load_config(self._config_path).cell_seconds))
+            config = load_config(self._config_path)
+            parts = [part for part, worth in for_code(config.worth(self._assignment.marked)).items() if worth]
+            path = self._config_path.parent / notebook if notebook else saved_notebook(self._usual_file)
+            print(validate_notebook(path, parts, config.cell_seconds))
+
+    @property
+    def _usual_file(self) -> Path:
+        return self._config_path.parent / f"{self._assignment.name}.ipynb"
+
+    def _register_by_name(self, names: dict[str, Any]) -> None:
+        for number, part in self._assignment.parts.items():
+            if number not in self._entries and callable(names.get(part.function)):
+                self._entries[number] = _Entry(names[part.function], names, part.function)
+
+    def _written(self, config: Config, notes: list[str]) -> tuple[dict[str, str], list[Verdict]]:
+        """The answers, read from disk since a kernel cannot see text cells, and a row for each with points."""
+        if not (questions := self._assignment.written):
+            return {}, []
+        path, worth = saved_notebook(self._usual_file), config.worth(self._assignment.marked)
+        answers = {name: without_tokens(text) for name, text in answers_in(cells_of(path), questions).items()}
+        rows = [Verdict(q.name, "to be marked", worth[q.name], title=q.title) for q in questions if worth[q.name]]
+        if rows:
+            lengths = listed(
+                f"{row.part} has {counted(len(answers.get(str(row.part), '').split()), 'word')}" for row in rows
+            )
+            notes.append(
+                f"In {path.name} as it was last saved, {lengths}. If that is not right, save it and run this again."
+            )
+        return answers, rows
 
     def _refresh(self, numbers: list[int]) -> list[str]:
         """Take up functions that were defined again after they were registered."""
@@ -122,15 +171,15 @@ class Grader:
             raise Ex8Error(f"There is no part {number!r}. {named_parts(parts)} exist.")
         return parts[number]
 
-    def _mark(self, numbers: list[int], config: Config, hidden: bool = False) -> list[Verdict]:
-        points, verdicts = config.worth(self._assignment.parts), []
+    def _mark(self, numbers: list[int], config: Config, hidden: bool = False, with_lines: bool = True) -> list[Verdict]:
+        points, verdicts = for_code(config.worth(self._assignment.marked)), []
         groups: dict[tuple[int, str], list[Part]] = {}  # so that each function is called once for all its parts
         for part in map(self._part, numbers):
             if entry := self._entries.get(part.number):
                 groups.setdefault((id(entry.function), part.function), []).append(part)
             else:
-                hint = f"When you get there, run grader[{part.number}] = {part.function}, and so on."
-                finding = Finding("unregistered", "No function is registered yet.", hint, status="not attempted")
+                cause = f"The cell that defines {part.function} has not been run."
+                finding = Finding("unregistered", cause, status="not attempted")
                 verdicts.append(Verdict(part.number, "not attempted", points[part.number], [finding], title=part.title))
         for (_, name), parts in groups.items():
             try:
@@ -138,10 +187,23 @@ class Grader:
                 function = self._entries[parts[0].number].function
                 run = attempt(function, key.task, key.inputs, config.time_limit_seconds, key.order)
                 own = judge(key, run, parts, points)
-                verdicts += own if hidden else _pointing_at_lines(own, function, key)
+                verdicts += _pointing_at_lines(own, function, key) if with_lines else own
             except Exception as error:
                 verdicts += grader_fault(error, parts, points)
         return sorted(verdicts, key=lambda verdict: verdict.part)
+
+
+def _why_stopped(part: Part, verdict: Verdict, config: Config) -> str:
+    todo = "Write it where it says YOUR CODE HERE in" if verdict.status == "not attempted" else "Mend"
+    return (
+        f"Part {part.number} does not pass yet, so Run All stops here.\n"
+        f"{todo} {part.function}, run that cell, then run this one again.\n"
+        + (
+            "A check does NOT submit anything. To submit what you have, finished or not, run grader.grade()."
+            if os.environ.get("EX8_ENDPOINT", config.endpoint)
+            else "You can also go on by hand with the cells below. grader.grade() shows your marks so far."
+        )
+    )
 
 
 def _pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:

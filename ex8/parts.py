@@ -1,11 +1,13 @@
 """What students are asked for: functions, and the parts that each is marked in."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+PartId = int | str  # a part's number, or a written question's name
 Inputs = dict[str, Any]  # a function's arguments by name, in the order of its signature
 
 
@@ -21,6 +23,18 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Written:
+    """A question that a person marks. Its place in the notebook is told by the gists of lines."""
+
+    name: str
+    title: str
+    points: float
+    heading: str = ""
+    given: tuple[str, ...] = ()  # the handout's own lines under that heading
+    later: tuple[str, ...] = ()  # the headings that follow
+
+
+@dataclass(frozen=True)
 class Task:
     """A function to write."""
 
@@ -28,3 +42,18 @@ class Task:
     arguments: tuple[str, ...]
     outputs: tuple[str, ...]  # the names of its results
     parts: tuple[Part, ...] = ()
+
+
+def part_id(typed: object) -> PartId:
+    text = str(typed).strip().lower()
+    return int(text) if text.isdecimal() else text
+
+
+def for_code(points: Mapping[PartId, float]) -> dict[int, float]:
+    """Without the written questions."""
+    return {part: worth for part, worth in points.items() if isinstance(part, int)}
+
+
+def column_name(part: PartId) -> str:
+    """In grades.csv, and in nbgrader."""
+    return f"part{part}" if isinstance(part, int) else part

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
+from typing import Literal
 
 from jinja2 import Template
 
 from ex8.english import named_parts, number
 from ex8.judging.verdict import MAX_LINES, Example, Finding, Grid, Line, Verdict
 from ex8.kernel import current_kernel
+from ex8.parts import PartId
 
 WIDTH = 100
 
@@ -23,6 +25,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     deeper: bool = False  # whether the second hints are shown unasked
     total: str = "Total"  # what the last row is called, if there is to be one
+    tone: Literal["", "good", "late", "bad"] = ""  # of the heading
 
     def show(self) -> None:
         if current_kernel():
@@ -31,10 +34,12 @@ class Report:
             encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take λ
             print(self.text().encode(encoding, "replace").decode(encoding))
 
-    def findings(self) -> list[tuple[list[int], Finding]]:
+    def findings(self) -> list[tuple[list[PartId], Finding]]:
         """Each finding once, with the parts that it sinks."""
-        groups: dict[str, tuple[list[int], Finding]] = {}
+        groups: dict[str, tuple[list[PartId], Finding]] = {}
         for verdict in self.verdicts:
+            if len(self.verdicts) > 1 and not verdict.worth and verdict.status == "not attempted":
+                continue  # practice that is left for later
             for finding in verdict.findings:
                 parts, first = groups.get(finding.cause, ([], finding))
                 lines = {(line.place, line.number): line for line in (*first.lines, *finding.lines)}
@@ -43,7 +48,8 @@ class Report:
 
     def text(self) -> str:
         lines = [self.heading, ""] if self.heading else []
-        lines += [f"{title:<24}{status:<15}{points:>11}" for title, status, points in self.rows()]
+        width = max([22, *(len(title) for title, _, _ in self.rows())]) + 2
+        lines += [f"{title:<{width}}{status:<15}{points:>11}" for title, status, points in self.rows()]
         for note in self.all_notes():
             lines += ["", _wrapped(note)]
         for parts, finding in self.findings():
@@ -69,11 +75,17 @@ class Report:
     def rows(self) -> list[tuple[str, str, str]]:
         def points(verdict: Verdict) -> str:
             if verdict.points is None or not verdict.worth:
-                return "no mark" if verdict.worth else "practice"
+                return (
+                    "practice"
+                    if not verdict.worth
+                    else f"? / {number(verdict.worth)}"
+                    if is_open(verdict)
+                    else "no mark"
+                )
             return f"{number(verdict.points)} / {number(verdict.worth)}"
 
         rows: list[tuple[str, str, str]] = [(f"{v.part}. {v.title}", v.status, points(v)) for v in self.verdicts]
-        marked = [verdict for verdict in self.verdicts if verdict.points is not None]
+        marked = [verdict for verdict in self.verdicts if verdict.points is not None or is_open(verdict)]
         if len(rows) > 1 and marked and self.total:
             earned, worth = sum(v.points or 0 for v in marked), sum(v.worth for v in marked)
             rows.append((self.total, "", f"{number(earned)} / {number(worth)}"))
@@ -81,6 +93,10 @@ class Report:
 
     def all_notes(self) -> list[str]:
         return list(dict.fromkeys([*(note for verdict in self.verdicts for note in verdict.notes), *self.notes]))
+
+
+def is_open(verdict: Verdict) -> bool:
+    return verdict.status == "to be marked"
 
 
 def by_remark(lines: list[Line]) -> dict[str, list[Line]]:

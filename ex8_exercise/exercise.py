@@ -4,16 +4,16 @@ Shapes, masks and the order of labels are fixed, so every marking rule is exerci
 only the values. Each function's first cases are small enough for paper.
 """
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
 from numpy.typing import ArrayLike
 
 from ex8.parts import Array, Inputs
+from ex8_exercise.drawing import HUGE, LONG, TINY, positive, signed
+from ex8_exercise.further import further
 from ex8_exercise.helpers import classic, explain_cost, explain_gaussian, explain_threshold
 from ex8_exercise.helpers.explain_cost import blocks
 from ex8_exercise.mistakes import cofi, gaussian, threshold
@@ -36,6 +36,7 @@ exercise = Exercise(
     },
     column=r"\bex(ercise)?[ _-]?0?8\b",
     fetch_data=classic.fetch,
+    pure=["utils.logMultivariateGaussian", "utils.multivariateGaussian"],
     once_in_engine="ex8_exercise/helpers",
 )
 
@@ -47,29 +48,6 @@ def data_files() -> Iterator[tuple[Path, bytes]]:
 
     yield from ((HOME / "Data/practice" / name, content) for name, content in practice_files().items())
     yield HERE / "helpers/figures.json", figures_text(HOME / "Data").encode()
-
-
-def signed(random: RandomState, *shape: int) -> Array:
-    """Both signs, and never near 0, where a wrong factor would not show."""
-    values = random.randint(300, 1900, math.prod(shape)) / 1000
-    values[::2] *= -1
-    random.shuffle(values)
-    return values.reshape(shape)
-
-
-def positive(random: RandomState, *shape: int, exponent: int = 0) -> Array:
-    """For edge cases, whose sums must have terms of one sign: then right code loses no digits, however it adds."""
-    digits = random.randint(1500, 2500, shape)
-    return digits * 10.0 ** (exponent - 3) if exponent > 3 else digits / 10.0 ** (3 - exponent)
-
-
-TINY = Edge(
-    "the numbers are tiny",
-    "Rounding, a lower bound, or a small constant added for safety can be far larger than the numbers themselves.",
-)
-HUGE = Edge("the numbers are huge", "Look for an upper bound, clipping, or a type that cannot hold such numbers.")
-# Long tables have a prime number of rows, which no block size divides.
-LONG = "Every row counts, however many there are. Look for a fixed size, a sample, or a type that overflows."
 
 
 # Part 1
@@ -129,6 +107,12 @@ def extreme_tables(random: RandomState) -> Iterator[tuple[Edge, Inputs]]:
     yield Edge("the features differ widely in scale", hint), {"X": spread(4) * [1, 2**20]}
     yield TINY, {"X": spread(4, -9)}
     yield HUGE, {"X": spread(4, 10)}
+
+
+@estimateGaussian.on_paper
+def four_examples(random: RandomState) -> Inputs:
+    gaps = np.column_stack([random.permutation([-1, -1, 1, 1]), random.permutation([-3, 0, 1, 2])])
+    return {"X": (random.randint(4, 10, 2) + gaps * [random.randint(1, 4), 1]).astype(float)}
 
 
 # Part 2
@@ -193,6 +177,12 @@ def validation_sets(random: RandomState) -> Iterator[Inputs]:
     stretches = [(1e-4, 0.05, low), (0.054, 0.05895, 144 - low), (0.05998, 0.09, 36), (0.4, 0.5, 21), (0.8, 1, 10)]
     in_turn = "".join(label * count for label, (_, _, count) in zip("01010", stretches, strict=True))
     yield shuffled(f"11{in_turn[2:]}", huge * np.concatenate([np.linspace(*stretch) for stretch in stretches]))
+
+
+@selectThreshold.on_paper
+def five_densities(random: RandomState) -> Inputs:
+    order = random.permutation(5)
+    return {"yval": np.array([1, 0, 1, 0, 0], np.int64)[order], "pval": np.array([0.1, 0.1, 0.4, 0.7, 0.9])[order]}
 
 
 # Parts 3 to 6
@@ -267,13 +257,7 @@ cofiCostFunc.traits = {
     "λ is below 1": lambda lambda_: 0 < lambda_ < 1,
     "λ > 0": lambda lambda_: lambda_ > 0,
 }
-
-
-@cofiCostFunc.show
-def as_two_tables(name: str, value: Any, num_movies: int, num_features: int) -> dict[str, Any] | None:
-    if labels := {"params": ("X", "Theta"), "grad": ("X_grad", "Theta_grad")}.get(name):
-        return dict(zip(labels, blocks(value, num_movies, num_features), strict=True))
-    return {} if name.startswith("num_") else None
+cofiCostFunc.show(explain_cost.as_two_tables)
 
 
 def problem(X: ArrayLike, Theta: ArrayLike, Y: ArrayLike, R: ArrayLike, lambda_: float) -> Inputs:
@@ -344,3 +328,34 @@ def extreme_ratings(random: RandomState) -> Iterator[tuple[Edge, Inputs]]:
         (Edge("one rating is far larger than the rest", hint), lopsided),
     ):
         yield from ((edge, inputs | {"lambda_": 0.0}), (edge, inputs))
+
+
+@cofiCostFunc.on_paper
+def six_entries(random: RandomState) -> Inputs:
+    X, Theta, Y = random.randint(1, 4, (2, 1)), random.randint(1, 4, (3, 1)), random.randint(1, 6, (2, 3))
+    return problem(X, Theta, Y, [[1, 0, 1], [0, 1, 1]], 2.0)
+
+
+exercise.functions |= further.functions
+exercise.question(
+    "q1",
+    "Two thresholds",
+    0,
+    [
+        "Quotes both F1 scores and both counts of outliers from their own run.",
+        "Says that the densities span many powers of ten, so an even grid has no point among the unlikely examples.",
+        "Says that logs keep the order of the examples, so the model is the same and only the search improves.",
+        "Says that an F1 is flattered by the set that chose the threshold, and that fresh labelled data would tell.",
+    ],
+)
+exercise.question(
+    "q2",
+    "Your two top tens",
+    0,
+    [
+        "Names a film from each of their own lists, with its number of raters.",
+        "Says that the mean of a few ratings is mostly luck, and that among many films some are lucky.",
+        "Says that a larger λ only shrinks the film's vector, which leaves the prediction at its lucky mean.",
+        "Quotes their own training and validation errors at the smallest λ, and explains the gap as overfitting.",
+    ],
+)

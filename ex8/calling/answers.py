@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ex8.english import clipped
-from ex8.parts import Array, Inputs
+from ex8.parts import Array, Inputs, Part, Task
 
 MAX_NUMBERS = 1000  # in one result
 
@@ -18,7 +18,7 @@ FailureKind = Literal[
 
 @dataclass
 class Value:
-    """One of a function's results: numbers in row order, or what was `found` in their place."""
+    """One of a function's results: numbers in row order, or what was `found` in their place. A long one has both."""
 
     shape: list[int] = field(default_factory=list)
     numbers: list[float | Literal["nan", "inf", "-inf"]] = field(default_factory=list)
@@ -28,11 +28,11 @@ class Value:
         self.found = clipped(self.found, 100)
         if len(self.shape) > 8 or not all(0 <= size <= MAX_NUMBERS for size in self.shape):
             raise ValueError(f"a shape has at most 8 sizes, each from 0 to {MAX_NUMBERS}")
-        if not self.found and not len(self.numbers) == math.prod(self.shape) <= MAX_NUMBERS:
+        if (self.numbers or not self.found) and not len(self.numbers) == math.prod(self.shape) <= MAX_NUMBERS:
             raise ValueError(f"the numbers must fill the shape, and be at most {MAX_NUMBERS}")
 
-    def array(self) -> Array | None:
-        if self.found or not self.numbers:
+    def array(self, may_be_long: bool = False) -> Array | None:
+        if (self.found and not may_be_long) or not self.numbers:
             return None
         return np.array(self.numbers, float).reshape(self.shape)
 
@@ -81,15 +81,34 @@ def failed_run(failure: Failure, cases: int) -> Run:
     return Run([Answer(failure=failure)] * cases)
 
 
+def condensed(result: Array) -> Array:
+    """A result that is too long to send whole stands for its size and for sums of its entries, 997 apart."""
+    if result.size <= MAX_NUMBERS:
+        return result
+    sums = np.bincount(np.arange(result.size) % 997, result.ravel().astype(float))
+    return np.append([result.ndim, len(result), result.size], sums)
+
+
 def inputs_to_json(inputs: Inputs) -> dict[str, Any]:
     return {
-        name: {"dtype": v.dtype.str, "shape": v.shape, "array": v.ravel().tolist()} if isinstance(v, np.ndarray) else v
+        name: {"dtype": v.dtype.str, "shape": v.shape, "array": _period(v.ravel())} if isinstance(v, np.ndarray) else v
         for name, v in inputs.items()
     }
 
 
 def inputs_from_json(raw: dict[str, Any]) -> Inputs:
     return {
-        name: np.array(v["array"], v["dtype"]).reshape(v["shape"]) if isinstance(v, dict) and "dtype" in v else v
+        name: np.resize(np.array(v["array"], v["dtype"]), v["shape"]) if isinstance(v, dict) and "dtype" in v else v
         for name, v in raw.items()
     }
+
+
+def task_from_json(raw: dict[str, Any]) -> Task:
+    parts = (Part(**part | {"outputs": tuple(part["outputs"])}) for part in raw["parts"])
+    return Task(raw["name"], tuple(raw["arguments"]), tuple(raw["outputs"]), tuple(parts))
+
+
+def _period(flat: Array) -> list[Any]:
+    """A huge argument that repeats a short stretch is written as that stretch."""
+    starts: Any = np.flatnonzero(flat[1:MAX_NUMBERS] == flat[0]) + 1 if flat.size > 10 * MAX_NUMBERS else []
+    return flat[: next((n for n in starts if np.array_equal(flat[n:], flat[:-n])), None)].tolist()

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, failed_run
+from ex8.calling.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, condensed, failed_run
 from ex8.calling.namespace import borrowed_variables
 from ex8.calling.timelimit import TimeUp, call_within
 from ex8.english import counted
@@ -30,6 +30,7 @@ NOT_THE_STUDENTS = (
     "<frozen",
     "<__array_function",
 )
+MAX_LONG = 10**6  # numbers in a result that is condensed
 LIBRARIES = ("site-packages", "dist-packages")
 
 
@@ -133,15 +134,17 @@ def _value(item: Any) -> Value:
         return Value(found="None")
     try:
         array = np.asarray(item)
-        if array.size > MAX_NUMBERS or array.ndim > 8 or not array.size:
-            return Value(found=f"an array of shape {array.shape}")
+        found = f"an array of shape {array.shape}"
+        if array.size > MAX_LONG or array.ndim > 8 or not array.size:
+            return Value(found=found)
         if array.dtype.kind in "SU" or (array.dtype.kind == "c" and array.imag.any()):
             return Value(found="text" if array.dtype.kind in "SU" else "complex")
+        found, array = found * (array.size > MAX_NUMBERS), condensed(array)
         numbers = array.astype(float).ravel().tolist()
     except (TypeError, ValueError, OverflowError):
         uneven = isinstance(item, (list, tuple))
         return Value(found="a list of pieces of different shapes" if uneven else f"a {type(item).__name__}")
-    return Value(list(array.shape), [x if math.isfinite(x) else str(x) for x in numbers])  # type: ignore[misc]
+    return Value(list(array.shape), [x if math.isfinite(x) else str(x) for x in numbers], found)  # type: ignore[misc]
 
 
 def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict[str, str]:

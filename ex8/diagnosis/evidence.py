@@ -21,8 +21,8 @@ class Evidence:
             raise ValueError("an answer has the wrong number of results")
         # None stands where a result is not numbers.
         self.got = [
-            tuple(value.array() for value in answer.values) or (None,) * len(key.task.outputs)
-            for _, answer in zip(key.cases, run.answers, strict=True)
+            tuple(value.array(bool(case.edge)) for value in answer.values) or (None,) * len(key.task.outputs)
+            for case, answer in zip(key.cases, run.answers, strict=True)
         ]
         self._wrong: dict[Part, list[int]] = {}
 

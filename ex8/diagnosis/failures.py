@@ -42,6 +42,9 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
     if not failures:
         return []
     first, failure = next(iter(failures.items()))
+    if (edge := evidence.key.cases[first].edge) and failure.error == "MemoryError":  # it would be so on any machine
+        cause = f"{evidence.task.name} runs out of memory when {edge.when}."
+        return [Finding("too-large", cause, edge.hint, trace=failure.trace)]
     finding = _finding(evidence.task, failure)
     finding.trace = failure.trace
     if failure.kind == "timeout" and _right_so_far(evidence):

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -69,6 +69,7 @@ class Key:
     hints: dict[str, str] = field(default_factory=dict)  # in place of the engine's own, by the name of a finding
     stub: frozenset[str] = frozenset()  # its lines, without comments or spaces
     milestones: list[list[Digest]] = field(default_factory=list)  # by ordinary case: values on the way to its results
+    pure: Sequence[str] = ()  # the handout's functions that only compute, as in "utils.scale"
 
     def is_given(self, line: str) -> bool:
         return "".join(line.partition("#")[0].split()) in self.stub

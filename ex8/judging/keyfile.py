@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import TypeAdapter
 
-from ex8.calling.answers import inputs_from_json, inputs_to_json
+from ex8.calling.answers import inputs_from_json, inputs_to_json, task_from_json
 from ex8.config import home
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Outputs, Term
-from ex8.parts import Part, Task
+from ex8.parts import Part, PartId, Written
 
 KEY_FILE = "ex8_key.json"
 
@@ -25,10 +24,15 @@ class Assignment:
     keys: dict[str, Key]  # by function
     fetch_data: Hook | None = None
     supplied: Sequence[str] = ()  # the handout's modules that a server has already, and students do not edit
+    written: Sequence[Written] = ()
 
     @cached_property
     def parts(self) -> dict[int, Part]:
         return dict(sorted((part.number, part) for key in self.keys.values() for part in key.task.parts))
+
+    @property
+    def marked(self) -> dict[PartId, Part | Written]:
+        return dict([*self.parts.items(), *((question.name, question) for question in self.written)])
 
     def fetch(self, source: str | None) -> None:
         if not self.fetch_data:
@@ -82,17 +86,25 @@ def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
             "hints": key.hints,
             "stub": sorted(key.stub),
             "milestones": key.milestones,
+            "pure": key.pure,
         }
 
     fetch = assignment.fetch_data and source_of(assignment.fetch_data)
     whole = {"name": assignment.name, "keys": list(map(written, assignment.keys.values())), "fetch_data": fetch}
-    return json.dumps(whole | {"supplied": assignment.supplied}, separators=(",", ":")) + "\n"
+    return (
+        json.dumps(
+            whole | {"supplied": assignment.supplied, "written": list(map(asdict, assignment.written))},
+            separators=(",", ":"),
+        )
+        + "\n"
+    )
 
 
 def from_text(text: str | bytes) -> Assignment:
     raw = json.loads(text)
     keys = {key.task.name: key for key in map(_key, raw["keys"])}
-    return Assignment(raw["name"], keys, raw["fetch_data"] and _hook(raw["fetch_data"]), raw["supplied"])
+    written = [Written(**question) for question in raw["written"]]
+    return Assignment(raw["name"], keys, raw["fetch_data"] and _hook(raw["fetch_data"]), raw["supplied"], written)
 
 
 @lru_cache(maxsize=4)
@@ -109,7 +121,7 @@ def _key(raw: dict[str, Any]) -> Key:
         return Case(number, inputs_from_json(own["inputs"]), _arrays(own["expected"]), tuple(own["parts"]), edge, facts)
 
     return Key(
-        TypeAdapter(Task).validate_python(raw["task"]),
+        task_from_json(raw["task"]),
         [case(*numbered) for numbered in enumerate(raw["cases"])],
         [Mistake(**with_outputs(mistake)) for mistake in raw["mistakes"]],
         [Term(**with_outputs(term)) for term in raw["terms"]],
@@ -118,6 +130,7 @@ def _key(raw: dict[str, Any]) -> Key:
         raw["hints"],
         frozenset(raw["stub"]),
         raw["milestones"],
+        raw["pure"],
     )
 
 

@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ex8.parts import PartId
+
 MAX_LINES = 3  # that a part points at
-Status = Literal["passed", "wrong", "not attempted", "could not run", "grader fault", "set by staff"]
+Status = Literal[
+    "passed", "wrong", "not attempted", "could not run", "grader fault", "set by staff", "to be marked", "marked"
+]
 
 
 @dataclass
@@ -57,7 +61,7 @@ class Finding:
 
 @dataclass
 class Verdict:
-    part: int
+    part: PartId
     status: Status
     worth: float
     findings: list[Finding] = field(default_factory=list)
@@ -68,7 +72,7 @@ class Verdict:
 
     @property
     def points(self) -> float | None:
-        """None if the grader failed: that is no mark at all, never a 0."""
+        """None if the grader failed or a person has yet to mark it: that is no mark at all, never a 0."""
         if self.counted is not None:
             return self.counted
-        return None if self.status == "grader fault" else self.worth if self.status == "passed" else 0
+        return {"passed": self.worth, "grader fault": None, "to be marked": None}.get(self.status, 0)

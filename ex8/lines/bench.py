@@ -3,15 +3,19 @@
 import ast
 import builtins
 import copy
+import importlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from ex8.calling.answers import condensed
+from ex8.judging.key import Key
 from ex8.lines.edits import Edit
 from ex8.lines.source import Excerpt, statements
-from ex8.parts import Array, Inputs, Task
+from ex8.parts import Array, Inputs
 
 WITHHELD = {"open", "input", "exec", "eval", "compile", "globals", "getattr", "setattr", "breakpoint", "help", "exit"}
 LONG_LOOP, THINNED = 500, 16
@@ -23,14 +27,18 @@ class OutOfSteps(BaseException):
 
 
 class Bench:
-    def __init__(self, excerpts: list[Excerpt], task: Task, name: str) -> None:
+    def __init__(self, excerpts: list[Excerpt], key: Key, name: str) -> None:
         self.functions: dict[ast.FunctionDef, Excerpt] = {}
         self.steps = 0
         self.thinned = False  # whether the last call skipped turns
-        self._task, self._name, self._limit, self._thin = task, name, 0, False
+        self._task, self._name, self._limit, self._thin = key.task, name, 0, False
         allowed = {name: value for name, value in vars(builtins).items() if name not in WITHHELD}
         self._names: dict[str, Any] = {"__builtins__": allowed, "_each": self._each, "_turn": self._turn}
         self._names["_grid"] = self._grid
+        for module, _, function in (dotted.rpartition(".") for dotted in key.pure):
+            if any(function in excerpt.text for excerpt in excerpts):
+                self._names[function] = getattr(importlib.import_module(module), function)
+                setattr(self._names.setdefault(module, SimpleNamespace()), function, self._names[function])
         for excerpt, node in statements(excerpts):
             if isinstance(node, ast.FunctionDef):
                 self.functions = {f: own for f, own in self.functions.items() if f.name != node.name} | {node: excerpt}
@@ -64,7 +72,7 @@ class Bench:
             for a, b in zip(inputs.values(), given, strict=True)
         ):
             return (None,) * len(found)
-        return tuple(None if value is None else np.asarray(value, float) for value in found)
+        return tuple(None if value is None else condensed(np.asarray(value, float)) for value in found)
 
     def _define(self, node: ast.stmt) -> None:
         exec(compile(ast.Module([node], []), "<trial>", "exec"), self._names)

@@ -26,7 +26,7 @@ class Goals:
     def __init__(self, bench: Bench, key: Key, parts: list[Part]) -> None:
         """Raises NameError if this copy lacks something."""
         self.open: dict[Goal, Case] = {}  # with the first case that fails
-        self._bench, self._key = bench, key
+        self._bench, self._key, self._raises = bench, key, False
         self._before: dict[Case, tuple[Results, int]] = {}  # what a thinned call gave on it, and in how many steps
         for case in key.cases:
             failed = {goal.part for goal in self.open}
@@ -43,6 +43,7 @@ class Goals:
 
         An edit that spoils what was right meets none.
         """
+        at_least = len(self.open) if self._raises else at_least  # an exception hides which results were right
         goals = {goal for case in dict.fromkeys(self.open.values()) for goal in self._screened(case)}
         firsts = [case for case in self._key.cases if any(self.open[goal] is case for goal in goals)]
         for case in dict.fromkeys([*firsts, *self._key.ordinary]):
@@ -66,6 +67,7 @@ class Goals:
         try:
             return self._bench.call(case.inputs, STEPS_IN_A_CALL, thin)
         except (ArithmeticError, LookupError, TypeError, ValueError):
+            self._raises = True
             return (None,) * len(case.expected)
 
     def _screened(self, case: Case) -> list[Goal]:

@@ -37,7 +37,7 @@ def find_lines(
     if sum(len(excerpt.text) for excerpt in excerpts) <= MAX_CHARACTERS and _has_work(excerpts, key):
         found = {part: [] for part in parts}
         with quietly(), suppress(Exception, TimeUp, OutOfSteps):
-            _search(call_within(TRIAL_SECONDS, lambda: Bench(excerpts, key.task, name)), key, parts, found)
+            _search(call_within(TRIAL_SECONDS, lambda: Bench(excerpts, key, name)), key, parts, found)
         recording = cache(lambda: Recording(excerpts, names))
         for part in (part for part in key.task.parts if part.number in parts):
             # What one line lacks could as well be added on another, further along.

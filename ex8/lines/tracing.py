@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from ex8.calling.answers import condensed
 from ex8.judging.compare import matches, objection
 from ex8.judging.key import Case, Digest, Key
 from ex8.judging.verdict import MAX_LINES, Line
@@ -51,7 +52,9 @@ def traced_lines(recording: Recording, name: str, key: Key, part: Part) -> list[
 def _suspects(recording: Recording, name: str, key: Key, part: Part, case: Case) -> list[Step]:
     """None if the case is right."""
     results = recording.call(name, case.inputs)
-    results = [np.asarray(result, float) for result in ([results] if len(key.task.outputs) == 1 else results)]
+    results = [
+        condensed(np.asarray(result, float)) for result in ([results] if len(key.task.outputs) == 1 else results)
+    ]
     if not objection(key, part, case.number, results):
         return [recording.changer] if recording.changer else []
     has_own_test = f"test {part.number}" in key.hooks

@@ -15,7 +15,7 @@ VAGUE = (INCOMPLETE, ON_ONE_LINE, ON_SEVERAL)  # remarks that say where, but not
 def wanting_lines(verdicts: list[Verdict]) -> list[int]:
     """What looks unattempted may be work that never reaches the result."""
     return [
-        verdict.part
+        int(verdict.part)
         for verdict in verdicts
         if verdict.status in ("wrong", "not attempted")
         and not any(finding.trace and finding.name not in RAISED_FURTHER_ON for finding in verdict.findings)
@@ -25,7 +25,7 @@ def wanting_lines(verdicts: list[Verdict]) -> list[int]:
 def with_lines(verdicts: list[Verdict], found: dict[int, list[Line]], task: Task) -> list[Verdict]:
     """`found` has a part, if only with no lines, once the student has written something."""
     whole = [part.number for part in task.parts if len(part.outputs) == len(task.outputs)]
-    return [_pointed(v, found[v.part], v.part in whole) if v.part in found and v.findings else v for v in verdicts]
+    return [_pointed(v, found[int(v.part)], v.part in whole) if v.part in found and v.findings else v for v in verdicts]
 
 
 def _pointed(verdict: Verdict, lines: list[Line], marks_every_result: bool) -> Verdict:

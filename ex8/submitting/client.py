@@ -86,16 +86,15 @@ def _sign_and_deliver(endpoint: str, url: str, code: dict[str, Any]) -> Submitte
     if not credentials.has_keyboard():  # a saved token is no reason for a script to submit
         raise NotSubmitted("nobody is at the keyboard, and EX8_TOKEN is not set")
     saved = credentials.saved_token(endpoint)
-    token = saved or credentials.ask_for_token(endpoint)
-    while True:
-        try:
-            return _deliver(url, token, code)
-        except NotSubmitted as refusal:
-            if refusal.status == 401:
-                credentials.forget_token(endpoint)
-            if refusal.status != 401 or not saved:
-                raise
-        saved, token = "", credentials.ask_for_token(endpoint, "Your saved token no longer works. ")
+    try:
+        submitted = _deliver(url, saved or credentials.ask_for_token(endpoint), code)
+    except NotSubmitted as refusal:
+        if refusal.status != 401 or not saved:
+            raise
+        credentials.forget_token(endpoint)
+        submitted = _deliver(url, credentials.ask_for_token(endpoint, "Your saved token no longer works. "), code)
+    credentials.save_token(endpoint, submitted.token, submitted.receipt.student)
+    return submitted
 
 
 def _deliver(url: str, token: str, code: dict[str, Any]) -> Submitted:

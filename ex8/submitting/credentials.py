@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -13,6 +14,7 @@ from platformdirs import user_config_path
 from ex8.kernel import current_kernel
 
 TOKEN = re.compile(r"ex8_[0-9a-f]{32}")
+_vouched_for: set[str] = set()
 
 
 def without_tokens(code: str) -> str:
@@ -27,24 +29,28 @@ def has_keyboard() -> bool:
 
 
 def saved_token(endpoint: str) -> str:
-    with suppress(OSError, ValueError):
-        return _path(endpoint).read_text(encoding="utf-8").strip()
-    return ""
+    """Computers are shared, so each new kernel asks whose it is."""
+    try:
+        token, _, student = _path(endpoint).read_text(encoding="utf-8").strip().partition("\n")
+        question = f"This computer has the token of {student or 'an earlier submission'}. Is it yours? (y/n) "
+        return token if token in _vouched_for or input(question).strip().lower() in ("y", "yes") else ""
+    except (OSError, ValueError, EOFError):
+        return ""
 
 
 def ask_for_token(endpoint: str, preamble: str = "") -> str:
     try:
-        token = getpass.getpass(f"{preamble}Your token for {endpoint} (Enter to skip): ").strip()
+        return getpass.getpass(f"{preamble}Your token for {endpoint} (Enter to skip): ").strip()
     except (EOFError, KeyboardInterrupt):
         return ""
+
+
+def save_token(endpoint: str, token: str, student: str) -> None:
+    _vouched_for.add(token)
     with suppress(OSError):  # with a read-only home folder, it is simply asked for again
-        if token:
-            _path(endpoint).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with open(
-                _path(endpoint), "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)
-            ) as file:
-                file.write(token)
-    return token
+        _path(endpoint).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(_path(endpoint), "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
+            file.write(f"{token}\n{student}")
 
 
 def forget_token(endpoint: str) -> None:

@@ -1,20 +1,21 @@
 """The notebook's data: the classic files if they have been fetched, the simulated practice set if not."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
 
-from ex8.config import home
+from ex8.config import FILE_NAME, home, load_config
 from ex8.errors import Ex8Error, Unfinished
 from ex8.parts import Array
-from ex8_exercise.helpers.classic import CHECKSUMS, intact
+from ex8_exercise.helpers.classic import CHECKSUMS, fetch, intact
 
 FIGURES = Path(__file__).with_name("figures.json")
 DESCRIPTIONS = {
-    "classic": "the classic data. The ratings are MovieLens 100K, by GroupLens Research",
+    "classic": "the classic data. The ratings are MovieLens 100K, by GroupLens Research (Harper and Konstan, 2015)",
     "practice": "the practice data. It is simulated: the film titles are real, and every number is made up",
 }
 
@@ -67,15 +68,30 @@ def _frozen(array: Array, dtype: type = np.float64) -> Array:
     return array
 
 
-def load() -> Dataset:
-    """Choose the data set, and say which."""
-    folder = home() / "Data"
+def load(download: bool = False) -> Dataset:
+    """Choose the data set, and say which. The classic one is fetched first, if the student or the course asks."""
+    folder, config = home() / "Data", home() / FILE_NAME
+    wanted = (config.exists() and load_config(config).fetch_data) or download
+    if wanted and not os.environ.get("NBGRADER_EXECUTION") and not all(intact(folder / name) for name in CHECKSUMS):
+        try:
+            fetch() if wanted is True else fetch(wanted)
+        except (Ex8Error, OSError) as problem:
+            print(problem)
     lacking = [name for name in CHECKSUMS if not intact(folder / name)]
     data = Dataset("practice", folder / "practice") if lacking else Dataset("classic", folder)
     if lacking and any((folder / name).exists() for name in CHECKSUMS):
         print(f"Some classic files are missing or altered: {', '.join(lacking)}.")
     print(f"Using {DESCRIPTIONS[data.name]}.")
     return data
+
+
+def huge_ratings(num_movies: int, num_users: int, count: int) -> tuple[Array, Array, Array]:
+    """Simulated: a movie, a user and a rating for each of about `count` pairs, in no order. The ratings centre on 0."""
+    random = np.random.RandomState(0)
+    X, Theta = random.standard_normal((num_movies, 2)), random.standard_normal((num_users, 2))
+    pairs = (num_movies * random.rand(count) ** 4).astype(np.int64) * num_users + random.randint(num_users, size=count)
+    movies, users = np.divmod(random.permutation(np.unique(pairs)), num_users)
+    return movies, users, 0.7 * np.einsum("ij,ij->i", X[movies], Theta[users]) + random.normal(0, 0.3, len(users))
 
 
 def read_titles(path: Path) -> list[str]:

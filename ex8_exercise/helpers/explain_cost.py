@@ -5,6 +5,7 @@ leaves the student's penalty by itself, however they computed it. So the error t
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,12 @@ def blocks(unrolled: Array, num_movies: int, num_features: int) -> tuple[Array, 
     """Cut parameters, or a gradient, into the movies' rows and the users' rows."""
     rows = unrolled.reshape(-1, num_features)
     return rows[:num_movies], rows[num_movies:]
+
+
+def as_two_tables(name: str, value: Any, num_movies: int, num_features: int) -> dict[str, Any] | None:
+    if labels := {"params": ("X", "Theta"), "grad": ("X_grad", "Theta_grad")}.get(name):
+        return dict(zip(labels, blocks(value, num_movies, num_features), strict=True))
+    return {} if name.startswith("num_") else None
 
 
 def explain(evidence: Evidence, part: Part) -> list[Finding]:

@@ -104,3 +104,80 @@ class Ratings:
 
     def with_gradient(self, grad: Array) -> Outputs:
         return self.outputs()[0], grad
+
+
+class Detection:
+    """A case of detect."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.Xtrain, self.Xval, self.yval, self.Xtest = inputs.values()
+        self.mu, self.sigma2 = self.Xtrain.mean(axis=0), self.Xtrain.var(axis=0)
+
+    def distances(self, X: Array, **changed: Number) -> Array:
+        """The further, the lower the density."""
+        steps = {"mu": self.mu, "sigma2": self.sigma2} | changed
+        return ((X - steps["mu"]) ** 2 / steps["sigma2"]).sum(axis=1)
+
+    def outputs(self, test_fit: dict[str, Number] | None = None, **changed: Number) -> Outputs:
+        distances = self.distances(self.Xval, **changed)
+        cuts = Cuts({"yval": self.yval, "pval": distances.max() + 1 - distances})
+        limit = distances.max() + 1 - cuts.epsilons[cuts.f1()[cuts.grid].argmax()]
+        return ((self.distances(self.Xtest, **test_fit or changed) > limit).astype(float),)
+
+
+class Ranking:
+    """A case of recallAtK."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.scores, self.R_train, self.liked, self.k = inputs.values()
+        self.unseen = np.where(self.R_train, -np.inf, self.scores)
+        self.likes = self.liked.sum(axis=0)
+
+    def hits(self, scores: Array | None = None, k: int | None = None) -> Array:
+        top = np.argsort(-(self.unseen if scores is None else scores), axis=0, kind="stable")[
+            : self.k if k is None else k
+        ]
+        return np.take_along_axis(self.liked, top, axis=0).sum(axis=0)
+
+    def outputs(self, hits: Array | None = None, out_of: Number | None = None) -> Outputs:
+        shares = (self.hits() if hits is None else hits) / np.maximum(self.likes if out_of is None else out_of, 1)
+        return (np.asarray(shares[self.likes > 0].mean()),)
+
+
+class Fold:
+    """A case of foldIn."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.X, self.y, self.r, self.lambda_ = inputs.values()
+        self.n = self.X.shape[1]
+
+    def outputs(self, **changed: Number) -> Outputs:
+        steps = {"r": self.r, "y": self.y, "penalty": self.lambda_ * np.eye(self.n)} | changed
+        weighted = self.X.T * steps["r"]
+        return (np.linalg.lstsq(weighted @ self.X + steps["penalty"], weighted @ steps["y"], rcond=1e-12)[0],)
+
+
+class Listed:
+    """A case of sparseCost."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.params, self.movies, self.users, self.ratings, _, num_movies, num_features, self.lambda_ = inputs.values()
+        self.X, self.Theta = blocks(self.params, num_movies, num_features)
+        self.errors = (self.X[self.movies] * self.Theta[self.users]).sum(axis=1) - self.ratings
+
+    def outputs(self, errors: Array | None = None, lambda_: float | None = None, adds_up: bool = True) -> Outputs:
+        errors, lambda_ = self.errors if errors is None else errors, self.lambda_ if lambda_ is None else lambda_
+        grad = np.zeros((len(self.X) + len(self.Theta), self.X.shape[1]))
+        for rows, others in ((self.movies, self.Theta[self.users]), (len(self.X) + self.users, self.X[self.movies])):
+            if adds_up:
+                np.add.at(grad, rows, errors[:, None] * others)
+            else:
+                grad[rows] += errors[:, None] * others
+        return np.asarray(
+            (errors @ errors + lambda_ * self.params @ self.params) / 2
+        ), grad.ravel() + lambda_ * self.params
+
+    def with_penalty_for_each_rating(self) -> Outputs:
+        counts = np.bincount(np.append(self.movies, len(self.X) + self.users), minlength=len(self.X) + len(self.Theta))
+        weighted, (J, grad) = self.lambda_ * np.repeat(counts, self.X.shape[1]) * self.params, self.outputs(lambda_=0)
+        return J + weighted @ self.params / 2, grad + weighted

@@ -6,6 +6,7 @@ import click
 
 from ex8.english import named_parts, number
 from ex8.errors import Ex8Error
+from ex8.parts import for_code
 from ex8_staff.cli.options import COURSE, FILE, FOLDER, follow_config, open_course, refresh
 
 
@@ -55,7 +56,7 @@ def release(out: Path, endpoint: str | None) -> None:
 
     folder = current_exercise()
     config, name = folder.config(), folder.exercise.name
-    points = config.worth(folder.exercise.parts)
+    points = config.worth(folder.exercise.marked)
     try:
         endpoint = checked_endpoint(endpoint) if endpoint else config.endpoint
     except ValueError as error:
@@ -64,7 +65,7 @@ def release(out: Path, endpoint: str | None) -> None:
         raise Ex8Error(f"{endpoint} is plain HTTP, and notebooks refuse to send a token that way. Use https://.")
     click.echo("Building the release, and grading its solution with nbgrader…")
     release(out, folder, config.model_copy(update={"endpoint": endpoint, "points": points}))
-    click.echo(f"The solution earns {number(sum(points.values()))}, which is full marks.")
+    click.echo(f"The solution earns {number(sum(for_code(points).values()))}, which is full marks for its code.")
     if practice := [part for part, worth in points.items() if not worth]:
         click.echo(f"{named_parts(practice)}: practice, with no points.")
     click.echo(f"For students: {out / f'{name}.zip'} (unzipped in {out / name})")
@@ -92,5 +93,9 @@ def gradescope(out: Path, folder: Path) -> None:
         out, policy.folder, Config(points=policy.points, time_limit_seconds=policy.seconds), policy.deadline
     )
     click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
-    worth = number(sum(policy.points.values()))
+    worth = number(sum(for_code(policy.points).values()))
     click.echo(f"Upload {out} to a programming assignment worth {worth} points. It holds the solution.")
+    if written := [part for part in policy.points if isinstance(part, str)]:
+        click.echo(
+            f"{named_parts(written)}: a person marks these, so add them to Gradescope's outline for manual grading."
+        )

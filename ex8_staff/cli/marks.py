@@ -81,7 +81,7 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 @click.command()
 @click.argument("student")
 @click.argument("marks", nargs=-1, metavar="[PART=POINTS]...")
-@click.option("--reason", required=True, help="Kept with the mark, and shown to the student.")
+@click.option("--reason", default="", help="Kept, and shown to the student. Only a written question needs none.")
 @click.option(
     "--handed-in", metavar="WHEN", multiple=True, help="The time of the work that is late by an unknown amount."
 )
@@ -89,7 +89,8 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 def override(student: str, marks: list[str], reason: str, handed_in: list[str], folder: Path) -> None:
     """Set marks by hand, or accept a row as it stands.
 
-    3=20 gives part 3 twenty points, and 3=auto withdraws that. With no marks, the row is accepted.
+    3=20 gives part 3 twenty points, q1=4 marks a written question, and 3=auto withdraws that.
+    With no marks, the row is accepted.
     """
     from ex8_staff.course import decisions
     from ex8_staff.course.gradebook import Gradebook

@@ -5,8 +5,9 @@ import getpass
 from contextlib import suppress
 from dataclasses import replace
 
-from ex8.english import clipped, listed
+from ex8.english import clipped, listed, named_parts
 from ex8.errors import Ex8Error
+from ex8.parts import PartId, part_id
 from ex8_staff.course.deadline import typed_moment
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.lateness import iso_time
@@ -16,12 +17,12 @@ from ex8_staff.course.records import Decision
 
 def override(book: Gradebook, student: str, marks: list[str], handed_in: list[str], reason: str) -> None:
     """Each mark is PART=POINTS, or PART=auto to withdraw one. With none and no time, the row is accepted as it is."""
-    if not reason.strip():
+    parsed = [_parsed(mark, book.policy.points) for mark in marks]
+    if not reason.strip() and (handed_in or not parsed or any(isinstance(part, int) for part, _ in parsed)):
         raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
     row = book.row(student)
     seen = tuple(entry.submission.id for entry in row.entries if entry.results)
     base = Decision(0, student, "accept", seen=seen, reason=clipped(reason.strip(), 1000), made_by=_user())
-    parsed = [_parsed(mark, book.policy.points) for mark in marks]
     made = [replace(base, kind="override", part=part, value=value) for part, value in parsed]
     if handed_in:
         for submission, time in _paired_with_times(row, handed_in):
@@ -84,7 +85,7 @@ def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
         raise Ex8Error(f"No submission of {row.student.id} lacks a time that matters.")
     if len(typed) != len(untimed):
         right = (
-            listed(part for part in row.mark.points if entry.status(part) == "passed") or "none" for entry in untimed
+            listed(part for part in row.mark.shown if entry.status(part) == "passed") or "none" for entry in untimed
         )
         raise Ex8Error(
             f"Give one --handed-in for each submission, in this order. Their right parts are: {'; then '.join(right)}."
@@ -93,17 +94,18 @@ def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
     return [(entry.submission.id, time) for entry, time in zip(untimed, times, strict=True)]
 
 
-def _parsed(mark: str, worth: dict[int, float]) -> tuple[int, dict[str, float] | None]:
-    part, _, points = mark.lower().removeprefix("part").partition("=")
+def _parsed(mark: str, worth: dict[PartId, float]) -> tuple[PartId, dict[str, float] | None]:
+    typed, _, points = mark.lower().removeprefix("part").partition("=")
+    part = part_id(typed)
     try:
-        full, value = worth[int(part)], None if points == "auto" else float(points.replace(",", "."))
+        full, value = worth[part], None if points == "auto" else float(points.replace(",", "."))
     except (KeyError, ValueError):
         raise Ex8Error(
             f"{mark!r} should be a part ({listed(worth)}) and its points, such as 3=20, or 3=auto."
         ) from None
     if value is not None and not 0 <= value <= full:
-        raise Ex8Error(f"Part {int(part)} is worth from 0 to {full:g} points, not {points}.")
-    return int(part), None if value is None else {"points": value, "worth": full}
+        raise Ex8Error(f"{named_parts([part])} is worth from 0 to {full:g} points, not {points}.")
+    return part, None if value is None else {"points": value, "worth": full}
 
 
 def _user() -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.judging.verdict import Verdict
-from ex8_staff.course import ledger
+from ex8.judging.verdict import Status, Verdict
+from ex8_staff.course import answers, ledger
+from ex8_staff.course.entries import Entry
 from ex8_staff.course.identity import Identities, Waiting
 from ex8_staff.course.lateness import UNKNOWN, Deadline, timing
 from ex8_staff.course.policy import Policy
 from ex8_staff.course.records import Decision, Outcome, Student, Submission
-from ex8_staff.course.rule import Entry, Mark, mark
+from ex8_staff.course.rule import Mark, mark
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import worksheet_times
 from ex8_staff.course.whose import MIXED, Whose
@@ -90,6 +91,9 @@ class Gradebook:
         for row in rows:
             feedback[row.student.id] = []
             for part, points in row.mark.points.items():
+                if isinstance(part, str):
+                    feedback[row.student.id] += [self._on_an_answer(row, part)] * (row.mark.total is not None)
+                    continue
                 entry, worth = row.mark.shown.get(part), self.policy.points[part]
                 verdicts = (v for v in stored[entry.results[-1].id] if v.part == part) if entry else iter(())
                 verdict = replace(
@@ -104,9 +108,15 @@ class Gradebook:
                 feedback[row.student.id] += [verdict] * (entry is not None or points is not None)
         return feedback
 
+    def _on_an_answer(self, row: Row, name: str) -> Verdict:
+        points, title = row.mark.points[name], self.policy.folder.exercise.questions[name].title
+        text = next((entry.answer(name) for entry in answers.versions(row.entries, name)), "")
+        status: Status = "to be marked" if points is None else "marked"
+        return Verdict(name, status, self.policy.points[name], code=text, counted=points, title=title)
+
     def as_things_stand(self, verdicts: list[Verdict]) -> list[Verdict]:
         """Parts may have been dropped or re-pointed since they were stored."""
-        points, parts = self.policy.points, self.policy.folder.exercise.parts
+        points, parts = self.policy.points, self.policy.folder.exercise.marked
         return [replace(v, worth=points[v.part], title=parts[v.part].title) for v in verdicts if v.part in points]
 
     def students_called(self, typed: str) -> list[str]:

@@ -11,9 +11,10 @@ import sqlalchemy as sql
 from pydantic import TypeAdapter
 
 from ex8.judging.verdict import Verdict
+from ex8.parts import part_id
 from ex8_staff.course import tables
 from ex8_staff.course.lateness import iso_time
-from ex8_staff.course.records import Decision, Label, Outcome, Question, Student, Submission
+from ex8_staff.course.records import Decision, Label, Outcome, Question, Result, Student, Submission
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import decisions, results, submissions, works
 from ex8_staff.submissions.read import Work
@@ -32,7 +33,9 @@ _RECENT = sql.select(sql.func.count()).where(
     submissions.c.stored_at > sql.bindparam("since"),
 )
 _IDS: Any = sql.bindparam("ids", expanding=True)
-_OUTCOMES = sql.select(*results.c["id", "submission", "statuses", "questions", "notes"]).order_by(results.c.id)
+_OUTCOMES = sql.select(*results.c["id", "submission", "statuses", "questions", "notes", "answers"]).order_by(
+    results.c.id
+)
 _OUTCOMES_OF = _OUTCOMES.where(results.c.submission.in_(_IDS))
 _VERDICTS = sql.select(results.c.id, results.c.verdicts).where(results.c.id.in_(_IDS))
 _NEWEST = sql.select(sql.func.max(submissions.c.id))
@@ -65,17 +68,16 @@ def add_sent(course: Course, student: str, ticket: str, work: Work) -> bool:
     return True
 
 
-def add_result(
-    course: Course, submission: int, grader: str, verdicts: list[Verdict], questions: list[Question], notes: list[str]
-) -> None:
+def add_result(course: Course, submission: int, grader: str, result: Result) -> None:
     row = {
         "submission": submission,
         "graded_at": time.time(),
         "grader": grader,
-        "statuses": {str(verdict.part): verdict.status for verdict in verdicts},
-        "questions": [{"parts": list(map(str, question.parts)), "text": question.text} for question in questions],
-        "notes": notes,
-        "verdicts": VERDICTS.dump_python(verdicts),
+        "statuses": {str(verdict.part): verdict.status for verdict in result.verdicts},
+        "questions": [{"parts": list(map(str, own.parts)), "text": own.text} for own in result.questions],
+        "notes": result.notes,
+        "answers": result.answers,
+        "verdicts": VERDICTS.dump_python(result.verdicts),
     }
     with course.writing() as connection:
         connection.execute(_ADD_RESULT, row)
@@ -116,7 +118,7 @@ def read_outcomes(course: Course, of: list[int] | None = None) -> dict[int, list
     for row in course.read(_OUTCOMES) if of is None else course.read(_OUTCOMES_OF, ids=of):
         questions = [Question(list(map(int, raw["parts"])), raw["text"]) for raw in row.questions]
         statuses = {int(part): status for part, status in row.statuses.items()}
-        found[row.submission].append(Outcome(row.id, statuses, questions, row.notes))
+        found[row.submission].append(Outcome(row.id, statuses, questions, row.notes, row.answers))
     return found
 
 
@@ -129,7 +131,14 @@ def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[V
 def read_decisions(course: Course) -> list[Decision]:
     return [
         Decision(
-            row.id, row.name, row.kind, row.value, row.part and int(row.part), tuple(row.seen), row.reason, row.made_by
+            row.id,
+            row.name,
+            row.kind,
+            row.value,
+            row.part and part_id(row.part),
+            tuple(row.seen),
+            row.reason,
+            row.made_by,
         )
         for row in course.read(decisions.select().order_by(decisions.c.id))
     ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
+from ex8.parts import PartId, for_code
 from ex8_staff.course.lateness import Deadline
 from ex8_staff.course.store import Course
 from ex8_staff.exercise.folder import ExerciseFolder, current_exercise, is_an_exercise, load
@@ -16,7 +17,7 @@ from ex8_staff.submissions.files import shown
 @dataclass(frozen=True)
 class Policy:
     folder: ExerciseFolder
-    points: dict[int, float]  # of the parts that have any. The others are practice, and are not graded.
+    points: dict[PartId, float]  # of the parts that have any. The others are practice, and are not graded.
     seconds: float
     deadline: Deadline | None = None
 
@@ -27,9 +28,9 @@ class Policy:
             settings if {"points", "seconds"} <= settings.keys() else _values(folder, folder.own_config()) | settings
         )
         points = {
-            part: values["points"][str(part)] for part in folder.exercise.parts if values["points"].get(str(part))
+            part: values["points"][str(part)] for part in folder.exercise.marked if values["points"].get(str(part))
         }
-        if not points:
+        if not for_code(points):
             raise Ex8Error(f"None of the course's parts is left in the exercise. Run ex8 grade in {folder.path}.")
         return Policy(
             folder, points, values["seconds"], Deadline(**values["deadline"]) if values.get("deadline") else None
@@ -39,7 +40,7 @@ class Policy:
     def from_config(folder: ExerciseFolder) -> "Policy":
         """Where there is no course."""
         config = folder.config()
-        points = {part: worth for part, worth in config.worth(folder.exercise.parts).items() if worth}
+        points = {part: worth for part, worth in config.worth(folder.exercise.marked).items() if worth}
         return Policy(folder, points, config.time_limit_seconds)
 
 
@@ -60,6 +61,7 @@ def take_config(course: Course, named: Path | None = None) -> str:
     # An exercise's own config stays the same one when its folder moves.
     origin = "the exercise's" if folder.path != BUNDLED and place.parent == folder.home else shown(str(place))
     now = {name: settings.get(name, default) for name, default in defaults.items()}
+    now["points"] = {part: worth for part, worth in now["points"].items() if worth}
     is_followed = named or origin in met or now["points"] in (defaults["points"], values["points"])
     before = now if named else met.get(origin) or (defaults if is_followed else values)
     changes = now | {name: value for name, value in values.items() if value != before[name]}
@@ -88,5 +90,5 @@ def exercise_of(settings: dict[str, Any]) -> ExerciseFolder:
 
 
 def _values(folder: ExerciseFolder, config: Config) -> dict[str, Any]:
-    points = config.worth(folder.exercise.parts)
+    points = {part: worth for part, worth in config.worth(folder.exercise.marked).items() if worth}
     return {"points": {str(part): worth for part, worth in points.items()}, "seconds": config.time_limit_seconds}

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ex8.judging.verdict import Status
+from ex8.judging.verdict import Status, Verdict
+from ex8.parts import PartId
 
 Route = Literal["endpoint", "file", "nbgrader", "canvas", "moodle", "blackboard", "brightspace"]
 
@@ -39,6 +40,21 @@ class Question:
     text: str
 
 
+@dataclass
+class Result:
+    verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
+    notes: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    retry: bool = False  # whether another day or another package could change it
+    answers: dict[str, str] = field(default_factory=dict)  # to the written questions
+
+    def ask(self, parts: list[int], text: str) -> None:
+        if same := [question for question in self.questions if question.text == text]:
+            same[0].parts = sorted({*same[0].parts, *parts})
+        elif parts:
+            self.questions.append(Question(parts, text))
+
+
 @dataclass(frozen=True)
 class Outcome:
     """A stored result, without its feedback."""
@@ -47,6 +63,7 @@ class Outcome:
     statuses: dict[int, Status]  # none if nothing could be read
     questions: list[Question] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict)  # to the written questions
 
 
 @dataclass(frozen=True)
@@ -64,7 +81,7 @@ class Submission:
 class Decision:
     """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
 
-    override   value: the part's points and what it was then worth, or None to withdraw them
+    override   value: the part's or question's points and what it was then worth, or None to withdraw them
     accept     value: the keys of the questions that were open
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
@@ -75,7 +92,7 @@ class Decision:
     name: str
     kind: Literal["override", "accept", "time", "extension", "assign"]
     value: Any = None
-    part: int | None = None
+    part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on
     reason: str = ""
     made_by: str = ""

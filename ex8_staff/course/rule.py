@@ -9,37 +9,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.english import counted, named_parts
-from ex8_staff.course.lateness import Timing
-from ex8_staff.course.records import Decision, Outcome, Submission
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A submission, as it stands for one student."""
-
-    submission: Submission
-    results: list[Outcome]  # oldest first. The newest counts.
-    timing: Timing
-
-    def status(self, part: int) -> str | None:
-        """None if it has not been judged on this part. Work whose code was not kept never will be."""
-        statuses = self.results[-1].statuses if self.results else {}
-        return statuses.get(part, "not attempted" if statuses and not self.submission.digest else None)
-
-    def earns(self, part: int, worth: float) -> float:
-        return _share(worth, self.timing.least) if self.status(part) == "passed" else 0
-
-
-@dataclass(frozen=True)
-class Doubt:
-    text: str
-    key: str = ""  # by which an acceptance answers it. Without one, it cannot be accepted.
-    part: int | None = None
+from ex8.parts import PartId, for_code
+from ex8_staff.course import answers
+from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
+from ex8_staff.course.records import Decision
 
 
 @dataclass
 class Mark:
-    points: dict[int, float | None]
+    points: dict[PartId, float | None]
     status: Literal["graded", "review", "unreadable", "missing"] = "graded"
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # those still open
@@ -48,11 +26,13 @@ class Mark:
 
     @property
     def total(self) -> float | None:
-        return None if None in self.points.values() else round(sum(p or 0 for p in self.points.values()), 4)
+        """Until a written question is marked, it adds nothing."""
+        is_lacking = any(points is None and isinstance(part, int) for part, points in self.points.items())
+        return None if is_lacking else round(sum(points or 0 for points in self.points.values()), 4)
 
     @property
     def questions(self) -> list[str]:
-        parts: dict[str, set[int]] = {}
+        parts: dict[str, set[PartId]] = {}
         for doubt in self.doubts:
             parts.setdefault(doubt.text, set()).update([] if doubt.part is None else [doubt.part])
         return [
@@ -60,13 +40,16 @@ class Mark:
         ]
 
 
-def mark(entries: list[Entry], decisions: list[Decision], worth: dict[int, float], doubts: list[Doubt]) -> Mark:
+def mark(entries: list[Entry], decisions: list[Decision], worth: dict[PartId, float], doubts: list[Doubt]) -> Mark:
     """Decisions go from old to new. `doubts` are those about whose work it is."""
     entries = sorted(entries, key=lambda entry: (entry.submission.label.handed_in, entry.submission.digest))
     overrides = {d.part: d for d in decisions if d.kind == "override"}
     acceptances = [decision for decision in decisions if decision.kind == "accept"]
     result = Mark(dict.fromkeys(worth), doubts=list(doubts))
-    for part, full in worth.items():
+    is_accepted_as_empty = acceptances and all(
+        entry.submission.id in acceptances[-1].seen and not entry.results[-1].statuses for entry in entries
+    )
+    for part, full in for_code(worth).items():
         if judged := [entry for entry in entries if entry.status(part)]:
             result.shown[part] = max(judged, key=lambda entry: _merit(entry, part, full))  # noqa: B023
         if (override := overrides.get(part)) and override.value is not None:
@@ -77,26 +60,28 @@ def mark(entries: list[Entry], decisions: list[Decision], worth: dict[int, float
             continue
         if any(entry.status(part) != "grader fault" for entry in judged):
             result.points[part] = max(entry.earns(part, full) for entry in judged)
-        elif acceptances and all(
-            e.submission.id in acceptances[-1].seen and not e.results[-1].statuses for e in entries
-        ):
+        elif is_accepted_as_empty:
             result.points[part] = 0
         result.doubts += _could_be_more(entries, part, full)
         result.doubts += _against_acceptance(entries, acceptances[-1], part, full) if acceptances else []
+    for name, full in ((name, full) for name, full in worth.items() if isinstance(name, str)):
+        if (override := overrides.get(name)) and override.value is not None:
+            result.points[name], note, more = answers.marked(entries, override, name, full)
+            result.notes, result.doubts = [*result.notes, note], result.doubts + more
+        elif is_accepted_as_empty:
+            result.points[name] = 0
+        elif result.shown or result.overridden:
+            result.doubts.append(Doubt(answers.UNMARKED, part=name))
 
     answered = {key for acceptance in acceptances for key in acceptance.value}
     result.doubts = [doubt for doubt in result.doubts if not doubt.key or doubt.key not in answered]
-    result.notes[:0] = _notes(entries, result, worth)
+    result.notes[:0] = _notes(entries, result, for_code(worth))
     result.notes += [f"Reviewed: {acceptance.reason}" for acceptance in acceptances[-1:]]
     if set(result.points.values()) == {None} and all(e.results and not e.results[-1].statuses for e in entries):
         result.status = "unreadable" if entries else "missing"
     elif result.doubts or result.total is None:
         result.status = "review"
     return result
-
-
-def _share(worth: float, share: float) -> float:
-    return worth if share == 1 else round(worth * share, 2)
 
 
 def _merit(entry: Entry, part: int, worth: float) -> tuple[float, ...]:
@@ -128,10 +113,7 @@ def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
             "It passed before, but not when it was graded again. Should the lower mark stand?", f"lowered:{own}", part
         )
     if passed and entry.timing.least < entry.timing.most:
-        text = f"{entry.timing.note} Give the time with ex8 override --handed-in, or accept the lower mark."
-        if entry.submission.label.route == "moodle" and not entry.timing.least:
-            text += " ex8 roster reads the times from the worksheet that goes with each download."
-        yield Doubt(text, f"time:{own}:{entry.timing.due}", part)
+        yield entry.untimed(part)
 
 
 def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]:
@@ -139,21 +121,15 @@ def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]
         return bool(entry.results) and not any(part in question.parts for question in entry.results[-1].questions)
 
     sure = max((entry.earns(part, worth) for entry in entries if is_sure(entry)), default=-1)
-    hopeful = (entry for entry in entries if sure < 0 or _share(worth, entry.timing.most) > sure)
+    hopeful = (entry for entry in entries if sure < 0 or share_of(worth, entry.timing.most) > sure)
     return [doubt for entry in hopeful for doubt in _hopes(entry, part) if entry.timing.most or not entry.results]
 
 
 def _against_override(entries: list[Entry], override: Decision, part: int, worth: float) -> Iterator[Doubt]:
-    points, was_worth = override.value["points"], override.value["worth"]
-    if points > worth:
-        yield Doubt(f"It is now worth only {worth:g}; override it again.", part=part)
-    elif points and was_worth not in (worth, None):
-        text = (
-            f"It was worth {was_worth:g} when it was overridden, and is now worth {worth:g}. Does the override stand?"
-        )
-        yield Doubt(text, f"worth:{override.id}:{worth:g}", part)
+    points = override.value["points"]
+    yield from against_new_worth(override, part, worth)
     for entry in entries:
-        if entry.submission.id not in override.seen and _share(worth, entry.timing.most) > points:
+        if entry.submission.id not in override.seen and share_of(worth, entry.timing.most) > points:
             yield from _hopes(entry, part)
             if entry.earns(part, worth) > points:
                 text = (
@@ -185,7 +161,7 @@ def _notes(entries: list[Entry], result: Mark, worth: dict[int, float]) -> list[
             )
     if late := [entry for entry in entries if not entry.timing.most]:
         gains = [p for p in worth if p not in result.overridden and any(entry.status(p) == "passed" for entry in late)]
-        total = sum(worth[part] if part in gains else result.points[part] or 0 for part in worth)
+        total = sum(worth[part] if part in gains else points or 0 for part, points in result.points.items())
         notes.append(
             f"{counted(len(late), 'late submission')} not counted; with late work the total would be {total:g}."
         )

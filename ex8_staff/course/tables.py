@@ -50,7 +50,7 @@ results = Table(
     Column("submission", ForeignKey("submissions.id"), nullable=False, index=True),
     Column("graded_at", Double, nullable=False),
     Column("grader", Text, nullable=False),  # its fingerprint; empty if the result is worth another try
-    *(Column(name, JSON, nullable=False) for name in ("statuses", "questions", "notes", "verdicts")),
+    *(Column(name, JSON, nullable=False) for name in ("statuses", "questions", "notes", "answers", "verdicts")),
 )
 
 decisions = Table(

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ex8.english import clipped, listed
+from ex8_staff.course.entries import Doubt
 from ex8_staff.course.identity import Identities, source
 from ex8_staff.course.records import Decision, Student, Submission
-from ex8_staff.course.rule import Doubt
 from ex8_staff.submissions.contents import stem
 
 COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")

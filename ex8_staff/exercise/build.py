@@ -15,7 +15,7 @@ from ex8_staff.paths import BUNDLED, INSTALLED
 def generated_files(folder: ExerciseFolder) -> Iterator[tuple[Path, bytes]]:
     for generator in folder.exercise.generators:
         yield from generator()
-    solved = solved_notebook(folder, folder.own_config().worth(folder.exercise.parts))
+    solved = solved_notebook(folder, folder.own_config().worth(folder.exercise.marked))
     yield folder.home / KEY_FILE, key_text(folder).encode()
     yield folder.home / f"{folder.exercise.name}.ipynb", notebook_text(student_notebook(solved)).encode()
 

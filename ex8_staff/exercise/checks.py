@@ -20,7 +20,7 @@ from ex8.judging.verdict import Verdict
 from ex8_staff.exercise.definition import authors_fault
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
 from ex8_staff.exercise.keys import key_text
-from ex8_staff.exercise.notebook import CHECK, solved_notebook, source_notebook, student_notebook
+from ex8_staff.exercise.notebook import CHECK, answer_cells, solved_notebook, source_notebook, student_notebook
 from ex8_staff.grading.marker import mark
 from ex8_staff.grading.standard import Standard
 from ex8_staff.sandbox.protocol import Cell
@@ -82,7 +82,12 @@ def _in_the_notebook(folder: ExerciseFolder) -> Iterator[str]:
     tasks, parts = folder.exercise.tasks, folder.exercise.parts
     checked: list[int] = []
     defined: set[str] = set()
-    for place, cell in enumerate(source_notebook(folder).cells, 1):
+    asked = answer_cells(notebook := source_notebook(folder))
+    for name in (name for name in folder.exercise.questions if list(asked.values()).count(name) != 1):
+        yield f"{SOURCE} needs a heading that names {name}, and under it one text cell with ### BEGIN SOLUTION."
+    for place, cell in enumerate(notebook.cells, 1):
+        if asked.get(place) in folder.exercise.questions:
+            continue
         where, labels = f"{SOURCE}, cell {place}", cell.metadata.get("nbgrader", {})
         checks = list(map(int, CHECK.findall(cell.source))) if cell.cell_type == "code" else []
         checked += checks
@@ -123,7 +128,8 @@ def _functions_in(cell: NotebookNode) -> dict[str, tuple[str, ...]]:
 
 def _when_graded(folder: ExerciseFolder) -> Iterator[str]:
     points = dict.fromkeys(folder.exercise.parts, 1.0)
-    solved, standard = solved_notebook(folder, points), Standard(folder, points, SECONDS, secrets.token_hex(8))
+    solved = solved_notebook(folder, dict.fromkeys(folder.exercise.marked, 1.0))
+    standard = Standard(folder, points, SECONDS, secrets.token_hex(8))
     with Sandbox(confined=False) as sandbox:  # it is the author's own code, and they may not be on Linux
 
         def graded(notebook: NotebookNode) -> list[Verdict]:

@@ -13,12 +13,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ex8.calling.answers import MAX_NUMBERS, condensed
 from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term, call_with
 from ex8.judging.key import Edge as Edge
 from ex8.judging.keyfile import Assignment
-from ex8.parts import Inputs, Part, Task
+from ex8.parts import Inputs, Part, PartId, Task, Written
 
 Decorated = TypeVar("Decorated", bound=Hook)
 
@@ -37,6 +38,7 @@ class Function:
         self._generators: list[Hook] = []
         self._when: dict[int, Hook] = {}
         self._facts: Hook | None = None
+        self._on_paper: Hook | None = None
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.solution(*arguments, **named)
@@ -91,6 +93,16 @@ class Function:
         self._facts = hook
         return hook
 
+    def on_paper(self, hook: Decorated) -> Decorated:
+        """The hook draws one case that is small enough for a paper check."""
+        self._on_paper = hook
+        return hook
+
+    def paper_case(self, seed: str) -> Key:
+        """A key with that case alone, or else with the first of the others."""
+        drawn = self._on_paper(self._random(seed)) if self._on_paper else self.draw(seed).cases[0].inputs
+        return Key(self.task, [Case(0, drawn, (), ())], hooks=self._hooks)
+
     def show(self, hook: Decorated) -> Decorated:
         self._hooks["show"] = hook
         return hook
@@ -99,9 +111,12 @@ class Function:
         self._hooks["explain"] = hook
         return hook
 
-    def draw(self, seed: str) -> Key:
+    def _random(self, seed: str) -> np.random.RandomState:
         digest = hashlib.sha256(f"{self.task.name} {seed}".encode()).digest()
-        random = np.random.RandomState(np.frombuffer(digest, "<u4"))  # its stream is the same in every NumPy
+        return np.random.RandomState(np.frombuffer(digest, "<u4"))  # its stream is the same in every NumPy
+
+    def draw(self, seed: str) -> Key:
+        random = self._random(seed)
         with authors_fault(f"The cases of {self.task.name} cannot be drawn"):
             return self.key([case for generator in self._generators for case in generator(random)])
 
@@ -112,7 +127,7 @@ class Function:
             inputs = {name: v.item() if isinstance(v, np.generic) else v for name, v in bound.arguments.items()}
             parts = tuple(number for number, when in self._when.items() if call_with(when, inputs))
             with authors_fault(f"The solution of {self.task.name} fails"):
-                expected = self._results(self.solution, inputs)
+                expected = self._results(self.solution, inputs, bool(edge))
             facts = self._facts and tuple(np.asarray(fact, float) for fact in call_with(self._facts, inputs))
             cases += [Case(len(cases), inputs, expected, parts, edge, facts or None)] * bool(parts)
         for part in self.task.parts:
@@ -126,12 +141,15 @@ class Function:
             case.remembered["traits"] = [case.edge.when, *held] if case.edge else held
         return case.remembered["traits"]
 
-    def _results(self, function: Hook, inputs: Inputs) -> Outputs:
+    def _results(self, function: Hook, inputs: Inputs, is_edge: bool = False) -> Outputs:
         results = function(*(value.copy() if hasattr(value, "copy") else value for value in inputs.values()))
         names = self.task.outputs
         if (len(results) if isinstance(results, tuple) else 1) != len(names):
             raise ValueError(f"{function.__name__} should return just {listed(names)}; `returns` names every result")
-        return tuple(np.asarray(result, float) for result in (results if isinstance(results, tuple) else [results]))
+        arrays = tuple(np.asarray(result, float) for result in (results if isinstance(results, tuple) else [results]))
+        if not is_edge and any(array.size > MAX_NUMBERS for array in arrays):
+            raise ValueError(f"only an Edge case may have a result of over {MAX_NUMBERS:,} numbers")
+        return tuple(map(condensed, arrays))
 
 
 @dataclass(eq=False)
@@ -143,6 +161,11 @@ class Exercise:
     fetch_data: Hook | None = None  # what `ex8 data` runs
     home: Path | None = None  # where `ex8 build` writes, and its config lies, if not beside exercise.py
     once_in_engine: str = ""  # a folder of the handout whose modules released notebooks import from ex8
+    pure: Sequence[
+        str
+    ] = ()  # given functions that only compute, as in "utils.scale", so that edits may be tried near them
+    questions: dict[str, Written] = field(default_factory=dict, init=False)
+    rubrics: dict[str, list[str]] = field(default_factory=dict, init=False)
     functions: dict[str, Function] = field(default_factory=dict, init=False)
     generators: list[Hook] = field(default_factory=list, init=False)
 
@@ -160,6 +183,12 @@ class Exercise:
 
         return register
 
+    def question(self, name: str, title: str, points: float, rubric: Sequence[str]) -> None:
+        """A written question. Each line of its rubric earns an equal share of the points."""
+        if not re.fullmatch(r"q\d{1,3}", name) or isinstance(rubric, str) or not rubric or not points >= 0:
+            raise ValueError('a question is written as in question("q1", "Overfitting", 4, ["Says why …", "Names …"])')
+        self.questions[name], self.rubrics[name] = Written(name, title, points), list(rubric)
+
     def generates(self, hook: Decorated) -> Decorated:
         """The hook yields further paths and contents for `ex8 build` to write."""
         self.generators.append(hook)
@@ -174,6 +203,10 @@ class Exercise:
     def parts(self) -> dict[int, Part]:
         found = [part for task in self.tasks.values() for part in task.parts]
         return {part.number: part for part in sorted(found, key=lambda part: part.number)}
+
+    @property
+    def marked(self) -> dict[PartId, Part | Written]:
+        return dict([*self.parts.items(), *self.questions.items()])
 
     def draw(self, seed: str) -> Assignment:
         return Assignment(self.name, {name: self.functions[name].draw(seed) for name in self.tasks}, self.fetch_data)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -15,10 +15,13 @@ from typing import Any
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
+from ex8.parts import Written
+from ex8.written import gist
 from ex8_staff.exercise.definition import Exercise, authors_fault
 from ex8_staff.paths import BUNDLED
 
 DEFINITION, SOURCE = "exercise.py", "source.ipynb"
+SOLUTION = r"(?s)#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,31 +68,51 @@ class ExerciseFolder:
         return {name: self.given_files[name].read_text(encoding="utf-8").rstrip() for name in names}
 
     @cached_property
-    def _code_cells(self) -> list[dict[str, Any]]:
+    def _source(self) -> tuple[list[dict[str, Any]], dict[str, list[str]]]:
+        """The notebook's cells, and by id the sources that its code cells had in earlier handouts."""
         try:
-            cells = json.loads((self.path / SOURCE).read_bytes())["cells"]
-            return [cell for cell in cells if cell["cell_type"] == "code"]
+            notebook = json.loads((self.path / SOURCE).read_bytes())
+            cells = [cell | {"source": "".join(cell["source"])} for cell in notebook["cells"]]
+            return cells, notebook["metadata"].get("ex8", {}).get("earlier", {})
         except (OSError, ValueError, LookupError, TypeError):
             raise Ex8Error(f"{self.path / SOURCE} is missing, or is not a notebook.") from None
 
+    @property
+    def _code_cells(self) -> list[dict[str, Any]]:
+        return [cell for cell in self._source[0] if cell["cell_type"] == "code"]
+
+    @cached_property
+    def written(self) -> list[Written]:
+        """The questions, each with the first heading that names it, and what the handout has below that."""
+        sources = ((cell["cell_type"], re.sub(SOLUTION, "", cell["source"])) for cell in self._source[0])
+        lines = [(kind == "markdown" and line[:1] == "#", line) for kind, text in sources for line in text.split("\n")]
+        headings = [place for place, (is_heading, _) in enumerate(lines) if is_heading]
+        found = []
+        for name, question in self.exercise.questions.items():
+            if not (own := [place for place in headings if re.search(rf"\b{name}\b", lines[place][1])]):
+                raise Ex8Error(f"{SOURCE} has no heading that names {name}, as in '## Question {name}: Overfitting'.")
+            later = [place for place in headings if place > own[0]]
+            given = tuple(gist(line) for _, line in lines[own[0] : min(later, default=None)])
+            found.append(
+                replace(question, heading=given[0], given=given, later=tuple(gist(lines[n][1]) for n in later))
+            )
+        return found
+
     def answer_cell(self, function: str) -> str:
-        sources = ("".join(cell["source"]) for cell in self._code_cells)
+        sources = (cell["source"] for cell in self._code_cells)
         return "\n".join(source for source in sources if f"def {function}(" in source and "BEGIN SOLUTION" in source)
 
     def stub(self, function: str) -> frozenset[str]:
         """The lines that students are given of it, without comments or spaces."""
-        text = re.sub(r'(?s)BEGIN SOLUTION.*?(END SOLUTION|\Z)|""".*?"""', "", self.answer_cell(function))
+        text = re.sub(SOLUTION + '|""".*?"""', "", self.answer_cell(function))
         return frozenset("".join(line.partition("#")[0].split()) for line in text.split("\n"))
 
     @cached_property
     def given_cells(self) -> dict[str, str]:
         """The code cells that students need not change: their sources, now and in earlier handouts, and names."""
-        return {
-            source.rstrip(): str(cell.get("id", ""))
-            for cell in self._code_cells
-            for source in ("".join(cell["source"]), *cell["metadata"].get("ex8", {}).get("earlier", []))
-            if "BEGIN SOLUTION" not in source
-        }
+        now = [(str(cell.get("id", "")), cell["source"]) for cell in self._code_cells]
+        earlier = [(name, source) for name, sources in self._source[1].items() for source in sources]
+        return {source.rstrip(): name for name, source in now + earlier if "BEGIN SOLUTION" not in source}
 
     @cached_property
     def own_code(self) -> dict[str, Path]:

@@ -42,15 +42,18 @@ def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogu
     if not with_catalogue:
         keys = {name: replace(key, mistakes=[], terms=[]) for name, key in keys.items()}
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
-    whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied)
+    whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied, folder.written)
     with authors_fault("A mistake must return results, and every argument must be an array or plain JSON"):
         return to_text(whole, lambda hook: _source(hook, folder))
 
 
 def _for_finding_lines(key: Key, folder: ExerciseFolder) -> Key:
     """The notebook's solution gives the milestones, since students' answers are most like it."""
-    key, text = replace(key, stub=folder.stub(key.task.name)), folder.answer_cell(key.task.name)
-    names = folder.exercise.functions[key.task.name].solution.__globals__
+    key, text = (
+        replace(key, stub=folder.stub(key.task.name), pure=folder.exercise.pure),
+        folder.answer_cell(key.task.name),
+    )
+    names = folder.exercise.functions[key.task.name].solution.__globals__ | folder.exercise.functions
     with quietly(), suppress(Exception, OutOfSteps):  # it may need other cells, and then there are none
         return replace(key, milestones=milestones(Recording([Excerpt("", 1, text)], names, in_detail=True), key))
     return key

@@ -1,6 +1,7 @@
 """Writes the handout and an nbgrader course, once the solution has earned full marks in that course."""
 
 import hashlib
+import inspect
 import json
 import os
 import secrets
@@ -16,6 +17,8 @@ from ex8.config import FILE_NAME, Config
 from ex8.english import named_parts
 from ex8.errors import Ex8Error
 from ex8.judging.keyfile import KEY_FILE, hidden_key_file
+from ex8.parts import for_code
+from ex8.validate import unlabel_copies
 from ex8_staff.exercise.checks import check
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 from ex8_staff.exercise.keys import key_text
@@ -24,6 +27,23 @@ from ex8_staff.exercise.notebook import CODE_STUB, notebook_text, solved_noteboo
 from ex8_staff.paths import ROOT, STUDENT, files_of
 
 MANIFEST = ".ex8-release.json"
+SURVIVES_COPIES = """
+from typing import Any
+from nbgrader import preprocessors as steps
+
+
+{}
+
+class UnlabelCopies(steps.NbGraderPreprocessor):  # nbgrader's own DeduplicateIds leaves a label that it then refuses
+    def preprocess(self, notebook, resources):
+        unlabel_copies(notebook)
+        return notebook, resources
+
+
+c.Autograde.sanitize_preprocessors = [
+    steps.ClearOutput, UnlabelCopies, steps.OverwriteKernelspec, steps.OverwriteCells, steps.CheckCellMetadata
+]
+"""
 
 
 def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
@@ -37,7 +57,7 @@ def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
         _write_handout(staging / name, folder, notebook_text(student_notebook(solved)), config)
         shutil.make_archive(str(staging / name), "zip", staging, name)
         _write_course(staging / "nbgrader", folder, notebook_text(solved), config)
-        _prove_solution(staging / "nbgrader", staging / ".trial", name, config.points or {})
+        _prove_solution(staging / "nbgrader", staging / ".trial", name, for_code(config.points or {}))
         _refuse_to_lose_work(out, outputs)
         for output in outputs:
             if (out / output).exists():
@@ -90,6 +110,7 @@ def _write_course(out: Path, folder: ExerciseFolder, solved: str, config: Config
         f"c.CourseDirectory.course_id = {name!r}\n"
         f"c.ClearSolutions.code_stub = {CODE_STUB!r}\n"
         f"c.Execute.timeout = {config.cell_seconds}  # a check cell calls a function many times\n"
+        + SURVIVES_COPIES.format(inspect.getsource(unlabel_copies))
     )
     _nbgrader(out, "generate_assignment", name)
 

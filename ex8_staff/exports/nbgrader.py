@@ -9,6 +9,7 @@ from nbgrader.api import Gradebook
 from sqlalchemy.exc import SAWarning
 
 from ex8.errors import Ex8Error
+from ex8.parts import column_name, part_id
 from ex8_staff.course.gradebook import Row
 from ex8_staff.course.policy import Policy
 from ex8_staff.exports.tally import Tally
@@ -25,7 +26,7 @@ def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -
             for cell in notebook.grade_cells
             if cell.max_score
         }
-        if worth != {f"part{part}": value for part, value in policy.points.items()}:
+        if worth != {column_name(part): value for part, value in policy.points.items()}:
             raise Ex8Error(
                 f"The parts or points in {path} are not this course's. Release again with the same grader_config.json."
             )
@@ -37,7 +38,7 @@ def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -
             submission = book.update_or_create_submission(name, student)
             for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
                 grade.auto_score, grade.needs_manual_grade = (
-                    row.mark.points.get(int(grade.name.removeprefix("part")), 0),
+                    row.mark.points.get(part_id(grade.name.removeprefix("part")), 0),
                     False,
                 )
             book.db.commit()

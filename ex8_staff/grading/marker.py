@@ -2,14 +2,15 @@
 
 import re
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain
 
 from ex8.calling.answers import Failure, failed_run
 from ex8.english import clipped, listed, named_parts
 from ex8.judging.judge import grader_fault, judge, notes_on
 from ex8.judging.verdict import Verdict
-from ex8_staff.course.records import Question
+from ex8.written import answers_in
+from ex8_staff.course.records import Question, Result
 from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.standard import Standard
 from ex8_staff.grading.trial import Document, Trial
@@ -22,24 +23,10 @@ MAX_FILES_RUN = 8
 MAX_CODE_SHOWN = 20_000
 
 
-@dataclass
-class Result:
-    verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
-    notes: list[str] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-    retry: bool = False  # whether another day or another package could change it
-
-    def ask(self, parts: list[int], text: str) -> None:
-        if same := [question for question in self.questions if question.text == text]:
-            same[0].parts = sorted({*same[0].parts, *parts})
-        elif parts:
-            self.questions.append(Question(parts, text))
-
-
 def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> Result:
     """With `hurry`, raises OutOfTime if that many seconds are not enough."""
     trial = Trial(work, standard, sandbox, time.monotonic() + (hurry or 40 * standard.seconds + 120))
-    result, found = Result(), trial.documents()
+    result, found = Result(answers=_answers(work, standard)), trial.documents()
     try:
         _run_all(trial, found, result)
     except Stopped as reason:
@@ -50,7 +37,7 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
     except InterruptedError:
         raise
     except OSError as error:
-        return our_fault(error, standard)
+        return replace(our_fault(error, standard), answers=result.answers)
 
     if not trial.earned and not any(document.wrong for document in found):
         if work.problems or not found:
@@ -64,6 +51,14 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
         result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     result.ask(trial.lost if work.problems else [], _sentence(work.problems))
     return result
+
+
+def _answers(work: Work, standard: Standard) -> dict[str, str]:
+    """Each from the likeliest notebook that has one."""
+    found: dict[str, str] = {}
+    for cells in work.notebooks.values() if work.answers is None else ():
+        found = answers_in([(cell.id, cell.source) for cell in cells], standard.folder.written) | found
+    return work.answers or found
 
 
 def our_fault(error: Exception, standard: Standard) -> Result:
@@ -121,7 +116,7 @@ def _add_verdicts(result: Result, trial: Trial, found: list[Document]) -> list[t
     def verdict_on(attempt: Attempt, part: int) -> Verdict:
         if id(attempt) not in judged:  # its parts together, so that a mistake which sinks several is told once
             verdicts = judge(keys[attempt.task], attempt.run, [parts[n] for n in sorted(set(attempt.parts))], points)
-            judged[id(attempt)] = {verdict.part: replace(verdict, code=_code(attempt)) for verdict in verdicts}
+            judged[id(attempt)] = {int(verdict.part): replace(verdict, code=_code(attempt)) for verdict in verdicts}
         return judged[id(attempt)][part]
 
     undefined = {

@@ -4,11 +4,12 @@ import hashlib
 from dataclasses import replace
 from functools import cache
 
+from ex8.parts import for_code
 from ex8_staff.course import ledger
 from ex8_staff.course.policy import Policy
-from ex8_staff.course.records import Submission
+from ex8_staff.course.records import Result, Submission
 from ex8_staff.course.store import Course
-from ex8_staff.grading.marker import Result, mark, our_fault
+from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.standard import Standard
 from ex8_staff.paths import STAFF, STUDENT
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox
@@ -18,9 +19,9 @@ class Grading:
     def __init__(self, course: Course) -> None:
         settings = course.settings()
         self._course, policy = course, Policy.of(settings)
-        self.standard = Standard(policy.folder, policy.points, policy.seconds, settings["seed"])
+        self.standard = Standard(policy.folder, for_code(policy.points), policy.seconds, settings["seed"])
         # A result with another is out of date.
-        self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(policy.points)}"
+        self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(self.standard.points)}"
 
     def result(self, submission: Submission, sandbox: Sandbox, hurry: float = 0) -> Result:
         standard, work = self.standard, ledger.read_work(self._course, submission.id)
@@ -35,7 +36,7 @@ class Grading:
 
     def keep(self, submission: Submission, result: Result) -> None:
         grader = "" if result.retry else self.fingerprint
-        ledger.add_result(self._course, submission.id, grader, result.verdicts, result.questions, result.notes)
+        ledger.add_result(self._course, submission.id, grader, result)
 
 
 @cache

@@ -65,6 +65,11 @@ class Trial:
         defines = re.compile(rf"\bdef +({'|'.join(self.standard.keys)})\b")
         end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
         is_own = [cell.source not in self.standard.folder.given_cells for cell in cells]
+        earlier = "\n".join(cell.source for cell, own in zip(cells[:end], is_own, strict=False) if own)
+        unused = [name for name in self.standard.folder.exercise.tasks if name not in earlier]
+        is_own[end:] = [
+            own and not _is_unused(cell, unused) for cell, own in zip(cells[end:], is_own[end:], strict=True)
+        ]
         for stretch in [cells[:end], cells] if any(is_own[end:]) and not all(is_own[:end]) else [cells]:
             if self.lost:
                 self._run(document, stretch, patient, generous=False)
@@ -114,6 +119,12 @@ class Trial:
         with np.errstate(all="ignore"):
             evidence = Evidence(self.standard.keys[attempt.task], attempt.run)
             return {part.number: cases[0] for part in parts if part and (cases := evidence.failing(part))}
+
+
+def _is_unused(cell: Cell, unused: list[str]) -> bool:
+    """Whether it only defines a practice part's function, which the code above never names."""
+    definition = re.fullmatch(r"def (\w+)\(.*(\n([ \t].*)?)*", cell.source)
+    return bool(definition and definition[1] in unused)
 
 
 def _folder(name: str) -> str:

@@ -8,17 +8,18 @@ from collections.abc import Iterable
 
 from ex8.english import number
 from ex8.judging.verdict import MAX_LINES, Line, Verdict
+from ex8.parts import PartId, column_name
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.store import Course
-from ex8_staff.reports.pages import class_report, feedback_page, raised_at
+from ex8_staff.reports.pages import answers_page, class_report, feedback_page, raised_at
 from ex8_staff.textfiles import csv_bytes, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
-def grades_csv(rows: list[Row], parts: Iterable[int]) -> bytes:
-    header = ["student", *(f"part{part}" for part in parts), "total", "status", "note"]
+def grades_csv(rows: list[Row], parts: Iterable[PartId]) -> bytes:
+    header = ["student", *(column_name(part) for part in parts), "total", "status", "note"]
     lines = ([r.student.id, *map(number, [*r.mark.points.values(), r.mark.total]), r.mark.status, r.note] for r in rows)
     return csv_bytes([header, *lines])
 
@@ -61,6 +62,8 @@ def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
         (folder / pages[row.student.id]).write_bytes(feedback_page(book, row, feedback[row.student.id]).encode())
     report = class_report(book, rows, waiting, feedback, lambda student: f"feedback/{pages[student]}")
     write_privately(course.folder / "report.html", report.encode())
+    if page := answers_page(book, rows):
+        write_privately(course.folder / "answers.html", page.encode())
     # A server and a command may both be writing, and the older marks must not land last.
     return (rows, waiting) if course.get("revision") == book.revision else write_reports(course)
 

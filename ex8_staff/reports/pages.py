@@ -16,7 +16,7 @@ from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.lines.verdicts import VAGUE
 from ex8.parts import Part
 from ex8.report import Report
-from ex8_staff.course import ledger
+from ex8_staff.course import answers, ledger
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.lateness import shown_time
@@ -32,7 +32,7 @@ def _feedback(verdicts: list[Verdict], total: str = "Total") -> Markup:
 def _definitions(verdicts: list[Verdict]) -> list[tuple[str, str]]:
     """Each piece of code once, under the parts that it was marked for."""
     parts = defaultdict(list)
-    for verdict in (verdict for verdict in verdicts if verdict.code):
+    for verdict in (verdict for verdict in verdicts if verdict.code and isinstance(verdict.part, int)):
         parts[verdict.code].append(verdict)
     return [
         (f"{named_parts(v.part for v in own)}: {listed(v.title for v in own)}", code) for code, own in parts.items()
@@ -116,7 +116,7 @@ def class_report(
         "report.html",
         rows=rows,
         waiting=waiting,
-        parts={part: exercise.parts[part].title for part in points},
+        parts={part: exercise.marked[part].title for part in points},
         link=link,
         live=live,
         full=full,
@@ -132,6 +132,14 @@ def class_report(
     )
 
 
+def answers_page(book: Gradebook, rows: list[Row]) -> str:
+    """The written answers, one question across the class. Nothing if no question has points."""
+    exercise, points = book.policy.folder.exercise, book.policy.points
+    questions = [question for name, question in exercise.questions.items() if name in points]
+    values = {"questions": questions, "points": points, "rubrics": exercise.rubrics, "versions": answers.versions}
+    return render("answers.html", rows=[row for row in rows if row.entries], **values) if questions else ""
+
+
 def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMistake]:
     """Most common first. Work that was not begun is in the pass rates, and is no mistake."""
     seen: dict[tuple[str, ...], list[tuple[str, Verdict, Finding]]] = defaultdict(list)
@@ -139,7 +147,7 @@ def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMi
         for verdict in verdicts:
             for finding in verdict.findings:
                 if verdict.status != "grader fault" and finding.name not in ("blank", "undefined", "unregistered"):
-                    seen[(parts[verdict.part].function, *_kind(finding))].append((student, verdict, finding))
+                    seen[(parts[int(verdict.part)].function, *_kind(finding))].append((student, verdict, finding))
     mistakes = []
     for cases in seen.values():
         usual = Counter(finding.cause for _, _, finding in cases).most_common(1)[0][0]

@@ -23,6 +23,9 @@ class Grader:
     def check(self, *_: object, **__: object) -> None:
         pass
 
+    def passes(self, number: int) -> bool:
+        return False  # what it guards only shows a function at work
+
     grade = hint = validate = check
 
 

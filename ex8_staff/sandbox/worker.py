@@ -19,7 +19,7 @@ import threadpoolctl
 
 import ex8
 from ex8.calling import timelimit
-from ex8.calling.answers import inputs_to_json
+from ex8.calling.answers import inputs_to_json, task_from_json
 from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.child import serve
@@ -49,8 +49,7 @@ def _briefed() -> Handout:
     if briefing.once_in_engine:
         ex8.__path__.append(os.path.abspath(briefing.once_in_engine))
     raw: list[Any] = briefing.tasks
-    tasks = [Task(**task | {"parts": [Part(**part) for part in task["parts"]]}) for task in raw]
-    return Handout(tasks, briefing.given_cells)
+    return Handout(list(map(task_from_json, raw)), briefing.given_cells)
 
 
 def _serve_unconfined(handout: Handout) -> None:

@@ -7,7 +7,9 @@ from fastapi import APIRouter, Depends, HTTPException, Path
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field, StringConstraints
 
+from ex8.english import clipped
 from ex8.submitting.receipt import Receipt
+from ex8.written import MAX_ANSWER
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.store import Course
@@ -32,6 +34,9 @@ ModulePath = Annotated[str, StringConstraints(pattern=r"^([\w -][\w .-]*/){0,10}
 class Code(BaseModel):
     cells: list[str] = Field(max_length=MAX_CELLS, description="What the kernel ran, in order.")
     modules: dict[ModulePath, str] = Field({}, max_length=MAX_FILES, description="The student's own files, by path.")
+    answers: dict[Annotated[str, StringConstraints(pattern=r"^q\d{1,3}$")], str] = Field(
+        {}, max_length=MAX_FILES, description="To the written questions, by name."
+    )
 
 
 class Refusal(BaseModel):
@@ -82,6 +87,7 @@ def router(course: Course) -> APIRouter:
 def _work(code: Code) -> Work:
     cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
     work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
+    work.answers = {name: clipped(tidied(text), MAX_ANSWER) for name, text in code.answers.items()}
     for name, text in code.modules.items():
         work.scripts[name] = tidied(text)
     try:

@@ -16,6 +16,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
+from ex8.parts import for_code
 from ex8_staff.course import ledger
 from ex8_staff.course.policy import Policy, exercise_of
 from ex8_staff.course.records import Submission
@@ -110,7 +111,7 @@ def look_for_work(course: Course, turns: Turns) -> None:
             # Another server's submission may appear out of order, or be dropped by it, so look now and then anyway.
             if (now := ledger.newest_submission(course)) != newest or time.monotonic() > looked + 1:
                 newest, looked = now, time.monotonic()
-                parts, before = list(Policy.of(course.settings()).points), parts
+                parts, before = list(for_code(Policy.of(course.settings()).points)), parts
                 if parts != before or behind:
                     lacking = ledger.lacking_parts(course, parts)
                     behind = [s for s in ledger.read_queue(course, "any other") if s.id in lacking] if lacking else []

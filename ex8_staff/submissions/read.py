@@ -35,6 +35,7 @@ class Work:
     scripts: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # with files that may have held the work
     extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
+    answers: dict[str, str] | None = None  # to the written questions, if they came apart from the notebooks
 
 
 def read_work(files: dict[str, File], usual_name: str) -> Work:

@@ -27,7 +27,7 @@ def build_autograder(out: Path, folder: ExerciseFolder, config: Config, deadline
     packages = (line for path in lists if path for line in path.read_text().splitlines() if not NOT_NEEDED.match(line))
     contents = {name: path.read_bytes() for name, path in files.items()} | {
         "requirements.txt": "\n".join(dict.fromkeys(packages)).encode(),
-        FILE_NAME: config.model_dump_json(exclude={"endpoint"}).encode(),
+        FILE_NAME: config.model_dump_json(exclude={"endpoint", "fetch_data"}).encode(),
         "deadline.json": json.dumps(deadline and asdict(deadline)).encode(),
     }
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from ex8.english import number
+from ex8.parts import for_code
 from ex8.report import Report
+from ex8_staff.course.entries import Entry
 from ex8_staff.course.lateness import Deadline, Timing, read_time, timing
-from ex8_staff.course.records import Label, Outcome, Submission
-from ex8_staff.course.rule import Entry
+from ex8_staff.course.records import Label, Outcome, Result, Submission
 from ex8_staff.exercise.folder import current_exercise
 from ex8_staff.exports.gradescope.earlier import best_score, read_metadata, score_of
-from ex8_staff.grading.marker import Result, mark
+from ex8_staff.grading.marker import mark
 from ex8_staff.grading.standard import Standard
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.submissions.contents import with_supplied_marked
@@ -33,7 +34,7 @@ NOBODY = 65534
 def main(root: Path) -> None:
     folder, metadata = current_exercise(), read_metadata(root)
     config = folder.config()
-    standard = Standard(folder, config.points or {}, config.time_limit_seconds, secrets.token_hex(16))
+    standard = Standard(folder, for_code(config.points or {}), config.time_limit_seconds, secrets.token_hex(16))
     with ExitStack() as resources:
         files = with_supplied_marked(walk(root / "submission", None, resources), folder)
         user = NOBODY if os.geteuid() == 0 else None
@@ -49,7 +50,7 @@ def results(
 ) -> dict[str, Any]:
     """Earlier scores have had their late penalty already."""
     late = _timing(metadata, course)
-    entry = Entry(Submission(0, Label("")), [Outcome(0, {v.part: v.status for v in result.verdicts})], late)
+    entry = Entry(Submission(0, Label("")), [Outcome(0, {int(v.part): v.status for v in result.verdicts})], late)
     own = {part: entry.earns(part, points) for part, points in worth.items()}
     best = {part: min(points, max([own[part], *_earlier_points(metadata, part)])) for part, points in worth.items()}
     score = round(max(sum(best.values()), best_score(metadata)), 4)
@@ -69,10 +70,10 @@ def results(
         {
             "number": str(verdict.part),
             "name": verdict.title,
-            "score": best[verdict.part],
+            "score": best[int(verdict.part)],
             "max_score": verdict.worth,
             "status": "passed" if verdict.status == "passed" else "failed",
-            "output": Report([replace(verdict, counted=own[verdict.part])], deeper=True).text(),
+            "output": Report([replace(verdict, counted=own[int(verdict.part)])], deeper=True).text(),
             "output_format": "text",
             "visibility": "visible",
         }

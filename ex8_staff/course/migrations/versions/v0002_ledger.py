@@ -75,6 +75,7 @@ def _move(add: Any, student: Any, files: Any, attempts: Any, overrides: Any, dea
                 {"parts": [str(part) for part in sorted(parts)], "text": text} for parts, text in questions if parts
             ],
             notes=notes,
+            answers={},
             verdicts=[verdict | {"code": _code(row.code, verdict["part"])} for verdict in row.verdicts],
         )
         stored[submission] = at
@@ -171,7 +172,7 @@ def _create_tables() -> dict[str, Table]:
             Column("submission", Integer, ForeignKey("submissions.id"), nullable=False),
             *required(Double, "graded_at"),
             *required(Text, "grader"),
-            *required(JSON, "statuses", "questions", "notes", "verdicts"),
+            *required(JSON, "statuses", "questions", "notes", "answers", "verdicts"),
         ),
         op.create_table(
             "decisions",

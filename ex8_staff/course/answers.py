@@ -1,0 +1,40 @@
+"""The rule for a written question: a person's mark, less the late penalty of the earliest answer that they saw."""
+
+from collections.abc import Iterator
+
+from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
+from ex8_staff.course.records import Decision
+
+UNMARKED = "A person has still to mark this."
+
+
+def versions(entries: list[Entry], name: str) -> list[Entry]:
+    """For each different answer that may count, the submission in which it counts most. The newest comes first."""
+    best: dict[str, Entry] = {}
+    for entry in sorted(entries, key=lambda e: (-e.timing.least, e.submission.label.handed_in, e.submission.id)):
+        if entry.answer(name) and entry.timing.most:
+            best.setdefault(entry.answer(name), entry)
+    return sorted(best.values(), key=lambda e: (e.submission.label.handed_in, e.submission.id), reverse=True)
+
+
+def marked(entries: list[Entry], mark: Decision, name: str, worth: float) -> tuple[float, str, list[Doubt]]:
+    """The points, a note on them, and what could raise them."""
+    texts = {entry.answer(name) for entry in entries if entry.submission.id in mark.seen}
+    seen = [entry for entry in entries if entry.answer(name) and entry.answer(name) in texts]
+    share = max((entry.timing.least for entry in seen), default=1)
+    given, points = mark.value["points"], share_of(mark.value["points"], share)
+    late = f", less {100 * (1 - share):.4g}% for lateness" * (share < 1)
+    note = f"Question {name} was given {given:g}{late}{f': {mark.reason}' if mark.reason else '.'}"
+
+    def doubts() -> Iterator[Doubt]:
+        yield from against_new_worth(mark, name, worth)
+        for entry in (entry for entry in entries if share_of(worth, entry.timing.most) > points):
+            if not entry.results:
+                yield Doubt("A submission is still waiting to be graded.", part=name)
+            elif entry.answer(name) and entry not in seen:
+                text = "The answer has changed since it was marked. Mark it again, or accept the row."
+                yield Doubt(text, f"rewritten:{mark.id}:{entry.submission.id}", name)
+            elif entry in seen and given and entry.timing.most > share:
+                yield entry.untimed(name)
+
+    return points, note, list(doubts())
