@@ -78,6 +78,7 @@ def fleets(random: RandomState) -> Iterator[Inputs | tuple[Edge, Inputs]]:
     yield fleet(random, np.array([2, 50, 0.5, 8, 1]), 12, "110101", "00000000100")
     yield fleet(random, np.array([1.0, 30]), 7, "000100", "0000", reach=3)  # all are far out, but only some are faulty
     yield fleet(random, np.array([5.0, 2]), 7, "0101", "01101", reach=0.25)
+    yield fleet(random, np.linspace(1, 3, 50), 4, "0111", "0110")  # an anomaly that no one feature gives away
     hint = "A product of that many small factors underflows to 0. Find a score that keeps their order, and does not."
     yield Edge("there are hundreds of features", hint), fleet(random, np.linspace(9, 40, 300), 4, "0101", "1001", 4)
     hint = "A small constant that is added to a variance for safety can be far larger than the variance itself."
@@ -258,8 +259,8 @@ def lists_of_ratings(random: RandomState) -> Iterator[Inputs | tuple[Edge, Input
     yield drawn("31 02 10 30 12 32 00", 6, 4, 3, 0.4)
     yield drawn("04 11 00 13 14", 2, 5, 4, 7.0)
     size = 100_000
-    places = np.array([0, 7, 7, 65_536, size - 1, size - 1, 46_349])
-    entries = np.column_stack([places, places[::-1], positive(random, len(places)) / 2]).tolist()
+    pairs = [(0, 46_349), (7, size - 1), (7, 0), (65_536, 65_536), (size - 1, 7), (size - 1, size - 1), (46_349, 0)]
+    entries = np.column_stack([pairs, positive(random, len(pairs)) / 2]).tolist()
     hint = "No array may have an entry for every movie and every user. Work with one error for each rating."
     huge = listed(np.resize(positive(random, 13), 2 * size), entries, size, size, 0.01)
     yield Edge("there are 100,000 movies and 100,000 users", hint), huge

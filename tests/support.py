@@ -34,6 +34,7 @@ EX8 = str(Path(sys.executable).with_name("ex8"))
 FOLDER = load(BUNDLED)
 TASKS, PUBLIC_KEYS = FOLDER.exercise.tasks, own_assignment().keys
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
+ALL_POINTS = dict.fromkeys(range(7, 11), 10) | POINTS
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
 _SECTIONS = re.split(r"^# %% (.+)\n", (Path(__file__).parent / "answers/right.txt").read_text(), flags=re.MULTILINE)
@@ -82,14 +83,17 @@ def define(code, namespace=None):
 
 
 def mark(code, keys, seconds=10):
-    """The verdicts on whichever of the three functions the code defines."""
+    """The verdicts on whichever of the functions the code defines."""
     namespace = define(code)
     return [
         verdict
         for name, task in TASKS.items()
         if name in namespace
         for verdict in judge(
-            keys[name], attempt(namespace[name], task, keys[name].inputs, seconds, keys[name].order), task.parts, POINTS
+            keys[name],
+            attempt(namespace[name], task, keys[name].inputs, seconds, keys[name].order),
+            task.parts,
+            ALL_POINTS,
         )
     ]
 

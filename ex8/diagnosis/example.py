@@ -6,6 +6,7 @@ import numpy as np
 
 from ex8.diagnosis.evidence import Evidence
 from ex8.judging.compare import NOT_RIGHT, allowed_error, differing, matches, objection
+from ex8.judging.key import Key
 from ex8.judging.verdict import Example, Grid
 from ex8.parts import Array, Part
 
@@ -17,8 +18,7 @@ def example(evidence: Evidence, part: Part, index: int) -> Example | None:
     if any(isinstance(value, np.ndarray) and value.size > MAX_SHOWN for value in case.inputs.values()):
         return None
     arguments = (f"np.array({v.tolist()})" if isinstance(v, np.ndarray) else repr(v) for v in case.inputs.values())
-    inputs = [_grid(*table) for argument in case.inputs.items() for table in key.shown(*argument, index).items()]
-    shown = Example(f"{key.task.name}({', '.join(arguments)})", inputs, [], [])
+    shown = Example(f"{key.task.name}({', '.join(arguments)})", shown_inputs(key, index), [], [])
     if evidence.run.answers[index].failure:
         return shown
     has_own_test = f"test {part.number}" in key.hooks
@@ -40,6 +40,11 @@ def example(evidence: Evidence, part: Part, index: int) -> Example | None:
             shown.got += [_grid(label, theirs[label], marks[label]) for label in right]
     shown.remark = objection(key, part, index, got).replace(NOT_RIGHT, "") if has_own_test else ""
     return shown
+
+
+def shown_inputs(key: Key, index: int) -> list[Grid]:
+    tables = (key.shown(*argument, index) for argument in key.cases[index].inputs.items())
+    return [_grid(*table) for own in tables for table in own.items()]
 
 
 def _grid(name: str, value: Any, wrong: Array | np.bool_ | None = None) -> Grid:

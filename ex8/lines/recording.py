@@ -30,6 +30,7 @@ class Step:
     replaces: set[str] = field(default_factory=set)
     adds_to: set[str] = field(default_factory=set)
     guards: tuple["Step", ...] = ()  # they decide whether it runs
+    text: str = ""  # of what it computes
     is_frame: bool = False  # the head of a block, or a line that sets a constant
     output: int | None = None  # the result that it returns, if it returns one of several
 
@@ -102,7 +103,7 @@ class Recording:
     def _watch(self, block: list[ast.stmt], excerpt: Excerpt, scope: str, guards: tuple[Step, ...]) -> None:
         def watch(slot: Slot, target: ast.AST | None = None, **more: Any) -> Step:
             reads = {node.id for node in ast.walk(slot.get()) if isinstance(node, ast.Name)}
-            step = Step(excerpt, statement.lineno, scope, reads, guards=guards, **more)
+            step = Step(excerpt, statement.lineno, scope, reads, guards=guards, text=ast.unparse(slot.get()), **more)
             step.is_frame = type(statement) in HEADS or not reads
             if target and names_set(target) and not isinstance(statement, ast.AugAssign):
                 step.replaces = names_set(target)

@@ -28,7 +28,7 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         *(authoring.new, authoring.data, authoring.build, authoring.release, authoring.gradescope),
-        *(marks.grade, marks.assign, marks.override, marks.export),
+        *(marks.grade, marks.assign, marks.override, marks.export, marks.quiz),
         *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve),
     ],
 )

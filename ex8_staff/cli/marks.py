@@ -173,3 +173,22 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
         write_privately(out, content)
         place = f'{out}, column "{target.sheet.header[target.column]}"'
     click.echo("\n  ".join([f"Wrote {counted(tally.written, 'mark')} to {place}.", *tally.remarks]))
+
+
+@click.command()
+@COURSE
+def quiz(folder: Path) -> None:
+    """Write a five-minute paper check for each student, from their own code, and the answers."""
+    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.grading.pool import Pool
+    from ex8_staff.quiz.papers import write_quiz
+
+    with Pool([folder], confined=True) as pool:
+        count, without = write_quiz(Gradebook(open_course(folder)), pool)
+    click.echo(
+        f"Wrote {counted(count, 'paper')}. Print {folder / 'quiz/papers.html'}, and keep answers.html beside it."
+    )
+    if without:
+        click.echo(
+            f"{counted(len(without), 'student')} with too little code that runs, and so no paper: see answers.html."
+        )

@@ -18,7 +18,7 @@ def pointing_at_lines(
 ) -> list[Verdict]:
     if attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
         with suppress(Ex8Error, ChildProcessError):
-            found = sandbox.search(Search(attempt.code, attempt.name, wanted), search_key_text(folder, attempt.task))
+            found = sandbox.ask(Search(attempt.code, attempt.name, wanted), search_key_text(folder, attempt.task)).lines
             bounded = {part: list(map(_bounded, found[part][:MAX_LINES])) for part in wanted if part in found}
             return with_lines(verdicts, bounded, folder.exercise.tasks[attempt.task])
     return verdicts

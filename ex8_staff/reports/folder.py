@@ -54,7 +54,7 @@ def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
     book = Gradebook(course)
     rows, waiting = book.everyone()
     write_privately(course.folder / "grades.csv", grades_csv(rows, book.policy.points))
-    feedback, pages = book.feedback(rows), _page_names([row.student.id for row in rows])
+    feedback, pages = book.feedback(rows), page_names([row.student.id for row in rows])
     (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
     for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone
         (folder / name).unlink(missing_ok=True)
@@ -68,7 +68,7 @@ def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
     return (rows, waiting) if course.get("revision") == book.revision else write_reports(course)
 
 
-def _page_names(students: list[str]) -> dict[str, str]:
+def page_names(students: list[str]) -> dict[str, str]:
     """File names that are safe and distinct on every system, even one that ignores case."""
     spellings = Counter(student.casefold() for student in students)
     names = {}

@@ -17,11 +17,13 @@ from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
 from ex8.calling.attempt import attempt, quietly, signature_mismatch
 from ex8.calling.namespace import globals_read
 from ex8.judging.verdict import Line
+from ex8.lines.source import Excerpt
 from ex8.parts import Inputs, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.notebook import Notebook
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply, Search
+from ex8_staff.sandbox.probes import offers
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply, Search, Subject
 from ex8_staff.sandbox.statements import ANY_NAME
 
 
@@ -30,8 +32,12 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
     replies.write(READY)
     replies.flush()
     raw, second = from_json(requests.readline()), requests.readline()
-    if "code" in raw:
-        replies.write(to_json(Message(finished=True, lines=_search(Search(**raw), second))) + b"\n")
+    if "cells" not in raw:
+        _move_in({})  # a key's hooks, and the student's code, may import the handout's modules
+        with quietly():
+            lines = _search(Search(**raw), second) if "code" in raw else {}
+            offered = [offers(Subject(**subject)) for subject in raw.get("subjects", [])]
+        replies.write(to_json(Message(finished=True, lines=lines, offers=offered)) + b"\n")
         return replies.flush()
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
@@ -43,9 +49,7 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
 def _search(search: Search, key_text: bytes) -> dict[int, list[Line]]:
     from ex8.judging.keyfile import from_text  # these load only once someone's work is wrong
     from ex8.lines.search import find_lines
-    from ex8.lines.source import Excerpt
 
-    _move_in({})  # a key's hooks may import the handout's modules
     [key] = from_text(key_text).keys.values()
     places = ((place.partition(", line "), text) for place, text in search.code)
     excerpts = [Excerpt(place, int(first or 1), text) for (place, _, first), text in places]

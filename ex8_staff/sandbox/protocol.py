@@ -5,7 +5,7 @@ parent answers each Attempt with a Reply.
 """
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ex8.calling.answers import Failure, Run
 from ex8.judging.verdict import Line
@@ -57,6 +57,39 @@ class Search:
 
 
 @dataclass
+class Subject:
+    """A function to ask about, with two cases and no right answer."""
+
+    name: str
+    code: str
+    shaped: dict[str, Any]
+    tiny: dict[str, Any]
+    stub: list[str]
+    seed: str
+
+
+@dataclass
+class Quiz:
+    """In place of a Job."""
+
+    subjects: list[Subject]
+
+
+@dataclass
+class Probe:
+    kind: Literal["shape", "value", "removal"]
+    line: int
+    question: str
+    answer: list[list[str]]
+
+
+@dataclass
+class Offer:
+    listing: list[str]
+    probes: list[Probe]
+
+
+@dataclass
 class Attempt:
     """What one of the student's functions does, as it stands after some cell."""
 
@@ -82,4 +115,5 @@ class Message:
     loaded: list[str] = field(default_factory=list)
     finished: bool = False
     lines: dict[int, list[Line]] = field(default_factory=dict)  # what a Search found, by part
+    offers: list[Offer] = field(default_factory=list)  # for each subject of a Quiz
     passed_over: bool = False  # there is code that a generous run would add

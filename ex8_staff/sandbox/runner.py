@@ -14,10 +14,9 @@ from pydantic import TypeAdapter
 
 from ex8.calling.answers import Failure
 from ex8.errors import Ex8Error
-from ex8.judging.verdict import Line
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Reply, Search
+from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Quiz, Reply, Search
 from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
 MEMORY_BYTES = 2**30
@@ -124,18 +123,18 @@ class Sandbox:
             job = replace(job, fatal=job.fatal | {last.step: failure})
         raise Stopped(f"Python kept stopping while it ran ({failure.message})")
 
-    def search(self, search: Search, key_text: str) -> dict[int, list[Line]]:
-        """In a child of its own. Whatever becomes of that child, the worst is that no line is found."""
+    def ask(self, request: Search | Quiz, key_text: str = "") -> Message:
+        """In a child of its own. Whatever becomes of that child, the worst is an empty message."""
         self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"}
         try:
             child = self._running_child()
             self._due = child, time.monotonic() + SEARCH_SECONDS
-            return self._converse(child, search, key_text, lambda _: Reply([], []))[0].lines
+            return self._converse(child, request, key_text, lambda _: Reply([], []))[0]
         finally:
             self._due = None
             self.reset()
 
-    def _converse(self, child: Child, job: Job | Search, inputs: str, judge: Judge) -> tuple[Message, bool]:
+    def _converse(self, child: Child, job: Job | Search | Quiz, inputs: str, judge: Judge) -> tuple[Message, bool]:
         """The child's last step or its farewell, and whether it broke the protocol."""
 
         def send(text: str) -> None:

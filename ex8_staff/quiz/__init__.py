@@ -1,0 +1,1 @@
+"""A five-minute paper check for each student, made from their own code."""
