@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from benchmarks.mutants import mutants
-from benchmarks.oracle import failing_parts, random_inputs
+from benchmarks.oracle import CHECKS, failing_parts, random_inputs
 from ex8.calling.attempt import quietly
 from ex8.judging.key import Key
 from tests.support import FOLDER, RIGHT, TASKS, causes, define, draw_keys, failed, mark
@@ -21,7 +21,7 @@ keys = cache(draw_keys)
 @cache
 def unseen_keys() -> dict[str, Key]:
     """Random shapes, masks and labels that the catalogue was not written against."""
-    return {name: FOLDER.exercise.functions[name].key(random_inputs(name, 25, seed=1)) for name in TASKS}
+    return {name: FOLDER.exercise.functions[name].key(random_inputs(name, 25, seed=1)) for name in CHECKS}
 
 
 def over_seeds(code: str, seeds: int) -> tuple[set[tuple[int, ...]], set[frozenset[str]]]:

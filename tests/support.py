@@ -37,11 +37,15 @@ POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 ALL_POINTS = dict.fromkeys(range(7, 11), 10) | POINTS
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
-_SECTIONS = re.split(r"^# %% (.+)\n", (Path(__file__).parent / "answers/right.txt").read_text(), flags=re.MULTILINE)
-RIGHT = {
-    name: code.replace("UNROLL", UNROLL).strip() + "\n"
-    for name, code in zip(_SECTIONS[1::2], _SECTIONS[2::2], strict=True)
-}
+
+
+def answers(file):
+    pieces = re.split(r"^# %% (.+)\n", (Path(__file__).parent / "answers" / file).read_text(), flags=re.MULTILINE)
+    pairs = zip(pieces[1::2], pieces[2::2], strict=True)
+    return {name: code.replace("UNROLL", UNROLL).strip() + "\n" for name, code in pairs}
+
+
+RIGHT = answers("right.txt")
 GAUSSIAN, THRESHOLD, COFI = RIGHT["gaussian-vectorised"], RIGHT["threshold-mixed"], RIGHT["cofi-vectorised"]
 SOLVED = ["import numpy as np", GAUSSIAN, THRESHOLD, COFI]
 
@@ -51,8 +55,8 @@ def draw_keys(seed):
 
 
 @cache
-def standard(seconds=10):
-    return Standard(FOLDER, POINTS, seconds, "tests")
+def standard(seconds=10, further=False):
+    return Standard(FOLDER, ALL_POINTS if further else POINTS, seconds, "tests")
 
 
 def edited(code, *changes):
@@ -98,11 +102,11 @@ def mark(code, keys, seconds=10):
     ]
 
 
-def mark_files(files, sandbox, seconds=10):
+def mark_files(files, sandbox, seconds=10, further=False):
     """The result on a student's folder. A list stands for a notebook's cells."""
     contents = {name: notebook(text) if isinstance(text, list) else text for name, text in files.items()}
     found = {name: File(tuple(name.split("/")), text.encode) for name, text in contents.items()}
-    return marker.mark(read_work(found, "ex8"), standard(seconds), sandbox)
+    return marker.mark(read_work(found, "ex8"), standard(seconds, further), sandbox)
 
 
 def asked(result):

@@ -61,11 +61,16 @@ def replying(status, body=b"", headers=""):
 
 def test_the_token_is_asked_once_kept_private_and_tied_to_its_endpoint(server, grade, monkeypatch):
     url, tokens, _ = server
-    typed = iter(["wrong", f" {tokens[0]} ", ""])
+    typed, asked = iter(["wrong", f" {tokens[0]} ", tokens[1], ""]), []
     monkeypatch.setattr(credentials, "has_keyboard", lambda: True)
     monkeypatch.setattr("getpass.getpass", lambda prompt: next(typed))
     assert grade(url).startswith("NOT submitted: the server does not know this token.")
     assert grade(url).startswith("Submitted as student-01") and grade(url + "/").startswith("Submitted as student-01")
+    for reply in ("", "Y"):  # in a new kernel each time
+        monkeypatch.setattr(credentials, "_vouched_for", set())
+        monkeypatch.setattr("builtins.input", lambda prompt, reply=reply: asked.append(prompt) or reply)
+        assert grade(url).startswith("Submitted as student-02")
+    assert [re.search(r"student-\d+", prompt)[0] for prompt in asked] == ["student-01", "student-02"]
     assert credentials._path(url).stat().st_mode & 0o077 == 0
     assert grade(url.replace("127.0.0.1", "localhost")).startswith("NOT submitted: no token was given")
 
@@ -148,7 +153,6 @@ def test_a_kernel_sends_its_cells_and_modules_and_hears_why_a_verdict_differs(se
     said = " ".join(book.cells[-1].outputs[0].data["text/plain"].split())
     assert said.startswith("Submitted as student-01") and "This submission 70 / 100" in said
     assert "Part 1 passed on this computer, but not on the server" in said and "variable ONE" in said
-    assert "Parts 4, 5 and 6 passed on the server, though" in said
     with Course(folder) as course:
         work = ledger.read_work(course, ledger.read_sent(course, ["student-01"])[-1].id)
     assert list(work.scripts) == ["utils.py", "lib/mine.py"]

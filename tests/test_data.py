@@ -30,7 +30,7 @@ def source(request, tmp_path, monkeypatch):
     for name in fetching.CHECKSUMS:
         (mirror / name).write_text(name)
         monkeypatch.setitem(fetching.CHECKSUMS, name, hashlib.sha256(name.encode()).hexdigest())
-    (tmp_path / "grader_config.json").touch()
+    (tmp_path / "grader_config.json").write_text("{}")
     monkeypatch.chdir(tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=mirror)) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -45,6 +45,14 @@ def test_fetching_shows_the_terms_and_switches_the_data_set(source, tmp_path):
     assert datasets.load().name == "classic"
 
 
+def test_the_config_has_each_handout_fetch_the_data_and_a_failure_stops_nothing(source, tmp_path, capsys):
+    (tmp_path / "grader_config.json").write_text(json.dumps({"fetch_data": str(source[1])}))
+    (source[0] / "movie_ids.txt").rename(tmp_path / "away")
+    assert datasets.load().name == "practice" and "Nothing was changed" in capsys.readouterr().out
+    (tmp_path / "away").rename(source[0] / "movie_ids.txt")
+    assert datasets.load().name == "classic"
+
+
 @pytest.mark.parametrize(
     "spoil", [lambda path: path.write_text("other"), lambda path: path.unlink()], ids=["altered", "absent"]
 )
@@ -55,7 +63,7 @@ def test_one_bad_file_means_none_is_kept(source, spoil, tmp_path):
 
 
 def test_the_students_notebook_has_not_drifted_from_its_source():
-    generated = student_notebook(solved_notebook(FOLDER, FOLDER.own_config().worth(FOLDER.exercise.parts)))
+    generated = student_notebook(solved_notebook(FOLDER, FOLDER.own_config().worth(FOLDER.exercise.marked)))
     assert json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] == [
         cell | {"source": cell.source.splitlines(keepends=True)} for cell in generated.cells
     ], STALE

@@ -57,7 +57,7 @@ def test_check_raises_and_hint_goes_deeper(capsys):
 @pytest.mark.parametrize(
     ("part", "function", "message"),
     [
-        (7, print, "no part 7"),
+        (11, print, "no part 11"),
         (1, (1, 2), "without calling it"),
         (1, define(THRESHOLD)["selectThreshold"], "marks estimateG"),
     ],
@@ -84,7 +84,10 @@ def test_points_come_from_the_config(tmp_path, monkeypatch):
         ('{"points": {"1": 1, "1": 2}}', '"1" appears twice'),
         ({"pionts": POINTS}, '"pionts" is not a setting'),
         ({"points": {1: 0}}, "Every part is worth 0"),
-        ({"points": POINTS | {7: 1}}, 'names part "7"'),
+        ({"points": POINTS | {"q3": 1}}, 'names part "q3"'),
+        ({"points": {"q1": 1}}, "Every part is worth 0"),
+        ('{"points": {"1": 1, "q1": 1, "Q1": 2}}', '"Q1" appears twice'),
+        ({"fetch_data": 1}, "true, false or an address"),
         ({"points": POINTS | {3: "20"}}, "part 3's points"),
         ({"points": POINTS | {3: float("nan")}}, "part 3's points"),
         ({"points": POINTS, "time_limit_seconds": 0}, "time_limit_seconds"),

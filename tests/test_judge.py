@@ -12,6 +12,7 @@ from ex8.calling.attempt import attempt
 from ex8.judging.judge import judge
 from ex8.report import Report
 from tests.support import (
+    ALL_POINTS,
     COFI,
     FOLDER,
     GAUSSIAN,
@@ -21,7 +22,6 @@ from tests.support import (
     TASKS,
     THRESHOLD,
     causes,
-    define,
     draw_keys,
     edited,
     failed,
@@ -29,6 +29,7 @@ from tests.support import (
     starting_with,
 )
 
+WHOLE_NUMBERS = ("R", "yval", "R_train", "liked", "r", "movies", "users")
 AGAINST_THE_RULES = [
     (edited(GAUSSIAN, "return mu,", "return mu[None],"), [1]),
     (edited(GAUSSIAN, "return mu,", "return mu.squeeze(),"), [1]),
@@ -112,14 +113,14 @@ def test_every_trait_occurs_and_no_ratings_matrix_is_square(seed):
         )
         for inputs in key.inputs:
             arrays = {argument: value for argument, value in inputs.items() if isinstance(value, np.ndarray)}
-            assert all(v.dtype == (np.int64 if a in ("R", "yval") else np.float64) for a, v in arrays.items())
-            assert inputs.get("num_users", 0) != inputs.get("num_movies", 1)
+            assert all(v.dtype == (np.int64 if a in WHOLE_NUMBERS else np.float64) for a, v in arrays.items())
+            assert "Y" not in inputs or inputs["num_users"] != inputs["num_movies"]
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", ["estimateGaussian", "selectThreshold", "cofiCostFunc", "foldIn", "sparseCost"])
 def test_answers_to_one_draw_earn_nothing_on_another(name, keys):
-    run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
-    assert not any(v.points for v in judge(draw_keys("other")[name], run, TASKS[name].parts, POINTS))
+    run = attempt(FOLDER.exercise.functions[name].solution, TASKS[name], keys[name].inputs, 10)
+    assert not any(v.points for v in judge(draw_keys("other")[name], run, TASKS[name].parts, ALL_POINTS))
 
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["nan", "inf", 0.0, 1.0])
@@ -134,10 +135,10 @@ VALUES = st.one_of(
 @pytest.mark.parametrize("name", TASKS)
 @given(data=st.data())
 def test_any_answers_get_a_verdict_that_can_be_shown(name, keys, data):
-    run = attempt(define(GAUSSIAN + THRESHOLD + COFI)[name], TASKS[name], keys[name].inputs, 10)
+    run = attempt(FOLDER.exercise.functions[name].solution, TASKS[name], keys[name].inputs, 10)
     for index in data.draw(st.lists(st.sampled_from(range(len(run.answers))), min_size=1)):
-        run.answers[index].values[data.draw(st.integers(0, 1))] = data.draw(VALUES)
-    verdicts = judge(keys[name], run, TASKS[name].parts, POINTS)
+        run.answers[index].values[data.draw(st.integers(0, len(TASKS[name].outputs) - 1))] = data.draw(VALUES)
+    verdicts = judge(keys[name], run, TASKS[name].parts, ALL_POINTS)
     assert all(v.status == "passed" or v.findings for v in verdicts)
     assert "our fault" not in Report(verdicts).text() + Report(verdicts).html()
 

@@ -17,6 +17,23 @@ from ex8.validate import validate_notebook
 from ex8_staff.exercise.notebook import source_notebook
 from tests.support import COFI, EIGHTY, FOLDER, GAUSSIAN, NO_PENALTY, RIGHT, THRESHOLD, ex8, save, serving, table
 
+RESTORES_ITS_ARGUMENT = """def estimateGaussian(X):
+    before = X.copy()
+    X -= X.mean(0)
+    sigma2 = (X ** 2).mean(0)
+    X[:] = before
+    return list(X.mean(0)), list(sigma2)"""
+DIVIDES_BY_THE_FLAGGED = """def selectThreshold(yval, pval):
+    best = 0, 0
+    for epsilon in np.linspace(1.01 * min(pval), max(pval), 1000):
+        labels = [int(y) for y, p in zip(yval, pval) if p < epsilon]
+        prec, rec = sum(labels) / len(labels), sum(labels) / int(sum(yval))
+        best = max(best, (2 * prec * rec / (prec + rec or 1), -epsilon))
+    return -best[1], best[0]"""
+NEEDS_A_GAP = """def detect(Xtrain, Xval, yval, Xtest):
+    val, test = ((((X - Xtrain.mean(0)) / Xtrain.std(0)) ** 2).sum(1) for X in (Xval, Xtest))
+    return list(test > val[yval == 0].max())"""
+
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
@@ -86,6 +103,7 @@ def test_the_solved_notebook_teaches_every_lesson_on_the_practice_data_in_colabs
     means, offsets, ours = map(float, re.findall(r"RMSE ([\d.]+)", printed["test"]))
     assert ours < offsets < means
     assert min(raters(printed["recommend"])) >= 20 and sorted(raters(printed["tail"]))[5] <= 3
+    assert "is 5." in printed["lambda"] and all("Skipped" in printed[name] for name in ("fresh", "rankings", "huge"))
     for name in ("threshold", "eleven", "corner", "recommend", "test", "similar", "grade"):
         assert printed[f"again-{name}"] == printed[name]
 
@@ -100,7 +118,10 @@ def test_the_solved_notebook_shows_the_known_figures_on_the_classic_data(release
     ]
     assert json.loads(printed["viewer"]) == [0, 6, 11, 53, 63, 65, 68, 97, 182, 225, 354]
     assert float(re.findall(r"RMSE ([\d.]+)", printed["test"])[-1]) <= 0.925
-    assert min(raters(printed["recommend"])) >= 20
+    assert min(raters(printed["recommend"])) >= 20 and "is 15." in printed["lambda"]
+    popular, stars, likes = map(float, re.findall(r"recall@10 ([\d.]+)", printed["rankings"]))
+    chose, fresh = map(float, re.findall(r": +([\d.]+)", printed["fresh"]))
+    assert stars < popular < likes and fresh < chose and float(printed["ensemble"].split()[-1]) <= 0.910
 
 
 def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path, sandbox):
@@ -112,7 +133,9 @@ def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path,
     }
     for student, functions in answers.items():
         (course / "submitted" / student / "ex8").mkdir(parents=True)
-        nbformat.write(filled_in(release, *functions), course / "submitted" / student / "ex8/ex8.ipynb")
+        notebook = filled_in(release, *functions)
+        notebook.cells += [nbformat.from_dict(cell | {"id": "copy"}) for cell in notebook.cells if cell.id == "part1"]
+        nbformat.write(notebook, course / "submitted" / student / "ex8/ex8.ipynb")
 
     def nbgrader_totals(*first):
         for command in (*first, ["export"]):
@@ -146,19 +169,38 @@ def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path,
 
 def test_the_blank_notebook_says_what_to_finish(release, handout):
     printed = run(filled_in(release), handout, allow_errors=True)
-    assert "not attempted" in printed["part1"] and "0 / 100" in printed["grade"]
+    assert "Run All stops here" in printed["part1"] and "YOUR CODE HERE in estimateGaussian" in printed["part1"]
+    assert "0 / 100" in printed["grade"] and "Run All" not in printed["part7"]
     for name, function in (("fit", "estimateGaussian"), ("corner", "cofiCostFunc"), ("training", "cofiCostFunc")):
         assert f"Finish {function}" in printed[name]
 
 
-def test_validate_runs_the_saved_file_and_is_not_fooled_by_lost_metadata(release, handout):
+def test_your_marks_needs_no_other_cell_than_the_first(release, handout):
+    notebook = filled_in(release, GAUSSIAN)
+    notebook.cells = [cell for cell in notebook.cells if cell.id in ("setup", "estimateGaussian", "grade")]
+    printed = run(notebook, handout)["grade"]
+    assert "15 / 100" in printed and "defines cofiCostFunc has not been run" in printed
+
+
+def test_no_passing_function_crashes_a_later_cell(release, handout):
+    notebook = filled_in(release, RESTORES_ITS_ARGUMENT, DIVIDES_BY_THE_FLAGGED, COFI, NEEDS_A_GAP)
+    notebook.cells = notebook.cells[: [cell.id for cell in notebook.cells].index("ratings")]
+    assert "fresh half" in run(notebook, handout)["fresh"]
+
+
+def test_validate_runs_the_copy_that_is_open_whatever_its_kernel_and_duplicates(release, handout):
     notebook = filled_in(release, GAUSSIAN, THRESHOLD, NO_PENALTY)
     notebook.cells = [cell for cell in notebook.cells if "nbgrader" in cell.metadata]
-    notebook.cells.append(nbformat.v4.new_code_cell("grader.validate()"))
-    nbformat.write(notebook, handout / "ex8.ipynb")
-    assert re.findall(r"Part (\d)", validate_notebook(handout / "ex8.ipynb", FOLDER.exercise.parts, 60)) == ["5", "6"]
+    notebook.cells += [nbformat.from_dict(cell | {"id": "copy"}) for cell in notebook.cells if cell.id == "part1"]
+    notebook.cells.append(nbformat.v4.new_code_cell("grader.validate()", id="validate"))
+    notebook.metadata.kernelspec.name = "conda-base-py"
+    nbformat.write(notebook, handout / "mine.ipynb")
+    (handout / "ex8.ipynb").touch()
+    printed = run(notebook, handout, allow_errors=True, kernel_name="python3")["validate"]
+    assert "saved mine.ipynb" in printed and re.findall(r"Part (\d)", printed) == ["5", "6"]
+    assert notebook.cells[-1].outputs[0].output_type == "error"
     with pytest.raises(Exception, match="lost its nbgrader label"):
-        validate_notebook(save(handout / "retyped.ipynb"), FOLDER.exercise.parts, 60)
+        validate_notebook(save(handout / "retyped.ipynb"), [1], 60)
 
 
 def test_a_real_kernel_asks_once_submits_and_shows_no_token(release, handout, tmp_path):

@@ -106,7 +106,7 @@ SPARSE = [
         lambda s: s.outputs(adds_up=False),
         "In {where}, a movie or a user with several ratings keeps only the last one's share.",
         "`A[rows] += B` reads A once and writes each row once, so a row that is listed twice is not added to twice.",
-        "A loop adds them all up. So do np.add.at, np.bincount with weights, and a sparse matrix.",
+        "A loop adds them all up. So do NumPy's add.at, its bincount with weights, and a sparse matrix.",
     ),
     Mistake(
         "penalty-for-each-rating",
