@@ -35,10 +35,13 @@ theirs = seconds(classic_recipe)
 print(f"One training: {ours:.2f} s; the classic recipe: {theirs:.1f} s; ratio 1/{theirs / ours:.0f}")
 print(f"grader.grade(): {max(seconds(grader.grade) for _ in range(5)):.2f} s, the slowest of 5")
 
-splits = []
+splits, voted = [], []
 for seed in range(10):
     hidden = rated * (np.random.RandomState(seed).uniform(size=rated.shape) < 0.2)
     splits.append(rmse(train(stars, rated - hidden, baseline(stars, rated - hidden)).predictions, hidden))
+    with contextlib.redirect_stdout(io.StringIO()):
+        voted.append(rmse(ensemble(stars, rated - hidden, good_lambda), hidden))
+print(f"The average of ten models, over the same splits: mean {np.mean(voted):.4f}, worst {max(voted):.3f}")
 print(f"Test RMSE over 10 random 80/20 splits: mean {np.mean(splits):.3f}, worst {max(splits):.3f}")
 print("Fewest raters in the sample viewer's top ten:", min(raters[films.best(model.predictions[:, 0], my_stars > 0)]))
 """
@@ -65,7 +68,7 @@ def main() -> None:
         print(f"The solved notebook, kernel start included: {time.perf_counter() - started:.1f} s")
         notebook.cells.append(nbformat.v4.new_code_cell(IN_THE_KERNEL))
         NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-        print(printed(next(cell for cell in notebook.cells if cell.id == "test")) + printed(notebook.cells[-1]))
+        print(*(printed(cell) for cell in notebook.cells if cell.id in ("test", "rankings", notebook.cells[-1].id)))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from tests.support import COFI, GAUSSIAN, define, serving, starting_with
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sandbox):
     folder = tmp_path_factory.mktemp("client") / "course"
-    tokens = enrolled(folder, 2)
+    tokens = enrolled(folder, 3)
     with serving(folder) as (url, _):
         yield url, tokens, folder
 
@@ -116,11 +116,11 @@ def test_a_lost_reply_is_retried_and_counts_once(server, grade, monkeypatch):
         if seen != ["PUT"]:
             replying(reply.status_code, reply.content)(request)
 
-    monkeypatch.setenv("EX8_TOKEN", tokens[1])
+    monkeypatch.setenv("EX8_TOKEN", tokens[2])
     with fake_server(relay) as proxy:
-        assert grade(proxy).startswith("Submitted as student-02")
+        assert grade(proxy).startswith("Submitted as student-03")
     with Course(folder) as course:
-        assert seen[:3] == ["PUT", "PUT", "GET"] and len(ledger.read_sent(course, ["student-02"])) == 1
+        assert seen[:3] == ["PUT", "PUT", "GET"] and len(ledger.read_sent(course, ["student-03"])) == 1
 
 
 def test_with_no_verdict_in_time_it_says_that_the_work_is_stored(grade, monkeypatch):

@@ -163,7 +163,8 @@ def test_the_example_config_gives_every_part_a_column_and_nbgrader_two_cells_to_
 
 
 def test_a_paper_check_asks_about_the_students_own_code_and_its_answers_are_that_codes(tmp_path, sandbox):
-    own = "def estimateGaussian(X):\n    # <mine>\n    gaps = X - X.max(axis=0)  # <i>\n    return X.mean(0), (gaps**2).sum(axis=0) / 4"
+    own = "def estimateGaussian(X):\n    # <mine>\n    gaps = X - X.max(axis=0)  # <i>\n"
+    own += "    return X.mean(0), (gaps**2).sum(axis=0) / 4"
     for name, cells in {
         "own": [own],
         "blank": ["x = 1"],

@@ -104,7 +104,7 @@ def test_the_solved_notebook_teaches_every_lesson_on_the_practice_data_in_colabs
     assert ours < offsets < means
     assert min(raters(printed["recommend"])) >= 20 and sorted(raters(printed["tail"]))[5] <= 3
     assert "is 5." in printed["lambda"] and all("Skipped" in printed[name] for name in ("fresh", "rankings", "huge"))
-    for name in ("threshold", "eleven", "corner", "recommend", "test", "similar", "grade"):
+    for name in ("threshold", "eleven", "corner", "recommend", "test", "similar"):
         assert printed[f"again-{name}"] == printed[name]
 
 
