@@ -63,12 +63,12 @@ def load_config(path: Path) -> Config:
     except UnicodeDecodeError:
         raise Ex8Error(f"{path}: save it as UTF-8.") from None
     except ValidationError as error:
-        raise Ex8Error(f"{path}: {_in_words(error.errors()[0])}.") from None
+        raise Ex8Error(f"{path}: {in_words(error.errors()[0])}.") from None
     except (ValueError, RecursionError) as error:
         raise Ex8Error(f"{path}: {error}.") from None
 
 
-def _in_words(error: Mapping[str, Any]) -> str:
+def in_words(error: Mapping[str, Any]) -> str:
     problem, settings = error["msg"].removeprefix("Value error, ").replace("Input", "it"), listed(Config.model_fields)
     match error["loc"]:
         case ():

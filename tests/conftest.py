@@ -74,10 +74,15 @@ def folder(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def page():
+def browser():
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield playwright.chromium.launch(executable_path=chromium, args=["--test-third-party-cookie-phaseout"])
+
+
+@pytest.fixture
+def page(browser):
+    return browser.new_page()

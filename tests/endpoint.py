@@ -1,5 +1,6 @@
 """A student's side of the protocol, written out so that tests can bend it."""
 
+import re
 import secrets
 import time
 
@@ -45,3 +46,25 @@ class Student:
 
 def score(receipt):
     return sum(verdict["worth"] for verdict in receipt["verdicts"] if verdict["status"] == "passed")
+
+
+class Person(requests.Session):
+    """At the pages, without a browser."""
+
+    def __init__(self, url, **credentials):
+        super().__init__()
+        self.url = url
+        if credentials:
+            self.post(f"{url}/sign-in", credentials).raise_for_status()
+
+    def open(self, path=""):
+        return self.get(f"{self.url}/{path}", timeout=30)
+
+    def fill(self, path, files=None, page="", **fields):
+        """With the hidden fields of a page, as it stood when it was opened."""
+        hidden = re.findall(r'type="hidden" name="(proof|decision|result)" value="(.*?)"', page or self.open().text)
+        return self.post(f"{self.url}/{path}", dict(hidden) | fields, files=files, timeout=60)
+
+
+def staff(url, folder, name="assistant"):
+    return Person(url, name=name, password=ex8("staff", name, "--course", folder).split()[-1])

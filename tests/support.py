@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import requests
 from click.testing import CliRunner
@@ -26,7 +27,7 @@ from ex8_staff.cli import main
 from ex8_staff.exercise.folder import load
 from ex8_staff.grading import marker
 from ex8_staff.grading.standard import Standard
-from ex8_staff.paths import BUNDLED
+from ex8_staff.paths import BUNDLED, ROOT
 from ex8_staff.submissions.files import File
 from ex8_staff.submissions.read import read_work
 
@@ -130,6 +131,15 @@ def notebook(cells, outputs=()):
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2})
 
 
+def handout(**changes):
+    """The student's notebook, solved, with some cells' text replaced."""
+    notebook = nbformat.read(ROOT / "ex8.ipynb", 4)
+    for cell in notebook.cells:
+        solved = next((code for code in SOLVED if code.startswith(f"def {cell.id}(")), cell.source)
+        cell.source = changes.get(cell.id, solved)
+    return notebook
+
+
 def save(path, cells=SOLVED):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(notebook(cells), encoding="utf-8")
@@ -159,6 +169,14 @@ def ex8(*arguments, succeeds=True):
     result = CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
     assert (result.exit_code == 0) == succeeds, result.output
     return result.output
+
+
+def wait_until(holds):
+    for _ in range(600):
+        if holds():
+            return
+        time.sleep(0.1)
+    raise TimeoutError
 
 
 @contextmanager

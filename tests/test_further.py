@@ -26,6 +26,7 @@ from tests.support import (
     draw_keys,
     ex8,
     failed,
+    handout,
     mark,
     mark_files,
     save,
@@ -64,15 +65,6 @@ def test_a_huge_argument_comes_back_whole(stretch, odd_one):
     array = np.resize(stretch, 11_000)
     array[odd_one : odd_one + 1] = 7
     assert (inputs_from_json(inputs_to_json({"A": array}))["A"] == array).all()
-
-
-def handout(**changes):
-    """The student's notebook, solved, with some cells' text replaced."""
-    notebook = nbformat.read(ROOT / "ex8.ipynb", 4)
-    for cell in notebook.cells:
-        solved = next((code for code in SOLVED if code.startswith(f"def {cell.id}(")), cell.source)
-        cell.source = changes.get(cell.id, solved)
-    return notebook
 
 
 def test_an_answer_is_found_wherever_it_is_put_under_its_heading():

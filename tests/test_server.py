@@ -30,6 +30,7 @@ from tests.support import (
     serving,
     starting_with,
     table,
+    wait_until,
     zipped,
 )
 
@@ -107,14 +108,6 @@ def test_serving_from_another_folder_keeps_the_points_and_the_files_current(fold
     with serving(folder) as (url, _):
         assert Student(url, token).submit()["total"] == 86
         wait_until(lambda: table(folder / "grades.csv")["student-01"]["total"] == "86")
-
-
-def wait_until(holds):
-    for _ in range(600):
-        if holds():
-            return
-        time.sleep(0.1)
-    raise TimeoutError
 
 
 JSON = st.recursive(
@@ -204,37 +197,3 @@ def test_a_lost_grading_process_is_replaced(tmp_path):
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
-
-
-def test_the_instructors_pages_in_a_browser(served, folder, page):
-    url, student, _ = served
-    token = student.headers["Authorization"].split()[1]
-    for path in ("", "grades.csv", "student?id=student-01"):
-        reply = requests.get(f"{url}/{path}", headers=student.headers, cookies={"ex8_instructor": token})
-        assert reply.url.endswith("/sign-in") and "student-01" not in reply.text
-
-    page.goto(url)
-    for password in (token, (folder / "instructor-password.txt").read_text().strip()):
-        assert page.inner_text("h1") == "Instructor sign-in"
-        page.get_by_label("Password").fill(password)
-        with page.expect_navigation():
-            page.get_by_role("button").click()
-    assert "3 missing" in page.inner_text("body")
-    student.submit([*EIGHTY[:3], starting_with(EIGHTY[3], "'<script>alert(1)</script>'")])
-    page.reload()
-    assert "1 student · Regularisation is missing" in page.inner_text("body")
-    with page.expect_download() as download:
-        page.get_by_text("Download grades.csv").click()
-    assert table(download.value.path())["student-01"]["total"] == "80"
-    page.locator("#everyone").get_by_text("student-01").click()
-    page.locator(".attempt > summary").click()
-    assert "<script>alert(1)" in page.inner_text(".attempt") and page.locator("script").count() == 0
-    [cookie] = page.context.cookies()
-    assert (
-        cookie["value"] != password and requests.get(url, cookies={"ex8_instructor": cookie["value"]}).url == f"{url}/"
-    )
-    with page.expect_navigation():
-        page.get_by_text("Sign out").click()
-    assert requests.get(url, cookies={"ex8_instructor": cookie["value"]}).url.endswith("/sign-in")
-    behind_a_proxy = {"headers": {"Origin": "https://ex8.example.edu"}, "allow_redirects": False}
-    assert "Secure" in requests.post(f"{url}/sign-in", {"password": password}, **behind_a_proxy).headers["Set-Cookie"]

@@ -29,7 +29,7 @@ class Commands(click.Group):
     commands=[
         *(authoring.new, authoring.data, authoring.build, authoring.release, authoring.gradescope),
         *(marks.grade, marks.assign, marks.override, marks.export, marks.quiz),
-        *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve),
+        *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve, endpoint.staff),
     ],
 )
 @click.version_option(package_name="ex8")

@@ -77,7 +77,6 @@ def release(out: Path, endpoint: str | None) -> None:
 @COURSE
 def gradescope(out: Path, folder: Path) -> None:
     """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
-    from ex8.config import Config
     from ex8_staff.course.lateness import Deadline
     from ex8_staff.course.policy import Policy
     from ex8_staff.exercise.folder import current_exercise
@@ -89,9 +88,7 @@ def gradescope(out: Path, folder: Path) -> None:
         refresh(course)
     else:
         policy = Policy.from_config(current_exercise())
-    build_autograder(
-        out, policy.folder, Config(points=policy.points, time_limit_seconds=policy.seconds), policy.deadline
-    )
+    build_autograder(out, policy)
     click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
     worth = number(sum(for_code(policy.points).values()))
     click.echo(f"Upload {out} to a programming assignment worth {worth} points. It holds the solution.")

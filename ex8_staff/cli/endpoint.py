@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ex8.english import counted
+from ex8.errors import Ex8Error
 from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, follow_config, open_course, refresh, section_option
 
 
@@ -34,12 +35,11 @@ def roster(file: Path, folder: Path, section: str) -> None:
 def token(student: str, folder: Path) -> None:
     """Reissue one student's token. The old one stops working."""
     from ex8_staff.course.gradebook import Gradebook
-    from ex8_staff.course.tokens import TOKENS_FILE, issue_tokens
+    from ex8_staff.course.tokens import TOKENS_FILE, reissue
 
     book = Gradebook(open_course(folder))
     students = book.students_called(student)
-    with book.course.revising() as connection:
-        issue_tokens(connection, folder, students)
+    reissue(book.course, students)
     click.echo(f"The new token of {', '.join(students)} is in {folder / TOKENS_FILE}.")
     refresh(book.course)
 
@@ -59,19 +59,18 @@ def deadline(
     WHEN is written as "2027-03-15 23:59", or is "none". Without --late-per-day, late work does not count.
     """
     from ex8_staff.course.deadline import set_deadline
-    from ex8_staff.course.decisions import extend
+    from ex8_staff.course.decisions import Author, extend, record_setting
     from ex8_staff.course.gradebook import Gradebook
 
-    if not (0 <= (late_per_day or 0) <= 100 and 0 <= grace_days <= 365):
-        raise click.UsageError("--late-per-day is from 0 to 100, and --grace-days from 0 to 365.")
     if student and (late_per_day is not None or grace_days):
         raise click.UsageError("The late policy is the whole class's. Leave it out of an extension.")
     course = open_course(folder, create=not student)
     if student:
         book = Gradebook(course)
-        click.echo("\n".join(extend(book, each, when, zone) for each in book.students_called(student)))
+        click.echo("\n".join(extend(book, each, when, zone, Author()) for each in book.students_called(student)))
     else:
-        click.echo(set_deadline(course, when, zone, late_per_day, grace_days))
+        click.echo(said := set_deadline(course, when, zone, late_per_day, grace_days))
+        record_setting(course, said.partition("\n")[0], Author())
     refresh(course)
 
 
@@ -81,18 +80,39 @@ def deadline(
 @click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Keep this, and put an HTTPS proxy in front.")
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes that answer requests.")
-@click.option("--new-password", is_flag=True, help="Replace the instructor's password.")
+@click.option("--new-password", is_flag=True, help="Replace the password of the account 'instructor'.")
 def serve(folder: Path, config: Path | None, port: int, host: str, workers: int, new_password: bool) -> None:
-    """Run the grading endpoint and the instructor's page."""
-    from ex8_staff.course.tokens import PASSWORD_FILE, ensure_password
+    """Run the grading endpoint and the pages for staff and students."""
+    from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
     from ex8_staff.server.app import check_port, grading, serve
 
     check_port(host, port)
     course = open_course(folder, create=True)
     follow_config(course, config)
     with grading(folder):
-        ensure_password(course, new_password)
+        ensure_an_account(course, new_password)
         refresh(course)
         click.echo(f"Serving {folder} at http://{f'[{host}]' if ':' in host else host}:{port}. Ctrl-C stops it.")
-        click.echo(f"That address is also the instructor's page. Its password is in {folder / PASSWORD_FILE}.")
+        if (folder / PASSWORD_FILE).exists():
+            click.echo(
+                f"Open that address, and sign in as {FIRST_ACCOUNT} with the password in {folder / PASSWORD_FILE}."
+            )
         serve(folder, host, port, workers)
+
+
+@click.command()
+@click.argument("name")
+@COURSE
+@click.option("--remove", is_flag=True, help="Close the account. Its decisions stay.")
+def staff(name: str, folder: Path, remove: bool) -> None:
+    """Make or reset a staff account, and print its password."""
+    from ex8_staff.course import accounts
+
+    course, name = open_course(folder, create=not remove), name.strip().lower()
+    if not remove:
+        click.echo(f"The password of {name} is {accounts.reset_account(course, name)}")
+    elif name not in accounts.staff_names(course):
+        raise Ex8Error(f"There is no account {name!r}.")
+    else:
+        accounts.remove_account(course, name)
+        click.echo(f"{name} can no longer sign in.")

@@ -97,8 +97,7 @@ def override(student: str, marks: list[str], reason: str, handed_in: list[str], 
 
     book = Gradebook(open_course(folder))
     students = book.students_called(student)
-    for each in students:
-        decisions.override(book, each, marks, handed_in, reason)
+    decisions.override(book, students, marks, handed_in, reason, decisions.Author())
     for row in (row for row in refresh(book.course) if row.student.id in students):
         total = number(row.mark.total) or "no total until every part has a mark"
         click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.questions]))
@@ -118,15 +117,19 @@ def assign(name: str | None, students: tuple[str, ...], undo: bool, nobody: bool
 
     if bool(students) + undo + nobody + by_name != 1 or by_name == bool(name):
         raise click.UsageError("Give NAME with its students, with --undo or with --nobody; or give --by-name alone.")
-    book = Gradebook(open_course(folder))
-    said = [decisions.assign(book, name, None if undo else list(students))] if name else decisions.assign_by_name(book)
+    book, by, owners = Gradebook(open_course(folder)), decisions.Author(), None if undo else list(students)
+    said = [decisions.assign(book, name, owners, by)] if name else decisions.assign_by_name(book, by)
     click.echo("\n".join(said) or "No waiting work bears the full name of exactly one student.")
     refresh(book.course)
 
 
 @click.command()
 @click.argument("file", type=EXISTING, required=False)
-@click.option("--to", type=click.Choice(["csv", "json", *EXPORT_NEEDS], case_sensitive=False), required=True)
+@click.option(
+    "--to",
+    type=click.Choice(["csv", "json", "feedback", "moodle-feedback", *EXPORT_NEEDS], case_sensitive=False),
+    required=True,
+)
 @COURSE
 @click.option("--column", help="The assignment's column in FILE, if that is not clear.")
 @section_option("FILE is the gradebook of this section alone.")
@@ -137,10 +140,7 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
     FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
     """
     from ex8_staff.course.gradebook import Gradebook
-    from ex8_staff.course.policy import Policy
-    from ex8_staff.exports.gradebooks import READERS
-    from ex8_staff.exports.upload import fill
-    from ex8_staff.reports.folder import grades_csv, results_json
+    from ex8_staff.exports import writing
     from ex8_staff.textfiles import write_privately
 
     if to in EXPORT_NEEDS and not file:
@@ -149,30 +149,16 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
         raise click.UsageError(f"--to {to} takes no {'--out' if to == 'nbgrader' else 'FILE'}.")
     if out and not out.resolve().parent.is_dir():
         raise Ex8Error(f"There is no folder {out.parent}.")
-    course = open_course(folder)
-    rows, policy = refresh(course), Policy.of(course.settings())
-    if section and not (rows := [row for row in rows if row.is_in(section)]):
-        raise Ex8Error(f"The course has no section {section!r}.")
-    if not file:
-        if to == "json":
-            write_privately(out := out or folder / "results.json", results_json(Gradebook(course), rows))
-        elif out:
-            write_privately(out, grades_csv(rows, policy.points))
-        click.echo(f"Wrote {counted(len(rows), 'row')} to {out or folder / 'grades.csv'}.")
-        return
-    if to == "nbgrader":
-        from ex8_staff.exports.nbgrader import write_gradebook
-
-        tally, place = write_gradebook(file, rows, policy, section), str(file)
-    else:
-        out = out or folder / f"{to}-upload.csv"
-        if out.resolve() == file.resolve():
+    refresh((book := Gradebook(open_course(folder))).course)
+    name, content, (written, *remarks) = writing.export(book, to, file, column, section)
+    if to == "csv" and section and not out:
+        raise click.UsageError("Name the section's own file with --out.")
+    out = file if to == "nbgrader" and file else out or folder / name
+    if to != "nbgrader":
+        if file and out.resolve() == file.resolve():
             raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
-        target = READERS[to](file, column, policy.folder.column)
-        content, tally = fill(target, rows, sum(policy.points.values()), section)
         write_privately(out, content)
-        place = f'{out}, column "{target.sheet.header[target.column]}"'
-    click.echo("\n  ".join([f"Wrote {counted(tally.written, 'mark')} to {place}.", *tally.remarks]))
+    click.echo("\n  ".join([f"Wrote {written} to {out}.", *remarks]))
 
 
 @click.command()

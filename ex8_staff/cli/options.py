@@ -26,9 +26,11 @@ CONFIG = click.option("--config", type=FILE, help="Take the points and the time 
 
 
 def _section(context: click.Context, option: click.Parameter, typed: str) -> str:
-    if not typed.isprintable() or len(typed) > 100:
-        raise click.BadParameter("it must be a short name")
-    return typed.strip(" /")
+    if typed:
+        from ex8_staff.course.roster import checked_section
+
+        return checked_section(typed)
+    return ""
 
 
 def section_option(help: str) -> Callable[[Command], Command]:
@@ -54,9 +56,10 @@ def follow_config(course: "Course", named: Path | None) -> None:
 
 def refresh(course: "Course") -> list["Row"]:
     """Bring the course folder's files up to date, and say what work is still nobody's."""
+    from ex8_staff.course.gradebook import Gradebook
     from ex8_staff.reports.folder import write_reports
 
-    rows, waiting = write_reports(course)
+    rows, waiting = write_reports(Gradebook(course))
     _say_waiting(waiting)
     return rows
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
 from ex8_staff.course.records import Decision
 
-UNMARKED = "A person has still to mark this."
+UNMARKED, UNGRADED = "A person has still to mark this.", "A submission is still waiting to be graded."
 
 
 def versions(entries: list[Entry], name: str) -> list[Entry]:
@@ -30,7 +30,7 @@ def marked(entries: list[Entry], mark: Decision, name: str, worth: float) -> tup
         yield from against_new_worth(mark, name, worth)
         for entry in (entry for entry in entries if share_of(worth, entry.timing.most) > points):
             if not entry.results:
-                yield Doubt("A submission is still waiting to be graded.", part=name)
+                yield Doubt(UNGRADED, part=name)
             elif entry.answer(name) and entry not in seen:
                 text = "The answer has changed since it was marked. Mark it again, or accept the row."
                 yield Doubt(text, f"rewritten:{mark.id}:{entry.submission.id}", name)

@@ -11,6 +11,8 @@ from ex8_staff.course.store import Course
 
 def set_deadline(course: Course, when: str, zone: str | None, late_per_day: float | None, grace_days: float) -> str:
     """Set the deadline and the late policy; "none" removes both. Returns what now holds."""
+    if not (0 <= (late_per_day or 0) <= 100 and 0 <= grace_days <= 365):
+        raise Ex8Error("The late penalty is from 0 to 100 percent a day, and the grace from 0 to 365 days.")
     if when.strip().lower() == "none":
         course.set(deadline=None)
         return "There is no deadline."
@@ -47,7 +49,7 @@ def typed_moment(typed: str, zone: str | None) -> float:
         ) from None
     if moment.tzinfo is None:
         if not zone:
-            raise Ex8Error("Say which time zone that is in, such as --zone Europe/Berlin.")
+            raise Ex8Error("Say which time zone that is in, such as Europe/Berlin (--zone, in a command).")
         moment = moment.replace(tzinfo=ZoneInfo(_zone(zone)))
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
             raise Ex8Error(

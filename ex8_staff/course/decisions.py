@@ -2,8 +2,10 @@
 
 import difflib
 import getpass
+import math
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ex8.english import clipped, listed, named_parts
 from ex8.errors import Ex8Error
@@ -13,24 +15,56 @@ from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.ledger import add_decisions
 from ex8_staff.course.records import Decision
+from ex8_staff.course.store import Course
 
 
-def override(book: Gradebook, student: str, marks: list[str], handed_in: list[str], reason: str) -> None:
-    """Each mark is PART=POINTS, or PART=auto to withdraw one. With none and no time, the row is accepted as it is."""
+@dataclass(frozen=True)
+class Author:
+    """Who decides and, from a page that may since have grown old, the newest decision and result that it showed."""
+
+    name: str = field(default_factory=lambda: _user())
+    decision: int | None = None
+    result: float = math.inf
+
+
+def override(
+    book: Gradebook, students: list[str], marks: list[str], handed_in: list[str], reason: str, by: Author, **more: Any
+) -> None:
+    """Each mark is PART=POINTS, or PART=auto to withdraw one. With none and no time, the rows are accepted as they are.
+
+    `more` is kept with each mark, such as the lines of a rubric that were ticked.
+    """
     parsed = [_parsed(mark, book.policy.points) for mark in marks]
     if not reason.strip() and (handed_in or not parsed or any(isinstance(part, int) for part, _ in parsed)):
         raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
-    row = book.row(student)
-    seen = tuple(entry.submission.id for entry in row.entries if entry.results)
-    base = Decision(0, student, "accept", seen=seen, reason=clipped(reason.strip(), 1000), made_by=_user())
-    made = [replace(base, kind="override", part=part, value=value) for part, value in parsed]
-    if handed_in:
-        for submission, time in _paired_with_times(row, handed_in):
+    made = []
+    for row in map(book.row, students):
+        seen = tuple(entry.submission.id for entry in row.entries if entry.results and entry.results[0].id <= by.result)
+        base = Decision(
+            0,
+            row.student.id,
+            "accept",
+            seen=seen,
+            reason=clipped(reason.strip().replace("\r", ""), 1000),
+            made_by=by.name,
+        )
+        made += [replace(base, kind="override", part=part, value=value and value | more) for part, value in parsed]
+        for submission, time in _paired_with_times(row, handed_in) if handed_in else []:
             made.append(replace(base, kind="time", value=time, seen=(submission,)))
-    add_decisions(book.course, made or [replace(base, value=sorted({doubt.key for doubt in row.mark.doubts} - {""}))])
+        if not (parsed or handed_in):
+            if any(outcome.id > by.result for entry in row.entries for outcome in entry.results):
+                raise Ex8Error(
+                    f"{row.student.id} has new work since you opened that page, so nothing was saved. Reload it."
+                )
+            made.append(replace(base, value=sorted({doubt.key for doubt in row.mark.doubts} - {""})))
+    add_decisions(book.course, made, by.decision)
 
 
-def extend(book: Gradebook, student: str, when: str, zone: str | None) -> str:
+def record_setting(course: Course, what: str, by: Author) -> None:
+    add_decisions(course, [Decision(0, "", "setting", reason=what, made_by=by.name)])
+
+
+def extend(book: Gradebook, student: str, when: str, zone: str | None, by: Author) -> str:
     deadline = book.policy.deadline
     moment = (
         None if when.strip().lower() == "none" else typed_moment(when, zone or (deadline and deadline.zone) or None)
@@ -39,11 +73,11 @@ def extend(book: Gradebook, student: str, when: str, zone: str | None) -> str:
         raise Ex8Error(
             f"An extension must be later than the class's deadline{'.' if deadline else ', and none is set.'}"
         )
-    add_decisions(book.course, [Decision(0, student, "extension", moment, made_by=_user())])
+    add_decisions(book.course, [Decision(0, student, "extension", moment, made_by=by.name)])
     return f"{student} has until {deadline.shown(moment)}." if moment and deadline else f"{student} has no extension."
 
 
-def assign(book: Gradebook, typed: str, students: list[str] | None) -> str:
+def assign(book: Gradebook, typed: str, students: list[str] | None, by: Author) -> str:
     """Give the work filed under a name to these students, who may be none. None undoes an assignment."""
     identities = book.identities
     names = [*identities.owners, *identities.directory.students]
@@ -61,19 +95,19 @@ def assign(book: Gradebook, typed: str, students: list[str] | None) -> str:
     filed = [file.id for file in identities.filed.get(name, [])]
     seen = tuple(number for number in filed if number in identities.unplaced) or tuple(filed)  # what waits comes first
     value = students and list(dict.fromkeys(students))
-    add_decisions(book.course, [Decision(0, name, "assign", value, seen=seen, made_by=_user())])
+    add_decisions(book.course, [Decision(0, name, "assign", value, seen=seen, made_by=by.name)], by.decision)
     if students is None:
         return f"The work filed under {name} is no longer assigned."
     return f"The work filed under {name} goes to {listed(dict.fromkeys(students)) or 'nobody'}."
 
 
-def assign_by_name(book: Gradebook) -> list[str]:
+def assign_by_name(book: Gradebook, by: Author) -> list[str]:
     """Give waiting work to the one student who bears the full name that it came with."""
     labels = [label for label, _ in book.identities.unplaced.values()]
     found = {label.name: book.identities.directory.by_name(label.person) for label in labels}
     claimed = [student for students in found.values() for student in students]
     unique = {name: own[0].id for name, own in found.items() if len(own) == 1 and claimed.count(own[0]) == 1}
-    return [assign(book, name, [student]) for name, student in unique.items()]
+    return [assign(book, name, [student], by) for name, student in unique.items()]
 
 
 def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
@@ -88,7 +122,7 @@ def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
             listed(part for part in row.mark.shown if entry.status(part) == "passed") or "none" for entry in untimed
         )
         raise Ex8Error(
-            f"Give one --handed-in for each submission, in this order. Their right parts are: {'; then '.join(right)}."
+            f"Give one time for each submission, in this order. Their right parts are: {'; then '.join(right)}."
         )
     times = (iso_time(typed_moment(time, row.deadline.zone)) for time in typed)
     return [(entry.submission.id, time) for entry, time in zip(untimed, times, strict=True)]

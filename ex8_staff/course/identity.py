@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Decision, Label, Student, Submission
 
-MAX_SUGGESTIONS = 100  # each compares a name with the whole roster
+MAX_COMPARISONS = 4000  # each suggestion compares a name with the whole roster
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ class Identities:
     def waiting(self, busy: set[str]) -> list[Waiting]:
         """`busy` are the students who have work already, and so are less likely to be meant."""
         reasons = {label.name: (label, why) for label, why in self.unplaced.values()}
+        most = MAX_COMPARISONS / max(len(self.directory.students), 1)
         return [
-            Waiting(label, why, self.directory.likeliest(label, busy) if place < MAX_SUGGESTIONS else None)
+            Waiting(label, why, self.directory.likeliest(label, busy) if place <= most else None)
             for place, (label, why) in enumerate(reasons.values())
         ]
 

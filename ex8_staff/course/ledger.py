@@ -1,15 +1,18 @@
 """Adds submissions, results and decisions to a course, and reads them back."""
 
 import hashlib
+import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, fields
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sql
 from pydantic import TypeAdapter
 
+from ex8.errors import Ex8Error
 from ex8.judging.verdict import Verdict
 from ex8.parts import part_id
 from ex8_staff.course import tables
@@ -33,9 +36,15 @@ _RECENT = sql.select(sql.func.count()).where(
     submissions.c.stored_at > sql.bindparam("since"),
 )
 _IDS: Any = sql.bindparam("ids", expanding=True)
-_OUTCOMES = sql.select(*results.c["id", "submission", "statuses", "questions", "notes", "answers"]).order_by(
-    results.c.id
+_AS_TEXT = (sql.cast(column, sql.Text) for column in results.c["statuses", "questions", "notes", "answers"])
+_OUTCOMES = sql.select(results.c.id, results.c.submission, *_AS_TEXT).order_by(results.c.id)
+_OUTCOMES_AFTER = _OUTCOMES.where(results.c.id > sql.bindparam("after"))
+_SENT_AFTER = _SENT.where(submissions.c.id > sql.bindparam("after"))
+_COUNTS = sql.select(
+    sql.select(sql.func.count()).where(submissions.c.route == "endpoint").scalar_subquery(),
+    sql.select(sql.func.count(results.c.id)).scalar_subquery(),
 )
+_DECISIONS = sql.select(*(decisions.c[own.name] for own in fields(Decision))).order_by(decisions.c.id)
 _OUTCOMES_OF = _OUTCOMES.where(results.c.submission.in_(_IDS))
 _VERDICTS = sql.select(results.c.id, results.c.verdicts).where(results.c.id.in_(_IDS))
 _NEWEST = sql.select(sql.func.max(submissions.c.id))
@@ -83,11 +92,26 @@ def add_result(course: Course, submission: int, grader: str, result: Result) -> 
         connection.execute(_ADD_RESULT, row)
 
 
-def add_decisions(course: Course, made: list[Decision]) -> None:
-    rows = [asdict(d) | {"part": None if d.part is None else str(d.part), "made_at": time.time()} for d in made]
+def add_decisions(course: Course, made: list[Decision], since: int | None = None) -> None:
+    """With `since`, raises if someone has decided the same thing after that decision."""
     with course.revising() as connection:
-        for row in rows:
+        for other in (
+            [] if since is None else connection.execute(decisions.select().where(decisions.c.id > since)).all()
+        ):
+            if any(d.name == other.name and (None in (d.part, other.part) or str(d.part) == other.part) for d in made):
+                raise Ex8Error(
+                    f"{other.made_by} has decided on {other.name} since you opened that page, so yours was not saved. "
+                    "Reload it to see their decision."
+                )
+        for decision in made:
+            row = asdict(decision) | {"part": decision.part and str(decision.part), "made_at": time.time()}
             connection.execute(decisions.insert(), {name: value for name, value in row.items() if name != "id"})
+
+
+def counts(course: Course) -> tuple[int, int]:
+    """Of the endpoint's submissions, and of all results."""
+    sent, graded = course.read(_COUNTS)[0]
+    return sent, graded
 
 
 def read_students(course: Course) -> list[Student]:
@@ -98,10 +122,9 @@ def read_files(course: Course) -> list[Submission]:
     return [_submission(row) for row in course.read(submissions.select().where(submissions.c.route != "endpoint"))]
 
 
-def read_sent(course: Course, students: list[str] | None = None) -> list[Submission]:
-    return [
-        _submission(row) for row in (course.read(_SENT) if students is None else course.read(_SENT_BY, names=students))
-    ]
+def read_sent(course: Course, students: list[str] | None = None, after: int = 0) -> list[Submission]:
+    rows = course.read(_SENT_AFTER, after=after) if students is None else course.read(_SENT_BY, names=students)
+    return list(map(_submission, rows))
 
 
 def read_ticket(course: Course, student: str, ticket: str) -> Submission | None:
@@ -112,14 +135,21 @@ def read_work(course: Course, submission: int) -> Work:
     return WORK.validate_json(course.read(_WORK, id=submission)[0].work)
 
 
-def read_outcomes(course: Course, of: list[int] | None = None) -> dict[int, list[Outcome]]:
+def read_outcomes(course: Course, of: list[int] | None = None, after: int = 0) -> dict[int, list[Outcome]]:
     """By submission, oldest first."""
     found = defaultdict(list)
-    for row in course.read(_OUTCOMES) if of is None else course.read(_OUTCOMES_OF, ids=of):
-        questions = [Question(list(map(int, raw["parts"])), raw["text"]) for raw in row.questions]
-        statuses = {int(part): status for part, status in row.statuses.items()}
-        found[row.submission].append(Outcome(row.id, statuses, questions, row.notes, row.answers))
+    rows = course.read(_OUTCOMES_AFTER, after=after) if of is None else course.read(_OUTCOMES_OF, ids=of)
+    for number, submission, *texts in rows:
+        found[submission].append(Outcome(number, *_outcome(*texts)))
     return found
+
+
+@lru_cache(maxsize=5000)
+def _outcome(statuses: str, questions: str, notes: str, answers: str) -> tuple[Any, Any, Any, Any]:
+    """Most results are alike, so they are parsed once and shared."""
+    asked = [Question(list(map(int, raw["parts"])), raw["text"]) for raw in json.loads(questions)]
+    by_part = {int(part): status for part, status in json.loads(statuses).items()}
+    return by_part, asked, json.loads(notes), json.loads(answers)
 
 
 def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[Verdict]]:
@@ -130,37 +160,26 @@ def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[V
 
 def read_decisions(course: Course) -> list[Decision]:
     return [
-        Decision(
-            row.id,
-            row.name,
-            row.kind,
-            row.value,
-            row.part and part_id(row.part),
-            tuple(row.seen),
-            row.reason,
-            row.made_by,
-        )
-        for row in course.read(decisions.select().order_by(decisions.c.id))
+        Decision(number, name, kind, value, part and part_id(part), tuple(seen), *rest)
+        for number, name, kind, value, part, seen, *rest in course.read(_DECISIONS)
     ]
 
 
-def read_queue(course: Course, grader: str | None = None, route: str | None = None) -> list[Submission]:
+def read_queue(course: Course, grader: str | None = None) -> list[Submission]:
     """The submissions that have no result yet. With `grader`, also those whose newest result is not its own."""
     own = results.c.submission == submissions.c.id
     newest = sql.select(results.c.grader).where(own).order_by(results.c.id.desc()).limit(1).scalar_subquery()
     due = ~sql.exists().where(own) if grader is None else sql.func.coalesce(newest, "") != grader
     query = submissions.select().where(due, submissions.c.digest != "").order_by(submissions.c.id)
-    return [_submission(row) for row in course.read(query.filter_by(route=route) if route else query)]
-
-
-def lacking_parts(course: Course, parts: Iterable[int], among: list[int] | None = None) -> set[int]:
-    """The submissions that were graded before one of these parts had points."""
-    newest = {number: outcomes[-1].statuses for number, outcomes in read_outcomes(course, among).items()}
-    return {number for number, statuses in newest.items() if statuses and set(parts) - statuses.keys()}
+    return [_submission(row) for row in course.read(query)]
 
 
 def newest_submission(course: Course) -> int | None:
     return course.read(_NEWEST)[0][0]
+
+
+def newest_result(course: Course) -> int:
+    return course.read(sql.select(sql.func.max(results.c.id)))[0][0] or 0
 
 
 def _add(connection: sql.Connection, key: str, details: dict[str, str], work: str, stored_at: float) -> int:

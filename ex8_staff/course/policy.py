@@ -20,6 +20,8 @@ class Policy:
     points: dict[PartId, float]  # of the parts that have any. The others are practice, and are not graded.
     seconds: float
     deadline: Deadline | None = None
+    fetch_data: bool | str = False
+    holds_marks: bool = False  # whether students do not yet see the marks that a person gave
 
     @staticmethod
     def of(settings: dict[str, Any]) -> "Policy":
@@ -32,9 +34,15 @@ class Policy:
         }
         if not for_code(points):
             raise Ex8Error(f"None of the course's parts is left in the exercise. Run ex8 grade in {folder.path}.")
+        deadline = Deadline(**values["deadline"]) if values.get("deadline") else None
         return Policy(
-            folder, points, values["seconds"], Deadline(**values["deadline"]) if values.get("deadline") else None
+            folder, points, values["seconds"], deadline, *(values.get(n, False) for n in ("fetch_data", "holds_marks"))
         )
+
+    def config(self, endpoint: str | None = None) -> Config:
+        """For a handout or an autograder."""
+        points = dict.fromkeys(self.folder.exercise.marked, 0.0) | self.points
+        return Config(endpoint=endpoint, points=points, time_limit_seconds=self.seconds, fetch_data=self.fetch_data)
 
     @staticmethod
     def from_config(folder: ExerciseFolder) -> "Policy":
@@ -64,7 +72,7 @@ def take_config(course: Course, named: Path | None = None) -> str:
     now["points"] = {part: worth for part, worth in now["points"].items() if worth}
     is_followed = named or origin in met or now["points"] in (defaults["points"], values["points"])
     before = now if named else met.get(origin) or (defaults if is_followed else values)
-    changes = now | {name: value for name, value in values.items() if value != before[name]}
+    changes = now | {name: value for name, value in values.items() if value != before.get(name, False)}
     exercise = None if folder.path == BUNDLED else {"name": folder.exercise.name, "folder": str(folder.path)}
     course.set(**changes, exercise=exercise, configs=met | {origin: values} if path or is_followed else met)
     old, new, theirs = (", ".join(f"{p:g}" for p in side["points"].values()) for side in (now, changes, values))
@@ -91,4 +99,10 @@ def exercise_of(settings: dict[str, Any]) -> ExerciseFolder:
 
 def _values(folder: ExerciseFolder, config: Config) -> dict[str, Any]:
     points = {part: worth for part, worth in config.worth(folder.exercise.marked).items() if worth}
-    return {"points": {str(part): worth for part, worth in points.items()}, "seconds": config.time_limit_seconds}
+    by_name = {str(part): worth for part, worth in points.items()}
+    return {"points": by_name, "seconds": config.time_limit_seconds, "fetch_data": config.fetch_data}
+
+
+def set_points(course: Course, config: Config) -> None:
+    """In place of a config file's. They hold until that file is edited."""
+    course.set(**_values(exercise_of(course.settings()), config))

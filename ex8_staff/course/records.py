@@ -86,13 +86,15 @@ class Decision:
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
     assign     value: the students who get the work, or None to undo that
+    setting    about nobody. Its reason says what was changed.
     """
 
     id: int
     name: str
-    kind: Literal["override", "accept", "time", "extension", "assign"]
+    kind: Literal["override", "accept", "time", "extension", "assign", "setting"]
     value: Any = None
     part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on
     reason: str = ""
     made_by: str = ""
+    made_at: float = 0

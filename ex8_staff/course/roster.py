@@ -24,6 +24,12 @@ class Roster:
     times: dict[Student, str]  # when they handed in, if it is a Moodle worksheet
 
 
+def checked_section(typed: str) -> str:
+    if not typed.isprintable() or len(typed) > 100:
+        raise Ex8Error("A section must have a short, plain name.")
+    return typed.strip(" /")
+
+
 def read_roster(path: Path, section: str = "") -> Roster:
     sheet = read_sheet(path, is_roster, "a column called student, and is not a gradebook that we know")
     listed, people = people_in(sheet), dict[str, tuple[int, Student]]()
@@ -71,7 +77,7 @@ def enrol(course: Course, roster: Roster) -> tuple[int, int]:
             connection.execute(worksheet_times.insert().values(new_time))
         have_tokens = {row.id for row in connection.execute(students.select()) if row.token_hash}
         new = [student for student in ids if student not in have_tokens]
-        return len(new), issue_tokens(connection, course.folder, new)
+        return len(new), list(issue_tokens(connection, course.folder, new).values()).count("")
 
 
 def _id_in_course(known: Directory, person: Student, has_own_email: bool) -> str:

@@ -102,7 +102,7 @@ def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
     """Each reason why the part may be worth more in this submission than it surely is."""
     own = f"{entry.submission.id}:{part}"
     if not entry.results or (entry.results[-1].statuses and not entry.status(part)):
-        yield Doubt("A submission is still waiting to be graded.", part=part)
+        yield Doubt(answers.UNGRADED, part=part)
         return
     passed = entry.status(part) == "passed"
     for question in entry.results[-1].questions:

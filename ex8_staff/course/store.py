@@ -51,22 +51,23 @@ class Course:
         self.engine.dispose()
 
     @contextmanager
-    def writing(self) -> Iterator[sql.Connection]:
-        """A transaction that is on disk once it ends."""
+    def writing(self, exclusive: bool = False) -> Iterator[sql.Connection]:
+        """A transaction that is on disk once it ends. Those that are `exclusive` take turns, on any database."""
         with self._one_writer, self._explained(), self.engine.begin() as connection:
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif exclusive:
+                connection.execute(sql.select(sql.func.pg_advisory_xact_lock(8)))
             yield connection
 
     @contextmanager
     def revising(self) -> Iterator[sql.Connection]:
         """A transaction that changes whose work is whose, or how it counts. Servers then read all of that afresh."""
-        with self.writing() as connection:
-            _lock(connection)
+        with self.writing(exclusive=True) as connection:
             _set(connection, "revision", secrets.token_hex(8))
             yield connection
 
-    def read(self, query: sql.Executable, **values: Any) -> list[sql.Row[Any]]:
+    def read(self, query: sql.Executable, **values: Any) -> list[Any]:
         with self._explained(), self.engine.connect() as connection:
             return list(connection.execute(query, values))
 
@@ -81,12 +82,10 @@ class Course:
             for name, value in values.items():
                 _set(connection, name, value)
 
-    def set_once(self, name: str, value: Any) -> bool:
-        """Returns whether it was written."""
-        with self.revising() as connection:
-            if is_unset := not connection.execute(_SETTINGS.filter_by(name=name)).first():
+    def set_once(self, name: str, value: Any) -> None:
+        with self.writing(exclusive=True) as connection:
+            if not connection.execute(_SETTINGS.filter_by(name=name)).first():
                 _set(connection, name, value)
-        return is_unset
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -97,8 +96,7 @@ class Course:
             raise DatabaseTrouble(f"Cannot use the database of {self.folder}: {reason}") from None
 
     def _open(self) -> None:
-        with self.writing() as connection:
-            _lock(connection)
+        with self.writing(exclusive=True) as connection:  # several servers may start at once
             is_new = not sql.inspect(connection).has_table("alembic_version")
             if is_new:
                 _create(connection)
@@ -135,12 +133,6 @@ def _create(connection: sql.Connection) -> None:
     connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
     connection.execute(sql.text("INSERT INTO alembic_version VALUES (:version)"), {"version": tables.VERSION})
     _set(connection, "seed", secrets.token_hex(16))
-
-
-def _lock(connection: sql.Connection) -> None:
-    """Several servers may start at once."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(sql.select(sql.func.pg_advisory_xact_lock(8)))
 
 
 def _migrate(connection: sql.Connection) -> None:

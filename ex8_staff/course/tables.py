@@ -18,8 +18,39 @@ students = Table(
     Column("enrolled", Boolean, nullable=False, default=False),
 )
 
+accounts = Table(
+    "accounts", metadata, Column("name", Text, primary_key=True), Column("password_hash", Text, nullable=False)
+)
+
 sign_ins = Table(
-    "sign_ins", metadata, Column("token_hash", Text, primary_key=True), Column("ends_at", Double, nullable=False)
+    "sign_ins",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    *(Column(name, Text, nullable=False) for name in ("role", "name")),
+    Column("ends_at", Double, nullable=False),
+)
+
+# Launches that have begun. Each can end once.
+lti_logins = Table(
+    "lti_logins",
+    metadata,
+    Column("nonce", Text, primary_key=True),
+    Column("state", Text, nullable=False),
+    Column("ends_at", Double, nullable=False),
+)
+
+# The JSON in these two is described in lti/records.py.
+lti_classes = Table(
+    "lti_classes", metadata, Column("id", Text, primary_key=True), Column("details", JSON, nullable=False)
+)
+
+lti_users = Table(
+    "lti_users",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("student", Text, nullable=False, unique=True),
+    Column("lti_class", Text, nullable=False),
+    Column("sending", JSON, nullable=False),
 )
 
 # Rows in the tables below are only ever added. records.py says what their columns mean.

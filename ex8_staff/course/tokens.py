@@ -1,9 +1,7 @@
-"""Students' tokens and the instructor's password. They are long and random, and the database has only their hashes."""
+"""Students' tokens. They are long and random, and the database has only their hashes."""
 
 import hashlib
-import hmac
 import secrets
-import time
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -14,8 +12,6 @@ from ex8_staff.course.tables import sign_ins, students
 from ex8_staff.textfiles import csv_bytes, decode, write_privately
 
 TOKENS_FILE = "tokens.csv"
-PASSWORD_FILE = "instructor-password.txt"
-SIGN_IN_SECONDS = 12 * 3600
 _BY_TOKEN = sql.select(students.c.id).where(students.c.token_hash == sql.bindparam("hash"))
 
 
@@ -27,8 +23,8 @@ def student_with_token(course: Course, token: str) -> str | None:
     return next((row.id for row in course.read(_BY_TOKEN, hash=hashed(token))), None)
 
 
-def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> int:
-    """Give these students new tokens, and rewrite tokens.csv. Returns how many of the others' it no longer has."""
+def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> dict[str, str]:
+    """Give these students new tokens, and rewrite tokens.csv. Returns everyone's, or "" where that file has lost it."""
     path = folder / TOKENS_FILE
     tokens = TOKEN.findall(decode(path.read_bytes())) if path.exists() else []
     for student in ids:
@@ -41,34 +37,13 @@ def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> in
     rows = sorted([row.id, by_hash.get(row.token_hash, ""), row.name, row.email] for row in enrolled)
     # Before the transaction ends: if the file cannot be written, nobody is left with a token that no one knows.
     write_privately(path, csv_bytes([["student", "token", "name", "email"], *rows]))
-    return sum(not row[1] for row in rows)
+    return {row[0]: row[1] for row in rows}
 
 
-def ensure_password(course: Course, renew: bool) -> None:
-    password = secrets.token_urlsafe(24)
-    if renew:
-        course.set(password_hash=hashed(password))
-        with course.writing() as connection:
-            connection.execute(sign_ins.delete())
-    if renew or course.set_once("password_hash", hashed(password)):
-        write_privately(course.folder / PASSWORD_FILE, f"{password}\n".encode())
-
-
-def sign_in(course: Course, password: str) -> str | None:
-    """A secret for the browser to keep, if the password is right."""
-    if not hmac.compare_digest(hashed(password), course.get("password_hash") or ""):
-        return None
-    secret = secrets.token_urlsafe(24)
-    with course.writing() as connection:
-        connection.execute(sign_ins.delete().where(sign_ins.c.ends_at < time.time()))
-        connection.execute(sign_ins.insert().values(token_hash=hashed(secret), ends_at=time.time() + SIGN_IN_SECONDS))
-    return secret
-
-
-def is_signed_in(course: Course, secret: str) -> bool:
-    return any(row.ends_at > time.time() for row in course.read(sign_ins.select().filter_by(token_hash=hashed(secret))))
-
-
-def sign_out(course: Course, secret: str) -> None:
-    with course.writing() as connection:
-        connection.execute(sign_ins.delete().filter_by(token_hash=hashed(secret)))
+def reissue(course: Course, ids: list[str], ends_sign_ins: bool = True) -> dict[str, str]:
+    """The old tokens stop working. Returns the new ones, by student."""
+    with course.revising() as connection:
+        if ends_sign_ins:
+            connection.execute(sign_ins.delete().where(sign_ins.c.role == "student", sign_ins.c.name.in_(ids)))
+        known = issue_tokens(connection, course.folder, ids)
+    return {student: known[student] for student in ids}

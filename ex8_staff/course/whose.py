@@ -39,7 +39,7 @@ class Whose:
             if copies := sorted(set(self._lookalikes[student.id.casefold()]) - {student.id}):
                 yield _doubt(
                     "copies",
-                    f"Is {listed(copies)} the same student? If so, use ex8 assign. If not, accept the row.",
+                    f"Is {listed(copies)} the same student? If so, assign it all to one name. If not, accept the row.",
                     *copies,
                 )
 
@@ -48,7 +48,7 @@ class Whose:
             label, directory = file.label, self._identities.directory
             is_alone = label.route == "canvas" and self._identities.owners[label.name] == [student.id]
             if is_alone and student.enrolled and student.name and student not in directory.by_name(label.person):
-                yield f"{label.name} does not bear their name. If it is a group's, ex8 assign it to each member."
+                yield f"{label.name} does not bear their name. If it is a group's, assign it to each member."
 
     def _about_a_folder(self, student: Student, file: Submission) -> Iterator[Doubt]:
         names, shown = file.several.split("\n"), clipped(listed(file.several.split("\n")), 200)
@@ -64,9 +64,7 @@ class Whose:
         }
         if others := sorted(named - set(self._identities.owners[file.label.name])):
             text = f"{file.label.name} holds work that is named for {listed(others)}. Should it count here?"
-            yield _doubt(
-                MIXED, f"{text} If not, set it aside with ex8 assign --nobody, and grade it without that.", file.several
-            )
+            yield _doubt(MIXED, f"{text} If not, assign it to nobody, and grade it without that.", file.several)
 
 
 def _about_namesakes(files: list[Submission]) -> Iterator[Doubt]:

@@ -31,9 +31,10 @@ SECONDS = 30
 DRAWS = 5
 
 
-def check(folder: ExerciseFolder) -> None:
+def check(folder: ExerciseFolder, notebook_only: bool = False) -> None:
     """Each stage takes the earlier ones to be sound."""
-    for stage in (_in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded):
+    stages = (_in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded)
+    for stage in [_in_the_notebook] if notebook_only else stages:
         if problems := list(dict.fromkeys(stage(folder))):
             raise Ex8Error("\n  ".join(["The exercise is not ready:", *problems]))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import io
 import json
 import os
 import secrets
@@ -9,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -64,6 +66,18 @@ def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
                 (out / output).rename(staging / f".previous-{output}")
             (staging / output).rename(out / output)
     (out / MANIFEST).write_text(json.dumps(_checksums(out, outputs)))
+
+
+def handout_zip(folder: ExerciseFolder, config: Config) -> bytes:
+    """The students' zip alone, without the slow proof."""
+    check(folder, notebook_only=True)
+    notebook, name = student_notebook(solved_notebook(folder, config.points or {})), folder.exercise.name
+    with tempfile.TemporaryDirectory() as staging:
+        _write_handout(Path(staging, name), folder, notebook_text(notebook), config)
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            for place, path in files_of(Path(staging, name)).items():
+                archive.write(path, place)
+    return buffer.getvalue()
 
 
 def _checksums(out: Path, outputs: tuple[str, ...]) -> dict[str, str]:

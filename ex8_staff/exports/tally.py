@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from ex8_staff.course.gradebook import Row
 
 WHY_HELD = {
-    "review": "is under review; settle it with ex8 override",
+    "review": "is under review",
     "unreadable": "handed in no file that could be read",
     "missing": "has no work in the course",
 }

@@ -7,7 +7,7 @@ from functools import cache
 from ex8.parts import for_code
 from ex8_staff.course import ledger
 from ex8_staff.course.policy import Policy
-from ex8_staff.course.records import Result, Submission
+from ex8_staff.course.records import Outcome, Result, Submission
 from ex8_staff.course.store import Course
 from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.standard import Standard
@@ -22,6 +22,21 @@ class Grading:
         self.standard = Standard(policy.folder, for_code(policy.points), policy.seconds, settings["seed"])
         # A result with another is out of date.
         self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(self.standard.points)}"
+        self.again_up_to = settings.get("again_up_to", 0)  # staff have asked for such results, up to this one, anew
+
+    def behind(self) -> list[Submission]:
+        """Those with a result that a server should replace by itself."""
+        stale = ledger.read_queue(self._course, self.fingerprint)
+        outcomes = ledger.read_outcomes(self._course) if stale else {}
+        return [own for own in stale if own.id in outcomes and self._is_behind(outcomes[own.id][-1])]
+
+    def is_due(self, submission: Submission) -> bool:
+        outcomes = ledger.read_outcomes(self._course, [submission.id]).get(submission.id)
+        return not outcomes or self._is_behind(outcomes[-1])
+
+    def _is_behind(self, outcome: Outcome) -> bool:
+        lacks_a_part = outcome.statuses and self.standard.points.keys() - outcome.statuses.keys()
+        return bool(lacks_a_part) or outcome.id <= self.again_up_to
 
     def result(self, submission: Submission, sandbox: Sandbox, hurry: float = 0) -> Result:
         standard, work = self.standard, ledger.read_work(self._course, submission.id)

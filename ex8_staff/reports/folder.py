@@ -11,7 +11,6 @@ from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.parts import PartId, column_name
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
-from ex8_staff.course.store import Course
 from ex8_staff.reports.pages import answers_page, class_report, feedback_page, raised_at
 from ex8_staff.textfiles import csv_bytes, write_privately
 
@@ -50,22 +49,25 @@ def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     return json.dumps({"students": students}, indent=1).encode()
 
 
-def write_reports(course: Course) -> tuple[list[Row], list[Waiting]]:
-    book = Gradebook(course)
+def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> tuple[list[Row], list[Waiting]]:
+    """`written` is a server's record of the rows whose pages it has written."""
+    course, written = book.course, {} if written is None else written
     rows, waiting = book.everyone()
     write_privately(course.folder / "grades.csv", grades_csv(rows, book.policy.points))
     feedback, pages = book.feedback(rows), page_names([row.student.id for row in rows])
     (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
     for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone
         (folder / name).unlink(missing_ok=True)
-    for row in rows:
+        written.pop(name, None)
+    for row in (row for row in rows if written.get(pages[row.student.id]) is not row.mark):
         (folder / pages[row.student.id]).write_bytes(feedback_page(book, row, feedback[row.student.id]).encode())
-    report = class_report(book, rows, waiting, feedback, lambda student: f"feedback/{pages[student]}")
+        written[pages[row.student.id]] = row.mark
+    report = class_report(book, rows, waiting, lambda student: f"feedback/{pages[student]}")
     write_privately(course.folder / "report.html", report.encode())
     if page := answers_page(book, rows):
         write_privately(course.folder / "answers.html", page.encode())
     # A server and a command may both be writing, and the older marks must not land last.
-    return (rows, waiting) if course.get("revision") == book.revision else write_reports(course)
+    return (rows, waiting) if (latest := book.now()) is book else write_reports(latest, written)
 
 
 def page_names(students: list[str]) -> dict[str, str]:

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
@@ -16,17 +15,22 @@ from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.lines.verdicts import VAGUE
 from ex8.parts import Part
 from ex8.report import Report
-from ex8_staff.course import answers, ledger
+from ex8_staff.course import answers
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.lateness import shown_time
+from ex8_staff.course.policy import Policy
+from ex8_staff.paths import STAFF
 
-MAX_SUBMISSIONS_SHOWN = 200
 Feedback = dict[str, list[Verdict]]  # by student
 
 
 def _feedback(verdicts: list[Verdict], total: str = "Total") -> Markup:
     return Markup(Report(verdicts, total=total).html())  # it escapes everything that it is given
+
+
+def _time(moment: float, policy: Policy) -> str:
+    return shown_time(moment, policy.deadline and policy.deadline.zone or None)
 
 
 def _definitions(verdicts: list[Verdict]) -> list[tuple[str, str]]:
@@ -40,7 +44,7 @@ def _definitions(verdicts: list[Verdict]) -> list[tuple[str, str]]:
 
 
 TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=FileSystemLoader([STAFF / "reports/templates", STAFF / "web/templates"]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -48,6 +52,8 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(number=number, feedback=_feedback, definitions=_definitions, counted=counted)
+TEMPLATES.filters.update(time=_time, local_time=lambda *own: _time(*own)[:16].replace(" ", "T"))
+TEMPLATES.globals.update(versions=answers.versions, unmarked=answers.UNMARKED)
 
 
 @dataclass
@@ -64,61 +70,22 @@ def render(template: str, **values: Any) -> str:
 
 def feedback_page(book: Gradebook, row: Row, verdicts: list[Verdict]) -> str:
     """For the student. While it is open whose code it is, they see none of it."""
-    shown = [] if row.may_be_others else verdicts
-    return render(
-        "feedback.html",
-        row=row,
-        title=book.policy.folder.exercise.title,
-        verdicts=shown,
-        full=sum(book.policy.points.values()),
-        for_staff=False,
-    )
+    return render("feedback.html", row=row, verdicts=[] if row.may_be_others else verdicts, policy=book.policy)
 
 
-def student_page(book: Gradebook, student: str) -> str:
-    """For staff, with every submission."""
-    row, points = book.row(student), book.policy.points
-    entries = sorted(row.entries, key=lambda entry: -entry.submission.stored_at)[:MAX_SUBMISSIONS_SHOWN]
-    stored = ledger.read_verdicts(book.course, (entry.results[-1].id for entry in entries if entry.results))
-    submissions = [
-        {
-            "entry": entry,
-            "time": shown_time(entry.submission.stored_at, row.deadline.zone if row.deadline else None),
-            "verdicts": book.as_things_stand(stored[entry.results[-1].id] if entry.results else []),
-        }
-        for entry in entries
-    ]
-    verdicts = book.feedback([row])[student]
-    return render(
-        "student.html",
-        row=row,
-        title=book.policy.folder.exercise.title,
-        verdicts=verdicts,
-        full=sum(points.values()),
-        for_staff=True,
-        submissions=submissions,
-    )
+def class_report(book: Gradebook, rows: list[Row], waiting: list[Waiting], link: Callable[[str], str]) -> str:
+    return render("report.html", **class_figures(book, rows), waiting=waiting, link=link)
 
 
-def class_report(
-    book: Gradebook,
-    rows: list[Row],
-    waiting: list[Waiting],
-    feedback: Feedback,
-    link: Callable[[str], str],
-    live: bool = False,
-) -> str:
+def class_figures(book: Gradebook, rows: list[Row]) -> dict[str, Any]:
+    feedback = book.feedback(rows)
     marked, points = [row for row in rows if row.mark.total is not None], book.policy.points
     totals, full = [row.mark.total or 0 for row in marked], sum(points.values())
     exercise = book.policy.folder.exercise
     bins = Counter(min(10, int(round(10 * total / full, 6))) for total in totals)
-    return render(
-        "report.html",
+    return dict(  # noqa: C408
         rows=rows,
-        waiting=waiting,
         parts={part: exercise.marked[part].title for part in points},
-        link=link,
-        live=live,
         full=full,
         deadline=book.policy.deadline,
         statuses=Counter(row.mark.status for row in rows),
@@ -136,7 +103,7 @@ def answers_page(book: Gradebook, rows: list[Row]) -> str:
     """The written answers, one question across the class. Nothing if no question has points."""
     exercise, points = book.policy.folder.exercise, book.policy.points
     questions = [question for name, question in exercise.questions.items() if name in points]
-    values = {"questions": questions, "points": points, "rubrics": exercise.rubrics, "versions": answers.versions}
+    values = {"questions": questions, "points": points, "rubrics": exercise.rubrics}
     return render("answers.html", rows=[row for row in rows if row.entries], **values) if questions else ""
 
 

@@ -12,10 +12,10 @@ from ex8.submitting.receipt import Receipt
 from ex8.written import MAX_ANSWER
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
-from ex8_staff.course.store import Course
 from ex8_staff.course.tokens import student_with_token
 from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.server.limits import RequestRate, too_often
+from ex8_staff.server.site import Site
 from ex8_staff.submissions.files import Unreadable
 from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, Work, check_limits, tidied
 
@@ -43,8 +43,8 @@ class Refusal(BaseModel):
     detail: str
 
 
-def router(course: Course) -> APIRouter:
-    routes, rate, books = APIRouter(prefix="/api"), RequestRate(), [Gradebook(course)]
+def router(site: Site) -> APIRouter:
+    routes, rate, course = APIRouter(prefix="/api"), RequestRate(), site.course
 
     def refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
         return {code: {"model": Refusal, "description": REFUSALS[code]} for code in codes}
@@ -71,9 +71,7 @@ def router(course: Course) -> APIRouter:
             raise HTTPException(404, "you have no such submission")
         if not ledger.read_outcomes(course, [submission.id]):
             return Receipt(student)
-        if books[0].revision != course.get("revision"):
-            books[0] = Gradebook(course)
-        return _receipt(books[0], student, submission.id)
+        return _receipt(site.book(), student, submission.id)
 
     @routes.post("/v1/attempts", include_in_schema=False)
     def refuse_an_old_handout() -> None:
@@ -98,7 +96,7 @@ def _work(code: Code) -> Work:
 
 
 def _receipt(book: Gradebook, student: str, submission: int) -> Receipt:
-    row = book.row(student)
+    row = book.row(student, for_student=True)
     [entry] = [entry for entry in row.entries if entry.submission.id == submission]
     [stored] = ledger.read_verdicts(book.course, [entry.results[-1].id]).values()
     return Receipt(

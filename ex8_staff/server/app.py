@@ -20,10 +20,12 @@ from fastapi.responses import JSONResponse
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
+from ex8_staff import web
 from ex8_staff.course.store import Course
 from ex8_staff.paths import STAFF
-from ex8_staff.server import api, instructor
+from ex8_staff.server import api
 from ex8_staff.server.limits import BodyLimit
+from ex8_staff.server.site import Site
 
 # Not `-m`, which would import from the current folder: it may hold students' files.
 START_WORKERS = (
@@ -40,11 +42,11 @@ async def _few_threads(_: FastAPI) -> AsyncIterator[None]:
 
 def create_app() -> FastAPI:
     """Each worker process calls this, so the course's folder comes through the environment."""
-    course = Course(Path(os.environ["EX8_SERVED_COURSE"]))
+    site = Site(Course(Path(os.environ["EX8_SERVED_COURSE"])))
     # The interactive documentation pages would load scripts from other hosts.
     app = FastAPI(title="ex8 grading endpoint", version="2", docs_url=None, redoc_url=None, lifespan=_few_threads)
-    app.include_router(api.router(course))
-    app.include_router(instructor.router(course))
+    app.include_router(api.router(site))
+    app.router.routes += web.routes(site)
     app.add_middleware(BodyLimit)
 
     @app.exception_handler(RequestValidationError)

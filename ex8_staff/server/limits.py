@@ -22,8 +22,8 @@ class BodyLimit:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
-                raise HTTPException(413, f"the submission is larger than the limit of {MAX_BODY_BYTES // 2**20} MB")
+            if received > (limit := scope.get("body_limit", MAX_BODY_BYTES)):  # a page raises it, for a known visitor
+                raise HTTPException(413, f"the submission is larger than the limit of {limit // 2**20} MB")
             return message
 
         await self.app(scope, counting, send)

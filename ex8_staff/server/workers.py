@@ -1,4 +1,4 @@
-"""Grades what the endpoint has stored, in a process of its own so that acknowledgements never wait for it.
+"""Grades what the server has stored, in a process of its own so that acknowledgements never wait for it.
 
 The queue is the submissions that have no result, so nothing is lost when this stops. Students take turns, one
 submission at a time. Work that takes over a few seconds starts again in a slow lane, and holds up only other slow work.
@@ -16,9 +16,9 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
-from ex8.parts import for_code
 from ex8_staff.course import ledger
-from ex8_staff.course.policy import Policy, exercise_of
+from ex8_staff.course.gradebook import Gradebook
+from ex8_staff.course.policy import exercise_of
 from ex8_staff.course.records import Submission
 from ex8_staff.course.store import Course
 from ex8_staff.grading.pool import cores
@@ -39,7 +39,7 @@ class Turns:
         self._waiting: dict[str, list[Submission]] = {}  # in the order of their turns
         self._busy: set[str] = set()
         self._slow: set[str] = set()
-        self.closed = False
+        self.closing = threading.Event()
         self.last_done = 0.0
 
     def offer(self, queue: list[Submission]) -> None:
@@ -48,14 +48,18 @@ class Turns:
             for submission in queue:
                 waiting.setdefault(submission.label.name, []).append(submission)
             self._waiting = {name: waiting[name] for name in self._waiting if name in waiting} | waiting
+            # A student at the keyboard does not wait behind a class's zip.
+            self._waiting = dict(sorted(self._waiting.items(), key=lambda own: own[1][-1].label.route != "endpoint"))
             self._slow &= waiting.keys()
             self._changed.notify_all()
 
     def take(self, slow: bool) -> Submission | None:
         with self._changed:
-            while not self.closed:
-                ready = (name for name, own in self._waiting.items() if own and name not in self._busy)
-                if (name := next((name for name in ready if (name in self._slow) == slow), None)) is not None:
+            while not self.closing.is_set():
+                ready = (
+                    n for n, own in self._waiting.items() if own and n not in self._busy and (n in self._slow) == slow
+                )
+                if (name := next(ready, None)) is not None:
                     self._busy.add(name)
                     return self._waiting[name].pop()  # the newest, which is the one that they are waiting for
                 self._changed.wait(0.2)
@@ -76,10 +80,7 @@ def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
         too_slow = False
         try:
             with _claimed(course, submission.label.name) as is_ours:
-                grading, own = Grading(course), [submission.id]
-                if is_ours and (
-                    not ledger.read_outcomes(course, own) or ledger.lacking_parts(course, grading.standard.parts, own)
-                ):
+                if is_ours and (grading := Grading(course)).is_due(submission):
                     grading.keep(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))
         except OutOfTime:
             too_slow = True
@@ -103,26 +104,45 @@ def _claimed(course: Course, student: str) -> Iterator[bool]:
 
 
 def look_for_work(course: Course, turns: Turns) -> None:
-    newest, looked, reported = None, 0.0, 0.0
-    parts: list[int] = []
-    behind: list[Submission] = []  # graded before a part was added
-    while not turns.closed:
+    newest, looked, rule = None, 0.0, None
+    behind: list[Submission] = []
+    while not turns.closing.is_set():
         try:
             # Another server's submission may appear out of order, or be dropped by it, so look now and then anyway.
             if (now := ledger.newest_submission(course)) != newest or time.monotonic() > looked + 1:
-                newest, looked = now, time.monotonic()
-                parts, before = list(for_code(Policy.of(course.settings()).points)), parts
-                if parts != before or behind:
-                    lacking = ledger.lacking_parts(course, parts)
-                    behind = [s for s in ledger.read_queue(course, "any other") if s.id in lacking] if lacking else []
-                turns.offer(queue := behind + ledger.read_queue(course, route="endpoint"))
-                if not queue and reported < turns.last_done < looked - REPORT_SECONDS:
-                    reported = looked
-                    threading.Thread(target=write_reports, args=[course]).start()
+                if time.monotonic() > looked + 1:
+                    grading, looked = Grading(course), time.monotonic()
+                    rule, before = (grading.fingerprint, grading.again_up_to), rule
+                    behind = grading.behind() if rule != before or behind else []
+                newest = now
+                turns.offer(behind + ledger.read_queue(course))
         except Ex8Error as error:
             logging.error("%s", error)
             time.sleep(1)
         time.sleep(LOOK_SECONDS)
+
+
+def follow_marks(course: Course, turns: Turns) -> None:
+    """Once grading pauses, bring the course folder's files and the LMS up to date."""
+    book, seen, written = Gradebook(course), None, dict[str, object]()
+    while course.folder.exists():
+        is_last = turns.closing.wait(1)
+        try:
+            if is_last or time.monotonic() > turns.last_done + REPORT_SECONDS:
+                book = book.now()
+                if seen != (now := (book.revision, ledger.counts(course))):
+                    write_reports(book, written)
+                    seen = now
+                if not is_last and course.get("lti"):
+                    from ex8_staff.lti.services import send_marks  # slow to import
+
+                    with _claimed(course, "") as is_ours:
+                        if is_ours:
+                            send_marks(book)
+        except (Ex8Error, OSError) as error:
+            logging.error("%s", error)
+        if is_last:
+            return
 
 
 def _run(folder: Path) -> None:
@@ -135,16 +155,16 @@ def _run(folder: Path) -> None:
         for sandbox, _ in lanes:
             sandbox.prove(exercise_of(course.settings()))
         threads = [threading.Thread(target=work, args=[course, turns, sandbox, slow]) for sandbox, slow in lanes]
-        for thread in (*threads, threading.Thread(target=look_for_work, args=[course, turns])):
+        others = [threading.Thread(target=job, args=[course, turns]) for job in (look_for_work, follow_marks)]
+        for thread in threads + others:
             thread.start()
         print("ready", flush=True)
         sys.stdin.read()
-        turns.closed = True
+        turns.closing.set()
         for (sandbox, _), thread in zip(lanes, threads, strict=True):
             sandbox.abandon()
             thread.join()
-        if turns.last_done and folder.exists():
-            write_reports(course)
+        others[-1].join()
 
 
 def main() -> None:

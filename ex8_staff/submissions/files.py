@@ -63,7 +63,7 @@ def walk(path: Path, skip: Path | None, resources: ExitStack) -> list[File]:
     if path.is_dir():
         return list(_folder(path.resolve(), (), skip and skip.resolve()))
     if path.suffix.lower() != ".zip":
-        return [File((shown(path.name),), partial(_read_file, path))]
+        return own_zip_or_file(path)
     try:
         archive = resources.enter_context(zipfile.ZipFile(path))
         # Kept open, because it lists a whole class. Each student's zip inside it has its own allowance.
@@ -72,6 +72,13 @@ def walk(path: Path, skip: Path | None, resources: ExitStack) -> list[File]:
         raise Ex8Error(f"{path} is not a zip, or is damaged. Download it again.") from None
     except Unreadable as problem:
         raise Ex8Error(f"{path} {problem}.") from None
+
+
+def own_zip_or_file(path: Path) -> list[File]:
+    """One student's, with the limits that it would have inside a class's folder."""
+    if path.suffix.lower() == ".zip":
+        return _inner_zip(partial(zipfile.ZipFile, path), (shown(path.name),), 1, _Allowance(MAX_EXPANSION))
+    return [File((shown(path.name),), partial(_read_file, path))]
 
 
 def shown(name: str) -> str:

@@ -7,17 +7,21 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ex8.config import FILE_NAME, Config
-from ex8_staff.course.lateness import Deadline
-from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
+from ex8_staff.course.policy import Policy
+from ex8_staff.exercise.folder import SOURCE
 from ex8_staff.paths import BUNDLED, ROOT, STAFF, STUDENT, files_of
 
 HERE = Path(__file__).parent
 SCRIPTS = ("setup.sh", "run_autograder")
 # Gradescope shows no notebook, keeps no course and serves nothing.
-NOT_NEEDED = re.compile(r"#|jupyter|nbgrader|alembic|click|fastapi|python-multipart|sqlalchemy|uvicorn")
+NOT_NEEDED = re.compile(
+    r"#|jupyter|nbgrader|alembic|argon2|click|fastapi|itsdangerous|limits|pylti|python-multipart|sqlalchemy|uvicorn"
+)
 
 
-def build_autograder(out: Path, folder: ExerciseFolder, config: Config, deadline: Deadline | None) -> None:
+def build_autograder(out: Path, policy: Policy) -> None:
+    folder, deadline = policy.folder, policy.deadline
+    config = Config(points=policy.points, time_limit_seconds=policy.seconds)
     own = [folder.path / SOURCE, *folder.own_code.values(), *folder.given_files.values()]
     start = folder.path.parent if folder.path == BUNDLED else folder.path
     files = folder.given_files | {p.relative_to(start).as_posix(): p for p in own if p.is_relative_to(folder.path)}

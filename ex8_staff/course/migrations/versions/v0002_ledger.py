@@ -8,6 +8,7 @@ from typing import Any
 
 import sqlalchemy as sql
 from alembic import op
+from argon2 import PasswordHasher
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
 from ex8_staff.exercise.folder import load
@@ -30,6 +31,10 @@ def upgrade() -> None:
 
     def add(table: str, **values: Any) -> Any:
         return next(iter(connection.execute(new[table].insert(), values).inserted_primary_key or ()))
+
+    if password := connection.scalar(sql.select(old.tables["settings"].c.value).filter_by(name="password_hash")):
+        add("accounts", name="instructor", password_hash=PasswordHasher().hash(password))
+        op.execute("DELETE FROM settings WHERE name = 'password_hash'")
 
     for student in connection.execute(old.tables["students"].select()).all():
         files, attempts, overrides = (
@@ -152,8 +157,21 @@ def _create_tables() -> dict[str, Table]:
     def required(kind: Any, *names: str) -> list[Column[Any]]:
         return [Column(name, kind, nullable=False) for name in names]
 
+    def key(name: str) -> Column[Any]:
+        return Column(name, Text, primary_key=True)
+
     tables = [
-        op.create_table("sign_ins", Column("token_hash", Text, primary_key=True), *required(Double, "ends_at")),
+        op.create_table("accounts", key("name"), *required(Text, "password_hash")),
+        op.create_table("sign_ins", key("token_hash"), *required(Text, "role", "name"), *required(Double, "ends_at")),
+        op.create_table("lti_logins", key("nonce"), *required(Text, "state"), *required(Double, "ends_at")),
+        op.create_table("lti_classes", key("id"), *required(JSON, "details")),
+        op.create_table(
+            "lti_users",
+            key("id"),
+            Column("student", Text, nullable=False, unique=True),
+            *required(Text, "lti_class"),
+            *required(JSON, "sending"),
+        ),
         op.create_table(
             "submissions",
             Column("id", Integer, primary_key=True),
@@ -183,9 +201,7 @@ def _create_tables() -> dict[str, Table]:
             *required(JSON, "seen"),
             *required(Double, "made_at"),
         ),
-        op.create_table(
-            "worksheet_times", *(Column(name, Text, primary_key=True) for name in ("student", "moodle_id", "time"))
-        ),
+        op.create_table("worksheet_times", *map(key, ("student", "moodle_id", "time"))),
     ]
     op.create_index("ix_submissions_route_name", "submissions", ["route", "name"])
     op.create_index("ix_results_submission", "results", ["submission"])

@@ -1,0 +1,19 @@
+"""What all of one process's requests share."""
+
+import threading
+
+from ex8_staff.course.gradebook import Gradebook
+from ex8_staff.course.store import Course
+from ex8_staff.course.tokens import hashed
+
+
+class Site:
+    def __init__(self, course: Course) -> None:
+        self.course, self._book, self._lock = course, Gradebook(course), threading.Lock()
+        # Browsers share cookies between ports, so each course names its own.
+        self.cookie = f"ex8_{hashed('cookie' + course.get('seed'))[:8]}"
+
+    def book(self) -> Gradebook:
+        with self._lock:
+            self._book = self._book.now()
+            return self._book

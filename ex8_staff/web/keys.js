@@ -1,0 +1,20 @@
+// Shortcuts. Every page works without them.
+
+// A key presses whatever bears it as data-key, unless someone is typing.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  if (event.key === "Escape" && typing) event.target.blur();
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const target = [...document.querySelectorAll("[data-key]")].find((own) => own.dataset.key === event.key);
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("input:not([type=checkbox])")) target.select();
+  else target.click();
+});
+
+// A box marked data-all ticks the others in its group.
+for (const box of document.querySelectorAll("[data-all]")) {
+  box.addEventListener("change", () => {
+    for (const other of box.closest("[data-group]").querySelectorAll("[name=student]")) other.checked = box.checked;
+  });
+}

@@ -1,0 +1,64 @@
+"""Marking one written question across the class."""
+
+import zlib
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from ex8.english import counted, number
+from ex8.errors import Ex8Error
+from ex8_staff.course import answers, decisions
+from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.web.classroom import as_of, known_row
+from ex8_staff.web.visit import Pages, Visit
+
+pages = Pages()
+
+
+def _question(visit: Visit, book: Gradebook) -> str:
+    names = [part for part in book.policy.points if isinstance(part, str)]
+    if not (name := visit["question"] or next(iter(names), "")) or name not in names:
+        raise HTTPException(404, "No such written question has points. You can give it some under Settings.")
+    return name
+
+
+def _is_due(row: Row, name: str) -> bool:
+    return any(doubt.part == name and doubt.text != answers.UNGRADED for doubt in row.mark.doubts)
+
+
+@pages.get("mark")
+def answer(visit: Visit) -> Response:
+    name = _question(visit, book := visit.site.book())
+    rows = [row for row in book.everyone()[0] if row.mark.shown]
+    ids, due = [row.student.id for row in rows], [row for row in rows if _is_due(row, name)]
+    # Each marker starts at a place of their own, so that two seldom have one answer open.
+    start = (
+        ids.index(visit["after"]) + 1 if visit["after"] in ids else zlib.crc32(visit.name.encode()) % (len(ids) or 1)
+    )
+    following = (row for row in rows[start:] + rows[:start] if _is_due(row, name))
+    row = known_row(book, visit["student"]) if visit["student"] else next(following, None)
+    return visit.page(
+        "mark.html",
+        name=name,
+        row=row,
+        versions=answers.versions(row.entries, name) if row else [],
+        last=row and next((d for d in reversed(row.decisions) if d.part == name), None),
+        before=visit["before"],
+        done=len(rows) - len(due),
+        count=len(rows),
+        blanks=[row.student.id for row in due if not answers.versions(row.entries, name)],
+        as_of=as_of(book, [*rows, row] if row else rows),
+    )
+
+
+@pages.post("mark")
+def mark(visit: Visit) -> Response:
+    name = _question(visit, book := visit.site.book())
+    if not (students := [known_row(book, student).student.id for student in visit.all("student")]):
+        raise Ex8Error("There is nobody to mark.")
+    rubric = book.policy.folder.exercise.rubrics[name]
+    ticks = [line for line in range(len(rubric)) if str(line) in visit.all("tick")]
+    points = visit["points"] or number(book.policy.points[name] * len(ticks) / len(rubric))
+    decisions.override(book, students, [f"{name}={points}"], [], visit["reason"], visit.author, ticks=ticks)
+    who = students[0] if len(students) == 1 else counted(len(students), "student")
+    return visit.go("mark", f"Gave {who} {points}.", question=name, after=students[-1], before=students[-1])

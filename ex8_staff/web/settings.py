@@ -1,0 +1,96 @@
+"""Points, the deadline, what students see, and staff accounts."""
+
+from dataclasses import replace
+
+from pydantic import ValidationError
+from starlette.responses import Response
+
+from ex8.config import Config, checked_endpoint, in_words
+from ex8.english import listed, number
+from ex8.errors import Ex8Error
+from ex8.submitting.client import is_safe
+from ex8_staff.course import accounts, ledger
+from ex8_staff.course.deadline import set_deadline
+from ex8_staff.course.decisions import record_setting
+from ex8_staff.course.policy import set_points
+from ex8_staff.web.visit import Pages, Visit
+
+pages = Pages()
+CHANGES_SHOWN = 30
+
+
+@pages.get("settings")
+def forms(visit: Visit) -> Response:
+    book = visit.site.book()
+    extensions = {decision.name: decision for decision in book.decisions if decision.kind == "extension"}
+    return visit.page(
+        "settings.html",
+        staff=accounts.staff_names(visit.course),
+        address=visit.address,
+        extensions=[decision for decision in extensions.values() if decision.value],
+        changes=[d for d in book.decisions if d.kind == "setting" or (d.kind == "assign" and not d.value)][::-1][
+            :CHANGES_SHOWN
+        ],
+    )
+
+
+def _saved(visit: Visit, said: str) -> Response:
+    record_setting(visit.course, said, replace(visit.author, decision=None))
+    return visit.go("settings", said)
+
+
+@pages.post("points")
+def points(visit: Visit) -> Response:
+    policy = visit.site.book().policy
+    worth = {
+        part: visit.number(f"points-{part}", f"Part {part}'s points") or 0 for part in policy.folder.exercise.marked
+    }
+    fetch_data = bool(visit["fetch-data"]) and (policy.fetch_data or True)
+    try:
+        config = Config(
+            points=worth, time_limit_seconds=visit.number("seconds", "The time limit") or 0, fetch_data=fetch_data
+        )
+    except ValidationError as error:
+        raise Ex8Error(f"Nothing was saved: {in_words(error.errors()[0])}.") from None
+    set_points(visit.course, config)
+    if config.time_limit_seconds != policy.seconds:
+        visit.course.set(again_up_to=ledger.newest_result(visit.course))
+    given = listed(f"{part}: {number(own)}" for part, own in worth.items() if own)
+    return _saved(visit, f"The points are {given}. The time limit is {config.time_limit_seconds:g} s.")
+
+
+@pages.post("deadline")
+def deadline(visit: Visit) -> Response:
+    penalty, grace = visit.number("late-per-day", "The penalty"), visit.number("grace-days", "The grace") or 0
+    return _saved(visit, set_deadline(visit.course, visit["when"] or "none", visit["zone"] or None, penalty, grace))
+
+
+@pages.post("showing")
+def showing(visit: Visit) -> Response:
+    visit.course.set(holds_marks=(holds := visit["action"] == "hold"))
+    return _saved(visit, f"Marks that a person gave are {'held back from' if holds else 'shown to'} students.")
+
+
+@pages.post("address")
+def address(visit: Visit) -> Response:
+    try:
+        typed = visit["address"] and checked_endpoint(visit["address"])
+    except ValueError as error:
+        raise Ex8Error(f"Nothing was saved: {error}.") from None
+    if typed and not is_safe(typed):
+        raise Ex8Error("Notebooks refuse to send a token over plain HTTP. Use https://.")
+    visit.course.set(address=typed)
+    return _saved(visit, f"The server's address is {visit.address}.")
+
+
+@pages.post("staff")
+def staff(visit: Visit) -> Response:
+    name = visit["name"].lower()
+    if visit["action"] == "remove":
+        if name == visit.name:
+            raise Ex8Error("Ask a colleague to close your own account, so that the course is never left without one.")
+        accounts.remove_account(visit.course, name)
+        return _saved(visit, f"{name} can no longer sign in.")
+    password = accounts.reset_account(visit.course, name)
+    record_setting(visit.course, f"{name} has a new password.", visit.author)
+    return visit.page("secret.html", what=f"The password of {name}", secret=password, back="settings")

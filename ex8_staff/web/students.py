@@ -1,0 +1,34 @@
+"""A student's own page."""
+
+import secrets
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from ex8.errors import Ex8Error
+from ex8_staff.course import ledger
+from ex8_staff.submissions.contents import with_supplied_marked
+from ex8_staff.submissions.files import MAX_INNER_ZIP, own_zip_or_file
+from ex8_staff.submissions.find import own_files
+from ex8_staff.submissions.read import read_work
+from ex8_staff.web.visit import Pages, Visit
+
+pages = Pages()
+
+
+def own_page(visit: Visit) -> Response:
+    row = (book := visit.site.book()).row(visit.name, for_student=True)
+    return visit.page("mine.html", row=row, verdicts=[] if row.may_be_others else book.feedback([row])[visit.name])
+
+
+@pages.post("hand-in", "student", body_limit=MAX_INNER_ZIP)
+def hand_in(visit: Visit) -> Response:
+    """It counts just as if the notebook had sent it. What cannot be read is refused, while there is time to mend it."""
+    folder = visit.site.book().policy.folder
+    with visit.upload() as path:
+        work = read_work(own_files(with_supplied_marked(own_zip_or_file(path), folder), 0), folder.exercise.name)
+    if not (work.notebooks or work.scripts):
+        raise Ex8Error(f"NOT submitted: {'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
+    if not ledger.add_sent(visit.course, visit.name, secrets.token_hex(16), work):
+        raise HTTPException(429, f"NOT submitted: the limit is {ledger.SUBMISSIONS_A_MINUTE} a minute. Wait a little.")
+    return visit.go("", f"Submitted {path.name}.")
