@@ -143,7 +143,11 @@ class Grader:
             return {}, []
         path, worth = saved_notebook(self._usual_file), config.worth(self._assignment.marked)
         answers = {name: without_tokens(text) for name, text in answers_in(cells_of(path), questions).items()}
-        rows = [Verdict(q.name, "to be marked", worth[q.name], title=q.title) for q in questions if worth[q.name]]
+        rows = [
+            Verdict(q.name, "to be marked" if q.name in answers else "not attempted", worth[q.name], title=q.title)
+            for q in questions
+            if worth[q.name]
+        ]
         if rows:
             lengths = listed(
                 f"{row.part} has {counted(len(answers.get(str(row.part), '').split()), 'word')}" for row in rows
@@ -155,12 +159,13 @@ class Grader:
 
     def _refresh(self, numbers: list[int]) -> list[str]:
         """Take up functions that were defined again after they were registered."""
-        redefined = []
+        redefined: list[str] = []
+        known = [entry.function for entry in self._entries.values()]
         for entry in (entry for number, entry in self._entries.items() if number in numbers):
             latest = entry.namespace.get(entry.name, entry.function)
             if latest is not entry.function and callable(latest):
+                redefined += [entry.name] * (latest not in known)  # it is no news if another part has it already
                 entry.function = latest
-                redefined.append(entry.name)
         return [
             f"{name} was redefined since it was registered; the new one was marked."
             for name in dict.fromkeys(redefined)

@@ -79,7 +79,10 @@ def fleets(random: RandomState) -> Iterator[Inputs | tuple[Edge, Inputs]]:
     yield fleet(random, np.array([1.0, 30]), 7, "000100", "0000", reach=3)  # all are far out, but only some are faulty
     yield fleet(random, np.array([5.0, 2]), 7, "0101", "01101", reach=0.25)
     yield fleet(random, np.linspace(1, 3, 50), 4, "0111", "0110")  # an anomaly that no one feature gives away
-    hint = "A product of that many small factors underflows to 0. Find a score that keeps their order, and does not."
+    hint = (
+        "A product of that many small factors underflows to 0, and nothing that is done to it afterwards brings it "
+        "back. Find a score that keeps the order of the densities, and never forms that product."
+    )
     yield Edge("there are hundreds of features", hint), fleet(random, np.linspace(9, 40, 300), 4, "0101", "1001", 4)
     hint = "A small constant that is added to a variance for safety can be far larger than the variance itself."
     yield Edge("one feature is very narrow", hint), fleet(random, np.array([1e-6, 1e7]), 6, "010100", "10010")
@@ -175,6 +178,7 @@ foldIn.traits = {
     "there is more than one feature": lambda X: X.shape[1] > 1,
     "there are fewer ratings than features": lambda X, r: r.sum() < X.shape[1],
 }
+foldIn.hints = {"raised-LinAlgError": "With λ > 0 there is always just one best theta. See where λ enters your matrix."}
 
 
 @foldIn.cases
@@ -189,7 +193,7 @@ def newcomers(random: RandomState) -> Iterator[Inputs | tuple[Edge, Inputs]]:
     yield {"X": X[:, :1] + X[:, 1:], "y": np.array([4.0, 5, 0]), "r": r, "lambda_": 2.0}
     yield {"X": X, "y": np.array([4.0, 5, 0]), "r": r, "lambda_": 2.0}
     yield {"X": X, "y": np.array([4.0, 5, 3]), "r": r, "lambda_": 0.5}
-    yield from (drawn("1101011", 3, 4.0), drawn("01001", 4, 0.7), drawn("111011101111", 5, 9.0), drawn("000", 2, 1.5))
+    yield from (drawn("1101011", 3, 4.0), drawn("01001", 3, 0.7), drawn("111011101111", 5, 9.0), drawn("000", 2, 1.5))
     yield Edge("there are hundreds of films", LONG), drawn(("110" * 88)[:263], 2, 30.0)
 
 

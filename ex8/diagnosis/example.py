@@ -35,7 +35,7 @@ def example(evidence: Evidence, part: Part, index: int) -> Example | None:
             wrong = differing(value, expected, allowed_error(case, output)) & (not has_own_test)
             right, theirs, marks = (key.shown(name, whole, index) for whole in (expected, value, wrong))
             shown.expected += [
-                _grid(f"{label} (one right answer)" if has_own_test else label, right[label]) for label in right
+                _grid(f"{label} (a right answer)" if has_own_test else label, right[label]) for label in right
             ]
             shown.got += [_grid(label, theirs[label], marks[label]) for label in right]
     shown.remark = objection(key, part, index, got).replace(NOT_RIGHT, "") if has_own_test else ""

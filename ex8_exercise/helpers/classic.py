@@ -29,7 +29,6 @@ Keep all five to yourself: do not commit them, share them or hand them in."""
 def fetch(source: str | Path = URL) -> None:
     """Put all five files in Data/, or none. The source is a folder or a web address."""
     target = home() / "Data"
-    print(TERMS)
     if not all(intact(target / name) for name in CHECKSUMS):
         target.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target) as staging:
@@ -40,7 +39,7 @@ def fetch(source: str | Path = URL) -> None:
                     _copy(Path(source).expanduser() / name, Path(staging, name))
             for name in CHECKSUMS:
                 Path(staging, name).replace(target / name)
-    print(f"The classic files are in {target}.")
+    print(f"The classic files are in {target}.\n{TERMS}")
 
 
 def intact(path: Path) -> bool:

@@ -93,11 +93,12 @@ def cost_curve(costs: list[float]) -> None:
 
 def errors_by_lambda(lambdas: list[float], training: list[float], validation: list[float]) -> None:
     ax = axes("Fitting better is not predicting better", "λ (log scale)", "RMSE (stars)")
-    ax.plot(lambdas, training, "o-", color=GREY, label="training ratings")
+    ax.plot(lambdas, training, "s-", color=ORANGE, label="training ratings")
     ax.plot(lambdas, validation, "o-", color=BLUE, label="validation ratings")
     ax.set_xscale("log")
     ax.set_xticks(lambdas, [f"{value:g}" for value in lambdas])
     ax.minorticks_off()
+    ax.grid(axis="y", alpha=0.4)
     ax.legend()
 
 

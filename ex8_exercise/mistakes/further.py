@@ -82,6 +82,12 @@ FOLD = [
     Mistake("r-ignored", lambda f: f.outputs(r=1), "Every film counts, rated or not.", ONLY_R),
     Mistake("unrated-as-zero", lambda f: f.outputs(r=1, y=f.y * f.r), "Unrated films count as rated 0.", ONLY_R),
     Mistake("y-as-mask", lambda f: f.outputs(r=f.y != 0), "A film counts wherever y is not 0.", ONLY_R),
+    Mistake(
+        "r-as-index",
+        lambda f: f.outputs(r=np.bincount(f.r, minlength=len(f.r))),
+        "The 0s and 1s of r are taken as row numbers, so only the first two films count.",
+        "An array of integers picks rows by number. Only an array of True and False acts as a mask.",
+    ),
     Mistake("no-penalty", lambda f: f.outputs(penalty=0), "lambda_ makes no difference to theta.", PENALTY),
     Mistake(
         "penalty-everywhere",

@@ -91,7 +91,7 @@ def class_figures(book: Gradebook, rows: list[Row]) -> dict[str, Any]:
         statuses=Counter(row.mark.status for row in rows),
         marked=len(marked),
         averages={"mean": round(fmean(totals), 1), "median": median(totals)} if totals else {},
-        histogram=[(number(full * step / 10), bins[step]) for step in range(11)],
+        histogram=[(10 * step, bins[step]) for step in range(11)],
         passes=Counter(
             v.part for row in marked for v in feedback[row.student.id] if v.status == "passed" or v.points == v.worth
         ),
