@@ -61,9 +61,8 @@ def seconds(call, *arguments, **named) -> float:
 def measure(folder: Path, students: int, attempts: int) -> None:
     tokens = simulate(folder, students, attempts)
     print(f"\n{students} students, {attempts} submissions each")
-    print(
-        f"  ex8 export: {seconds(subprocess.run, [EX8, 'export', '--to', 'csv', '--course', folder], capture_output=True):.1f} s"
-    )
+    export = [EX8, "export", "--to", "csv", "--course", folder]
+    print(f"  ex8 export: {seconds(subprocess.run, export, capture_output=True, check=True):.1f} s")
     (folder / "report.html").unlink()
     with serving(folder) as (url, process):
         wait_until((folder / "report.html").exists)
