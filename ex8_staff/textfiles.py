@@ -44,4 +44,5 @@ def as_text(cell: str) -> str:
 def csv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(as_text, row) for row in rows)
-    return text.getvalue().encode()
+    # Without a byte-order mark, Excel garbles accents.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")

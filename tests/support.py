@@ -156,7 +156,7 @@ def zipped(files):
 
 def table(path):
     """A CSV file's rows, by student."""
-    with path.open(newline="", encoding="utf-8") as file:
+    with path.open(newline="", encoding="utf-8-sig") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
 
 

@@ -1,6 +1,7 @@
 """Containing student code. Every target here is a file, a socket or a process that the test made."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import sys
 import pytest
 
 from ex8_staff.paths import BUNDLED, ROOT
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.sandbox import processes
+from ex8_staff.sandbox.runner import Sandbox, Unavailable
 from tests.support import (
     COFI,
+    FOLDER,
     GAUSSIAN,
     RIGHT,
     SOLVED,
@@ -129,10 +132,39 @@ def test_plotting_and_plain_loops_fit_the_default_limits(sandbox):
     assert not failed(result.verdicts), causes(result.verdicts)
 
 
-def test_without_confinement_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
+def pretend(monkeypatch, platform):
+    monkeypatch.setattr("ex8_staff.sandbox.runner.sys", type("sys", (), {"platform": platform}))
+
+
+def test_on_windows_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
     save(tmp_path / "class/student-01.ipynb")
-    monkeypatch.setattr("ex8_staff.sandbox.runner.sys", type("sys", (), {"platform": "darwin"}))
+    pretend(monkeypatch, "win32")
     command = ["grade", tmp_path / "class", "--course", tmp_path / "course"]
-    assert "--unconfined" in ex8(*command, succeeds=False)
+    for refused in (command, ["serve", *command[2:]]):
+        assert re.search("(?s)WSL2.*upload.*--unconfined", ex8(*refused, succeeds=False))
     ex8(*command, "--unconfined")
     assert table(tmp_path / "course/grades.csv")["student-01"]["total"] == "100"
+
+
+@pytest.mark.parametrize("wall", ["restrict_files", "system_call_filter"])
+def test_a_wall_that_does_not_hold_is_found_before_any_work_is_run(wall, sandbox, tmp_path, monkeypatch):
+    spoil = f"import ex8_staff.sandbox.linux as walls; walls.{wall} = lambda *_: lambda: None; main()"
+    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("; main()", f"; {spoil}"))
+    work = save(tmp_path / "class/student-01.ipynb", [f"open({str(tmp_path / 'ran')!r}, 'w')"])
+    said = ex8("grade", work, "--course", tmp_path / "course", succeeds=False)
+    breaches = ["read a file", "write a file"] if wall == "restrict_files" else ["start a process"]
+    assert all(f"could still {breach}" in said for breach in breaches) and not (tmp_path / "ran").exists()
+
+
+def test_the_macos_side_as_far_as_linux_can_run_it(sandbox, monkeypatch):
+    """Here nono uses Landlock, and ignores Seatbelt's rules. So only a limit stops processes, and root has none."""
+    pretend(monkeypatch, "darwin")
+    with Sandbox(memory_bytes=300 * 2**20) as mac:
+        assert not failed(marked("pass", mac).verdicts)
+        assert "Permission" in asked(marked(f"open({str(BUNDLED / 'exercise.py')!r})", mac))[1]
+        assert "Killed" in asked(marked("held = np.ones(10 ** 8); time.sleep(5)", mac))[1]
+        if os.geteuid():
+            mac.prove(FOLDER)
+        else:
+            with pytest.raises(Unavailable, match=r"\(a confined process could still start a process\)"):
+                mac.prove(FOLDER)

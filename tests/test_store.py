@@ -1,10 +1,13 @@
 """The database's schema, and courses that earlier releases wrote."""
 
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import sqlalchemy as sql
 from alembic import command
 from alembic.autogenerate import compare_metadata
@@ -12,8 +15,9 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 
 from ex8_staff.course import ledger, tables
+from ex8_staff.course.accounts import is_password
 from ex8_staff.course.store import Course
-from ex8_staff.course.tokens import student_with_token
+from ex8_staff.course.tokens import hashed, student_with_token
 from ex8_staff.paths import STAFF
 from tests.support import ex8, outcomes, save, table
 
@@ -91,3 +95,25 @@ def test_a_course_remembers_its_database(folder, monkeypatch):
     with Course(folder) as course:
         assert course.get("seed") == seed
     assert all(path.stat().st_mode & 0o077 == 0 for path in (folder, *folder.iterdir()))
+
+
+def test_on_a_network_drive_a_course_keeps_to_one_computer_and_shares_no_memory(tmp_path, monkeypatch):
+    (roster := tmp_path / "roster.csv").write_text("student\nétudiant-01\n", encoding="utf-8")
+    ex8("roster", roster, "--course", folder := tmp_path / "course")
+    drives = [*psutil.disk_partitions(all=True), SimpleNamespace(mountpoint=str(tmp_path), fstype="nfs4", opts="rw")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: drives)
+    with Course(folder) as course:
+        assert course.settings() and not list(folder.glob("course.db-*"))
+    monkeypatch.setattr("platform.node", lambda: "another")
+    assert "network drive" in ex8("export", "--to", "csv", "--course", folder, succeeds=False)
+    (folder / "computer").unlink()
+    ex8("export", "--to", "csv", "--course", folder)
+    assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")
+
+
+def test_the_password_of_a_released_course_is_that_of_its_first_account(tmp_path):
+    stored = (Path(__file__).parent / "stored/0001.sql").read_text(encoding="utf-8")
+    with closing(sqlite3.connect(tmp_path / "course.db")) as database:
+        database.executescript(re.sub(r"(?<='password_hash','\")\w+", hashed("the old one"), stored))
+    with Course(tmp_path) as course:
+        assert is_password(course, "instructor", "the old one") and not is_password(course, "instructor", "other")

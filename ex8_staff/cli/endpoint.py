@@ -84,8 +84,10 @@ def deadline(
 def serve(folder: Path, config: Path | None, port: int, host: str, workers: int, new_password: bool) -> None:
     """Run the grading endpoint and the pages for staff and students."""
     from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
+    from ex8_staff.sandbox.runner import require_walls
     from ex8_staff.server.app import check_port, grading, serve
 
+    require_walls()
     check_port(host, port)
     course = open_course(folder, create=True)
     follow_config(course, config)

@@ -12,6 +12,7 @@ import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
 from ex8_staff.course import tables
+from ex8_staff.course.drives import is_on_a_network, keep_to_one_computer
 from ex8_staff.textfiles import write_privately
 
 SQLITE_FILE = "course.db"
@@ -170,11 +171,16 @@ def _postgres(url: str) -> sql.Engine:
 def _sqlite(path: Path) -> sql.Engine:
     if not path.exists():
         path.touch(mode=0o600)
+    if is_remote := is_on_a_network(path.parent):
+        keep_to_one_computer(path.parent)
     url = sql.URL.create("sqlite", database=str(path.resolve()))
     engine = sql.create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, hide_parameters=True)
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
+        journal = "DELETE" if is_remote else "WAL"
+        connection.executescript(
+            f"PRAGMA journal_mode = {journal}; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
+        )
 
     return engine

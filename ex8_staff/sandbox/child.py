@@ -6,7 +6,7 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
@@ -20,10 +20,22 @@ from ex8.judging.verdict import Line
 from ex8.lines.source import Excerpt
 from ex8.parts import Inputs, Task
 from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox.inspection import faults
 from ex8_staff.sandbox.notebook import Notebook
 from ex8_staff.sandbox.plan import Handout
 from ex8_staff.sandbox.probes import offers
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Cell, Job, Message, Reply, Search, Subject
+from ex8_staff.sandbox.protocol import (
+    READY,
+    WORTH_PRELOADING,
+    Attempt,
+    Cell,
+    Inspection,
+    Job,
+    Message,
+    Reply,
+    Search,
+    Subject,
+)
 from ex8_staff.sandbox.statements import ANY_NAME
 
 
@@ -33,17 +45,25 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -
     replies.flush()
     raw, second = from_json(requests.readline()), requests.readline()
     if "cells" not in raw:
-        _move_in({})  # a key's hooks, and the student's code, may import the handout's modules
         with quietly():
-            lines = _search(Search(**raw), second) if "code" in raw else {}
-            offered = [offers(Subject(**subject)) for subject in raw.get("subjects", [])]
-        replies.write(to_json(Message(finished=True, lines=lines, offers=offered)) + b"\n")
+            message = _answer(raw, second)
+        replies.write(to_json(replace(message, finished=True)) + b"\n")
         return replies.flush()
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
     _move_in(job.modules)
     with quietly():
         _Session(job, handout, from_json(second), requests, replies).run()
+
+
+def _answer(raw: dict[str, Any], key_text: bytes) -> Message:
+    """To a request that is no Job."""
+    if "port" in raw:
+        return Message(faults=faults(Inspection(**raw)))
+    _move_in({})  # a key's hooks, and the student's code, may import the handout's modules
+    if "subjects" in raw:
+        return Message(offers=[offers(Subject(**subject)) for subject in raw["subjects"]])
+    return Message(lines=_search(Search(**raw), key_text))
 
 
 def _search(search: Search, key_text: bytes) -> dict[int, list[Line]]:

@@ -46,6 +46,7 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
     environment |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
+    environment |= {"VECLIB_MAXIMUM_THREADS": "1", "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"}  # for forks on macOS
     environment["MALLOC_ARENA_MAX"] = "1"  # or each thread would reserve 64 MB of the limit on memory
     arguments = [
         json.dumps([*libraries, str(STAFF.parent)]),
@@ -86,7 +87,9 @@ def unconfined_child(scratch: Path, briefing: bytes) -> Child:
 class WarmInterpreter:
     """Has NumPy loaded, and forks one confined child at a time."""
 
-    def __init__(self, scratch: Path, given: Path, hidden: list[Path], memory_bytes: int, user: int | None) -> None:
+    def __init__(
+        self, scratch: Path, given: Path, hidden: list[Path], memory_bytes: int, user: int | None, system: str
+    ) -> None:
         self._control, theirs = socket.socketpair()
         libraries = _libraries()
         shared = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
@@ -101,6 +104,7 @@ class WarmInterpreter:
             "hidden": [path.resolve() for path in hidden if path.exists()],
             "memory_bytes": memory_bytes,
             "user": user,
+            "system": system,
         }
         with theirs:
             streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}

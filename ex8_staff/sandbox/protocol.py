@@ -76,6 +76,15 @@ class Quiz:
 
 
 @dataclass
+class Inspection:
+    """In place of a Job: what a confined child must fail to reach."""
+
+    file: str
+    secrets: list[str]
+    port: int
+
+
+@dataclass
 class Probe:
     kind: Literal["shape", "value", "removal"]
     line: int
@@ -115,5 +124,6 @@ class Message:
     loaded: list[str] = field(default_factory=list)
     finished: bool = False
     lines: dict[int, list[Line]] = field(default_factory=dict)  # what a Search found, by part
+    faults: list[str] | None = None  # what an Inspection found
     offers: list[Offer] = field(default_factory=list)  # for each subject of a Quiz
     passed_over: bool = False  # there is code that a generous run would add

@@ -13,10 +13,23 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ex8.calling.answers import Failure
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
+from ex8_staff.sandbox.inspection import prepared
 from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
-from ex8_staff.sandbox.protocol import READY, WORTH_PRELOADING, Attempt, Briefing, Job, Message, Quiz, Reply, Search
+from ex8_staff.sandbox.protocol import (
+    READY,
+    WORTH_PRELOADING,
+    Attempt,
+    Briefing,
+    Inspection,
+    Job,
+    Message,
+    Quiz,
+    Reply,
+    Search,
+)
 from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
 MEMORY_BYTES = 2**30
@@ -41,11 +54,19 @@ class OutOfTime(Stopped):
 
 class Unavailable(Ex8Error):
     def __init__(self, reason: str) -> None:
+        here = "use Linux 5.13 or newer, with Landlock enabled and libseccomp installed"
+        here = "run ex8 inside WSL2, which `wsl --install` sets up" if sys.platform == "win32" else here
         super().__init__(
             f"Student code cannot be confined on this machine ({reason}), so nothing was run. You can:\n"
-            "  - grade on Linux 5.13 or newer, with Landlock enabled and libseccomp installed; or\n"
+            f"  - {here};\n"
+            "  - upload the work to an ex8 serve on a Linux server, with your browser; or\n"
             "  - add --unconfined to ex8 grade. The time limit stays, but student code can then do whatever you can."
         )
+
+
+def require_walls() -> None:
+    if sys.platform not in ("linux", "darwin"):
+        raise Unavailable("it is neither Linux nor macOS")
 
 
 class Sandbox:
@@ -58,9 +79,9 @@ class Sandbox:
         memory_bytes: int = MEMORY_BYTES,
         user: int | None = None,
     ) -> None:
-        if confined and sys.platform != "linux":
-            raise Unavailable("it is not Linux")
-        self._settings = (list(hidden), memory_bytes, user) if confined else None
+        if confined:
+            require_walls()
+        self._settings = (list(hidden), memory_bytes, user, sys.platform) if confined else None
         self._user, self._briefing = user, b""
         self._folder: ExerciseFolder | None = None
         self._child: Child | None = None
@@ -77,10 +98,14 @@ class Sandbox:
             self._reopen() if had_another else self._brief()
 
     def prove(self, folder: ExerciseFolder) -> None:
-        """That a child starts, before any student's mark depends on it."""
+        """That a child starts and that its walls hold, before any student's code is run."""
         try:
             self.furnish(folder)
             self._running_child()
+            if self._settings:
+                with prepared([folder.path / DEFINITION, folder.path / SOURCE]) as inspection:
+                    if (faults := self.ask(inspection).faults) != []:
+                        raise OSError(listed(faults or ["a confined process stopped while its walls were tested"]))
         except OSError as error:
             reason = self.close() or str(error)
             raise (Unavailable(reason) if self._settings else Ex8Error(f"Python does not start: {reason}")) from None
@@ -123,9 +148,9 @@ class Sandbox:
             job = replace(job, fatal=job.fatal | {last.step: failure})
         raise Stopped(f"Python kept stopping while it ran ({failure.message})")
 
-    def ask(self, request: Search | Quiz, key_text: str = "") -> Message:
+    def ask(self, request: Search | Quiz | Inspection, key_text: str = "") -> Message:
         """In a child of its own. Whatever becomes of that child, the worst is an empty message."""
-        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"}
+        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"} if key_text else set()
         try:
             child = self._running_child()
             self._due = child, time.monotonic() + SEARCH_SECONDS
@@ -134,7 +159,7 @@ class Sandbox:
             self._due = None
             self.reset()
 
-    def _converse(self, child: Child, job: Job | Search | Quiz, inputs: str, judge: Judge) -> tuple[Message, bool]:
+    def _converse(self, child: Child, job: object, inputs: str, judge: Judge) -> tuple[Message, bool]:
         """The child's last step or its farewell, and whether it broke the protocol."""
 
         def send(text: str) -> None:

@@ -9,13 +9,10 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import threadpoolctl
 
 import ex8
 from ex8.calling import timelimit
@@ -64,66 +61,30 @@ def _silence() -> None:
         os.dup2(nothing, descriptor)
 
 
-def _prepare_walls(settings: dict[str, Any]) -> list[Callable[[], None]]:
-    """Do the slow work once. Returns the steps that each child takes before it reads any student code."""
-    from ex8_staff.sandbox import confine
-
-    user = settings["user"]
-    steps: list[Callable[[], None]] = [lambda: confine.become(user)] if user else []
-    readable, hidden = ([Path(path) for path in settings[name]] for name in ("readable", "hidden"))
-    vars(threadpoolctl)["_HAS_PROCFS"] = False  # /proc will be closed, and it has another way to find libraries
-
-    def filter_calls() -> None:
-        apply = confine.system_call_filter()
-        if not os.fork():  # a kernel without seccomp shows only when a filter is applied
-            try:
-                apply()
-                os._exit(0)
-            finally:
-                os._exit(1)
-        if os.wait()[1]:
-            raise OSError("the kernel refuses seccomp filters")
-        steps.append(apply)
-
-    for wall in (filter_calls, lambda: confine.restrict_files(readable, hidden, Path.cwd())):
-        try:
-            wall()
-        except Exception as error:
-            if not user:  # with a separate user, file permissions stand in for what the kernel lacks
-                sys.exit(f"{type(error).__name__}: {error}")
-    return steps
-
-
 def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
     """Each child gets a socket of its own, so no student's code ever passes through this process."""
-    from ex8_staff.sandbox.confine import limit_resources
+    from ex8_staff.sandbox.walls import Walls
 
-    sizes = os.open("/proc/self/statm", os.O_RDONLY)
-
-    def own_size() -> int:
-        return int(os.pread(sizes, 100, 0).split()[0]) * os.sysconf("SC_PAGE_SIZE")
-
-    walls, first_size = _prepare_walls(settings), own_size()
+    walls = Walls(settings)
     _rehearse()
     handout = _briefed()
     _silence()
     while (request := socket.recv_fds(control, 1000, 1))[1]:
         _preload(request[0].decode().split())
-        [channel], preloaded = request[1], own_size() - first_size  # which is not the student's to pay for
+        [channel] = request[1]
+        walls.measure()
         gc.freeze()  # or a collection in the child would copy every page
         if not (child := os.fork()):
             try:
                 control.close()
-                os.close(sizes)
                 with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
-                    limit_resources(settings["memory_bytes"] + preloaded)
-                    for wall in walls:
-                        wall()
+                    walls.close_in()
                     serve(requests, replies, handout)
             finally:
                 os._exit(1)
         os.close(channel)
         try:
+            walls.watch(child, control)
             control.recv(1)  # "stop", or the parent has gone
         finally:
             os.kill(child, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""The walls, for Linux. Landlock guards files, seccomp everything else, and resource limits the machine."""
+"""The walls, for Linux. Landlock guards files, and seccomp everything else."""
 
 import ctypes
 import errno
@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
-MAX_FILE_BYTES = 16 * 2**20
 CLONE_THREAD, PR_SET_NO_NEW_PRIVS, PR_SET_SECCOMP, FILTER_MODE = 0x10000, 38, 22, 2
 
 # What computing, importing and using the scratch folder take. Any other system call fails.
@@ -91,18 +90,6 @@ def system_call_filter() -> Callable[[], None]:
 
 class _Program(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
-
-
-def limit_resources(memory_bytes: int) -> None:
-    limits = {
-        resource.RLIMIT_AS: memory_bytes,
-        resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
-        resource.RLIMIT_NOFILE: 128,
-        resource.RLIMIT_CORE: 0,
-    }
-    for kind, wanted in limits.items():
-        ceiling = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling),) * 2)
 
 
 def become(user: int) -> None:

@@ -1,0 +1,37 @@
+"""Keeps a course that lies on a network drive safe. There SQLite cannot count on shared memory, or on locks."""
+
+import platform
+import re
+from pathlib import Path
+
+import psutil
+
+from ex8.errors import Ex8Error
+
+REMOTE = re.compile(
+    r"nfs|cifs|smb|afp|afs|dav|9p|drvfs|fuse\.|macfuse|lustre|ceph|gluster|gpfs|beegfs|vbox|virtiofs|remote"
+)
+COMPUTER_FILE = "computer"
+
+
+def is_on_a_network(folder: Path) -> bool:
+    path = folder.resolve()
+    above = (drive for drive in reversed(psutil.disk_partitions(all=True)) if path.is_relative_to(drive.mountpoint))
+    drive = max(above, key=lambda drive: len(drive.mountpoint), default=None)
+    return str(path).startswith("\\\\") or bool(
+        drive and (REMOTE.search(drive.fstype) or "remote" in drive.opts.split(","))
+    )
+
+
+def keep_to_one_computer(folder: Path) -> None:
+    """Among the processes of one computer, locks hold on any drive."""
+    path = folder / COMPUTER_FILE
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(platform.node())
+    except FileExistsError:
+        if (owner := path.read_text(encoding="utf-8", errors="replace").strip()) not in (platform.node(), ""):
+            raise Ex8Error(
+                f"{folder} is on a network drive, where two computers at once would damage its database, and it is "
+                f"used from {owner}. Work there or, once ex8 has stopped there, delete {path}."
+            ) from None
