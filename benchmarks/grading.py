@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from benchmarks.machine import describe, measured
 from benchmarks.mutants import mutants
 from ex8.parts import Inputs
-from tests.support import EX8, PUBLIC_KEYS, RIGHT, TASKS, define, draw_keys, ex8, mark, starting_with, table
+from tests.support import EX8, FIRST_THREE, PUBLIC_KEYS, RIGHT, define, draw_keys, ex8, mark, starting_with, table
 
 # Plain loops in cofiCostFunc are left out: they would slow the training that only nbgrader runs.
 USUAL = [
@@ -34,7 +34,7 @@ def write_class(
     In `wrong` of every ten, one function is a mutant that loses points.
     """
     notebook = nbformat.read(release / "ex8/ex8.ipynb", 4)
-    cells = [next(cell for cell in notebook.cells if cell.id == name) for name in TASKS]
+    cells = [next(cell for cell in notebook.cells if cell.id == name) for name in FIRST_THREE]
     solutions = []
     for number, functions in zip(range(count), itertools.cycle(itertools.product(*styles))):
         solutions.append([starting_with(function, f"author = {number}") for function in functions])
@@ -58,7 +58,9 @@ def wrong_mutant(code: str, seed: int) -> str:
 def own_code_seconds(solutions: list[list[str]], cases: dict[str, list[Inputs]]) -> float:
     """CPU time of nothing but the calls of the students' functions."""
     functions = [
-        (define(code)[name], cases[name]) for solution in solutions for name, code in zip(TASKS, solution, strict=True)
+        (define(code)[name], cases[name])
+        for solution in solutions
+        for name, code in zip(FIRST_THREE, solution, strict=True)
     ]
     started = time.process_time()
     for function, inputs in functions:

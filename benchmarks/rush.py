@@ -20,7 +20,7 @@ from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
 from tests.endpoint import enrolled, score
-from tests.support import COFI, TASKS, edited, serving, starting_with
+from tests.support import COFI, FIRST_THREE, edited, serving, starting_with
 
 UNMASKED = edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")
 
@@ -32,7 +32,7 @@ def sessions(count: int) -> list[tuple[list[str], int]]:
     found = []
     for number, functions in zip(range(count), itertools.cycle(itertools.product(*USUAL))):
         is_wrong = number % 10 < 3
-        own = dict(zip(TASKS, [*functions[:2], UNMASKED if is_wrong else functions[2]], strict=True))
+        own = dict(zip(FIRST_THREE, [*functions[:2], UNMASKED if is_wrong else functions[2]], strict=True))
         own = {name: starting_with(code, f"author = {number}") for name, code in own.items()}
         found.append(([own.get(cell["id"], "".join(cell["source"])) for cell in cells], 30 if is_wrong else 100))
     return found
@@ -48,7 +48,7 @@ async def rush(url: str, tokens: list[str], seconds: float, wait: bool) -> list[
             receipt, stored, pause = await reply.json(), time.perf_counter() - due, 0.05
         while wait and receipt["verdicts"] is None:  # as the notebook does
             await asyncio.sleep(pause)
-            pause = min(1.5 * pause, 2)
+            pause = min(1.2 * pause, 2)
             async with session.get(address, headers=headers) as reply:
                 receipt = await reply.json()
         assert not wait or score(receipt) == total

@@ -12,7 +12,7 @@ STUB = "YOUR ANSWER HERE"
 
 def gist(line: str) -> str:
     """Without what an editor, or a change of points, may alter."""
-    return re.sub(r"\{points \w+}|(?<![qQ\d])\d+|[\W_]", "", line).casefold()
+    return re.sub(r"\{points \w+}|practice|(?<![qQ\d])\d+|[\W_]", "", line).casefold()
 
 
 def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[Written]) -> dict[str, str]:

@@ -36,6 +36,7 @@ FOLDER = load(BUNDLED)
 TASKS, PUBLIC_KEYS = FOLDER.exercise.tasks, own_assignment().keys
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 ALL_POINTS = dict.fromkeys(range(7, 11), 10) | POINTS
+FIRST_THREE = list(TASKS)[:3]
 UNROLL = """X = params[:num_movies * num_features].reshape(num_movies, num_features)
     Theta = params[num_movies * num_features:].reshape(num_users, num_features)"""
 

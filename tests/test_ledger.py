@@ -316,9 +316,11 @@ def test_an_assignment_does_not_capture_other_peoples_later_work(run, hand_in, f
     run("grade", hand_in("monday", {"team.ipynb": SOLVED[:2], "student-04.ipynb": SOLVED[:3]}))
     run("assign", "team", "student-01")
     run("assign", "student-04", "student-02")
-    run("grade", hand_in("monday", {"team.ipynb": EIGHTY, "student-04.ipynb": EIGHTY}))
+    rows = run("grade", hand_in("monday", {"team.ipynb": EIGHTY, "student-04.ipynb": EIGHTY}))
+    assert rows["student-01"] == ("15", "review") and "Is it student-01's?" in run.said
+    run("assign", "team", "student-01")
     rows = run("grade", hand_in("friday", {"team.ipynb": SOLVED}))
-    assert [total for total, _ in rows.values()] == ["80", "30", "", "80"] and "team matches no id" in run.said
+    assert [total for total, _ in rows.values()] == ["80", "30", "", "80"] and "team is new work" in run.said
     assert [total for total, _ in run("assign", "team", "student-03").values()] == ["80", "30", "100", "80"]
 
 

@@ -12,7 +12,7 @@ from ex8_staff.course.lateness import UNKNOWN, read_time
 from ex8_staff.course.roster import read_roster
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import students
-from ex8_staff.course.tokens import student_with_token
+from ex8_staff.course.tokens import students_with_tokens
 from ex8_staff.paths import ROOT
 from tests.support import ex8, table
 
@@ -81,8 +81,7 @@ def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
     third = enrol("s-03")
     assert {student for student in third if third[student] != second[student]} == {"s-01"}
     with Course(folder) as course:
-        assert student_with_token(course, first["s-01"]) is None
-        assert student_with_token(course, third["s-01"]) == "s-01"
+        assert students_with_tokens(course, [first["s-01"], third["s-01"]]) == [None, "s-01"]
         assert third["s-01"] not in str(course.read(students.select()))
     assert (folder / "tokens.csv").stat().st_mode & 0o077 == 0
 

@@ -17,7 +17,7 @@ from alembic.migration import MigrationContext
 from ex8_staff.course import ledger, tables
 from ex8_staff.course.accounts import is_password
 from ex8_staff.course.store import Course
-from ex8_staff.course.tokens import hashed, student_with_token
+from ex8_staff.course.tokens import hashed, students_with_tokens
 from ex8_staff.paths import STAFF
 from tests.support import ex8, outcomes, save, table
 
@@ -68,7 +68,7 @@ def test_a_course_in_schema_0001_opens_whole_and_no_settled_mark_changes_silentl
     page = (folder / "feedback/student-01.html").read_text(encoding="utf-8")
     assert "Regularisation is missing" in page and "lambda_ = 0" in page
     with Course(folder) as course:
-        assert student_with_token(course, OLD_TOKEN) == "student-01" and len(ledger.read_sent(course)) == 6
+        assert students_with_tokens(course, [OLD_TOKEN]) == ["student-01"] and len(ledger.read_sent(course)) == 6
         assert_has_the_declared_schema(course)
 
     ex8("deadline", "none", "--course", folder)

@@ -1,5 +1,6 @@
 """The pages: a term in a real browser, and what each visitor may do."""
 
+import html
 import inspect
 import io
 import json
@@ -7,6 +8,7 @@ import re
 import sqlite3
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
 
 import nbformat
 import pytest
@@ -52,6 +54,7 @@ def signed_in(browser, url, **fields):
 
 
 def press(page, key):
+    page.wait_for_function("() => performance.now() > 500")
     with page.expect_navigation():
         page.keyboard.press(key)
 
@@ -158,7 +161,7 @@ def test_a_term_needs_no_terminal(folder, browser):
         page.go_back()
         page.get_by_label("Its file").set_input_files(ROOT / "examples/canvas.csv")
         assert "Wrote 5 marks" in click(page, "Fill it in")
-        assert "student-05" in downloaded(page, "Download canvas-upload.csv").read_text()
+        assert "student-03,A,8.17" in downloaded(page, "Download canvas-upload.csv").read_text()
         wait_until(lambda: table(folder / "grades.csv")["student-05"]["total"] == "103")
 
 
@@ -243,6 +246,68 @@ def test_two_assistants_never_overwrite_each_other_and_nothing_unseen_is_accepte
         opened = crew[0].open("review").text
         student.submit([*NEEDS_A_PACKAGE, "more = 1"])
         assert "has new work" in crew[0].fill("decide", page=opened, student="student-01", action="accept").text
+
+
+def test_work_that_names_nobody_is_never_guessed_and_slips_of_staff_can_be_undone(served):
+    url, folder, tokens = served
+    assistant = staff(url, folder)
+
+    def upload(name, cells, **fields):
+        reply = assistant.fill("work", {"file": (name, notebook(cells))}, **fields)
+        wait_until(lambda: "Everything is graded" in assistant.open("progress").text)
+        return reply.text
+
+    def rows():
+        return [line.split(",")[7:9] for line in assistant.open("grades.csv").text.splitlines()[1:]]
+
+    assert "does not say whose it is" in upload("ex8.ipynb", SOLVED)
+    upload("homework.ipynb", EIGHTY)
+    assistant.fill("assign", name="homework", owners="student-01")
+    upload("homework.ipynb", SOLVED)
+    assert rows() == [["80", "review"], ["", "missing"]]
+    assistant.fill("assign", name="homework", owners="student-02")
+    assert rows() == [["80", "graded"], ["100", "graded"]]
+    upload("ex8.ipynb", NEEDS_A_PACKAGE, student="STUDENT-01")
+    assert rows()[0] == ["100", "graded"]
+
+    assistant.fill("roster", {"file": ("r.csv", "student\nstudent-03\nstudent-04")})
+    upload("ex8.ipynb", NEEDS_A_PACKAGE, student="student-03")
+    for action, status in (("accept", "graded"), ("reopen", "review")):
+        assistant.fill("decide", student="student-03", action=action)
+        assert rows()[2] == ["85", status]
+    Student(url, tokens[0]).submit(SOLVED)
+    said = assistant.fill("roster", {"file": ("r.csv", "student\nstudent-01\nstudent-04")}, action="remove").text
+    assert "1 student taken off" in said and list(table(folder / "tokens.csv")) == [f"student-0{n}" for n in (1, 2, 3)]
+
+    [was, _] = map(html.unescape, re.findall(r'name="was" value="(.*?)"', assistant.open("settings").text))
+    saved = [assistant.fill("points", seconds=10, was=was, **{"points-1": points}).ok for points in (8, 15)]
+    assert saved == [True, False]
+    assert assistant.fill("staff", name="assistant").ok and assistant.open().url == f"{url}/"
+
+
+def test_a_marker_sees_every_answer_and_says_which_one_a_late_mark_is_for(served):
+    url, folder, tokens = served
+    assistant = staff(url, folder)
+    assistant.fill("points", seconds=10, **{"points-1": 15, "points-q1": 4})
+    elsewhere = handout()
+    elsewhere.cells.append(nbformat.v4.new_markdown_cell("At the end."))
+    work = {f"student-02/{name}.ipynb": nbformat.writes(handout(q1=name)) for name in ("ex8", "final")}
+    assistant.fill("work", {"file": ("class.zip", zipped(work | {"student-01/ex8.ipynb": nbformat.writes(elsewhere)}))})
+    wait_until(lambda: "Everything is graded" in assistant.open("progress").text)
+    assert "[In final.ipynb]\nfinal" in assistant.open("mark?student=student-02").text
+    assert "added elsewhere.]\nAt the end.</block" in assistant.open("mark?student=student-01").text
+
+    assistant.fill(
+        "deadline", when=f"{datetime.now(timezone.utc) - timedelta(hours=1):%F %R}", zone="UTC", **{"late-per-day": 25}
+    )
+    Student(url, tokens[0]).submit(SOLVED, answers={"q1": "Rewritten."})
+    page = assistant.open("mark?student=student-01").text
+    late, on_time = re.findall(r'name="answer" value="(\d+)"', page)
+    assert not assistant.fill("mark", student="student-01", answer=late).ok
+    for answer, counted in (("", "4,19,review"), (late, "3,18,graded"), (on_time, "4,19,graded")):
+        assistant.fill("mark", student="student-01", tick=0, points=4, answer=answer)
+        assert f"student-01,15,{counted}" in assistant.open("grades.csv").text
+    assert 'data-key="o" value="4"' in assistant.open("mark?student=student-01").text
 
 
 def test_uploads_have_the_limits_of_grade(served):

@@ -44,7 +44,7 @@ class Submitted:
         with suppress(KeyboardInterrupt):
             while self.receipt.verdicts is None and time.monotonic() + pause < started + VERDICT_SECONDS:
                 time.sleep(pause)
-                pause = min(1.5 * pause, 2)
+                pause = min(1.2 * pause, 2)
                 with suppress(NotSubmitted):
                     self.receipt = _request("GET", self.url, self.token)
         return self.receipt

@@ -13,12 +13,17 @@ from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, follow_config, open_
 @click.argument("file", type=EXISTING)
 @COURSE
 @section_option("Put this before each id, for sections whose ids repeat.")
-def roster(file: Path, folder: Path, section: str) -> None:
+@click.option("--remove", "is_removing", is_flag=True, help="Take the students in FILE off the roster instead.")
+def roster(file: Path, folder: Path, section: str, is_removing: bool) -> None:
     """Enrol a class from a CSV file, and write its tokens."""
-    from ex8_staff.course.roster import enrol, read_roster
+    from ex8_staff.course.roster import enrol, read_roster, remove
     from ex8_staff.course.tokens import TOKENS_FILE
 
-    listed, course = read_roster(file, section), open_course(folder, create=True)
+    listed, course = read_roster(file, section), open_course(folder, create=not is_removing)
+    if is_removing:
+        click.echo(remove(course, listed))
+        refresh(course)
+        return
     (new, absent), everyone = enrol(course, listed), len(listed.people)
     click.echo(f"{counted(everyone, 'student')} in {file}: {new} new, and {everyone - new} who keep their tokens.")
     click.echo(f"If they will submit from the notebook, send each their own token from {folder / TOKENS_FILE}.")
@@ -83,11 +88,12 @@ def deadline(
 @click.option("--new-password", is_flag=True, help="Replace the password of the account 'instructor'.")
 def serve(folder: Path, config: Path | None, port: int, host: str, workers: int, new_password: bool) -> None:
     """Run the grading endpoint and the pages for staff and students."""
-    from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
     from ex8_staff.sandbox.runner import require_walls
-    from ex8_staff.server.app import check_port, grading, serve
 
     require_walls()
+    from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
+    from ex8_staff.server.app import check_port, grading, serve
+
     check_port(host, port)
     course = open_course(folder, create=True)
     follow_config(course, config)

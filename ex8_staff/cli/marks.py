@@ -85,8 +85,9 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 @click.option(
     "--handed-in", metavar="WHEN", multiple=True, help="The time of the work that is late by an unknown amount."
 )
+@click.option("--reopen", is_flag=True, help="Take back the acceptance of the row.")
 @COURSE
-def override(student: str, marks: list[str], reason: str, handed_in: list[str], folder: Path) -> None:
+def override(student: str, marks: list[str], reason: str, handed_in: list[str], reopen: bool, folder: Path) -> None:
     """Set marks by hand, or accept a row as it stands.
 
     3=20 gives part 3 twenty points, q1=4 marks a written question, and 3=auto withdraws that.
@@ -97,7 +98,10 @@ def override(student: str, marks: list[str], reason: str, handed_in: list[str], 
 
     book = Gradebook(open_course(folder))
     students = book.students_called(student)
-    decisions.override(book, students, marks, handed_in, reason, decisions.Author())
+    if reopen:
+        decisions.reopen(book, students, decisions.Author())
+    if marks or handed_in or not reopen:
+        decisions.override(book, students, marks, handed_in, reason, decisions.Author())
     for row in (row for row in refresh(book.course) if row.student.id in students):
         total = number(row.mark.total) or "no total until every part has a mark"
         click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.questions]))

@@ -60,6 +60,11 @@ def override(
     add_decisions(book.course, made, by.decision)
 
 
+def reopen(book: Gradebook, students: list[str], by: Author) -> None:
+    """Withdraw the acceptances, so that their questions are asked again."""
+    add_decisions(book.course, [Decision(0, student, "accept", made_by=by.name) for student in students], by.decision)
+
+
 def record_setting(course: Course, what: str, by: Author) -> None:
     add_decisions(course, [Decision(0, "", "setting", reason=what, made_by=by.name)])
 

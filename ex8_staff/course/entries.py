@@ -15,7 +15,7 @@ class Doubt:
     part: PartId | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A submission, as it stands for one student."""
 

@@ -82,9 +82,9 @@ class Gradebook:
             rows = {name: self._remembered_row(name) for name in names}
         waiting = self.identities.waiting({name for name, row in rows.items() if row.entries})
         for work in waiting:
-            if work.likeliest:
-                row, hint = rows[work.likeliest.id], f"{work.label.name} waits to be assigned, and may be theirs."
-                rows[work.likeliest.id] = replace(row, hints=[*row.hints, hint])
+            for name in rows.keys() & work.likeliest:
+                hint = f"{work.label.name} waits to be assigned, and may be theirs."
+                rows[name] = replace(rows[name], hints=[*rows[name].hints, hint])
         return list(rows.values()), waiting
 
     def row(self, student: str, for_student: bool = False) -> Row:
@@ -137,7 +137,7 @@ class Gradebook:
             (f"{name}, {cell.place}{' (text)' * (cell.kind == 'text')}", cell.source)
             for name, cells in work.notebooks.items()
             for cell in cells
-            if cell.source not in folder.given_cells and (cell.kind == "code" or "def " in cell.source)
+            if cell.source not in folder.given_cells and (cell.kind == "code" or folder.added_to(cell.source))
         ]
         found += [(name, text) for name, text in work.scripts.items() if text not in folder.given_scripts.values()]
         return [(place, clipped(text, 20_000)) for place, text in found[-200:]]

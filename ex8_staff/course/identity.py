@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from ex8.english import listed
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Decision, Label, Student, Submission
 
@@ -17,10 +18,10 @@ class Waiting:
 
     label: Label
     why: str
-    likeliest: Student | None
+    likeliest: list[str]  # one student, or a group
 
     def __str__(self) -> str:
-        return f"{self.label.name} {self.why}." + (f" Is it {self.likeliest.id}'s?" if self.likeliest else "")
+        return f"{self.label.name} {self.why}." + (f" Is it {listed(self.likeliest)}'s?" if self.likeliest else "")
 
 
 class Identities:
@@ -52,14 +53,19 @@ class Identities:
         """A decision about a row follows its work, if a roster or an assignment has since moved that."""
         return [name] if name in self.students else self.owners.get(name, [])
 
+    def assignees_before(self, name: str) -> list[str]:
+        return self.assignments[name][-1].value if self.assignments.get(name) else []
+
     def waiting(self, busy: set[str]) -> list[Waiting]:
         """`busy` are the students who have work already, and so are less likely to be meant."""
         reasons = {label.name: (label, why) for label, why in self.unplaced.values()}
         most = MAX_COMPARISONS / max(len(self.directory.students), 1)
-        return [
-            Waiting(label, why, self.directory.likeliest(label, busy) if place <= most else None)
-            for place, (label, why) in enumerate(reasons.values())
-        ]
+        found = []
+        for place, (label, why) in enumerate(reasons.values()):
+            before = self.assignees_before(label.name)
+            likeliest = None if before or place > most else self.directory.likeliest(label, busy)
+            found.append(Waiting(label, why, [likeliest.id] if likeliest else before))
+        return found
 
     def _place(self, files: list[Submission]) -> None:
         matched = {file.id: [student.id for student in self._match(file)] for file in files}
@@ -81,6 +87,8 @@ class Identities:
                 self.assigned.add(file.id)
             elif file.id in namesakes:
                 owners, self.unplaced[file.id] = [], (label, "has a namesake in another section")
+            elif not owners and self.assignees_before(label.name):
+                self.unplaced[file.id] = label, "is new work under a name that was assigned before"
             elif not owners and self.has_roster:
                 self.unplaced[file.id] = label, _why_unplaced(label)
             elif not owners:
@@ -104,7 +112,7 @@ class Identities:
         return label.route == "moodle" and any(student.moodle_id for student in self.directory.by_name(label.person))
 
     def _assignees(self, file: Submission, matched: list[str]) -> list[str] | None:
-        """An assignment holds for the work that it was made on, and for later work from the same hands."""
+        """An assignment holds for the work that it was made on, and for later work that bears the same system's id."""
         label = file.label
         # Canvas files a group's work under whichever member handed it in.
         others = [
@@ -118,7 +126,7 @@ class Identities:
                 students = [next((s.id for s in self.directory.by_id(typed)), typed) for typed in decision.value]
                 seen = [self._by_id[number] for number in decision.seen if number in self._by_id]
                 is_alike = name == label.name and any(
-                    source(o) == source(file) or o.digest == file.digest for o in seen
+                    (label.lms_id and source(o) == source(file)) or o.digest == file.digest for o in seen
                 )
                 is_theirs = set(matched) <= set(students) if matched else is_alike
                 if file.id in decision.seen or (students and is_theirs):

@@ -40,7 +40,7 @@ class Deadline:
         return f"The deadline is {self.shown(self.at)}. {self.policy()}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Timing:
     """The least and the most that it may keep. They differ when its time is not known well enough."""
 
@@ -50,14 +50,19 @@ class Timing:
     due: float = 0  # the deadline that leaves it in doubt
 
 
+ON_TIME = Timing()
+
+
 def timing(times: list[str], deadline: Deadline | None) -> Timing:
     """For work that was handed in at one of these times."""
     if not deadline:
-        return Timing(note="Canvas marks it late." if LATE in times else "")
+        return Timing(note="Canvas marks it late.") if LATE in times else ON_TIME
     moments = [moment for time in times for moment in _moments(time, deadline.zone)]
     least, most = deadline.share(max(moments)), deadline.share(min(moments))
     if least == most:
-        return Timing(least, most, f"It was handed in late, at {deadline.shown(max(moments))}." if least < 1 else "")
+        return (
+            ON_TIME if least == 1 else Timing(least, most, f"It was handed in late, at {deadline.shown(max(moments))}.")
+        )
     if LATE in times:
         doubt = "Canvas marks it late, but does not say how late."
     elif UNKNOWN in times:

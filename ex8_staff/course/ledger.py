@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, fields
 from functools import lru_cache
@@ -15,11 +16,10 @@ from pydantic import TypeAdapter
 from ex8.errors import Ex8Error
 from ex8.judging.verdict import Verdict
 from ex8.parts import part_id
-from ex8_staff.course import tables
 from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.records import Decision, Label, Outcome, Question, Result, Student, Submission
 from ex8_staff.course.store import Course
-from ex8_staff.course.tables import decisions, results, submissions, works
+from ex8_staff.course.tables import decisions, results, students, submissions, works
 from ex8_staff.submissions.read import Work
 
 SUBMISSIONS_A_MINUTE = 20
@@ -29,11 +29,19 @@ WORK, VERDICTS = TypeAdapter(Work), TypeAdapter(list[Verdict])
 _BY_KEY = submissions.select().where(submissions.c.key == sql.bindparam("key"))
 _SENT = submissions.select().where(submissions.c.route == "endpoint")
 _SENT_BY = _SENT.where(submissions.c.name.in_(sql.bindparam("names", expanding=True)))
-_LOCK_STUDENT = sql.select(tables.students.c.id).filter_by(id=sql.bindparam("who")).with_for_update(key_share=True)
-_RECENT = sql.select(sql.func.count()).where(
-    submissions.c.route == "endpoint",
-    submissions.c.name == sql.bindparam("who"),
-    submissions.c.stored_at > sql.bindparam("since"),
+_NAMES: Any = sql.bindparam("names", expanding=True)
+_LOCK_STUDENTS = (
+    sql.select(students.c.id).where(students.c.id.in_(_NAMES)).order_by("id").with_for_update(key_share=True)
+)
+_KNOWN_KEYS = sql.select(submissions.c.key, submissions.c.id).where(
+    submissions.c.key.in_(sql.bindparam("keys", expanding=True))
+)
+_RECENT = _SENT_BY.with_only_columns(submissions.c.name).where(submissions.c.stored_at > sql.bindparam("since"))
+_UNGRADED = (
+    submissions.select()
+    .where(submissions.c.id > sql.bindparam("after"), submissions.c.digest != "")
+    .where(~sql.exists().where(results.c.submission == submissions.c.id))
+    .order_by(submissions.c.id)
 )
 _IDS: Any = sql.bindparam("ids", expanding=True)
 _AS_TEXT = (sql.cast(column, sql.Text) for column in results.c["statuses", "questions", "notes", "answers"])
@@ -49,32 +57,42 @@ _OUTCOMES_OF = _OUTCOMES.where(results.c.submission.in_(_IDS))
 _VERDICTS = sql.select(results.c.id, results.c.verdicts).where(results.c.id.in_(_IDS))
 _NEWEST = sql.select(sql.func.max(submissions.c.id))
 _WORK = sql.select(works.c.work).where(works.c.submission == sql.bindparam("id"))
-_ADD_SUBMISSION, _ADD_WORK, _ADD_RESULT = submissions.insert(), works.insert(), results.insert()
+_ADD_SUBMISSIONS = submissions.insert().returning(submissions.c.key, submissions.c.id)
+_ADD_WORK, _ADD_RESULT = works.insert(), results.insert()
 
 
 def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]]) -> list[int]:
     """Each comes with its section, origin and several. Returns their ids; what the course has already keeps its own."""
-    prepared = [(label, details, WORK.dump_json(work).decode()) for label, details, work in files]
-    ids = []
+    new = {}
+    for label, details, work in files:
+        text = WORK.dump_json(work).decode()
+        new[_hash(repr((label, sorted(details.items()), _hash(text))))] = asdict(label) | details, text
     with course.revising() as connection:
-        for label, details, text in prepared:
-            key = _hash(repr((label, sorted(details.items()), _hash(text))))
-            known = connection.execute(_BY_KEY, {"key": key}).first()
-            ids.append(known.id if known else _add(connection, key, asdict(label) | details, text, time.time()))
-    return ids
+        ids = {row.key: row.id for row in connection.execute(_KNOWN_KEYS, {"keys": list(new)})}
+        ids |= _add(connection, [(key, *own) for key, own in new.items() if key not in ids], time.time())
+    return list(ids.values())
 
 
-def add_sent(course: Course, student: str, ticket: str, work: Work) -> bool:
-    """Store what a student sent to the endpoint, unless they have sent too much. A ticket is stored once."""
-    key, text, arrived = _hash(f"{student} {ticket}"), WORK.dump_json(work).decode(), time.time()
+def add_sent(course: Course, batch: list[tuple[str, str, Work]]) -> list[bool]:
+    """Store what students sent, each a name, a ticket and work, in one write. False for who has sent too much.
+
+    A ticket is stored once.
+    """
+    keys, arrived = [_hash(f"{student} {ticket}") for student, ticket, _ in batch], time.time()
+    names, texts = sorted({student for student, _, _ in batch}), [WORK.dump_json(work).decode() for _, _, work in batch]
     with course.writing() as connection:
-        connection.execute(_LOCK_STUDENT, {"who": student})
-        if connection.execute(_BY_KEY, {"key": key}).first():
-            return True
-        if connection.execute(_RECENT, {"who": student, "since": arrived - 60}).scalar_one() >= SUBMISSIONS_A_MINUTE:
-            return False
-        _add(connection, key, asdict(Label(student, "endpoint", handed_in=iso_time(arrived))), text, arrived)
-    return True
+        if connection.dialect.name == "postgresql":
+            connection.execute(_LOCK_STUDENTS, {"names": names})
+        known = set(connection.scalars(_KNOWN_KEYS, {"keys": keys}))
+        recent = Counter(connection.scalars(_RECENT, {"names": names, "since": arrived - 60}))
+        new = []
+        for (student, _, _), key, text in zip(batch, keys, texts, strict=True):
+            if key not in known and recent[student] < SUBMISSIONS_A_MINUTE:
+                new.append((key, asdict(Label(student, "endpoint", handed_in=iso_time(arrived))), text))
+                known.add(key)
+                recent[student] += 1
+        _add(connection, new, arrived)
+    return [key in known for key in keys]
 
 
 def add_result(course: Course, submission: int, grader: str, result: Result) -> None:
@@ -115,7 +133,7 @@ def counts(course: Course) -> tuple[int, int]:
 
 
 def read_students(course: Course) -> list[Student]:
-    return [Student(*row) for row in course.read(sql.select(*(tables.students.c[f.name] for f in fields(Student))))]
+    return [Student(*row) for row in course.read(sql.select(*(students.c[f.name] for f in fields(Student))))]
 
 
 def read_files(course: Course) -> list[Submission]:
@@ -165,13 +183,14 @@ def read_decisions(course: Course) -> list[Decision]:
     ]
 
 
-def read_queue(course: Course, grader: str | None = None) -> list[Submission]:
+def read_queue(course: Course, grader: str | None = None, after: int = 0) -> list[Submission]:
     """The submissions that have no result yet. With `grader`, also those whose newest result is not its own."""
+    if grader is None:
+        return list(map(_submission, course.read(_UNGRADED, after=after)))
     own = results.c.submission == submissions.c.id
     newest = sql.select(results.c.grader).where(own).order_by(results.c.id.desc()).limit(1).scalar_subquery()
-    due = ~sql.exists().where(own) if grader is None else sql.func.coalesce(newest, "") != grader
-    query = submissions.select().where(due, submissions.c.digest != "").order_by(submissions.c.id)
-    return [_submission(row) for row in course.read(query)]
+    query = submissions.select().where(sql.func.coalesce(newest, "") != grader, submissions.c.digest != "")
+    return list(map(_submission, course.read(query.order_by(submissions.c.id))))
 
 
 def newest_submission(course: Course) -> int | None:
@@ -182,15 +201,17 @@ def newest_result(course: Course) -> int:
     return course.read(sql.select(sql.func.max(results.c.id)))[0][0] or 0
 
 
-def _add(connection: sql.Connection, key: str, details: dict[str, str], work: str, stored_at: float) -> int:
-    added = connection.execute(_ADD_SUBMISSION, details | {"key": key, "digest": _hash(work), "stored_at": stored_at})
-    submission = next(iter(added.inserted_primary_key or ()))
-    connection.execute(_ADD_WORK, {"submission": submission, "work": work})
-    return int(submission)
+def _add(connection: sql.Connection, new: list[tuple[str, dict[str, str], str]], stored_at: float) -> dict[str, int]:
+    """Each is a key, its details and its work. Returns their ids, by key."""
+    rows = [details | {"key": key, "digest": _hash(work), "stored_at": stored_at} for key, details, work in new]
+    ids = {row.key: row.id for row in connection.execute(_ADD_SUBMISSIONS, rows)} if rows else {}
+    if rows:
+        connection.execute(_ADD_WORK, [{"submission": ids[key], "work": work} for key, _, work in new])
+    return ids
 
 
 def _submission(row: Any) -> Submission:
-    label = Label(row.name, row.route, row.lms_id, row.person, row.handed_in)
+    label = Label(sys.intern(row.name), row.route, row.lms_id, row.person, row.handed_in)
     return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at)
 
 

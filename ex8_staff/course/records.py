@@ -21,7 +21,7 @@ class Student:
     enrolled: bool = False  # by a roster
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Label:
     """What the way in which work arrived says about it. Nothing here comes from inside the work."""
 
@@ -55,7 +55,7 @@ class Result:
             self.questions.append(Question(parts, text))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """A stored result, without its feedback."""
 
@@ -66,7 +66,7 @@ class Outcome:
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Submission:
     id: int
     label: Label
@@ -82,7 +82,7 @@ class Decision:
     """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
 
     override   value: the part's or question's points and what it was then worth, or None to withdraw them
-    accept     value: the keys of the questions that were open
+    accept     value: the keys of the questions that were open, or None to withdraw every acceptance
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
     assign     value: the students who get the work, or None to undo that

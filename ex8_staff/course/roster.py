@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from ex8.english import clipped, counted, listed
 from ex8.errors import Ex8Error
-from ex8_staff.course.ledger import read_students
+from ex8_staff.course.ledger import read_sent, read_students
 from ex8_staff.course.matching import Directory, names_agree
 from ex8_staff.course.records import Student
 from ex8_staff.course.store import Course
-from ex8_staff.course.tables import students, worksheet_times
+from ex8_staff.course.tables import lti_users, sign_ins, students, worksheet_times
 from ex8_staff.course.tokens import issue_tokens
 from ex8_staff.sheets.people import is_roster, moodle_times, people_in
 from ex8_staff.sheets.reading import read_sheet
@@ -32,8 +33,8 @@ def checked_section(typed: str) -> str:
 
 def read_roster(path: Path, section: str = "") -> Roster:
     sheet = read_sheet(path, is_roster, "a column called student, and is not a gradebook that we know")
-    listed, people = people_in(sheet), dict[str, tuple[int, Student]]()
-    for line, person in listed:
+    lines, people = people_in(sheet), dict[str, tuple[int, Student]]()
+    for line, person in lines:
         place_in_file = f"{path}, line {line.number}"
         if not person.id:
             raise Ex8Error(f"{place_in_file}: the student's id is empty.")
@@ -49,10 +50,10 @@ def read_roster(path: Path, section: str = "") -> Roster:
                 raise Ex8Error(f"{place_in_file}: {kind}{key} is also on line {first_line}, with other details.")
     if not people:
         raise Ex8Error(f"{path} lists no students.")
-    times = moodle_times(sheet) if any(person.moodle_id for _, person in listed) else {}
-    listed = [(line, replace(person, id=f"{section}/{person.id}") if section else person) for line, person in listed]
-    handed_in = {person: times[line.number] for line, person in listed if person.moodle_id and line.number in times}
-    return Roster(list(dict.fromkeys(person for _, person in listed)), handed_in)
+    times = moodle_times(sheet) if any(person.moodle_id for _, person in lines) else {}
+    lines = [(line, replace(person, id=f"{section}/{person.id}") if section else person) for line, person in lines]
+    handed_in = {person: times[line.number] for line, person in lines if person.moodle_id and line.number in times}
+    return Roster(list(dict.fromkeys(person for _, person in lines)), handed_in)
 
 
 def enrol(course: Course, roster: Roster) -> tuple[int, int]:
@@ -78,6 +79,22 @@ def enrol(course: Course, roster: Roster) -> tuple[int, int]:
         have_tokens = {row.id for row in connection.execute(students.select()) if row.token_hash}
         new = [student for student in ids if student not in have_tokens]
         return len(new), list(issue_tokens(connection, course.folder, new).values()).count("")
+
+
+def remove(course: Course, roster: Roster) -> str:
+    """Undo a roster. Whoever has submitted to the server stays, so that no work is lost; files wait to be assigned."""
+    with course.revising() as connection:
+        known = Directory(read_students(course))
+        ids = {_id_in_course(known, person, True) for person in roster.people} & known.students.keys()
+        kept = {submission.label.name for submission in read_sent(course, list(ids))}
+        gone = list(ids - kept)
+        connection.execute(students.delete().where(students.c.id.in_(gone)))
+        connection.execute(sign_ins.delete().where(sign_ins.c.role == "student", sign_ins.c.name.in_(gone)))
+        for table in (lti_users, worksheet_times):
+            connection.execute(table.delete().where(table.c.student.in_(gone)))
+        issue_tokens(connection, course.folder, [])
+    staying = f" Kept, since they have submitted: {clipped(listed(sorted(kept)), 150)}." if kept else ""
+    return f"{counted(len(gone), 'student')} taken off.{staying}"
 
 
 def _id_in_course(known: Directory, person: Student, has_own_email: bool) -> str:

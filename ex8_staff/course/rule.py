@@ -44,7 +44,9 @@ def mark(entries: list[Entry], decisions: list[Decision], worth: dict[PartId, fl
     """Decisions go from old to new. `doubts` are those about whose work it is."""
     entries = sorted(entries, key=lambda entry: (entry.submission.label.handed_in, entry.submission.digest))
     overrides = {d.part: d for d in decisions if d.kind == "override"}
-    acceptances = [decision for decision in decisions if decision.kind == "accept"]
+    acceptances: list[Decision] = []
+    for decision in (decision for decision in decisions if decision.kind == "accept"):
+        acceptances = [] if decision.value is None else [*acceptances, decision]
     result = Mark(dict.fromkeys(worth), doubts=list(doubts))
     is_accepted_as_empty = acceptances and all(
         entry.submission.id in acceptances[-1].seen and not entry.results[-1].statuses for entry in entries
@@ -142,7 +144,9 @@ def _against_acceptance(entries: list[Entry], acceptance: Decision, part: int, w
     accepted = max((entry.earns(part, worth) for entry in entries if entry.submission.id in acceptance.seen), default=0)
     if any(entry.earns(part, worth) > accepted for entry in entries):
         yield Doubt(
-            "Work that came after the row was accepted earns more. Should it count?", f"after:{acceptance.id}", part
+            "Work that came after the row was accepted earns more. To count it, accept the row again.",
+            f"after:{acceptance.id}",
+            part,
         )
 
 

@@ -12,15 +12,18 @@ from ex8_staff.course.tables import sign_ins, students
 from ex8_staff.textfiles import csv_bytes, decode, write_privately
 
 TOKENS_FILE = "tokens.csv"
-_BY_TOKEN = sql.select(students.c.id).where(students.c.token_hash == sql.bindparam("hash"))
+_BY_TOKEN = sql.select(*students.c["token_hash", "id"]).where(
+    students.c.token_hash.in_(sql.bindparam("hashes", expanding=True))
+)
 
 
 def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def student_with_token(course: Course, token: str) -> str | None:
-    return next((row.id for row in course.read(_BY_TOKEN, hash=hashed(token))), None)
+def students_with_tokens(course: Course, tokens: list[str]) -> list[str | None]:
+    hashes = list(map(hashed, tokens))
+    return list(map(dict(course.read(_BY_TOKEN, hashes=hashes)).get, hashes))
 
 
 def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from ex8_staff.course.records import Decision, Student, Submission
 from ex8_staff.submissions.contents import stem
 
 COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")
+NEWER_WAITS = "More work has come under the same name, and waits to be assigned."
 MIXED = "mixed"  # starts the key of a question that leaves open whose code is in the row
 
 
@@ -20,6 +21,7 @@ class Whose:
     def __init__(self, identities: Identities, decisions: list[Decision]) -> None:
         self._identities = identities
         self._decided = {decision.name for decision in decisions if decision.kind in ("override", "extension", "time")}
+        self._waiting = {label.name for label, _ in identities.unplaced.values()}
         self._lookalikes: dict[str, list[str]] = defaultdict(list)
         for student in identities.students.values():
             if not student.enrolled and any(f.label.route == "file" for f in identities.files.get(student.id, [])):
@@ -30,6 +32,8 @@ class Whose:
         unvouched = [file for file in files if file.id not in self._identities.assigned]
         for file in (file for file in unvouched if file.several):
             yield from self._about_a_folder(student, file)
+        if any(file.label.name in self._waiting for file in files if file.id in self._identities.assigned):
+            yield Doubt(NEWER_WAITS)
         for name in {name for file in files for name in self._identities.former_names[file.id]} & self._decided:
             if student.id not in self._identities.students_named(name):
                 text = f"As {name}, this work had an override or an extension. Give it again, or accept the row."
@@ -63,8 +67,12 @@ class Whose:
             for other in self._identities.directory.by_id(stem(piece))
         }
         if others := sorted(named - set(self._identities.owners[file.label.name])):
-            text = f"{file.label.name} holds work that is named for {listed(others)}. Should it count here?"
-            yield _doubt(MIXED, f"{text} If not, assign it to nobody, and grade it without that.", file.several)
+            text = f"{file.label.name} holds work that is named for {listed(others)}. Is it all theirs?"
+            yield _doubt(
+                MIXED,
+                f"{text} If so, accept the row. If not, assign it to nobody, and grade it without that.",
+                file.several,
+            )
 
 
 def _about_namesakes(files: list[Submission]) -> Iterator[Doubt]:

@@ -16,7 +16,7 @@ from typing import Any
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
 from ex8.parts import Written
-from ex8.written import gist
+from ex8.written import STUB, gist
 from ex8_staff.exercise.definition import Exercise, authors_fault
 from ex8_staff.paths import BUNDLED
 
@@ -97,6 +97,15 @@ class ExerciseFolder:
                 replace(question, heading=given[0], given=given, later=tuple(gist(lines[n][1]) for n in later))
             )
         return found
+
+    def added_to(self, text: str) -> list[str]:
+        """The lines of a text cell that the handout does not have."""
+        return [line for line in text.split("\n") if line not in self._lines and gist(line) not in self._lines]
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        texts = (re.sub(SOLUTION, STUB, cell["source"]) for cell in self._source[0] if cell["cell_type"] == "markdown")
+        return {form for text in (*texts, "", STUB) for line in text.split("\n") for form in (line, gist(line))}
 
     def answer_cell(self, function: str) -> str:
         sources = (cell["source"] for cell in self._code_cells)

@@ -34,6 +34,8 @@ def export(
         return name, grades_csv(rows, points) if to == "csv" else results_json(book, rows), [counted(len(rows), "row")]
     if file is None:
         content = _zipped_pages(book, rows, tally, to == "moodle-feedback")
+        if not tally.written and tally.remarks:
+            raise Ex8Error(" ".join(["There is no page to send.", *tally.remarks[:3]]))
         return name, content, [counted(tally.written, "page"), *tally.remarks]
     if to == "nbgrader":
         from ex8_staff.exports.nbgrader import write_gradebook  # slow to import

@@ -9,8 +9,9 @@ from ex8.calling.answers import Failure, failed_run
 from ex8.english import clipped, listed, named_parts
 from ex8.judging.judge import grader_fault, judge, notes_on
 from ex8.judging.verdict import Verdict
-from ex8.written import answers_in
+from ex8.written import MAX_ANSWER, answers_in
 from ex8_staff.course.records import Question, Result
+from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.standard import Standard
 from ex8_staff.grading.trial import Document, Trial
@@ -21,12 +22,13 @@ from ex8_staff.submissions.read import Work
 
 MAX_FILES_RUN = 8
 MAX_CODE_SHOWN = 20_000
+ELSEWHERE = "[Nothing is under the heading of this question. This text was added elsewhere.]"
 
 
 def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> Result:
     """With `hurry`, raises OutOfTime if that many seconds are not enough."""
     trial = Trial(work, standard, sandbox, time.monotonic() + (hurry or 40 * standard.seconds + 120))
-    result, found = Result(answers=_answers(work, standard)), trial.documents()
+    result, found = Result(answers=_answers(work, standard.folder)), trial.documents()
     try:
         _run_all(trial, found, result)
     except Stopped as reason:
@@ -53,12 +55,27 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
     return result
 
 
-def _answers(work: Work, standard: Standard) -> dict[str, str]:
-    """Each from the likeliest notebook that has one."""
-    found: dict[str, str] = {}
-    for cells in work.notebooks.values() if work.answers is None else ():
-        found = answers_in([(cell.id, cell.source) for cell in cells], standard.folder.written) | found
-    return work.answers or found
+def _answers(work: Work, folder: ExerciseFolder) -> dict[str, str]:
+    """All that a marker must read: each file's answer or, with none, any text that they added elsewhere."""
+    if work.answers is not None:
+        return work.answers
+    by_file = {
+        file: answers_in([(cell.id, cell.source) for cell in cells], folder.written)
+        for file, cells in work.notebooks.items()
+    }
+    placed = {line for own in by_file.values() for text in own.values() for line in text.split("\n")}
+    texts = (cell.source for cells in work.notebooks.values() for cell in cells if cell.kind == "text")
+    stray = [
+        line for text in texts for line in folder.added_to(text) if line.strip() not in placed and line not in placed
+    ]
+    found = {}
+    for name in folder.exercise.questions:
+        files = {own[name]: file for file, own in by_file.items() if name in own}
+        if len(files) > 1:
+            found[name] = "\n\n".join(f"[In {file}]\n{text}" for text, file in files.items())
+        elif files or stray:
+            found[name] = "".join(files) or clipped("\n".join([ELSEWHERE, *dict.fromkeys(stray)]), MAX_ANSWER)
+    return found
 
 
 def our_fault(error: Exception, standard: Standard) -> Result:
@@ -90,7 +107,8 @@ def _run_all(trial: Trial, found: list[Document], result: Result) -> None:
             if attempt.name != attempt.task:
                 why = f"it is called {clipped(attempt.name, 60)}, and is not registered for that"
             places = clipped(listed(dict.fromkeys(place.partition(", line")[0] for place, _ in attempt.code)))
-            result.ask([number], f"{document.name} has a right {attempt.task} ({places}), but {why}. Should it count?")
+            found_there = f"{document.name} has a right {attempt.task} ({places}), but {why}."
+            result.ask([number], f"{found_there} To count it, override the part.")
 
 
 def _attempts(document: Document, part: int) -> list[Attempt]:

@@ -12,8 +12,9 @@ from ex8.submitting.receipt import Receipt
 from ex8.written import MAX_ANSWER
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
-from ex8_staff.course.tokens import student_with_token
+from ex8_staff.course.tokens import students_with_tokens
 from ex8_staff.sandbox.protocol import Cell
+from ex8_staff.server.intake import Intake
 from ex8_staff.server.limits import RequestRate, too_often
 from ex8_staff.server.site import Site
 from ex8_staff.submissions.files import Unreadable
@@ -45,28 +46,30 @@ class Refusal(BaseModel):
 
 def router(site: Site) -> APIRouter:
     routes, rate, course = APIRouter(prefix="/api"), RequestRate(), site.course
+    intake = Intake(course)
 
     def refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
         return {code: {"model": Refusal, "description": REFUSALS[code]} for code in codes}
 
-    def signed_in(bearer: Bearer) -> str:
-        if not (student := bearer and student_with_token(course, bearer.credentials)):
+    def known(student: str | None) -> str:
+        if not student:
             raise HTTPException(401, "the server does not know this token", {"WWW-Authenticate": "Bearer"})
         rate.count(student)
         return student
 
     @routes.put("/v2/submissions/{ticket}", status_code=202, responses=refusals(401, 413, 422, 429))
-    def submit(ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
+    async def submit(ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
         """Store the code, to be graded soon. Sending a ticket again stores nothing more."""
-        student = signed_in(bearer)
-        if not ledger.add_sent(course, student, ticket, _work(code)):
+        owner, is_stored = await intake.store((bearer.credentials, ticket, _work(code))) if bearer else (None, False)
+        student = known(owner)
+        if not is_stored:
             raise too_often(f"{ledger.SUBMISSIONS_A_MINUTE} submissions")
         return Receipt(student)
 
     @routes.get("/v2/submissions/{ticket}", responses=refusals(401, 404, 422, 429))
     def receipt(ticket: Ticket, bearer: Bearer) -> Receipt:
         """What the submission earned, once it is graded, and the mark that now counts."""
-        student = signed_in(bearer)
+        student = known(students_with_tokens(course, [bearer.credentials])[0] if bearer else None)
         if not (submission := ledger.read_ticket(course, student, ticket)):
             raise HTTPException(404, "you have no such submission")
         if not ledger.read_outcomes(course, [submission.id]):

@@ -6,6 +6,7 @@ submission at a time. Work that takes over a few seconds starts again in a slow 
 
 import hashlib
 import logging
+import os
 import sys
 import threading
 import time
@@ -25,54 +26,11 @@ from ex8_staff.grading.pool import cores
 from ex8_staff.grading.queue import Grading
 from ex8_staff.reports.folder import write_reports
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox
+from ex8_staff.server.turns import Turns
 
 QUICK_SECONDS = 3
-LOOK_SECONDS = 0.025
+LOOK_SECONDS = 0.01
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
-
-
-class Turns:
-    """Who is next. Its own locks hold within one server; the database's hold between servers."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._waiting: dict[str, list[Submission]] = {}  # in the order of their turns
-        self._busy: set[str] = set()
-        self._slow: set[str] = set()
-        self.closing = threading.Event()
-        self.last_done = 0.0
-
-    def offer(self, queue: list[Submission]) -> None:
-        with self._changed:
-            waiting: dict[str, list[Submission]] = {}
-            for submission in queue:
-                waiting.setdefault(submission.label.name, []).append(submission)
-            self._waiting = {name: waiting[name] for name in self._waiting if name in waiting} | waiting
-            # A student at the keyboard does not wait behind a class's zip.
-            self._waiting = dict(sorted(self._waiting.items(), key=lambda own: own[1][-1].label.route != "endpoint"))
-            self._slow &= waiting.keys()
-            self._changed.notify_all()
-
-    def take(self, slow: bool) -> Submission | None:
-        with self._changed:
-            while not self.closing.is_set():
-                ready = (
-                    n for n, own in self._waiting.items() if own and n not in self._busy and (n in self._slow) == slow
-                )
-                if (name := next(ready, None)) is not None:
-                    self._busy.add(name)
-                    return self._waiting[name].pop()  # the newest, which is the one that they are waiting for
-                self._changed.wait(0.2)
-            return None
-
-    def finish(self, submission: Submission, too_slow: bool) -> None:
-        with self._changed:
-            name = submission.label.name
-            self._busy.discard(name)
-            self._waiting[name] = self._waiting.pop(name, []) + [submission] * too_slow
-            self._slow |= {name} if too_slow else set()
-            self.last_done = time.monotonic()
-            self._changed.notify_all()
 
 
 def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
@@ -104,22 +62,25 @@ def _claimed(course: Course, student: str) -> Iterator[bool]:
 
 
 def look_for_work(course: Course, turns: Turns) -> None:
-    newest, looked, rule = None, 0.0, None
+    newest, next_survey, rule = 0, 0.0, None
     behind: list[Submission] = []
-    while not turns.closing.is_set():
+    while not turns.closing.wait(LOOK_SECONDS):
         try:
-            # Another server's submission may appear out of order, or be dropped by it, so look now and then anyway.
-            if (now := ledger.newest_submission(course)) != newest or time.monotonic() > looked + 1:
-                if time.monotonic() > looked + 1:
-                    grading, looked = Grading(course), time.monotonic()
-                    rule, before = (grading.fingerprint, grading.again_up_to), rule
-                    behind = grading.behind() if rule != before or behind else []
-                newest = now
-                turns.offer(behind + ledger.read_queue(course))
+            started = time.monotonic()
+            # Another server's submission may appear out of order, or be dropped by it, so look at all now and then.
+            if is_survey := started > next_survey:
+                grading = Grading(course)
+                rule, before = (grading.fingerprint, grading.again_up_to), rule
+                turns.offer(behind := grading.behind() if rule != before or behind else [])
+            if found := ledger.read_queue(course, after=0 if is_survey else newest):
+                newest = max(newest, found[-1].id)
+                turns.offer(found)
+            if is_survey:
+                newest = newest or ledger.newest_submission(course) or 0
+                next_survey = started + max(1, 50 * (time.monotonic() - started))
         except Ex8Error as error:
             logging.error("%s", error)
             time.sleep(1)
-        time.sleep(LOOK_SECONDS)
 
 
 def follow_marks(course: Course, turns: Turns) -> None:
@@ -168,6 +129,7 @@ def _run(folder: Path) -> None:
 
 
 def main() -> None:
+    os.nice(10)  # in a rush, storing comes first, and only the queue grows
     try:
         _run(Path(sys.argv[1]))
     except Ex8Error as error:

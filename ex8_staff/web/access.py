@@ -31,7 +31,7 @@ def sign_in_form(visit: Visit) -> Response:
 @pages.post("sign-in", "anyone")
 def sign_in(visit: Visit) -> Response:
     if "token" in visit.form:  # too long to guess, and a class may share one address, so there is no limit
-        if student := tokens.student_with_token(visit.course, visit["token"]):
+        if student := tokens.students_with_tokens(visit.course, [visit["token"]])[0]:
             return visit.sign_in(Visitor("student", student))
         return visit.page("sign-in.html", 401, refusal="The server does not know that token.")
     name, address = visit["name"].lower()[:100], visit.request.client.host if visit.request.client else ""

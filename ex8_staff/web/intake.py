@@ -6,13 +6,16 @@ from dataclasses import replace
 from starlette.responses import Response
 
 from ex8.english import counted
+from ex8.errors import Ex8Error
 from ex8_staff.course import ledger
 from ex8_staff.course.decisions import record_setting
-from ex8_staff.course.roster import checked_section, enrol, read_roster
+from ex8_staff.course.records import Label
+from ex8_staff.course.roster import checked_section, enrol, read_roster, remove
 from ex8_staff.grading import batch
 from ex8_staff.grading.queue import Grading
 from ex8_staff.sheets.reading import MAX_BYTES
 from ex8_staff.submissions.files import MAX_CLASS_EXPANSION, MB, shown
+from ex8_staff.submissions.find import Found
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -27,6 +30,9 @@ def forms(visit: Visit) -> Response:
 def roster(visit: Visit) -> Response:
     with visit.upload() as path:
         listed = read_roster(path, checked_section(visit["section"]))
+    if visit["action"] == "remove":
+        record_setting(visit.course, said := remove(visit.course, listed), visit.author)
+        return visit.go("", said)
     new, _ = enrol(visit.course, listed)
     said = f"{counted(len(listed.people), 'student')} in {path.name}, of whom {new} are new."
     record_setting(visit.course, f"Roster: {said}", visit.author)
@@ -41,9 +47,21 @@ def work(visit: Visit) -> Response:
         found = batch.find(visit.course, folder, path, section, resources)
         # As if every upload lay in one folder, so that the same file is the same submission next time.
         found = [replace(own, origin=own.origin.removeprefix(f"{temporary}/")) for own in found]
+        if visit["student"]:
+            found = [_filed_under(visit, found)]
+        elif [own.origin for own in found] == ["upload"]:
+            raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
         stored = batch.store(visit.course, folder, found, section)
     record_setting(visit.course, said := f"{counted(len(stored), 'submission')} in {path.name}.", visit.author)
     return visit.go("progress", said, of=len(stored))
+
+
+def _filed_under(visit: Visit, found: list[Found]) -> Found:
+    if len(found) > 1:
+        raise Ex8Error("That file holds several students' work. Leave the student empty.")
+    book, typed = visit.site.book(), checked_section(visit["student"])
+    name = book.students_called(typed)[0] if book.identities.has_roster else typed
+    return replace(found[0], label=Label(name, handed_in=found[0].label.handed_in), origin=f"upload/{name}", several="")
 
 
 @pages.post("again")

@@ -2,9 +2,10 @@
 
 // A key presses whatever bears it as data-key, unless someone is typing.
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
+  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (event.key === "Escape" && typing) event.target.blur();
   if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.key === "a" && performance.now() < 500) return; // a double press must not decide the next, unseen
   const target = [...document.querySelectorAll("[data-key]")].find((own) => own.dataset.key === event.key);
   if (!target) return;
   event.preventDefault();

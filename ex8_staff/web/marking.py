@@ -42,6 +42,7 @@ def answer(visit: Visit) -> Response:
         name=name,
         row=row,
         versions=answers.versions(row.entries, name) if row else [],
+        is_rewritten_late=row and answers.is_rewritten_late(row.entries, name),
         last=row and next((d for d in reversed(row.decisions) if d.part == name), None),
         before=visit["before"],
         done=len(rows) - len(due),
@@ -58,7 +59,10 @@ def mark(visit: Visit) -> Response:
         raise Ex8Error("There is nobody to mark.")
     rubric = book.policy.folder.exercise.rubrics[name]
     ticks = [line for line in range(len(rubric)) if str(line) in visit.all("tick")]
+    if not (ticks or visit["points"]):
+        raise Ex8Error("Tick a line of the rubric, or type the points, even if they are 0.")
     points = visit["points"] or number(book.policy.points[name] * len(ticks) / len(rubric))
-    decisions.override(book, students, [f"{name}={points}"], [], visit["reason"], visit.author, ticks=ticks)
+    more = {"ticks": ticks, "is_typed": bool(visit["points"]), "answer": visit.whole("answer")}
+    decisions.override(book, students, [f"{name}={points}"], [], visit["reason"], visit.author, **more)
     who = students[0] if len(students) == 1 else counted(len(students), "student")
     return visit.go("mark", f"Gave {who} {points}.", question=name, after=students[-1], before=students[-1])

@@ -12,6 +12,7 @@ from ex8_staff.course.answers import UNGRADED, UNMARKED
 from ex8_staff.course.entries import Entry
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
+from ex8_staff.course.whose import NEWER_WAITS
 from ex8_staff.web.classroom import as_of, known_row
 from ex8_staff.web.visit import Pages, Visit
 
@@ -25,7 +26,7 @@ def queue(book: Gradebook) -> list[Waiting | Row]:
     asks = (
         row
         for row in rows
-        if row.mark.status == "unreadable" or {d.text for d in row.mark.doubts} - {UNMARKED, UNGRADED}
+        if row.mark.status == "unreadable" or {d.text for d in row.mark.doubts} - {UNMARKED, UNGRADED, NEWER_WAITS}
     )
     return [*waiting, *asks]
 
@@ -76,6 +77,9 @@ def decide(visit: Visit) -> Response:
     book = visit.site.book()
     if not (students := [known_row(book, student).student.id for student in visit.all("student")]):
         raise Ex8Error("Tick at least one row.")
+    if visit["action"] == "reopen":
+        decisions.reopen(book, students, visit.author)
+        return _back(visit, "The row is no longer accepted.")
     marks = [f"{part}={visit[f'points-{part}']}" for part in book.policy.points if visit[f"points-{part}"]]
     times = [time for time in visit.all("handed-in") if time.strip()]
     if (visit["action"] == "accept") == bool(marks or times):

@@ -12,7 +12,7 @@ from ex8.submitting.client import is_safe
 from ex8_staff.course import accounts, ledger
 from ex8_staff.course.deadline import set_deadline
 from ex8_staff.course.decisions import record_setting
-from ex8_staff.course.policy import set_points
+from ex8_staff.course.policy import Policy, set_points
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -27,6 +27,7 @@ def forms(visit: Visit) -> Response:
         "settings.html",
         staff=accounts.staff_names(visit.course),
         address=visit.address,
+        was=_as_shown(book.policy),
         extensions=[decision for decision in extensions.values() if decision.value],
         changes=[d for d in book.decisions if d.kind == "setting" or (d.kind == "assign" and not d.value)][::-1][
             :CHANGES_SHOWN
@@ -39,9 +40,20 @@ def _saved(visit: Visit, said: str) -> Response:
     return visit.go("settings", said)
 
 
+def _as_shown(policy: Policy) -> dict[str, str]:
+    return {"points": str((policy.points, policy.seconds, policy.fetch_data)), "deadline": str(policy.deadline)}
+
+
+def _unchanged_policy(visit: Visit, form: str) -> Policy:
+    policy = visit.site.book().policy
+    if visit["was"] not in ("", _as_shown(policy)[form]):
+        raise Ex8Error(f"Someone has changed the {form} since you opened that page, so nothing was saved. Reload it.")
+    return policy
+
+
 @pages.post("points")
 def points(visit: Visit) -> Response:
-    policy = visit.site.book().policy
+    policy = _unchanged_policy(visit, "points")
     worth = {
         part: visit.number(f"points-{part}", f"Part {part}'s points") or 0 for part in policy.folder.exercise.marked
     }
@@ -61,6 +73,7 @@ def points(visit: Visit) -> Response:
 
 @pages.post("deadline")
 def deadline(visit: Visit) -> Response:
+    _unchanged_policy(visit, "deadline")
     penalty, grace = visit.number("late-per-day", "The penalty"), visit.number("grace-days", "The grace") or 0
     return _saved(visit, set_deadline(visit.course, visit["when"] or "none", visit["zone"] or None, penalty, grace))
 
@@ -93,4 +106,7 @@ def staff(visit: Visit) -> Response:
         return _saved(visit, f"{name} can no longer sign in.")
     password = accounts.reset_account(visit.course, name)
     record_setting(visit.course, f"{name} has a new password.", visit.author)
-    return visit.page("secret.html", what=f"The password of {name}", secret=password, back="settings")
+    page = visit.page("secret.html", what=f"The password of {name}", secret=password, back="settings")
+    if name == visit.name:  # the reset ended this sign-in too
+        visit.set_cookie(page, "", accounts.sign_in(visit.course, accounts.Visitor("staff", name)))
+    return page

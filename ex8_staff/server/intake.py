@@ -1,0 +1,43 @@
+"""Stores the endpoint's submissions. Those that arrive during one write share the next, so a rush costs less each."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from ex8_staff.course import ledger
+from ex8_staff.course.store import Course
+from ex8_staff.course.tokens import students_with_tokens
+from ex8_staff.submissions.read import Work
+
+MAX_BATCH = 200
+Sent = tuple[str, str, Work]  # a token, a ticket and the work
+Stored = tuple[str | None, bool]  # whose token it is, and whether the work is on disk
+
+
+class Intake:
+    def __init__(self, course: Course) -> None:
+        self._course, self._thread = course, ThreadPoolExecutor(1)  # its own, so that no slow page holds it up
+        self._waiting: list[tuple[Sent, asyncio.Future[Stored]]] = []
+        self._writer: asyncio.Task[None] | None = None
+
+    async def store(self, sent: Sent) -> Stored:
+        self._waiting.append((sent, done := asyncio.get_running_loop().create_future()))
+        if not self._writer or self._writer.done():
+            self._writer = asyncio.create_task(self._write_all())
+        return await asyncio.shield(done)
+
+    async def _write_all(self) -> None:
+        while batch := self._waiting[:MAX_BATCH]:
+            del self._waiting[:MAX_BATCH]
+            try:
+                outcomes = await asyncio.wrap_future(self._thread.submit(self._write, [sent for sent, _ in batch]))
+                for (_, done), outcome in zip(batch, outcomes, strict=True):
+                    done.set_result(outcome)
+            except Exception as error:
+                for _, done in batch:
+                    done.set_exception(error)
+
+    def _write(self, batch: list[Sent]) -> list[Stored]:
+        students = students_with_tokens(self._course, [token for token, _, _ in batch])
+        known = [(student, *sent[1:]) for student, sent in zip(students, batch, strict=True) if student]
+        stored = iter(ledger.add_sent(self._course, known) if known else [])
+        return [(student, bool(student) and next(stored)) for student in students]
