@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from benchmarks.machine import describe, measured
+from benchmarks.machine import measured, set_up
 from benchmarks.mutants import mutants
 from ex8.parts import Inputs
 from tests.support import EX8, FIRST_THREE, PUBLIC_KEYS, RIGHT, define, draw_keys, ex8, mark, starting_with, table
@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
     parser.add_argument("--sample", type=int, default=9, help="how many of them nbgrader grades")
     options = parser.parse_args()
-    print(describe())
+    print(set_up())
     cases = {name: key.inputs for name, key in draw_keys("benchmark").items()}
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)

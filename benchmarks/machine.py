@@ -1,5 +1,6 @@
 """What the timing benchmarks share."""
 
+import compileall
 import os
 import platform
 import subprocess
@@ -8,8 +9,13 @@ from typing import Any
 
 import psutil
 
+from ex8_staff.paths import ROOT
 
-def describe() -> str:
+
+def set_up() -> str:
+    """Compiles our source, as an install does and as pip has done for nbgrader. Returns what machine this is."""
+    for package in ("ex8", "ex8_staff", "ex8_exercise"):
+        compileall.compile_dir(ROOT / package, quiet=1)
     return f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}, Python {platform.python_version()}"
 
 

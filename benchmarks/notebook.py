@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from benchmarks.machine import describe
+from benchmarks.machine import set_up
 from tests.support import ex8
 
 IN_THE_KERNEL = """
@@ -55,7 +55,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("classic", type=Path, help="the folder with the classic files")
     classic = parser.parse_args().classic.resolve()
-    print(describe())
+    print(set_up())
     with tempfile.TemporaryDirectory() as out:
         ex8("release", "--out", out)
         folder = os.path.join(out, "nbgrader/source/ex8")

@@ -15,7 +15,7 @@ import aiohttp
 import numpy as np
 
 from benchmarks.grading import USUAL
-from benchmarks.machine import describe
+from benchmarks.machine import set_up
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("--workers", default="1")
     parser.add_argument("--rates", type=int, nargs="*", default=range(100, 1001, 100), help="tried until one fails")
     options = parser.parse_args()
-    print(describe())
+    print(set_up())
     with tempfile.TemporaryDirectory() as scratch:
         tokens = enrolled(folder := Path(scratch, "course"), 2000)
         with serving(folder, "--workers", options.workers) as (url, _):

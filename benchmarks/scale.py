@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.machine import describe
+from benchmarks.machine import set_up
 from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import results, submissions, works
@@ -84,7 +84,7 @@ def measure(folder: Path, students: int, attempts: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--sizes", nargs="+", default=["200x3", "2000x30"], help="students x submissions each")
-    print(describe())
+    print(set_up())
     for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as out:
             measure(Path(out, "course"), *map(int, size.split("x")))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ex8.english import clipped
 from ex8.parts import Written
@@ -10,6 +11,7 @@ MAX_ANSWER = 10_000  # characters
 STUB = "YOUR ANSWER HERE"
 
 
+@lru_cache(maxsize=1000)
 def gist(line: str) -> str:
     """Without what an editor, or a change of points, may alter."""
     return re.sub(r"\{points \w+}|practice|(?<![qQ\d])\d+|[\W_]", "", line).casefold()

@@ -194,5 +194,7 @@ def test_pages_lead_from_a_mistake_to_the_code_and_keep_text_as_text(tmp_path, p
     assert "<img src=x" in top.inner_text() and page.locator("img").count() == 0
     top.get_by_role("link", name="<b>s#02").click()
     assert (
-        page.inner_text("h1") == "<b>s#02" and "30 of 100" in page.inner_text("body") and page.locator("td b[style]").count()
+        page.inner_text("h1") == "<b>s#02"
+        and "30 of 100" in page.inner_text("body")
+        and page.locator("td b[style]").count()
     )

@@ -97,10 +97,12 @@ def inputs_to_json(inputs: Inputs) -> dict[str, Any]:
 
 
 def inputs_from_json(raw: dict[str, Any]) -> Inputs:
-    return {
-        name: np.resize(np.array(v["array"], v["dtype"]), v["shape"]) if isinstance(v, dict) and "dtype" in v else v
-        for name, v in raw.items()
-    }
+    return {name: _array(**v) if isinstance(v, dict) and "dtype" in v else v for name, v in raw.items()}
+
+
+def _array(array: list[Any], dtype: str, shape: list[int]) -> Array:
+    flat = np.array(array, dtype)
+    return flat.reshape(shape) if flat.size == math.prod(shape) else np.resize(flat, shape)
 
 
 def task_from_json(raw: dict[str, Any]) -> Task:

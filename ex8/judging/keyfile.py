@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ex8.calling.answers import inputs_from_json, inputs_to_json, task_from_json
-from ex8.config import home
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Outputs, Term
 from ex8.parts import Part, PartId, Written
@@ -42,6 +41,8 @@ class Assignment:
 
 def own_assignment(hidden: bool = False) -> Assignment:
     """The self-check's or, for nbgrader's hidden tests, the one beside its sources, where nbgrader copies nothing."""
+    from ex8.config import home  # slow to import, and the search for lines does without it
+
     if not (path := home(KEY_FILE) / KEY_FILE).exists():
         raise Ex8Error(f"There is no {KEY_FILE} here. Unzip the whole handout, and open the notebook inside it.")
     public = _read(path, path.stat().st_mtime_ns)

@@ -38,13 +38,13 @@ class Goals:
         self._right = {g for p in key.task.parts for g in self._of(p, first) if g not in self.open}
         self.open = {goal: case for goal, case in self.open.items() if goal.part in parts}
 
-    def met_now(self, at_least: int) -> set[Goal]:
-        """By the code as it is edited: screened on the cases that failed first, then tried on every ordinary one.
+    def screened(self) -> set[Goal]:
+        """Those that the edited code may meet, by a quick try on the cases that failed first."""
+        return {goal for case in dict.fromkeys(self.open.values()) for goal in self._screened(case)}
 
-        An edit that spoils what was right meets none.
-        """
+    def met_now(self, goals: set[Goal], at_least: int) -> set[Goal]:
+        """Those of them that it meets on every ordinary case. An edit that spoils what was right meets none."""
         at_least = len(self.open) if self._raises else at_least  # an exception hides which results were right
-        goals = {goal for case in dict.fromkeys(self.open.values()) for goal in self._screened(case)}
         firsts = [case for case in self._key.cases if any(self.open[goal] is case for goal in goals)]
         for case in dict.fromkeys([*firsts, *self._key.ordinary]):
             if len(goals) < at_least:

@@ -23,9 +23,10 @@ from ex8.lines.rounds import rounds
 from ex8.lines.source import Excerpt, parsed
 from ex8.lines.tracing import traced_lines
 
-MAX_TRIALS, MAX_STEPS = 2000, 200_000
+MAX_TRIALS, MAX_STEPS = 2000, 120_000
 MAX_CHARACTERS = 20_000
-TRIAL_SECONDS, MAX_SECONDS = 0.5, 3  # of CPU time, for what steps cannot count, such as one huge product
+# Of CPU time, for what steps cannot count, such as one huge product.
+SCREEN_SECONDS, TRIAL_SECONDS, MAX_SECONDS = 0.08, 0.5, 3
 Mends = dict[tuple[Excerpt, tuple[int, ...]], tuple[Edit, set[Goal]]]  # the best edit at each place
 
 
@@ -75,7 +76,8 @@ def _search(bench: Bench, key: Key, parts: list[int], found: dict[int, list[Line
             if (best := len(mends[place][1]) if place in mends else 0) < len(goals.open):
                 trials += 1
                 with bench.edited(function, edit), suppress(Exception, TimeUp, OutOfSteps):
-                    if met := call_within(TRIAL_SECONDS, partial(goals.met_now, best + 1)):
+                    likely = call_within(SCREEN_SECONDS, goals.screened)
+                    if likely and (met := call_within(TRIAL_SECONDS, partial(goals.met_now, likely, best + 1))):
                         mends[place] = edit, met
         for goal, lines in _settled(mends, goals):
             _add(found, goal.part.number, lines)

@@ -1,5 +1,7 @@
 """The ex8 command. Each command imports what it needs when it runs, because nbgrader and FastAPI load slowly."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -14,6 +16,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
             sys.stdout.reconfigure(errors="backslashreplace")
+        gc.set_threshold(50_000)  # or collecting takes a fifth of the time that imports do
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except Ex8Error as error:

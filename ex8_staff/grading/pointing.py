@@ -1,5 +1,6 @@
 """Has a confined child look for the lines to point at, once the marks are settled."""
 
+import threading
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,13 +13,17 @@ from ex8_staff.exercise.keys import search_key_text
 from ex8_staff.sandbox.protocol import Attempt, Search
 from ex8_staff.sandbox.runner import Sandbox
 
+_one_key_at_a_time = threading.Lock()  # so that threads do not each work out the same one
+
 
 def pointing_at_lines(
     verdicts: list[Verdict], attempt: Attempt, parts: list[int], folder: ExerciseFolder, sandbox: Sandbox
 ) -> list[Verdict]:
     if attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
         with suppress(Ex8Error, ChildProcessError):
-            found = sandbox.ask(Search(attempt.code, attempt.name, wanted), search_key_text(folder, attempt.task)).lines
+            with _one_key_at_a_time:
+                key = search_key_text(folder, attempt.task)
+            found = sandbox.ask(Search(attempt.code, attempt.name, wanted), key).lines
             bounded = {part: list(map(_bounded, found[part][:MAX_LINES])) for part in wanted if part in found}
             return with_lines(verdicts, bounded, folder.exercise.tasks[attempt.task])
     return verdicts

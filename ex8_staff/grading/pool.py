@@ -38,13 +38,17 @@ class Pool:
             sandbox.furnish(folder)
         self._sandboxes[0].prove(folder)
 
+    def expect(self, jobs: int) -> None:
+        """One more than there are cores, so that no core idles while an answer is judged."""
+        self._sandboxes += [self._start() for _ in range(len(self._sandboxes), min(cores() + 1, jobs))]
+
     def run_all(
         self, work: Callable[[Job, Sandbox], Done], jobs: Sequence[Job], keep: Callable[[Job, Done], None]
     ) -> None:
         """`keep` runs in this thread as each job finishes, so after Ctrl-C no half-done job is kept."""
         from tqdm import tqdm
 
-        self._sandboxes += [self._start() for _ in range(len(self._sandboxes), min(cores() + 1, len(jobs)))]
+        self.expect(len(jobs))
         idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         for sandbox in self._sandboxes:
             idle.put(sandbox)

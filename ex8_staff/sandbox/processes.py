@@ -54,7 +54,7 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
     ]
     # In a group of its own, or Ctrl-C would reach student code and be stored as its result.
     options |= {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
-    command = [sys.executable, "-B", "-c", BOOT, *arguments]
+    command = [sys.executable, "-c", BOOT, *arguments]
     return subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.PIPE, **options)
 
 

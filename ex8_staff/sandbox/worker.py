@@ -29,7 +29,7 @@ THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of thread
 
 def main() -> None:
     settings = json.loads(sys.argv.pop())
-    sys.path[:] = settings["libraries"]
+    sys.path[:], sys.dont_write_bytecode = settings["libraries"], True
     np.random.seed(0)  # so that regrading repeats itself
     timelimit.process_is_disposable = True
     threading.stack_size(THREAD_STACK_BYTES)
