@@ -4,10 +4,13 @@ import argparse
 import asyncio
 import itertools
 import json
+import os
 import random
 import secrets
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,19 +41,25 @@ def sessions(count: int) -> list[tuple[list[str], int]]:
     return found
 
 
-async def rush(url: str, tokens: list[str], seconds: float, wait: bool) -> list[Any]:
+async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -> list[Any]:
     """Everyone arrives at a random moment, however the server is doing. Returns their two waits, or an error."""
+
+    async def ask(method: str, ticket: str, token: str, body: object = None) -> Any:
+        """Any server and then, if that is down, the last, as a load balancer would."""
+        options: dict[str, Any] = {"headers": {"Authorization": f"Bearer {token}"}, "json": body}
+        for tries_left, url in ((len(urls) - 1, arrivals.choice(urls)), (0, urls[-1])):
+            with suppress(*[aiohttp.ClientConnectionError, aiohttp.ClientPayloadError] * tries_left):
+                async with session.request(method, f"{url}/api/v2/submissions/{ticket}", **options) as reply:
+                    return await reply.json()
 
     async def submit(token: str, cells: list[str], total: int, due: float) -> tuple[float, float]:
         await asyncio.sleep(due - time.perf_counter())
-        address, headers = f"{url}/api/v2/submissions/{secrets.token_hex(16)}", {"Authorization": f"Bearer {token}"}
-        async with session.put(address, headers=headers, json={"cells": cells}) as reply:
-            receipt, stored, pause = await reply.json(), time.perf_counter() - due, 0.05
+        receipt = await ask("PUT", ticket := secrets.token_hex(16), token, {"cells": cells})
+        stored, pause = time.perf_counter() - due, 0.05
         while wait and receipt["verdicts"] is None:  # as the notebook does
             await asyncio.sleep(pause)
             pause = min(1.2 * pause, 2)
-            async with session.get(address, headers=headers) as reply:
-                receipt = await reply.json()
+            receipt = await ask("GET", ticket, token)
         assert not wait or score(receipt) == total
         return stored, time.perf_counter() - due
 
@@ -61,12 +70,12 @@ async def rush(url: str, tokens: list[str], seconds: float, wait: bool) -> list[
         return await asyncio.gather(*jobs, return_exceptions=True)
 
 
-def sustained(folder: Path, url: str, tokens: list[str], seconds: float, wait: bool) -> bool:
+def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool) -> bool:
     def stored() -> int:
         with Course(folder) as course:
             return len(ledger.read_sent(course))
 
-    before, outcomes = stored(), asyncio.run(rush(url, tokens, seconds, wait))
+    before, outcomes = stored(), asyncio.run(rush(urls, tokens, seconds, wait))
     waits = [outcome for outcome in outcomes if isinstance(outcome, tuple)]
     (median, p95), errors, kept = np.percentile(waits, [50, 95], axis=0), len(tokens) - len(waits), stored() - before
     marks = f"; marks: median {median[1]:.2f} s, p95 {p95[1]:.2f} s" if wait else ""
@@ -80,15 +89,22 @@ def sustained(folder: Path, url: str, tokens: list[str], seconds: float, wait: b
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--workers", default="1")
-    parser.add_argument("--rates", type=int, nargs="*", default=range(100, 1001, 100), help="tried until one fails")
+    parser.add_argument(
+        "--rates", type=int, nargs="*", default=[300, 500, 700, 1000, 1500], help="tried until one fails"
+    )
     options = parser.parse_args()
     print(set_up())
     with tempfile.TemporaryDirectory() as scratch:
         tokens = enrolled(folder := Path(scratch, "course"), 2000)
         with serving(folder, "--workers", options.workers) as (url, _):
-            sustained(folder, url, tokens[:1000], 60, wait=True)
+            sustained(folder, [url], tokens[:1000], 60, wait=True)
+            if os.environ.get("EX8_DATABASE_URL"):
+                with serving(folder) as (second, process):
+                    print("Two servers, of which one is killed halfway:")
+                    threading.Timer(30, process.kill).start()
+                    sustained(folder, [second, url], tokens[1000:], 60, wait=True)
             for rate in options.rates:
-                if not sustained(folder, url, (tokens * 5)[: 10 * rate], 10, wait=False):
+                if not sustained(folder, [url], (tokens * 5)[: 10 * rate], 10, wait=False):
                     break
 
 

@@ -11,7 +11,7 @@ Status = Literal[
 ]
 
 
-@dataclass
+@dataclass(slots=True)
 class Grid:
     """A named number, vector or matrix, ready to show."""
 
@@ -20,7 +20,7 @@ class Grid:
     marked: list[list[int]] = field(default_factory=list)  # the row and column of each entry that differs
 
 
-@dataclass
+@dataclass(slots=True)
 class Example:
     """The smallest case that fails."""
 
@@ -31,7 +31,7 @@ class Example:
     remark: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Line:
     """One of the student's own, to look at."""
 
@@ -42,7 +42,7 @@ class Line:
     table: str = ""  # the result that it spoils
 
 
-@dataclass
+@dataclass(slots=True)
 class Finding:
     """One thing that is wrong. Parts that it sinks together hold equal findings."""
 
@@ -59,7 +59,7 @@ class Finding:
     lines: list[Line] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class Verdict:
     part: PartId
     status: Status

@@ -16,8 +16,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
             sys.stdout.reconfigure(errors="backslashreplace")
-        gc.set_threshold(50_000)  # or collecting takes a fifth of the time that imports do
-        atexit.register(gc.freeze)
+        atexit.register(gc.freeze)  # or the last collection would walk every imported module
         try:
             return super().invoke(ctx)
         except Ex8Error as error:

@@ -54,7 +54,7 @@ _COUNTS = sql.select(
 )
 _DECISIONS = sql.select(*(decisions.c[own.name] for own in fields(Decision))).order_by(decisions.c.id)
 _OUTCOMES_OF = _OUTCOMES.where(results.c.submission.in_(_IDS))
-_VERDICTS = sql.select(results.c.id, results.c.verdicts).where(results.c.id.in_(_IDS))
+_VERDICTS = sql.select(results.c.id, sql.cast(results.c.verdicts, sql.Text)).where(results.c.id.in_(_IDS))
 _NEWEST = sql.select(sql.func.max(submissions.c.id))
 _WORK = sql.select(works.c.work).where(works.c.submission == sql.bindparam("id"))
 _ADD_SUBMISSIONS = submissions.insert().returning(submissions.c.key, submissions.c.id)
@@ -141,7 +141,7 @@ def read_files(course: Course) -> list[Submission]:
 
 
 def read_sent(course: Course, students: list[str] | None = None, after: int = 0) -> list[Submission]:
-    rows = course.read(_SENT_AFTER, after=after) if students is None else course.read(_SENT_BY, names=students)
+    rows = course.each(_SENT_AFTER, after=after) if students is None else course.read(_SENT_BY, names=students)
     return list(map(_submission, rows))
 
 
@@ -156,7 +156,7 @@ def read_work(course: Course, submission: int) -> Work:
 def read_outcomes(course: Course, of: list[int] | None = None, after: int = 0) -> dict[int, list[Outcome]]:
     """By submission, oldest first."""
     found = defaultdict(list)
-    rows = course.read(_OUTCOMES_AFTER, after=after) if of is None else course.read(_OUTCOMES_OF, ids=of)
+    rows = course.each(_OUTCOMES_AFTER, after=after) if of is None else course.read(_OUTCOMES_OF, ids=of)
     for number, submission, *texts in rows:
         found[submission].append(Outcome(number, *_outcome(*texts)))
     return found
@@ -173,7 +173,7 @@ def _outcome(statuses: str, questions: str, notes: str, answers: str) -> tuple[A
 def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[Verdict]]:
     ids = sorted(set(result_ids))
     rows = (row for start in range(0, len(ids), 500) for row in course.read(_VERDICTS, ids=ids[start : start + 500]))
-    return {row.id: VERDICTS.validate_python(row.verdicts) for row in rows}
+    return {number: VERDICTS.validate_json(text) for number, text in rows}
 
 
 def read_decisions(course: Course) -> list[Decision]:
@@ -211,7 +211,8 @@ def _add(connection: sql.Connection, new: list[tuple[str, dict[str, str], str]],
 
 
 def _submission(row: Any) -> Submission:
-    label = Label(sys.intern(row.name), row.route, row.lms_id, row.person, row.handed_in)
+    route: Any = sys.intern(row.route)  # a large course holds each name and route many times
+    label = Label(sys.intern(row.name), route, row.lms_id, row.person, row.handed_in)
     return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at)
 
 

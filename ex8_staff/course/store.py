@@ -72,6 +72,11 @@ class Course:
         with self._explained(), self.engine.connect() as connection:
             return list(connection.execute(query, values))
 
+    def each(self, query: sql.Executable, **values: Any) -> Iterator[Any]:
+        """As read(), for more rows than should be held at once."""
+        with self._explained(), self.engine.connect() as connection:
+            yield from connection.execution_options(yield_per=1000).execute(query, values)
+
     def settings(self) -> dict[str, Any]:
         return {row.name: row.value for row in self.read(_SETTINGS)}
 
