@@ -148,7 +148,9 @@ class Grader:
             for q in questions
             if worth[q.name]
         ]
-        if rows:
+        if rows and not path.exists():  # as in Colab
+            notes.append("The notebook is not saved here, so no written answer goes with this. Hand in its file too.")
+        elif rows:
             lengths = listed(
                 f"{row.part} has {counted(len(answers.get(str(row.part), '').split()), 'word')}" for row in rows
             )

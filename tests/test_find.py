@@ -97,7 +97,7 @@ def found(path):
 
 def counts(path):
     """How many files each name has. It is negative where they may be several people's."""
-    return {name: len(own.files) * (-1 if own.several else 1) for name, (_, own) in submissions(path).items()}
+    return {name: len(own.files) * (-1 if "\n" in own.several else 1) for name, (_, own) in submissions(path).items()}
 
 
 @pytest.mark.parametrize(("names", "expected"), LAYOUTS.values(), ids=LAYOUTS)

@@ -189,6 +189,7 @@ def test_lateness_is_one_rule_and_every_file_follows_each_change(run, hand_in, f
         folder, "c"
     )
     assert totals(*deadline, "--late-per-day", 10, "--grace-days", 1)[:3] == ["100", "100", "80"]
+    assert totals(*deadline)[:3] == ["100", "100", "80"]  # the policy stays
     assert totals("deadline", "2027-03-17 01:00", "--student", "c")[2] == "90" and "90 of 100" in page(folder, "c")
     assert totals("override", "e_5", "--handed-in", "2027-03-17 12:00", "--reason", "From Canvas")[4] == "90"
     assert totals("override", "d", "--reason", "Too late")[3] == "0"
@@ -348,6 +349,8 @@ def test_a_classmates_notebook_in_a_students_folder_is_a_question(run, hand_in, 
     enrolled(folder, 2)
     work = hand_in("class", {"student-01/ex8.ipynb": EIGHTY, "student-01/student-02.ipynb": signed(SOLVED, "theirs")})
     assert run("grade", work)["student-01"] == ("100", "review") and "theirs" not in page(folder, "student-01")
+    misfiled = hand_in("later", {"student-02/student-01.ipynb": SOLVED})
+    assert run("grade", misfiled)["student-02"] == ("100", "review") and "named for student-01" in run.said
 
 
 def test_an_override_is_looked_at_again_when_its_part_changes_worth(run, hand_in, tmp_path):

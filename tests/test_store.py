@@ -105,10 +105,15 @@ def test_on_a_network_drive_a_course_keeps_to_one_computer_and_shares_no_memory(
     with Course(folder) as course:
         assert course.settings() and not list(folder.glob("course.db-*"))
     monkeypatch.setattr("platform.node", lambda: "another")
-    assert "network drive" in ex8("export", "--to", "csv", "--course", folder, succeeds=False)
+    assert "shared drive" in ex8("export", "--to", "csv", "--course", folder, succeeds=False)
     (folder / "computer").unlink()
     ex8("export", "--to", "csv", "--course", folder)
     assert (folder / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")
+
+
+def test_a_synced_folder_keeps_to_one_computer_too(tmp_path):
+    with Course(folder := tmp_path / "OneDrive - University" / "course", create=True):
+        assert (folder / "computer").exists()
 
 
 def test_the_password_of_a_released_course_is_that_of_its_first_account(tmp_path):

@@ -46,7 +46,7 @@ def digest(values: list[Any]) -> Digest:
 
 class Recording:
     def __init__(self, excerpts: list[Excerpt], names: dict[str, Any], in_detail: bool = False) -> None:
-        """`names` are the notebook's. With `in_detail`, each piece of a line is a step too."""
+        """`names` are the notebook's. `in_detail` notes only values, but those of each piece of a line too."""
         self._steps: list[Step] = []
         self._names: dict[str, Any] = names | {"_saw": self._saw, "_left": self._left, "_before": self._before}
         self._in_detail = in_detail
@@ -80,6 +80,15 @@ class Recording:
         step, self._steps_left = self._steps[number], self._steps_left - 1
         if self._steps_left < 0:
             raise OutOfSteps
+        if not self._in_detail:
+            self._note_sources(step)
+        if isinstance(value, (np.ndarray, list, tuple)):
+            self.values[step].append(np.nan if len(value) > MAX_SIZE else copy.copy(value))
+        else:
+            self.values[step].append(value if isinstance(value, (int, float, np.generic)) else np.nan)
+        return value
+
+    def _note_sources(self, step: Step) -> None:
         self._latest = step
         sources = (self.set_by[own] for name in step.reads for own in ((step.scope, name), (name, "")))
         self.needs[step].update(step.guards, *sources)
@@ -88,11 +97,6 @@ class Recording:
         for name in step.adds_to:
             if not name or self.set_by[step.scope, name]:  # so not to a module
                 self.set_by[step.scope, name].add(step)
-        if isinstance(value, (np.ndarray, list, tuple)):
-            self.values[step].append(np.nan if len(value) > MAX_SIZE else copy.copy(value))
-        else:
-            self.values[step].append(value if isinstance(value, (int, float, np.generic)) else np.nan)
-        return value
 
     def _left(self, scope: str, value: Any, variables: dict[str, Any]) -> Any:
         self.left |= {

@@ -53,28 +53,31 @@ def token(student: str, folder: Path) -> None:
 @click.argument("when")
 @click.option("--zone", help="A time zone, such as Europe/Berlin. Later commands reuse it.")
 @click.option("--late-per-day", type=float, metavar="PERCENT", help="Count late work, less this for each day begun.")
-@click.option("--grace-days", type=float, default=0, metavar="N", help="Days after the deadline that cost nothing.")
+@click.option("--grace-days", type=float, metavar="N", help="Days after the deadline that cost nothing.")
 @click.option("--student", help="Give this student an extension, and leave the class's deadline alone.")
 @COURSE
 def deadline(
-    when: str, zone: str | None, late_per_day: float | None, grace_days: float, student: str | None, folder: Path
+    when: str, zone: str | None, late_per_day: float | None, grace_days: float | None, student: str | None, folder: Path
 ) -> None:
     """Set the deadline and the late policy, or an extension.
 
-    WHEN is written as "2027-03-15 23:59", or is "none". Without --late-per-day, late work does not count.
+    WHEN is written as "2027-03-15 23:59", or is "none". Late work does not count until you give
+    --late-per-day. With neither that nor --grace-days, the policy stays as it was.
     """
     from ex8_staff.course.deadline import set_deadline
     from ex8_staff.course.decisions import Author, extend, record_setting
     from ex8_staff.course.gradebook import Gradebook
 
-    if student and (late_per_day is not None or grace_days):
+    if student and (late_per_day, grace_days) != (None, None):
         raise click.UsageError("The late policy is the whole class's. Leave it out of an extension.")
     course = open_course(folder, create=not student)
     if student:
         book = Gradebook(course)
         click.echo("\n".join(extend(book, each, when, zone, Author()) for each in book.students_called(student)))
     else:
-        click.echo(said := set_deadline(course, when, zone, late_per_day, grace_days))
+        if (late_per_day, grace_days) == (None, None) and (before := course.get("deadline")):
+            late_per_day, grace_days = before.get("late_per_day"), before.get("grace_days")
+        click.echo(said := set_deadline(course, when, zone, late_per_day, grace_days or 0))
         record_setting(course, said.partition("\n")[0], Author())
     refresh(course)
 

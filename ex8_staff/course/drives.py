@@ -11,6 +11,7 @@ from ex8.errors import Ex8Error
 REMOTE = re.compile(
     r"nfs|cifs|smb|afp|afs|dav|9p|drvfs|fuse\.|macfuse|lustre|ceph|gluster|gpfs|beegfs|vbox|virtiofs|remote"
 )
+SYNCED = re.compile(r"Dropbox|OneDrive|Google ?Drive|CloudStorage|Mobile Documents|Nextcloud")
 COMPUTER_FILE = "computer"
 
 
@@ -18,9 +19,8 @@ def is_on_a_network(folder: Path) -> bool:
     path = folder.resolve()
     above = (drive for drive in reversed(psutil.disk_partitions(all=True)) if path.is_relative_to(drive.mountpoint))
     drive = max(above, key=lambda drive: len(drive.mountpoint), default=None)
-    return str(path).startswith("\\\\") or bool(
-        drive and (REMOTE.search(drive.fstype) or "remote" in drive.opts.split(","))
-    )
+    is_remote = drive and (REMOTE.search(drive.fstype) or "remote" in drive.opts.split(","))
+    return bool(is_remote or str(path).startswith("\\\\") or any(map(SYNCED.match, path.parts)))
 
 
 def keep_to_one_computer(folder: Path) -> None:
@@ -32,6 +32,6 @@ def keep_to_one_computer(folder: Path) -> None:
     except FileExistsError:
         if (owner := path.read_text(encoding="utf-8", errors="replace").strip()) not in (platform.node(), ""):
             raise Ex8Error(
-                f"{folder} is on a network drive, where two computers at once would damage its database, and it is "
+                f"{folder} is on a shared drive, where two computers at once would damage its database, and it is "
                 f"used from {owner}. Work there or, once ex8 has stopped there, delete {path}."
             ) from None

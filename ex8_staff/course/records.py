@@ -73,7 +73,7 @@ class Submission:
     section: str = ""
     origin: str = ""  # where its files lay
     digest: str = ""  # of its code
-    several: str = ""  # the names inside it, a line each, if they may be different people's
+    several: str = ""  # the names inside it, a line each, if they may be other people's
     stored_at: float = 0
 
 

@@ -58,7 +58,8 @@ class Whose:
         names, shown = file.several.split("\n"), clipped(listed(file.several.split("\n")), 200)
         if not student.enrolled:
             text = f"{file.label.name} holds {shown}. Are they all one student's? If so, accept the row."
-            yield _doubt(MIXED, f"{text} If not, grade that folder by itself, with --section.", file.several)
+            if len(names) > 1:
+                yield _doubt(MIXED, f"{text} If not, grade that folder by itself, with --section.", file.several)
             return
         named = {
             other.id

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 
@@ -75,7 +76,8 @@ def page_names(students: list[str]) -> dict[str, str]:
     spellings = Counter(student.casefold() for student in students)
     names = {}
     for student in students:
-        safe = re.sub(r"^\.|[^\w @.()-]", "_", student)[:50]
+        storable = student.encode(encoding := sys.getfilesystemencoding(), "replace").decode(encoding)
+        safe = re.sub(r"^\.|[^\w @.()-]", "_", storable)[:50]
         if safe != student or spellings[student.casefold()] > 1 or WINDOWS_DEVICES.fullmatch(safe):
             safe = f"{safe.replace('.', '_')}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
         names[student] = f"{safe}.html"

@@ -33,7 +33,7 @@ class Found:
     label: Label
     origin: str  # where it lies
     files: dict[str, File] = field(default_factory=dict)  # by their paths in the student's own folder
-    several: str = ""  # the names inside it, a line each, if they may be different people's
+    several: str = ""  # the names inside it, a line each, if they may be other people's
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,8 @@ class _Finder:
             elif self._is_section(found, inside, depth + 1, has_sections and self._may_be_a_section(works[name])):
                 yield from self._class(inside, depth + 1, f"{prefix}{name}/")
             else:
-                yield replace(found, files=own_files(inside, depth + 1), several=_several(works[name]))
+                named = "\n".join(works[name][:100]) * (works[name] != [self._notebook])  # one may be misfiled
+                yield replace(found, files=own_files(inside, depth + 1), several=named)
 
     def _is_section(self, folder: Found, files: list[File], depth: int, by_its_looks: bool) -> bool:
         if self.known.is_student(folder.label.name.rpartition("/")[2]):
