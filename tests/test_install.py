@@ -54,7 +54,7 @@ def test_an_installed_ex8_releases_grades_and_serves(tmp_path, monkeypatch, sand
     rows = table(tmp_path / "course/grades.csv")
     assert rows["s-01"]["total"] == "80" and "PermissionError" in rows["s-02"]["note"]
     with support.serving("course") as (url, _):
-        assert "Instructor sign-in" in requests.get(url).text
+        assert "Sign in" in requests.get(url).text and "keydown" in requests.get(f"{url}/keys.js").text
 
     run(installed, "new", "week3")
     save(tmp_path / "week3-class/s-01.ipynb", [COST])
