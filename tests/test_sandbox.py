@@ -10,6 +10,8 @@ import pytest
 
 from ex8_staff.paths import BUNDLED, ROOT
 from ex8_staff.sandbox import processes
+from ex8_staff.sandbox.plan import Handout
+from ex8_staff.sandbox.protocol import Cell, Job
 from ex8_staff.sandbox.runner import Sandbox, Unavailable
 from tests.support import (
     COFI,
@@ -168,3 +170,12 @@ def test_the_macos_side_as_far_as_linux_can_run_it(sandbox, monkeypatch):
         else:
             with pytest.raises(Unavailable, match=r"\(a confined process could still start a process\)"):
                 mac.prove(FOLDER)
+
+
+@pytest.mark.parametrize("change", ["xs += [1]", "xs.append(1)", "for _ in 'a':\n    xs[0].sort()"])
+def test_a_handout_cell_runs_if_it_changes_what_the_student_uses(change):
+    given = ["import numpy as np", "xs = [[0]]", change, "np.seterr()"]
+    handout = Handout([], dict.fromkeys(given, "given"))
+    for own, expected in (("np.sum(xs)", given[:3]), ("np.sum(1)", given[:1])):
+        planned = handout.plan(Job([Cell("cell", source) for source in (*given, own)], {}, [], 1, 1))
+        assert [block.statements[0].text for block in planned if block.is_handout] == expected

@@ -1,5 +1,6 @@
 """Decides what is run. All of the student's own code is; the handout's unchanged cells only where they could matter."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,8 @@ from ex8_staff.sandbox.statements import Statement, blocks
 
 # Code that uses one of these can reach a name without mentioning it.
 INDIRECT = {"globals", "locals", "vars", "eval", "exec", "__main__", "user_ns"}
+# A call whose result is dropped may change its owner, as xs.append(1) does.
+BARE_CALL = re.compile(r"^[ \t]*(\w+)(?:\[.*?])*(?:\.\w+)+\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,9 @@ class Handout:
         self.tasks = {task.name: task for task in tasks}
         cells = (Cell(f"cell '{name}' of the handout", source) for source, name in names.items())
         self._statements = {cell.source: blocks(cell)[0] for cell in cells}
-        self._units = {source: list(_units(statements)) for source, statements in self._statements.items()}
+        everything = [statement for statements in self._statements.values() for statement in statements]
+        data = {name for statement in everything if not statement.is_import for name in statement.sets}
+        self._units = {source: list(_units(statements, data)) for source, statements in self._statements.items()}
 
     def plan(self, job: Job) -> list[Block]:
         """An unchanged cell is skipped unless it sets a name that the student's code, or a cell that runs, mentions."""
@@ -56,10 +61,11 @@ class Handout:
         return planned
 
 
-def _units(statements: list[Statement]) -> Iterator[_Unit]:
+def _units(statements: list[Statement], data: set[str]) -> Iterator[_Unit]:
     imports = [(position,) for position, statement in enumerate(statements) if statement.is_import]
     others = tuple(position for position, statement in enumerate(statements) if not statement.is_import)
     for positions in (*imports, others):
         members = [statements[position] for position in positions]
         sets, mentions = (name for s in members for name in s.sets), (name for s in members for name in s.mentions)
-        yield _Unit(positions, frozenset(sets), frozenset(mentions))
+        called = (name for s in members for name in BARE_CALL.findall(s.text))
+        yield _Unit(positions, frozenset({*sets, *data.intersection(called)}), frozenset(mentions))
