@@ -6,6 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from tests.endpoint import Person, Student, staff
+
+pytest.importorskip("tomllib", reason="Open edX needs Python 3.11")
 from tests.lms import LEARNER, lms, new_key
 from tests.support import EIGHTY, NEEDS_A_PACKAGE, ex8, serving, wait_until
 

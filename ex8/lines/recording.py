@@ -100,7 +100,9 @@ class Recording:
 
     def _left(self, scope: str, value: Any, variables: dict[str, Any]) -> Any:
         self.left |= {
-            (scope, name): own for name, own in variables.items() if isinstance(own, (np.ndarray, float, int))
+            (scope, name): own
+            for name, own in variables.items()
+            if isinstance(own, (np.ndarray, np.number, float, int))
         }
         return value
 

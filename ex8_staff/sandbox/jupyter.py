@@ -47,12 +47,14 @@ def between_cells() -> None:
 def shell() -> Any:
     """A real IPython shell on the notebook's names, made when the first magic needs it."""
     from IPython.core.interactiveshell import InteractiveShell
+    from IPython.core.profiledir import ProfileDir
     from traitlets.config import Config
 
     def nothing(*_: object, **__: object) -> None:
         pass
 
-    # There is no screen and no profile. No program can be started, and a `!` that fails never stops a cell.
-    changes = dict.fromkeys(("enable_gui", "init_profile_dir", "system"), nothing)
+    # There is no screen, and the profile is empty. No program can be started, and a `!` that fails never stops a cell.
+    changes = dict.fromkeys(("enable_gui", "system"), nothing)
     Shell: Any = type("Shell", (InteractiveShell,), changes | {"enable_matplotlib": lambda *_: (None, "agg")})
-    return Shell.instance(user_module=MAIN, config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}))
+    config = Config(HistoryManager={"enabled": False, "hist_file": ":memory:"})
+    return Shell.instance(user_module=MAIN, profile_dir=ProfileDir(), config=config)
