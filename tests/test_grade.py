@@ -86,7 +86,8 @@ def test_among_several_files_each_part_counts_where_it_is_right_and_doubt_goes_t
     rows = graded(work, tmp_path / "course")
     assert "earned by ex8-Copy1.ipynb" in rows["a"]["note"] and "all one student's?" in rows["b"]["note"]
     assert [total + "?" * (status == "review") for total, status in outcomes(rows).values()] == [
-        *("100", "100?", "80?", "0?", "85", "100")
+        *("100", "100?", "80?", "0?", "85"),
+        "100" if sys.version_info >= (3, 11) else "0?",  # so long a sum crashes an older parser
     ]
 
 
