@@ -83,8 +83,9 @@ def in_words(error: Mapping[str, Any]) -> str:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for name in (
-        name for index, (name, _) in enumerate(pairs) if part_id(name) in [part_id(n) for n, _ in pairs[:index]]
-    ):
-        raise ValueError(f'"{name}" appears twice')
+    seen = set()
+    for name, _ in pairs:
+        if part_id(name) in seen:
+            raise ValueError(f'"{name}" appears twice')
+        seen.add(part_id(name))
     return dict(pairs)

@@ -21,7 +21,7 @@ def example(evidence: Evidence, part: Part, index: int) -> Example | None:
     shown = Example(f"{key.task.name}({', '.join(arguments)})", shown_inputs(key, index), [], [])
     if evidence.run.answers[index].failure:
         return shown
-    has_own_test = f"test {part.number}" in key.hooks
+    has_own_test = key.own_test(part) is not None
     for output in part.outputs:
         name, expected, value = key.task.outputs[output], case.expected[output], got[output]
         if value is None or value.shape != expected.shape:

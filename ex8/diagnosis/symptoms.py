@@ -104,7 +104,7 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
             case=bad[0],
         )
 
-    return None if f"test {part.number}" in evidence.key.hooks else _fixed_or_rounded(name, got, expected)
+    return None if evidence.key.own_test(part) else _fixed_or_rounded(name, got, expected)
 
 
 def _fixed_or_rounded(name: str, got: dict[int, Array], expected: dict[int, Array]) -> Finding | None:

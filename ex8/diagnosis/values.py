@@ -15,7 +15,7 @@ from ex8.parts import Part
 def explain(evidence: Evidence, part: Part) -> list[Finding]:
     """What an exercise's own `explain` hook takes the place of."""
     pieces = [Piece(evidence, evidence.cases(part), output, evidence.task.outputs[output]) for output in part.outputs]
-    if f"test {part.number}" not in evidence.key.hooks:
+    if not evidence.key.own_test(part):
         return [finding for piece in pieces for finding in explain_result(part, piece)]
     # With several right answers, a difference from the solution's says nothing.
     first = evidence.wrong(part)[0]

@@ -47,7 +47,7 @@ def matches(got: Array | None, case: Case, output: int) -> bool:
 def objection(key: Key, part: Part, index: int, got: Sequence[Array | None]) -> str:
     """Why these results are wrong for a case, or nothing if they are right."""
     case = key.cases[index]
-    if not (test := key.hooks.get(f"test {part.number}")):
+    if not (test := key.own_test(part)):
         return "" if all(matches(got[output], case, output) for output in part.outputs) else NOT_RIGHT
     theirs, right = (tuple(results[output] for output in part.outputs) for results in (got, case.expected))
     for value, expected in zip(theirs, right, strict=True):

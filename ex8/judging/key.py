@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ex8.calling.answers import inputs_to_json
-from ex8.parts import Array, Inputs, Task
+from ex8.parts import Array, Inputs, Part, Task
 
 Outputs = tuple[Array, ...]  # one for each of a function's results
 Hook = Callable[..., Any]
@@ -72,7 +72,10 @@ class Key:
     pure: Sequence[str] = ()  # the handout's functions that only compute, as in "utils.scale"
 
     def is_given(self, line: str) -> bool:
-        return "".join(line.partition("#")[0].split()) in self.stub
+        return bare(line) in self.stub
+
+    def own_test(self, part: Part) -> Hook | None:
+        return self.hooks.get(f"test {part.number}")
 
     @property
     def inputs(self) -> list[Inputs]:
@@ -107,6 +110,11 @@ class Key:
         """An argument or a result of a case, as the tables that a student thinks of it in."""
         tables = "show" in self.hooks and call_with(self.hooks["show"], self.cases[index].inputs, name, value)
         return tables if isinstance(tables, dict) else {name: value}
+
+
+def bare(line: str) -> str:
+    """A line of code without its comment or spaces."""
+    return "".join(line.partition("#")[0].split())
 
 
 def call_with(hook: Hook, inputs: Inputs, *first: Any) -> Any:

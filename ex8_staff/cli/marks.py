@@ -154,7 +154,8 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
         raise click.UsageError(f"--to {to} takes no {'--out' if to == 'nbgrader' else 'FILE'}.")
     if out and not out.resolve().parent.is_dir():
         raise Ex8Error(f"There is no folder {out.parent}.")
-    refresh((book := Gradebook(open_course(folder))).course)
+    book = Gradebook(open_course(folder))
+    refresh(book.course, book)
     name, content, (written, *remarks) = writing.export(book, to, file, column, section)
     if to == "csv" and section and not out:
         raise click.UsageError("Name the section's own file with --out.")

@@ -10,7 +10,7 @@ import click
 from ex8.english import counted
 
 if TYPE_CHECKING:
-    from ex8_staff.course.gradebook import Row
+    from ex8_staff.course.gradebook import Gradebook, Row
     from ex8_staff.course.identity import Waiting
     from ex8_staff.course.store import Course
 
@@ -54,12 +54,12 @@ def follow_config(course: "Course", named: Path | None) -> None:
         click.echo(said)
 
 
-def refresh(course: "Course") -> list["Row"]:
+def refresh(course: "Course", book: "Gradebook | None" = None) -> list["Row"]:
     """Bring the course folder's files up to date, and say what work is still nobody's."""
     from ex8_staff.course.gradebook import Gradebook
     from ex8_staff.reports.folder import write_reports
 
-    rows, waiting = write_reports(Gradebook(course))
+    rows, waiting = write_reports(book or Gradebook(course))
     _say_waiting(waiting)
     return rows
 

@@ -168,7 +168,7 @@ class Gradebook:
         self, student: Student, sent: list[Submission], outcomes: dict[int, list[Outcome]], is_held: bool = False
     ) -> Row:
         own, decisions = [*self.identities.files.get(student.id, []), *sent], self._decisions.get(student.id, [])
-        decisions = [decision for decision in decisions if not (is_held and decision.kind in ("override", "accept"))]
+        decisions = [decision for decision in decisions if not (is_held and decision.is_a_mark)]
         deadline = self.policy.deadline
         extension = [None, *(decision.value for decision in decisions if decision.kind == "extension")][-1]
         if deadline and extension:

@@ -98,3 +98,8 @@ class Decision:
     reason: str = ""
     made_by: str = ""
     made_at: float = 0
+
+    @property
+    def is_a_mark(self) -> bool:
+        """These are what staff can hold back from students and the LMS."""
+        return self.kind in ("override", "accept")

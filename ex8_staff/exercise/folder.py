@@ -15,6 +15,7 @@ from typing import Any
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
+from ex8.judging.key import bare
 from ex8.parts import Written
 from ex8.written import STUB, gist
 from ex8_staff.exercise.definition import Exercise, authors_fault
@@ -114,7 +115,7 @@ class ExerciseFolder:
     def stub(self, function: str) -> frozenset[str]:
         """The lines that students are given of it, without comments or spaces."""
         text = re.sub(SOLUTION + '|""".*?"""', "", self.answer_cell(function))
-        return frozenset("".join(line.partition("#")[0].split()) for line in text.split("\n"))
+        return frozenset(map(bare, text.split("\n")))
 
     @cached_property
     def given_cells(self) -> dict[str, str]:

@@ -71,11 +71,10 @@ def finish(course: Course, values: dict[str, str], is_our_browser: bool, launch_
         raise _refused("this browser did not begin it, or blocks its cookie")
     if person.role != "staff" and (message.is_deep_link_launch() or not person.role):
         raise _refused("it is not for your role in that class")
-    if person.role != "staff" and not getattr(read_classes(course).get(class_id), "is_approved", False):
+    known = read_classes(course).get(class_id)
+    if person.role != "staff" and not (known and known.is_approved):
         raise _refused("the staff of this course have not connected that class")
-    learned: dict[str, Any] = _services(claims) | (
-        {"asked_by": person.name or person.email} if class_id not in read_classes(course) else {}
-    )
+    learned: dict[str, Any] = _services(claims) | ({} if known else {"asked_by": person.name or person.email})
     launch = Launch(person, change_class(course, class_id, title, **learned))
     if message.is_deep_link_launch():
         settings = claims["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]

@@ -51,7 +51,7 @@ def standing(book: Gradebook) -> list[tuple[Any, Row, str, Sending]]:
     found = []
     for user in (user for user in book.course.read(lti_users.select()) if user.student in rows):
         row, lms_class = rows[user.student], classes[user.lti_class]
-        is_held = book.policy.holds_marks and any(decision.kind in ("override", "accept") for decision in row.decisions)
+        is_held = book.policy.holds_marks and any(decision.is_a_mark for decision in row.decisions)
         is_due = lms_class.is_approved and lms_class.column and row.mark.status == "graded" and not is_held
         mark = f"{number(row.mark.total)} {number(sum(book.policy.points.values()))} {lms_class.column}"
         found.append((user, row, mark if is_due else "", Sending(**user.sending)))

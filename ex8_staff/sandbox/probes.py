@@ -12,6 +12,7 @@ import numpy as np
 
 from ex8.calling.answers import inputs_from_json
 from ex8.calling.timelimit import TimeUp, call_within
+from ex8.judging.key import bare
 from ex8.lines.bench import OutOfSteps
 from ex8.lines.edits import but, slots
 from ex8.lines.recording import Recording, Step
@@ -33,7 +34,7 @@ def offers(subject: Subject) -> Offer:
         return {step: values[0] for step, values in recording.values.items() if not step.is_frame}
 
     def is_own(step: Step) -> bool:
-        return "".join(listing[step.line - 1].partition("#")[0].split()) not in subject.stub
+        return bare(listing[step.line - 1]) not in subject.stub
 
     def named(step: Step) -> str:
         when = f"the first time that line {step.line} runs" if step.line in repeated else f"on line {step.line}"

@@ -1,7 +1,5 @@
 """Points, the deadline, what students see, and staff accounts."""
 
-from dataclasses import replace
-
 from pydantic import ValidationError
 from starlette.responses import Response
 
@@ -36,7 +34,7 @@ def forms(visit: Visit) -> Response:
 
 
 def _saved(visit: Visit, said: str) -> Response:
-    record_setting(visit.course, said, replace(visit.author, decision=None))
+    record_setting(visit.course, said, visit.author)
     return visit.go("settings", said)
 
 
