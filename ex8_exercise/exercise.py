@@ -145,8 +145,7 @@ selectThreshold.explain(explain_threshold.explain)
 selectThreshold.traits = {
     "some threshold finds no true anomaly": lambda yval, pval: not yval[pval.argmin()],
     "there are hundreds of examples, with densities close together": lambda pval: len(pval) > 200,
-    "some densities are equal": lambda pval: len(set(pval)) < len(pval),
-    "the densities are tiny": lambda pval: pval.max() < 1e-9,
+    "the densities are tiny, and the best epsilon is near the smallest": lambda pval: pval.max() < 1e-9,
 }
 selectThreshold.hints = {
     "blank": "If you have written it, run its cell again, and see that your results reach the names that it returns. "
@@ -159,17 +158,19 @@ selectThreshold.hints = {
 
 @selectThreshold.cases
 def validation_sets(random: RandomState) -> Iterator[Inputs]:
-    """Each costs a thousand turns of the student's loop, so there are few. Their labels tell known mistakes apart."""
+    """Each costs a thousand turns of the student's loop, so there is just one for each place where a search can miss
+    the best cut: at the end, at the start, and in a narrow gap. Their labels tell known mistakes apart.
+    """
 
     def shuffled(labels: str, ascending: Array) -> Inputs:
         order = RandomState(1).permutation(len(labels))
         pval = [float(f"{p:.6g}") for p in ascending[order]]
         return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
 
-    # Parting the equal densities, from either end, would score higher than any epsilon can.
-    yield {"yval": np.array([1, 1, 0, 0, 0, 0, 1], np.int64), "pval": np.array([0.1, 0.3, 0.3, 0.8, 0.3, 0.3, 0.3])}
-    # F1 starts at 0, rises and dips, and the last cut is best.
-    yield shuffled("001000110110", np.array([0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.99, 1]))
+    # F1 starts at 0, rises and dips, and the last cut is best. Parting the equal densities, from either end, would
+    # score higher than any epsilon can.
+    yval, pval = [1, 0, 0, 1, 0, 0, 0, 0, 1], [0.89, 0.6, 0.89, 0.3, 0.9, 0.89, 0.1, 0.89, 0.89]
+    yield {"yval": np.array(yval, np.int64), "pval": np.array(pval)}
     low, huge, tiny = random.randint(4, 8), 10 ** random.uniform(8, 9), 10 ** random.uniform(-15, -14)
     yield shuffled("10000001001", tiny * np.append([1, 1.03], np.linspace(1.2, 3, 9)))  # the first cut is best
     # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it. Coarser

@@ -67,7 +67,9 @@ NEAR_MISSES = [
     (starting_with(GAUSSIAN, "X = X[(abs(X - X.mean(0)) < 5 * X.std(0)).all(1)]"), [1], "outlier"),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-12\n"), [1], "tiny"),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.clip(0, 1e12)\n"), [1], "huge"),
-    (edited(RIGHT["threshold-midpoints"], " * (p[:-1] < p[1:])", ""), [2], "densities are equal"),
+    (edited(RIGHT["threshold-midpoints"], " * (p[:-1] < p[1:])", ""), [2], "between equal densities"),
+    (edited(THRESHOLD, "1000)", "1000)[:-20]"), [2], "another epsilon"),
+    (edited(THRESHOLD, "1.01 *", "1.05 *"), [2], "near the smallest"),
     *((edited(THRESHOLD, "1000", str(size)), [2], "close together") for size in (200, 400, 500, 750)),
     (
         edited(THRESHOLD, "np.linspace(1.01 * pval.min(), pval.max(), 1000)", "np.percentile(pval, range(101))"),
@@ -123,12 +125,12 @@ def test_answers_to_one_draw_earn_nothing_on_another(name, keys):
     assert not any(v.points for v in judge(draw_keys("other")[name], run, TASKS[name].parts, ALL_POINTS))
 
 
-NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.sampled_from(["nan", "inf", 0.0, 1.0])
+NUMBERS = st.floats() | st.sampled_from([np.nan, np.inf, 0.0, 1.0])
 VALUES = st.one_of(
     st.just(Value(found="None")),
-    NUMBERS.map(lambda x: Value([], [x])),
-    st.lists(NUMBERS, max_size=5).map(lambda xs: Value([len(xs)], xs)),
-    st.lists(NUMBERS, max_size=5).map(lambda xs: Value([1, len(xs), 1], xs)),
+    NUMBERS.map(lambda x: Value.of(np.array(x))),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: Value.of(np.array(xs))),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: Value.of(np.array(xs)[None, :, None])),
 )
 
 
@@ -146,7 +148,7 @@ def test_any_answers_get_a_verdict_that_can_be_shown(name, keys, data):
 def test_a_broken_key_is_our_fault_and_gives_no_mark(keys):
     key = keys["estimateGaussian"]
     broken = replace(key, cases=[replace(case, expected=()) for case in key.cases])
-    run = Run([Answer([Value([1], [1.0]), Value([1], [1.0])])] * len(key.cases))
+    run = Run([Answer([Value.of(np.ones(1))] * 2)] * len(key.cases))
     [verdict] = judge(broken, run, TASKS["estimateGaussian"].parts, POINTS)
     assert (verdict.status, verdict.points) == ("grader fault", None)
 

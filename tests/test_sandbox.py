@@ -151,7 +151,7 @@ def test_on_windows_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
 @pytest.mark.parametrize("wall", ["restrict_files", "system_call_filter"])
 def test_a_wall_that_does_not_hold_is_found_before_any_work_is_run(wall, sandbox, tmp_path, monkeypatch):
     spoil = f"import ex8_staff.sandbox.linux as walls; walls.{wall} = lambda *_: lambda: None; main()"
-    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("; main()", f"; {spoil}"))
+    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("main()", spoil))
     work = save(tmp_path / "class/student-01.ipynb", [f"open({str(tmp_path / 'ran')!r}, 'w')"])
     said = ex8("grade", work, "--course", tmp_path / "course", succeeds=False)
     breaches = ["read a file", "write a file"] if wall == "restrict_files" else ["start a process"]

@@ -1,5 +1,6 @@
 """A function's inputs and what it did with them, as plain data. Nothing else crosses to the judge."""
 
+import copy
 import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -21,20 +22,24 @@ class Value:
     """One of a function's results: numbers in row order, or what was `found` in their place. A long one has both."""
 
     shape: list[int] = field(default_factory=list)
-    numbers: list[float | Literal["nan", "inf", "-inf"]] = field(default_factory=list)
+    numbers: str = ""  # their float64 bytes in hexadecimal, which is quick, and holds NaN too
     found: str = ""
 
     def __post_init__(self) -> None:
-        self.found = clipped(self.found, 100)
-        if len(self.shape) > 8 or not all(0 <= size <= MAX_NUMBERS for size in self.shape):
+        self.found = self.found and clipped(self.found, 100)
+        if len(self.shape) > 8 or (self.shape and not 0 <= min(self.shape) <= max(self.shape) <= MAX_NUMBERS):
             raise ValueError(f"a shape has at most 8 sizes, each from 0 to {MAX_NUMBERS}")
-        if (self.numbers or not self.found) and not len(self.numbers) == math.prod(self.shape) <= MAX_NUMBERS:
+        if (self.numbers or not self.found) and not len(self.numbers) / 16 == math.prod(self.shape) <= MAX_NUMBERS:
             raise ValueError(f"the numbers must fill the shape, and be at most {MAX_NUMBERS}")
+
+    @staticmethod
+    def of(array: Array, found: str = "") -> "Value":
+        return Value(list(array.shape), array.astype(float).tobytes().hex(), found)
 
     def array(self, may_be_long: bool = False) -> Array | None:
         if (self.found and not may_be_long) or not self.numbers:
             return None
-        return np.array(self.numbers, float).reshape(self.shape)
+        return np.frombuffer(bytearray.fromhex(self.numbers)).reshape(self.shape)
 
 
 @dataclass
@@ -59,7 +64,7 @@ class Answer:
     changed: list[str] = field(default_factory=list)  # the arguments that the call altered
 
     def __post_init__(self) -> None:
-        self.changed = [clipped(name, 60) for name in self.changed[:10]]
+        self.changed = self.changed and [clipped(name, 60) for name in self.changed[:10]]
         if bool(self.values) == bool(self.failure):
             raise ValueError("an answer has either values or a failure")
 
@@ -79,6 +84,14 @@ class Run:
 
 def failed_run(failure: Failure, cases: int) -> Run:
     return Run([Answer(failure=failure)] * cases)
+
+
+def copied(inputs: Inputs) -> Inputs:
+    """For a call that may change its arguments."""
+    return {
+        name: v.copy() if isinstance(v, np.ndarray) else copy.deepcopy(v) if isinstance(v, (list, dict, tuple)) else v
+        for name, v in inputs.items()
+    }
 
 
 def condensed(result: Array) -> Array:

@@ -1,11 +1,9 @@
 """Calls a student's function on inputs and writes down what it does. Knows no right answer."""
 
 import builtins
-import copy
 import inspect
 import io
 import logging
-import math
 import os
 import re
 import traceback
@@ -18,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, condensed, failed_run
+from ex8.calling.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, condensed, copied, failed_run
 from ex8.calling.namespace import borrowed_variables
-from ex8.calling.timelimit import TimeUp, call_within
+from ex8.calling.timelimit import TimeUp, calls_within
 from ex8.english import counted
 from ex8.parts import Inputs, Task
 
@@ -40,18 +38,15 @@ def attempt(
     """Each case gets `seconds`. After a time-out or an interrupt, the rest have its failure."""
     if mismatch := signature_mismatch(function, task):
         return failed_run(Failure("signature", mismatch), len(cases))
-    answers = [Answer(failure=Failure("undefined"))] * len(cases)
-    waiting = list(order or range(len(cases)))
+    order, given = order or range(len(cases)), list[Answer]()
     with quietly():
         try:
-            while waiting:
-                answers[waiting[0]] = call_within(seconds, partial(_answer, function, task, cases[waiting[0]]))
-                del waiting[0]
+            calls_within(seconds, (partial(_answer, function, task, cases[index]) for index in order), given)
         except (TimeUp, KeyboardInterrupt) as stop:
             kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
-            stopped = Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))
-            answers = [stopped if index in waiting else answer for index, answer in enumerate(answers)]
-        borrowed = borrowed_variables(function)
+            given += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * (len(cases) - len(given))
+        by_case, borrowed = dict(zip(order, given, strict=True)), borrowed_variables(function)
+        answers = [by_case[index] for index in range(len(cases))]
         return Run(answers, list(borrowed), _echoed(task, answers, borrowed))
 
 
@@ -96,9 +91,7 @@ def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
 
 
 def _answer(function: Callable[..., Any], task: Task, inputs: Inputs) -> Answer:
-    given = {
-        name: value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value) for name, value in inputs.items()
-    }
+    given = copied(inputs)
     try:
         result = function(*(given[name] for name in task.arguments))
         if len(task.outputs) == 1:
@@ -123,10 +116,10 @@ def _changed(before: Any, after: Any) -> bool:
         return isinstance(before, (list, dict)) and repr(before) != repr(after)
     if before.shape != after.shape:
         return True
-    if before.dtype.kind != "f":
-        return not np.array_equal(before, after)
+    if before.tobytes() == after.tobytes():
+        return False
     # Adding a step and taking it away again leaves rounding errors, and is not a change.
-    return before.tobytes() != after.tobytes() and not np.abs(before - after).max() <= 1e-12 * np.abs(before).max()
+    return before.dtype.kind != "f" or not np.abs(before - after).max() <= 1e-12 * np.abs(before).max()
 
 
 def _value(item: Any) -> Value:
@@ -134,17 +127,15 @@ def _value(item: Any) -> Value:
         return Value(found="None")
     try:
         array = np.asarray(item)
-        found = f"an array of shape {array.shape}"
+        found = "" if 0 < array.size <= MAX_NUMBERS and array.ndim <= 8 else f"an array of shape {array.shape}"
         if array.size > MAX_LONG or array.ndim > 8 or not array.size:
             return Value(found=found)
         if array.dtype.kind in "SU" or (array.dtype.kind == "c" and array.imag.any()):
             return Value(found="text" if array.dtype.kind in "SU" else "complex")
-        found, array = found * (array.size > MAX_NUMBERS), condensed(array)
-        numbers = array.astype(float).ravel().tolist()
+        return Value.of(condensed(array), found)
     except (TypeError, ValueError, OverflowError):
         uneven = isinstance(item, (list, tuple))
         return Value(found="a list of pieces of different shapes" if uneven else f"a {type(item).__name__}")
-    return Value(list(array.shape), [x if math.isfinite(x) else str(x) for x in numbers], found)  # type: ignore[misc]
 
 
 def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any, TypeVar
 
@@ -31,7 +31,7 @@ class _Insistent(TimeUp):
 
     def __init__(self) -> None:
         frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-        start = next((i for i, frame in enumerate(frames) if frame.f_code is call_within.__code__), 0)
+        start = next((i for i, frame in enumerate(frames) if frame.f_code is calls_within.__code__), 0)
         for frame in frames[:start]:
             if frame.f_globals is not globals():
                 frame.f_trace = _raise_on_next_line
@@ -48,18 +48,21 @@ class _Meter:
     """At each tick, charges the time since the last one to the call or to its imports."""
 
     def __init__(self, cpu: float, wall: float) -> None:
-        self._cpu, self._wall, self._imports = cpu, wall, float(IMPORT_SECONDS)
+        self._allowance, self.spent = (cpu, wall, float(IMPORT_SECONDS)), False
+        self.renew()
+
+    def renew(self) -> None:
         self._last = time.process_time(), time.monotonic()
-        self.spent = False
+        self._cpu, self._wall, self._imports = self._allowance
 
     def tick(self, frame: FrameType | None) -> type[TimeUp] | None:
         """What to raise in the call, if its time is up."""
         (cpu, wall), self._last = self._last, (time.process_time(), time.monotonic())
         while (
-            frame and frame.f_code is not call_within.__code__ and "<frozen importlib" not in frame.f_code.co_filename
+            frame and frame.f_code is not calls_within.__code__ and "<frozen importlib" not in frame.f_code.co_filename
         ):
             frame = frame.f_back
-        if frame and frame.f_code is not call_within.__code__:
+        if frame and frame.f_code is not calls_within.__code__:
             self._imports -= self._last[1] - wall
         else:
             self._cpu -= self._last[0] - cpu
@@ -71,19 +74,33 @@ class _Meter:
 
 
 def call_within(seconds: float, call: Callable[[], T], wall_seconds: float | None = None) -> T:
+    calls_within(seconds, [call], results := list[T](), wall_seconds)
+    return results[0]
+
+
+def calls_within(
+    seconds: float, calls: Iterable[Callable[[], T]], results: list[T], wall_seconds: float | None = None
+) -> None:
+    """Each call gets `seconds`. If one runs out, `results` has those of the calls before it."""
+
+    def in_turn() -> None:
+        for call in calls:
+            result = call()
+            if meter.spent:  # the call swallowed the time-out, which spoilt its result
+                raise TimeUp
+            results.append(result)
+            meter.renew()
+
     meter, tracer = _Meter(seconds, wall_seconds or WALL_FACTOR * seconds), sys.gettrace()
     has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
-        result = _with_alarm(meter, seconds, call) if has_alarm else _with_watchdog(meter, call)
+        _with_alarm(meter, seconds, in_turn) if has_alarm else _with_watchdog(meter, in_turn)
     finally:
         if sys.gettrace() is not tracer:
             sys.settrace(tracer)
-    if meter.spent:  # the call swallowed the time-out, which spoilt its result
-        raise TimeUp
-    return result
 
 
-def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], T]) -> T:
+def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], None]) -> None:
     armed = True
 
     def end_process_after(cpu_seconds: float) -> None:
@@ -100,7 +117,7 @@ def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], T]) -> T:
     try:
         end_process_after(seconds + 1)
         signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
-        return call()
+        call()
     finally:
         armed = False
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -108,7 +125,7 @@ def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], T]) -> T:
         signal.signal(signal.SIGALRM, previous or signal.SIG_DFL)
 
 
-def _with_watchdog(meter: _Meter, call: Callable[[], T]) -> T:
+def _with_watchdog(meter: _Meter, call: Callable[[], None]) -> None:
     """For Windows and for other threads. It ends a loop, but must wait out a sleep."""
     caller, done, armed = threading.get_ident(), threading.Event(), True
 
@@ -119,7 +136,7 @@ def _with_watchdog(meter: _Meter, call: Callable[[], T]) -> T:
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        return call()
+        call()
     finally:
         armed = False
         done.set()

@@ -22,26 +22,26 @@ def tolerance(expected: Array) -> float:
 
 def differing(got: Array, expected: Array, within: float | Array) -> Array:
     """Which entries differ, for two arrays of one shape."""
-    return ~(np.abs(got - expected) <= within)
+    return ~(abs(got - expected) <= within)
 
 
 def close(got: Array | None, expected: Array) -> bool:
-    if got is None or got.shape != expected.shape:
-        return False
-    within = tolerance(expected)  # in plain Python, which beats NumPy on arrays this small
-    return all(abs(a - b) <= within for a, b in zip(got.ravel().tolist(), expected.ravel().tolist(), strict=True))
+    return _is_within(got, expected, tolerance(expected))
 
 
 def allowed_error(case: Case, output: int) -> float | Array:
-    expected = case.expected[output]
-    return EDGE_TOLERANCE * np.abs(expected) if case.edge else tolerance(expected)
+    if (name := ("allowed error", output)) not in case.remembered:
+        expected = case.expected[output]
+        case.remembered[name] = EDGE_TOLERANCE * np.abs(expected) if case.edge else tolerance(expected)
+    return case.remembered[name]
 
 
 def matches(got: Array | None, case: Case, output: int) -> bool:
-    expected = case.expected[output]
-    if not case.edge or got is None or got.shape != expected.shape:
-        return close(got, expected)
-    return not differing(got, expected, allowed_error(case, output)).any()
+    return _is_within(got, case.expected[output], allowed_error(case, output))
+
+
+def _is_within(got: Array | None, expected: Array, within: float | Array) -> bool:
+    return got is not None and got.shape == expected.shape and not np.count_nonzero(differing(got, expected, within))
 
 
 def objection(key: Key, part: Part, index: int, got: Sequence[Array | None]) -> str:

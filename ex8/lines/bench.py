@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import copy
 import importlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import condensed
+from ex8.calling.answers import condensed, copied
 from ex8.judging.key import Key
 from ex8.lines.edits import Edit
 from ex8.lines.source import Excerpt, statements
@@ -63,7 +62,7 @@ class Bench:
     def call(self, inputs: Inputs, steps: int, thin: bool = False) -> Results:
         """With `thin`, a long loop takes only a few of its turns. An argument that is changed spoils all results."""
         self._limit, self._thin, self.thinned = self.steps + steps, thin, False
-        given = [value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value) for value in inputs.values()]
+        given = copied(inputs).values()
         found = self._names[self._name](*given)
         if len(found := [found] if len(self._task.outputs) == 1 else list(found)) != len(self._task.outputs):
             raise ValueError("the wrong number of results")

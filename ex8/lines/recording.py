@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ex8.calling.answers import copied
 from ex8.judging.key import Digest
 from ex8.lines.bench import OutOfSteps
 from ex8.lines.edits import Slot, names_set, slots
@@ -64,7 +65,7 @@ class Recording:
         self.needs: dict[Step, set[Step]] = defaultdict(set)
         self.set_by: dict[tuple[str, str], set[Step]] = defaultdict(set)  # by function and name; "" is what it returns
         self.left: dict[tuple[str, str], Any] = {}  # each variable, as its function ended
-        given = copy.deepcopy(inputs)
+        given = copied(inputs)
         self._watched = [(inputs[own], given[own]) for own in inputs if isinstance(inputs[own], np.ndarray)]
         self._latest: Step | None = None
         self.changer: Step | None = None  # the first that wrote into an argument

@@ -64,6 +64,12 @@ def _sorted_without_labels(c: Cuts) -> Outputs:
     return Cuts(c.inputs | {"pval": np.sort(c.inputs["pval"])}).outputs()
 
 
+def _ties_parted(c: Cuts) -> Outputs:
+    best, cuts = c.f1().argmax(), np.flatnonzero(c.possible)
+    around = [cuts[cuts <= best].max(), cuts[cuts >= best].min()]
+    return c.outputs() if c.possible[best] else c.choosing(around, c.f1()[best])
+
+
 def _all_pairs(c: Cuts) -> Outputs:
     tp = c.flagged * c.anomalies
     return c.outputs(c.f1(tp=tp, fp=c.flagged * c.m - tp, fn=c.m * c.anomalies - tp))
@@ -255,6 +261,12 @@ MISTAKES: list[Mistake] = [
         _sorted_without_labels,
         "The densities are sorted, but the labels keep their old order.",
         "Each label belongs to the density in the same position.",
+    ),
+    Mistake(
+        "ties-parted",
+        _ties_parted,
+        "The F1 returned is that of a cut between equal densities, which no epsilon can make.",
+        "Examples with the same density are flagged together, or not at all.",
     ),
     *(_miscounted(*miscount) for miscount in MISCOUNTS),
 ]

@@ -27,7 +27,7 @@ class Cuts:
     """A case of selectThreshold. Entry k of each count is for the cut that flags the k least likely examples."""
 
     def __init__(self, inputs: Inputs) -> None:
-        order = np.argsort(inputs["pval"])
+        order = np.argsort(inputs["pval"], kind="stable")
         pval, labels = inputs["pval"][order], inputs["yval"][order]
         self.inputs = inputs
         self.m, self.anomalies = len(labels), labels.sum()

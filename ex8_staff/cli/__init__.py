@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -17,10 +18,14 @@ class Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
             sys.stdout.reconfigure(errors="backslashreplace")
         atexit.register(gc.freeze)  # or the last collection would walk every imported module
+        gc.set_threshold(20_000)  # with the default of 700, a tenth of the start-up goes on collecting
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and idle threads spin
         try:
             return super().invoke(ctx)
         except Ex8Error as error:
             raise click.ClickException(str(error)) from None
+        except BrokenPipeError:  # as with `| head`. Click ends quietly.
+            raise
         except OSError as error:
             raise click.ClickException(
                 f"{error.filename}: {error.strerror}." if error.filename else str(error)

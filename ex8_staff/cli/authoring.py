@@ -6,7 +6,6 @@ import click
 
 from ex8.english import named_parts, number
 from ex8.errors import Ex8Error
-from ex8.parts import for_code
 from ex8_staff.cli.options import COURSE, FILE, FOLDER, follow_config, open_course, refresh
 
 
@@ -50,6 +49,7 @@ def build() -> None:
 def release(out: Path, endpoint: str | None) -> None:
     """Write the handout and an nbgrader course."""
     from ex8.config import checked_endpoint
+    from ex8.parts import for_code
     from ex8.submitting.client import is_safe
     from ex8_staff.exercise.folder import current_exercise
     from ex8_staff.exercise.release import release
@@ -77,6 +77,7 @@ def release(out: Path, endpoint: str | None) -> None:
 @COURSE
 def gradescope(out: Path, folder: Path) -> None:
     """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
+    from ex8.parts import for_code
     from ex8_staff.course.lateness import Deadline
     from ex8_staff.course.policy import Policy
     from ex8_staff.exercise.folder import current_exercise

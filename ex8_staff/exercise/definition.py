@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ex8.calling.answers import MAX_NUMBERS, condensed
+from ex8.calling.answers import MAX_NUMBERS, condensed, copied
 from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term, call_with
@@ -142,7 +142,7 @@ class Function:
         return case.remembered["traits"]
 
     def _results(self, function: Hook, inputs: Inputs, is_edge: bool = False) -> Outputs:
-        results = function(*(value.copy() if hasattr(value, "copy") else value for value in inputs.values()))
+        results = function(*copied(inputs).values())
         names = self.task.outputs
         if (len(results) if isinstance(results, tuple) else 1) != len(names):
             raise ValueError(f"{function.__name__} should return just {listed(names)}; `returns` names every result")

@@ -30,8 +30,8 @@ def key_text(folder: ExerciseFolder, seed: str = PUBLIC_SEED) -> str:
 
 @lru_cache(maxsize=32)
 def search_key_text(folder: ExerciseFolder, function: str) -> str:
-    """One function's public cases, on one line."""
-    return _text(folder, PUBLIC_SEED, [function], with_catalogue=False).rstrip()
+    """One function's public cases."""
+    return _text(folder, PUBLIC_SEED, [function], with_catalogue=False)
 
 
 def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogue: bool) -> str:

@@ -23,7 +23,7 @@ def pointing_at_lines(
         with suppress(Ex8Error, ChildProcessError):
             with _one_key_at_a_time:
                 key = search_key_text(folder, attempt.task)
-            found = sandbox.ask(Search(attempt.code, attempt.name, wanted), key).lines
+            found = sandbox.ask(Search(attempt.code, attempt.name, wanted, key)).lines
             bounded = {part: list(map(_bounded, found[part][:MAX_LINES])) for part in wanted if part in found}
             return with_lines(verdicts, bounded, folder.exercise.tasks[attempt.task])
     return verdicts

@@ -25,6 +25,6 @@ class Standard:
         return {name: self.folder.exercise.functions[name].draw(self.seed) for name in names}
 
     @cached_property
-    def calls_text(self) -> str:
+    def calls(self) -> bytes:
         """All that the confined child learns of the keys."""
-        return "{" + ",".join(f'"{name}":{key.calls_text}' for name, key in self.keys.items()) + "}"
+        return ("{" + ",".join(f'"{name}":{key.calls_text}' for name, key in self.keys.items()) + "}").encode()

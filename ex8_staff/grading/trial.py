@@ -60,17 +60,7 @@ class Trial:
 
     def run(self, document: Document, patient: bool = False) -> None:
         """As Jupyter would. A part is earned if its function is right after any cell."""
-        cells = [cell for cell in document.cells if cell.kind != "text"]
-        # Cells after the last definition may need the handout's slow ones, and cannot take back what is earned.
-        defines = re.compile(rf"\bdef +({'|'.join(self.standard.keys)})\b")
-        end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
-        is_own = [cell.source not in self.standard.folder.given_cells for cell in cells]
-        earlier = "\n".join(cell.source for cell, own in zip(cells[:end], is_own, strict=False) if own)
-        unused = [name for name in self.standard.folder.exercise.tasks if name not in earlier]
-        is_own[end:] = [
-            own and not _is_unused(cell, unused) for cell, own in zip(cells[end:], is_own[end:], strict=True)
-        ]
-        for stretch in [cells[:end], cells] if any(is_own[end:]) and not all(is_own[:end]) else [cells]:
+        for stretch in self._stretches([cell for cell in document.cells if cell.kind != "text"]):
             if self.lost:
                 self._run(document, stretch, patient, generous=False)
         document.passed_over |= any(
@@ -80,6 +70,18 @@ class Trial:
     def run_generously(self, document: Document) -> dict[int, tuple[Document, Attempt]]:
         """What would be right if text cells counted, errors stopped nothing, and names did not matter."""
         return self._run(Document(document.name, []), document.cells, patient=False, generous=True)
+
+    def _stretches(self, cells: list[Cell]) -> list[list[Cell]]:
+        """Own cells after the last definition may need the handout's slow ones, so the cells above are tried first."""
+        defines = re.compile(rf"def +({'|'.join(self.standard.keys)})\b")
+        end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
+        given = self.standard.folder.given_cells
+        above = "\n".join(cell.source for cell in cells[:end] if cell.source not in given)
+        unused = [name for name in self.standard.folder.exercise.tasks if name not in above]
+        below = [cell for cell in cells[end:] if cell.source in given or not _only_defines(cell, unused)]
+        if not above:
+            return [cells]
+        return [cells[:end] + below] if all(cell.source in given for cell in below) else [cells[:end], cells]
 
     def _run(
         self, document: Document, cells: list[Cell], patient: bool, generous: bool
@@ -106,7 +108,7 @@ class Trial:
         job = Job(cells, modules, self.lost, limits[0], limits[1], generous)
         self._sandbox.furnish(self.standard.folder)
         try:
-            document.passed_over = self._sandbox.run(job, self.standard.calls_text, judge, self._deadline)
+            document.passed_over = self._sandbox.run(job, self.standard.calls, judge, self._deadline)
         finally:  # what was earned before a run is stopped stays earned
             self.earned |= {} if generous else right
         return right
@@ -121,10 +123,9 @@ class Trial:
             return {part.number: cases[0] for part in parts if part and (cases := evidence.failing(part))}
 
 
-def _is_unused(cell: Cell, unused: list[str]) -> bool:
-    """Whether it only defines a practice part's function, which the code above never names."""
+def _only_defines(cell: Cell, names: list[str]) -> bool:
     definition = re.fullmatch(r"def (\w+)\(.*(\n([ \t].*)?)*", cell.source)
-    return bool(definition and definition[1] in unused)
+    return bool(definition and definition[1] in names)
 
 
 def _folder(name: str) -> str:

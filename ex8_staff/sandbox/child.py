@@ -39,38 +39,45 @@ from ex8_staff.sandbox.protocol import (
 from ex8_staff.sandbox.statements import ANY_NAME
 
 
-def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout) -> None:
+Calls = dict[str, tuple[list[Inputs], list[int]]]  # by function: its cases, and the order in which to call them
+
+
+def read_calls(text: bytes) -> Calls:
+    return {name: (list(map(inputs_from_json, own["cases"])), own["order"]) for name, own in from_json(text).items()}
+
+
+def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout, calls: Calls) -> None:
     random.seed(0)  # here, because a fork reseeds it
     replies.write(READY)
     replies.flush()
-    raw, second = from_json(requests.readline()), requests.readline()
+    raw = from_json(requests.readline())
     if "cells" not in raw:
         with quietly():
-            message = _answer(raw, second)
+            message = _answer(raw)
         replies.write(to_json(replace(message, finished=True)) + b"\n")
         return replies.flush()
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
     _move_in(job.modules)
     with quietly():
-        _Session(job, handout, from_json(second), requests, replies).run()
+        _Session(job, handout, calls, requests, replies).run()
 
 
-def _answer(raw: dict[str, Any], key_text: bytes) -> Message:
+def _answer(raw: dict[str, Any]) -> Message:
     """To a request that is no Job."""
     if "port" in raw:
         return Message(faults=faults(Inspection(**raw)))
     _move_in({})  # a key's hooks, and the student's code, may import the handout's modules
     if "subjects" in raw:
         return Message(offers=[offers(Subject(**subject)) for subject in raw["subjects"]])
-    return Message(lines=_search(Search(**raw), key_text))
+    return Message(lines=_search(Search(**raw)))
 
 
-def _search(search: Search, key_text: bytes) -> dict[int, list[Line]]:
+def _search(search: Search) -> dict[int, list[Line]]:
     from ex8.judging.keyfile import from_text  # these load only once someone's work is wrong
     from ex8.lines.search import find_lines
 
-    [key] = from_text(key_text).keys.values()
+    [key] = from_text(search.key).keys.values()
     places = ((place.partition(", line "), text) for place, text in search.code)
     excerpts = [Excerpt(place, int(first or 1), text) for (place, _, first), text in places]
     return find_lines(excerpts, search.name, key, search.parts, {})
@@ -100,10 +107,10 @@ class _Tried:
 
 
 class _Session:
-    def __init__(self, job: Job, handout: Handout, calls: Any, requests: BufferedIOBase, replies: BufferedIOBase):
+    def __init__(self, job: Job, handout: Handout, calls: Calls, requests: BufferedIOBase, replies: BufferedIOBase):
         self._job, self._handout, self._requests, self._replies = job, handout, requests, replies
-        self._cases = {name: list(map(inputs_from_json, own["cases"])) for name, own in calls.items()}
-        self._order = {name: own["order"] for name, own in calls.items()}
+        self._cases = {name: cases for name, (cases, _) in calls.items()}
+        self._order = {name: order for name, (_, order) in calls.items()}
         self._lost, self._tasks = job.parts, handout.tasks
         self._tried: dict[tuple[str, int], _Tried] = {}
         self._notebook = Notebook(job, lambda step: self._send(Message(step)))

@@ -18,7 +18,13 @@ import numpy as np
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
 
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
-BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); from ex8_staff.sandbox.worker import main; main()"
+BOOT = """
+import gc, json, sys
+gc.set_threshold(20_000)
+sys.path[:] = json.loads(sys.argv.pop(1))
+from ex8_staff.sandbox.worker import main
+main()
+"""
 
 
 @dataclass
@@ -72,10 +78,10 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def unconfined_child(scratch: Path, briefing: bytes) -> Child:
+def unconfined_child(scratch: Path, briefing: bytes, calls: bytes) -> Child:
     process = _start(scratch, {"control": None}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     assert process.stdin and process.stdout
-    _tell(process, briefing)
+    _tell(process, briefing + b"\n" + (calls or b"{}"))
 
     def finish() -> int:
         _kill(process)
@@ -91,7 +97,7 @@ class WarmInterpreter:
         self, scratch: Path, given: Path, hidden: list[Path], memory_bytes: int, user: int | None, system: str
     ) -> None:
         self._control, theirs = socket.socketpair()
-        libraries = _libraries()
+        self._calls, libraries = b"", _libraries()
         shared = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
         places = [
             *libraries,
@@ -113,10 +119,13 @@ class WarmInterpreter:
     def brief(self, briefing: bytes) -> None:
         _tell(self._process, briefing)
 
-    def fork(self, preload: set[str]) -> Child:
+    def fork(self, preload: set[str], calls: bytes) -> Child:
+        """A class shares its `calls`, so they are sent and parsed only when they change."""
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [f" {' '.join(sorted(preload))}".encode()], [theirs.fileno()])
+        ours.sendall(calls * (calls != self._calls) + b"\n")
+        self._calls = calls or self._calls
 
         def cut_off() -> None:
             with suppress(OSError):
@@ -130,6 +139,9 @@ class WarmInterpreter:
                 return int(code)
 
         return Child(ours.makefile("wb"), ours.makefile("rb"), cut_off, finish)
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def close(self) -> str:
         """End it and its child. Returns its last words, if it failed to start."""

@@ -1,7 +1,7 @@
 """What the parent and the confined child say to each other, a line of JSON at a time.
 
-After one Briefing, the parent sends each child a Job and the inputs. The child then sends Messages, and the
-parent answers each Attempt with a Reply.
+A child starts with the Briefing and the cases' inputs, and is sent a Job. It then sends Messages, and the parent
+answers each Attempt with a Reply.
 """
 
 from dataclasses import dataclass, field
@@ -49,11 +49,12 @@ class Job:
 
 @dataclass
 class Search:
-    """In place of a Job, once the marks are settled. The handout's own key follows it, and no other."""
+    """In place of a Job, once the marks are settled."""
 
     code: list[tuple[str, str]]  # as an Attempt has it
     name: str
     parts: list[int]
+    key: str  # the handout's own, and no other
 
 
 @dataclass

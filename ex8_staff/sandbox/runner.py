@@ -96,13 +96,17 @@ class Sandbox:
         if self._folder is not folder:
             had_another, self._folder = self._folder is not None, folder
             self._reopen() if had_another else self._brief()
+        elif self._warm and self._warm.has_ended():  # perhaps the system ran short of memory
+            self._reopen()
 
     def prove(self, folder: ExerciseFolder) -> None:
         """That a child starts and that its walls hold, before any student's code is run."""
         try:
             self.furnish(folder)
-            self._running_child()
-            if self._settings:
+            if not self._settings:
+                self._start_child()
+                self._reset()
+            else:
                 with prepared([folder.path / DEFINITION, folder.path / SOURCE]) as inspection:
                     if (faults := self.ask(inspection).faults) != []:
                         raise OSError(listed(faults or ["a confined process stopped while its walls were tested"]))
@@ -116,19 +120,19 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def run(self, job: Job, inputs: str, judge: Judge, deadline: float) -> bool:
+    def run(self, job: Job, calls: bytes, judge: Judge, deadline: float) -> bool:
         """Run it until no part is lost. Returns whether it passed over code. An OSError is a fault of ours.
 
         When a step ends the child, a new one starts from the top and leaves that step out.
         """
         for _ in range(MAX_CRASHES):
             try:
-                child = self._running_child()
+                child = self._start_child(calls)
                 self._due = child, deadline
-                last, garbled = self._converse(child, job, inputs, judge)
+                last, garbled = self._converse(child, job, judge)
             finally:
                 self._due, too_full = None, self._too_full
-                code = self.reset()
+                code = self._reset()
             if last.finished:
                 return last.passed_over
             if self._abandoned:
@@ -148,18 +152,18 @@ class Sandbox:
             job = replace(job, fatal=job.fatal | {last.step: failure})
         raise Stopped(f"Python kept stopping while it ran ({failure.message})")
 
-    def ask(self, request: Search | Quiz | Inspection, key_text: str = "") -> Message:
+    def ask(self, request: Search | Quiz | Inspection) -> Message:
         """In a child of its own. Whatever becomes of that child, the worst is an empty message."""
-        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"} if key_text else set()
+        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"} if isinstance(request, Search) else set()
         try:
-            child = self._running_child()
+            child = self._start_child()
             self._due = child, time.monotonic() + SEARCH_SECONDS
-            return self._converse(child, request, key_text, lambda _: Reply([], []))[0]
+            return self._converse(child, request, lambda _: Reply([], []))[0]
         finally:
             self._due = None
-            self.reset()
+            self._reset()
 
-    def _converse(self, child: Child, job: object, inputs: str, judge: Judge) -> tuple[Message, bool]:
+    def _converse(self, child: Child, job: object, judge: Judge) -> tuple[Message, bool]:
         """The child's last step or its farewell, and whether it broke the protocol."""
 
         def send(text: str) -> None:
@@ -168,7 +172,7 @@ class Sandbox:
 
         last = Message()
         try:
-            send(f"{json.dumps(job, default=vars)}\n{inputs}")
+            send(json.dumps(job, default=vars))
             for _ in range(MAX_MESSAGES):
                 if not (line := child.replies.readline(MAX_MESSAGE_BYTES)):
                     return last, False
@@ -188,7 +192,7 @@ class Sandbox:
             pass
         return last, True
 
-    def reset(self) -> int:
+    def _reset(self) -> int:
         """End the child and clear away what it left. Returns its exit code."""
         child, self._child = self._child, None
         if child is None:
@@ -243,20 +247,21 @@ class Sandbox:
         self._open()
         self._brief()
 
-    def _running_child(self) -> Child:
+    def _start_child(self, calls: bytes = b"") -> Child:
         if self._abandoned:
             raise InterruptedError("grading was stopped")
-        if self._child is None:
-            self._child = (
-                self._warm.fork(self._preload) if self._warm else unconfined_child(self._scratch.path, self._briefing)
-            )
-            self._due, self._too_full = (self._child, time.monotonic() + START_SECONDS), False
-            try:
-                if self._child.replies.readline(len(READY)) != READY:
-                    raise ChildProcessError("the process for student code did not start")
-            finally:
-                self._due = None
-        return self._child
+        self._child = child = (
+            self._warm.fork(self._preload, calls)
+            if self._warm
+            else unconfined_child(self._scratch.path, self._briefing, calls)
+        )
+        self._due, self._too_full = (child, time.monotonic() + START_SECONDS), False
+        try:
+            if child.replies.readline(len(READY)) != READY:
+                raise ChildProcessError("the process for student code did not start")
+        finally:
+            self._due = None
+        return child
 
     def _watch(self, closed: threading.Event, scratch: Scratch) -> None:
         while not closed.wait(WATCH_SECONDS):

@@ -16,10 +16,10 @@ import numpy as np
 
 import ex8
 from ex8.calling import timelimit
-from ex8.calling.answers import inputs_to_json, task_from_json
+from ex8.calling.answers import task_from_json
 from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
-from ex8_staff.sandbox.child import serve
+from ex8_staff.sandbox.child import Calls, read_calls, serve
 from ex8_staff.sandbox.plan import Handout
 from ex8_staff.sandbox.protocol import Briefing, Cell, Job, Reply
 from ex8_staff.sandbox.statements import blocks
@@ -35,7 +35,7 @@ def main() -> None:
     threading.stack_size(THREAD_STACK_BYTES)
     jupyter.install()
     if settings["control"] is None:
-        _serve_unconfined(_briefed())
+        _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
     else:
         _fork_on_request(socket.socket(fileno=settings["control"]), settings)
 
@@ -49,10 +49,10 @@ def _briefed() -> Handout:
     return Handout(list(map(task_from_json, raw)), briefing.given_cells)
 
 
-def _serve_unconfined(handout: Handout) -> None:
+def _serve_unconfined(handout: Handout, calls: Calls) -> None:
     with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
         _silence()
-        serve(requests, replies, handout)
+        serve(requests, replies, handout, calls)
 
 
 def _silence() -> None:
@@ -67,11 +67,13 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
 
     walls = Walls(settings)
     _rehearse()
-    handout = _briefed()
+    handout, calls = _briefed(), Calls()
     _silence()
     while (request := socket.recv_fds(control, 1000, 1))[1]:
         _preload(request[0].decode().split())
         [channel] = request[1]
+        with open(channel, "rb", closefd=False) as before_the_job:  # that is sent only once the child is ready
+            calls = read_calls(text) if (text := before_the_job.readline().strip()) else calls
         walls.measure()
         gc.freeze()  # or a collection in the child would copy every page
         if not (child := os.fork()):
@@ -79,7 +81,7 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
                 control.close()
                 with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
                     walls.close_in()
-                    serve(requests, replies, handout)
+                    serve(requests, replies, handout, calls)
             finally:
                 os._exit(1)
         os.close(channel)
@@ -102,11 +104,11 @@ def _rehearse() -> None:
     handout = Handout([Task("f", ("A",), ("a", "b"), (Part(1, "", 1, "f", (0, 1)),))], {})
     code = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
     job = Job([Cell("cell 1", code)], {}, [1], 10, 10)
-    inputs = {"f": {"cases": [inputs_to_json({"A": np.ones((1, 1))})] * 10, "order": []}}
-    requests = "\n".join(json.dumps(line, default=vars) for line in (job, inputs, Reply([], []))).encode()
+    calls: Calls = {"f": ([{"A": np.ones((1, 1))}] * 10, [])}
+    requests = "\n".join(json.dumps(line, default=vars) for line in (job, Reply([], []))).encode()
     path, names = list(sys.path), dict(vars(jupyter.MAIN))
     for _ in range(10):
-        serve(io.BytesIO(requests), io.BytesIO(), handout)
+        serve(io.BytesIO(requests), io.BytesIO(), handout, calls)
         blocks.cache_clear()
     sys.path[:] = path
     vars(jupyter.MAIN).clear()
