@@ -177,5 +177,5 @@ def test_a_handout_cell_runs_if_it_changes_what_the_student_uses(change):
     given = ["import numpy as np", "xs = [[0]]", change, "np.seterr()"]
     handout = Handout([], dict.fromkeys(given, "given"))
     for own, expected in (("np.sum(xs)", given[:3]), ("np.sum(1)", given[:1])):
-        planned = handout.plan(Job([Cell("cell", source) for source in (*given, own)], {}, [], 1, 1))
+        planned = handout.plan(Job([*range(len(given)), Cell("cell", own)], {}, [], 1, 1))
         assert [block.statements[0].text for block in planned if block.is_handout] == expected

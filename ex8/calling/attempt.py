@@ -36,8 +36,6 @@ def attempt(
     function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float, order: Sequence[int] = ()
 ) -> Run:
     """Each case gets `seconds`. After a time-out or an interrupt, the rest have its failure."""
-    if mismatch := signature_mismatch(function, task):
-        return failed_run(Failure("signature", mismatch), len(cases))
     order, given = order or range(len(cases)), list[Answer]()
     with quietly():
         try:
@@ -45,6 +43,8 @@ def attempt(
         except (TimeUp, KeyboardInterrupt) as stop:
             kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
             given += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * (len(cases) - len(given))
+        if given[0].failure and (mismatch := signature_mismatch(function, task)):
+            return failed_run(Failure("signature", mismatch), len(cases))
         by_case, borrowed = dict(zip(order, given, strict=True)), borrowed_variables(function)
         answers = [by_case[index] for index in range(len(cases))]
         return Run(answers, list(borrowed), _echoed(task, answers, borrowed))

@@ -101,12 +101,15 @@ class ExerciseFolder:
 
     def added_to(self, text: str) -> list[str]:
         """The lines of a text cell that the handout does not have."""
-        return [line for line in text.split("\n") if line not in self._lines and gist(line) not in self._lines]
+        lines = [] if text in self._lines else text.split("\n")
+        return [line for line in lines if line not in self._lines and gist(line) not in self._lines]
 
     @cached_property
     def _lines(self) -> set[str]:
-        texts = (re.sub(SOLUTION, STUB, cell["source"]) for cell in self._source[0] if cell["cell_type"] == "markdown")
-        return {form for text in (*texts, "", STUB) for line in text.split("\n") for form in (line, gist(line))}
+        """Each line and its gist and, to save time, each whole cell."""
+        texts = [re.sub(SOLUTION, STUB, cell["source"]) for cell in self._source[0] if cell["cell_type"] == "markdown"]
+        lines = {line for text in (*texts, "", STUB) for line in text.split("\n")}
+        return {*texts, *lines, *map(gist, lines)}
 
     def answer_cell(self, function: str) -> str:
         sources = (cell["source"] for cell in self._code_cells)

@@ -1,6 +1,7 @@
 """ex8 grade: stores what is under a path, then grades whatever in the course is due."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from ex8_staff.course import ledger
 from ex8_staff.course.identity import split_folders
 from ex8_staff.course.matching import Directory
-from ex8_staff.course.records import Label
+from ex8_staff.course.records import Label, Submission
 from ex8_staff.course.store import Course
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pool import Pool
@@ -16,7 +17,7 @@ from ex8_staff.grading.queue import Grading
 from ex8_staff.submissions.find import Found, Known, find_submissions
 from ex8_staff.submissions.read import Work, read_work
 
-STORED_AT_ONCE = 50
+STORED_AT_ONCE = 25
 
 
 def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resources: ExitStack) -> list[Found]:
@@ -29,7 +30,9 @@ def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resou
     return find_submissions(path, course.folder, resources, Known(folder, is_student, split.__contains__))
 
 
-def store(course: Course, folder: ExerciseFolder, found: list[Found], section: str) -> set[int]:
+def store(course: Course, folder: ExerciseFolder, found: list[Found], section: str) -> Iterator[list[int]]:
+    """Yields the ids of a few at a time, once they are stored."""
+
     def read(own: Found) -> tuple[Label, dict[str, str], Work]:
         label = replace(own.label, name=f"{section}/{own.label.name}") if section else own.label
         # A system's own id says whose it is, so the same work in another download is the same submission.
@@ -40,15 +43,24 @@ def store(course: Course, folder: ExerciseFolder, found: list[Found], section: s
             read_work(own.files, folder.exercise.name),
         )
 
-    chunks = (found[start : start + STORED_AT_ONCE] for start in range(0, len(found), STORED_AT_ONCE))
-    return {submission for chunk in chunks for submission in ledger.add_files(course, map(read, chunk))}
+    for start in range(0, len(found), STORED_AT_ONCE):
+        yield ledger.add_files(course, map(read, found[start : start + STORED_AT_ONCE]))
 
 
-def grade_due(course: Course, pool: Pool, given: set[int], again: bool) -> Counter[str]:
+def grade_due(course: Course, pool: Pool, storing: Iterable[list[int]], again: bool) -> Counter[str]:
     """Returns how many submissions were new, regraded and, of those just given, unchanged."""
-    grading = Grading(course)
-    new = {submission.id for submission in ledger.read_queue(course)}
-    due = ledger.read_queue(course, "any other" if again else grading.fingerprint)
-    pool.run_all(grading.result, due, grading.keep)
-    tally = Counter("new" if submission.id in new else "regraded" for submission in due)
-    return tally + Counter(unchanged=len(given - {submission.id for submission in due}))
+    grading, kinds = Grading(course), dict[int, str]()
+
+    def due() -> Iterator[Submission]:
+        newest, ungraded = ledger.newest_submission(course) or 0, {own.id for own in ledger.read_queue(course)}
+        for submission in ledger.read_queue(course, "any other" if again else grading.fingerprint):
+            kinds[submission.id] = "new" if submission.id in ungraded else "regraded"
+            yield submission
+        for ids in storing:
+            for submission in ledger.read_queue(course, after=newest):
+                kinds[newest := submission.id] = "new"
+                yield submission
+            kinds.update({number: "unchanged" for number in ids if number not in kinds})
+
+    pool.run_all(grading.result, due(), grading.keep)
+    return Counter(sorted(kinds.values()))

@@ -2,7 +2,7 @@
 
 import os
 import queue
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import TypeVar
@@ -22,8 +22,9 @@ class Pool:
     """The first sandboxes start at once, and warm up while the caller reads the files."""
 
     def __init__(self, hidden: list[Path], confined: bool) -> None:
+        self._most = cores() + 1  # so that no core idles while an answer is judged
         self._start = lambda: Sandbox(hidden, confined)
-        self._sandboxes = [self._start() for _ in range(min(cores(), 2))]
+        self._sandboxes = [self._start() for _ in range(min(self._most, 3))]
 
     def __enter__(self) -> "Pool":
         return self
@@ -38,17 +39,10 @@ class Pool:
             sandbox.furnish(folder)
         self._sandboxes[0].prove(folder)
 
-    def expect(self, jobs: int) -> None:
-        """One more than there are cores, so that no core idles while an answer is judged."""
-        self._sandboxes += [self._start() for _ in range(len(self._sandboxes), min(cores() + 1, jobs))]
-
     def run_all(
-        self, work: Callable[[Job, Sandbox], Done], jobs: Sequence[Job], keep: Callable[[Job, Done], None]
+        self, work: Callable[[Job, Sandbox], Done], jobs: Iterable[Job], keep: Callable[[Job, Done], None]
     ) -> None:
-        """`keep` runs in this thread as each job finishes, so after Ctrl-C no half-done job is kept."""
-        from tqdm import tqdm
-
-        self.expect(len(jobs))
+        """Each job starts as it is yielded. `keep` runs in this thread, so after Ctrl-C no half-done job is kept."""
         idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         for sandbox in self._sandboxes:
             idle.put(sandbox)
@@ -60,10 +54,17 @@ class Pool:
             finally:
                 idle.put(sandbox)
 
-        with ThreadPoolExecutor(len(self._sandboxes)) as threads:
+        with ThreadPoolExecutor(self._most) as threads:
             try:
-                futures = {threads.submit(borrow, job): job for job in jobs}
-                for future in tqdm(as_completed(futures), "Grading", len(jobs), unit="", leave=False, disable=None):
+                futures = {}
+                for job in jobs:
+                    futures[threads.submit(borrow, job)] = job
+                    if len(self._sandboxes) < min(len(futures), self._most):
+                        self._sandboxes.append(self._start())
+                        idle.put(self._sandboxes[-1])
+                from tqdm import tqdm  # only now, when the sandboxes are busy
+
+                for future in tqdm(as_completed(futures), "Grading", len(futures), unit="", leave=False, disable=None):
                     keep(futures.pop(future), future.result())
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)

@@ -105,7 +105,9 @@ class Trial:
             if patient
             else (self.standard.seconds, min(self.standard.seconds, FIRST_CELL_SECONDS))
         )
-        job = Job(cells, modules, self.lost, limits[0], limits[1], generous)
+        numbers = {source: number for number, source in enumerate(self.standard.folder.given_cells)}
+        brief = [numbers.get(cell.source, cell) if cell.kind == "code" else cell for cell in cells]
+        job = Job(brief, modules, self.lost, limits[0], limits[1], generous)
         self._sandbox.furnish(self.standard.folder)
         try:
             document.passed_over = self._sandbox.run(job, self.standard.calls, judge, self._deadline)

@@ -1,6 +1,7 @@
 """What the confined child does: run a notebook, and after each cell report what its functions now do."""
 
 import inspect
+import json
 import os
 import random
 import sys
@@ -10,8 +11,6 @@ from dataclasses import dataclass, replace
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import from_json, to_json  # several times quicker with numbers than json is
 
 from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
 from ex8.calling.attempt import attempt, quietly, signature_mismatch
@@ -35,29 +34,29 @@ from ex8_staff.sandbox.protocol import (
     Reply,
     Search,
     Subject,
+    send,
 )
 from ex8_staff.sandbox.statements import ANY_NAME
-
 
 Calls = dict[str, tuple[list[Inputs], list[int]]]  # by function: its cases, and the order in which to call them
 
 
 def read_calls(text: bytes) -> Calls:
-    return {name: (list(map(inputs_from_json, own["cases"])), own["order"]) for name, own in from_json(text).items()}
+    return {name: (list(map(inputs_from_json, own["cases"])), own["order"]) for name, own in json.loads(text).items()}
 
 
 def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout, calls: Calls) -> None:
     random.seed(0)  # here, because a fork reseeds it
     replies.write(READY)
     replies.flush()
-    raw = from_json(requests.readline())
+    raw = json.loads(requests.readline())
     if "cells" not in raw:
         with quietly():
             message = _answer(raw)
-        replies.write(to_json(replace(message, finished=True)) + b"\n")
-        return replies.flush()
+        return send(replies, replace(message, finished=True))
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
-    job = Job(**raw | {"cells": [Cell(**cell) for cell in raw["cells"]], "fatal": fatal})
+    cells = [cell if isinstance(cell, int) else Cell(**cell) for cell in raw["cells"]]
+    job = Job(**raw | {"cells": cells, "fatal": fatal})
     _move_in(job.modules)
     with quietly():
         _Session(job, handout, calls, requests, replies).run()
@@ -113,7 +112,7 @@ class _Session:
         self._order = {name: order for name, (_, order) in calls.items()}
         self._lost, self._tasks = job.parts, handout.tasks
         self._tried: dict[tuple[str, int], _Tried] = {}
-        self._notebook = Notebook(job, lambda step: self._send(Message(step)))
+        self._notebook = Notebook(job, lambda step: send(replies, Message(step)))
 
     def run(self) -> None:
         for number, block in enumerate(self._handout.plan(self._job)):
@@ -128,7 +127,7 @@ class _Session:
                     code, handicap = [(statement.place, statement.text)], self._notebook.handicap([name])
                     self._report(Attempt(task.name, name, parts, run, code, handicap))
         passed_over = self._notebook.passed_over or any(map(self._others, self._tasks.values()))
-        self._send(Message(loaded=_loaded(), finished=True, passed_over=passed_over))
+        send(self._replies, Message(loaded=_loaded(), finished=True, passed_over=passed_over))
 
     def _lost_parts(self, task: Task) -> list[int]:
         return [part.number for part in task.parts if part.number in self._lost]
@@ -168,7 +167,7 @@ class _Session:
         if step in self._job.fatal:
             run = failed_run(self._job.fatal[step], len(cases))
         else:
-            self._send(Message(step))
+            send(self._replies, Message(step))
             if before and before.code == code and set(parts) <= set(before.parts) and self._is_as(before, task):
                 return
             run = self._call(function, task, cases, self._order[task.name])
@@ -191,14 +190,10 @@ class _Session:
         return run
 
     def _report(self, tried: Attempt) -> list[int]:
-        self._send(Message(attempt=tried, loaded=_loaded()))
-        reply = Reply(**from_json(self._requests.readline()))
+        send(self._replies, Message(attempt=tried, loaded=_loaded()))
+        reply = Reply(**json.loads(self._requests.readline()))
         self._lost = reply.lost
         return reply.witnesses
-
-    def _send(self, message: Message) -> None:
-        self._replies.write(to_json(message) + b"\n")
-        self._replies.flush()
 
 
 def _loaded() -> list[str]:

@@ -36,11 +36,14 @@ def install() -> None:
     vars(builtins).update(display=lambda *_, **__: None, get_ipython=shell)
 
 
+def has_extensions() -> bool:
+    return bool(shell.cache_info().currsize and shell().extension_manager.loaded - {"storemagic"})
+
+
 def between_cells() -> None:
     """Extensions such as autoreload do their work here."""
-    if shell.cache_info().currsize and shell().extension_manager.loaded - {"storemagic"}:
-        shell().events.trigger("post_execute")
-        shell().events.trigger("pre_run_cell", SimpleNamespace(raw_cell="", transformed_cell=""))
+    shell().events.trigger("post_execute")
+    shell().events.trigger("pre_run_cell", SimpleNamespace(raw_cell="", transformed_cell=""))
 
 
 @cache

@@ -28,6 +28,7 @@ class Notebook:
         self.names = vars(jupyter.MAIN)
         self.passed_over = False  # whether an error left code unrun
         self._job, self._announce = job, announce
+        self._may_have_written = False
         self._ran: list[Statement] = []
         self._set_by: dict[str, Statement] = {}
         self._missing: dict[str, Failure] = {}  # why a statement that was to set the name did not
@@ -50,8 +51,9 @@ class Notebook:
                 self._miss(lost, failure, is_ours)
             if not goes_on:
                 break
-        with suppress(TimeUp):
-            call_within(self._job.cell_seconds, jupyter.between_cells)
+        if jupyter.has_extensions():
+            with suppress(TimeUp):
+                call_within(self._job.cell_seconds, jupyter.between_cells)
         return {name: how for name, how in missed.items() if name in self._missing}
 
     def root_cause(self, failure: Failure) -> Failure:
@@ -97,7 +99,8 @@ class Notebook:
             return replace(self._job.fatal[step], trace=trace), True
         self._announce(step)
         self._ran.append(statement)
-        if statement.is_import:
+        self._may_have_written |= not statement.is_import
+        if statement.is_import and self._may_have_written:
             importlib.invalidate_caches()  # an earlier cell may have written the module just now
         try:
             call_within(self._job.cell_seconds, partial(_evaluate, statement.code, self.names))

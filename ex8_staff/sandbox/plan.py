@@ -35,29 +35,27 @@ class Handout:
     def __init__(self, tasks: list[Task], names: dict[str, str]) -> None:
         self.tasks = {task.name: task for task in tasks}
         cells = (Cell(f"cell '{name}' of the handout", source) for source, name in names.items())
-        self._statements = {cell.source: blocks(cell)[0] for cell in cells}
-        everything = [statement for statements in self._statements.values() for statement in statements]
+        self._statements = [blocks(cell)[0] for cell in cells]
+        everything = [statement for statements in self._statements for statement in statements]
         data = {name for statement in everything if not statement.is_import for name in statement.sets}
-        self._units = {source: list(_units(statements, data)) for source, statements in self._statements.items()}
+        self._units = [list(_units(statements, data)) for statements in self._statements]
 
     def plan(self, job: Job) -> list[Block]:
         """An unchanged cell is skipped unless it sets a name that the student's code, or a cell that runs, mentions."""
-        cells = [cell for cell in job.cells if cell.kind != "text" or job.generous]
-        given = {cell: self._units[cell.source] for cell in cells if cell.kind == "code" and cell.source in self._units}
-        own = [s for cell in cells if cell not in given for block in blocks(cell, job.generous) for s in block]
+        own = [s for cell in job.cells if isinstance(cell, Cell) for block in blocks(cell, job.generous) for s in block]
         wanted = {*self.tasks, *(path.removesuffix(".py") for path in job.modules)}.union(*(s.mentions for s in own))
         needs_all = not INDIRECT.isdisjoint(wanted) or any(s.text.startswith("%run -i") for s in own)
-        skipped = {unit for units in given.values() for unit in units}
+        skipped = {unit for cell in job.cells if isinstance(cell, int) for unit in self._units[cell]}
         while needed := {unit for unit in skipped if needs_all or not unit.sets.isdisjoint(wanted)}:
             wanted = wanted.union(*(unit.mentions for unit in needed))
             skipped -= needed
 
         planned = []
-        for cell in cells:
-            if cell not in given:
+        for cell in job.cells:
+            if isinstance(cell, Cell):
                 planned += [Block(block, False) for block in blocks(cell, job.generous)]
-            elif kept := sorted(p for unit in given[cell] if unit not in skipped for p in unit.positions):
-                planned.append(Block([self._statements[cell.source][position] for position in kept], True))
+            elif kept := sorted(p for unit in self._units[cell] if unit not in skipped for p in unit.positions):
+                planned.append(Block([self._statements[cell][position] for position in kept], True))
         return planned
 
 

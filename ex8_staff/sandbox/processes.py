@@ -67,7 +67,7 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
 def _tell(process: "subprocess.Popen[bytes]", briefing: bytes) -> None:
     with suppress(OSError):  # a process that did not start is found out when it is waited for
         assert process.stdin
-        process.stdin.write(briefing + b"\n")
+        process.stdin.write(briefing)
         process.stdin.flush()
 
 
@@ -81,7 +81,7 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
 def unconfined_child(scratch: Path, briefing: bytes, calls: bytes) -> Child:
     process = _start(scratch, {"control": None}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     assert process.stdin and process.stdout
-    _tell(process, briefing + b"\n" + (calls or b"{}"))
+    _tell(process, briefing + (calls or b"{}") + b"\n")
 
     def finish() -> int:
         _kill(process)

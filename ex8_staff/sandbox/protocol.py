@@ -4,8 +4,10 @@ A child starts with the Briefing and the cases' inputs, and is sent a Job. It th
 answers each Attempt with a Reply.
 """
 
+import json
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from io import BufferedIOBase
+from typing import IO, Any, Literal
 
 from ex8.calling.answers import Failure, Run
 from ex8.judging.verdict import Line
@@ -38,7 +40,7 @@ class Briefing:
 
 @dataclass
 class Job:
-    cells: list[Cell]
+    cells: list[Cell | int]  # a number stands for that one of the Briefing's given cells
     modules: dict[str, str]  # the student's Python files, by their path from the notebook
     parts: list[int]  # those still to be earned
     case_seconds: float
@@ -128,3 +130,16 @@ class Message:
     faults: list[str] | None = None  # what an Inspection found
     offers: list[Offer] = field(default_factory=list)  # for each subject of a Quiz
     passed_over: bool = False  # there is code that a generous run would add
+
+
+def encoded(message: object) -> bytes:
+    return json.dumps(message, default=_fields, check_circular=False).encode() + b"\n"
+
+
+def send(stream: IO[bytes] | BufferedIOBase, message: object) -> None:
+    stream.write(encoded(message))
+    stream.flush()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}

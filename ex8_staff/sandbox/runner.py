@@ -1,6 +1,5 @@
 """The parent's side: hands a notebook to a child, and trusts nothing that comes back."""
 
-import json
 import signal
 import sys
 import threading
@@ -29,6 +28,8 @@ from ex8_staff.sandbox.protocol import (
     Quiz,
     Reply,
     Search,
+    encoded,
+    send,
 )
 from ex8_staff.sandbox.scratch import TOO_FULL, Scratch
 
@@ -165,14 +166,9 @@ class Sandbox:
 
     def _converse(self, child: Child, job: object, judge: Judge) -> tuple[Message, bool]:
         """The child's last step or its farewell, and whether it broke the protocol."""
-
-        def send(text: str) -> None:
-            child.requests.write(f"{text}\n".encode())
-            child.requests.flush()
-
         last = Message()
         try:
-            send(json.dumps(job, default=vars))
+            send(child.requests, job)
             for _ in range(MAX_MESSAGES):
                 if not (line := child.replies.readline(MAX_MESSAGE_BYTES)):
                     return last, False
@@ -183,7 +179,7 @@ class Sandbox:
                 if not message.attempt:
                     last = message
                 elif (reply := judge(message.attempt)).lost:
-                    send(json.dumps(vars(reply)))
+                    send(child.requests, reply)
                 else:
                     return Message(finished=True), False
         except OSError:
@@ -238,7 +234,7 @@ class Sandbox:
         exercise = self._folder.exercise
         self._scratch.furnish(self._folder.given_files)
         briefing = Briefing(list(exercise.tasks.values()), self._folder.given_cells, exercise.once_in_engine)
-        self._briefing = json.dumps(briefing, default=vars).encode()
+        self._briefing = encoded(briefing)
         if self._warm:
             self._warm.brief(self._briefing)
 

@@ -21,7 +21,7 @@ from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.child import Calls, read_calls, serve
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Briefing, Cell, Job, Reply
+from ex8_staff.sandbox.protocol import Briefing, Cell, Job, Reply, encoded
 from ex8_staff.sandbox.statements import blocks
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
@@ -105,7 +105,7 @@ def _rehearse() -> None:
     code = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
     job = Job([Cell("cell 1", code)], {}, [1], 10, 10)
     calls: Calls = {"f": ([{"A": np.ones((1, 1))}] * 10, [])}
-    requests = "\n".join(json.dumps(line, default=vars) for line in (job, Reply([], []))).encode()
+    requests = encoded(job) + encoded(Reply([], []))
     path, names = list(sys.path), dict(vars(jupyter.MAIN))
     for _ in range(10):
         serve(io.BytesIO(requests), io.BytesIO(), handout, calls)

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic_core import from_json
@@ -107,22 +107,25 @@ def _notebook(data: bytes) -> list[Cell]:
         raise Unreadable("is truncated or damaged: it is not valid JSON") from None
     cells = []
     try:
-        for number, cell in enumerate(
-            notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"], 1
-        ):
-            source, label = (
-                tidied("".join(cell.get("source") or cell.get("input") or "")),
-                tidied(str(cell.get("id", ""))[:64]),
-            )
-            if source and cell.get("cell_type") == "code":
-                cells.append(Cell(f"cell {number}", source, "code", label))
-            elif source:
-                cells.append(Cell(f"cell {number}", source[:MAX_TEXT], "text", label))
+        listed = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        for number, raw in enumerate(listed, 1):
+            source = "".join(raw.get("source") or raw.get("input") or "")
+            make = _usual_cell if len(source) <= MAX_TEXT else _cell
+            if (cell := make(number, source, raw.get("cell_type") == "code", str(raw.get("id", ""))[:64])).source:
+                cells.append(cell)
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but not a notebook") from None
     check_limits([cell.source for cell in cells if cell.kind == "code"])
     check_limits([cell.source for cell in cells if cell.kind == "text"])
     return cells
+
+
+def _cell(number: int, source: str, is_code: bool, label: str) -> Cell:
+    text = tidied(source)
+    return Cell(f"cell {number}", text if is_code else text[:MAX_TEXT], "code" if is_code else "text", tidied(label))
+
+
+_usual_cell = lru_cache(maxsize=500)(_cell)  # most are the handout's own
 
 
 def _is_code(name: str) -> bool:

@@ -51,7 +51,7 @@ def work(visit: Visit) -> Response:
             found = [_filed_under(visit, found)]
         elif [own.origin for own in found] == ["upload"]:
             raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
-        stored = batch.store(visit.course, folder, found, section)
+        stored = {number for ids in batch.store(visit.course, folder, found, section) for number in ids}
     record_setting(visit.course, said := f"{counted(len(stored), 'submission')} in {path.name}.", visit.author)
     return visit.go("progress", said, of=len(stored))
 
