@@ -1,5 +1,6 @@
 """Reads grader_config.json, and names any mistake in it."""
 
+import ipaddress
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,6 +26,22 @@ def checked_endpoint(url: str) -> str:
     if "@" in pieces.netloc or "\\" in pieces.netloc or pieces.query or pieces.fragment:
         raise ValueError("the endpoint must hold no password, query or fragment")
     return pieces.geturl().rstrip("/")
+
+
+def is_safe(url: str) -> bool:
+    """Whether a token sent there is encrypted, or stays on this computer."""
+    scheme, host = urlsplit(url).scheme, urlsplit(url).hostname
+    try:
+        return scheme == "https" or host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def safe_endpoint(url: str) -> str:
+    """As checked_endpoint, for one that tokens will be sent to."""
+    if not is_safe(endpoint := checked_endpoint(url)):
+        raise ValueError(f"{endpoint} is plain HTTP, which would expose tokens; the course needs an https:// address")
+    return endpoint
 
 
 class Config(BaseModel, extra="forbid", frozen=True):

@@ -14,6 +14,11 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 4):.10g}"
 
 
+def percent_off(share: float) -> str:
+    """What is lost when this share is kept."""
+    return f"{100 * (1 - share):.4g}%"
+
+
 def counted(number: float, noun: str) -> str:
     return f"{number:.10g} {noun}{'' if number == 1 else 's'}"
 

@@ -100,7 +100,8 @@ def is_open(verdict: Verdict) -> bool:
 
 
 def by_remark(lines: list[Line]) -> dict[str, list[Line]]:
-    return {line.remark: [other for other in lines if other.remark == line.remark] for line in lines}
+    in_order = sorted(lines, key=lambda line: (line.place, line.number))
+    return {line.remark: [other for other in in_order if other.remark == line.remark] for line in lines}
 
 
 @cache

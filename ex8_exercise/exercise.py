@@ -37,7 +37,6 @@ exercise = Exercise(
     column=r"\bex(ercise)?[ _-]?0?8\b",
     fetch_data=classic.fetch,
     pure=["utils.logMultivariateGaussian", "utils.multivariateGaussian"],
-    once_in_engine="ex8_exercise/helpers",
 )
 
 

@@ -1,9 +1,11 @@
-"""Reading and writing the text files that people handle."""
+"""Text as people hand it in and get it back: decoding it, naming and hashing it, and writing it safely."""
 
 import csv
+import hashlib
 import io
 import os
 import tempfile
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,6 +23,15 @@ def decode(data: bytes, legacy: str = "cp1252") -> str:
     """The text, or nothing if it is not text."""
     encoding = encoding_of(data, legacy)
     return data.decode(encoding).removeprefix("\ufeff") if encoding else ""
+
+
+def shown(name: str) -> str:
+    """A name that can be stored and printed, and that stays different from every other."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in unicodedata.normalize("NFC", name))
+
+
+def hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def write_privately(path: Path, data: bytes) -> None:

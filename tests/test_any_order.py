@@ -16,8 +16,7 @@ from ex8_staff.course.records import Label, Student
 from ex8_staff.course.roster import Roster, enrol
 from ex8_staff.course.store import Course
 from ex8_staff.grading.queue import Grading
-from ex8_staff.sandbox.protocol import Cell
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Cell, Work
 from tests.support import COFI, EIGHTY, NEEDS_A_PACKAGE, POINTS, SOLVED
 
 # Each with the parts that it passes, and those that it may.

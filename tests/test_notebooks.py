@@ -237,11 +237,12 @@ def test_no_text_costs_another_cell_anything(sandbox, text):
 @pytest.mark.parametrize("touch", ["", "\n# my note"], ids=["given cells", "edited cells"])
 def test_work_on_the_first_releases_handout_keeps_its_marks(edit, touch, sandbox):
     handout = json.loads((ROOT / "tests/stored/handout-1.0.0.json").read_bytes())
-    uses_both = starting_with(GAUSSIAN, "utils.multivariateGaussian, datasets.load, plots.__name__")
-    answers = {"estimateGaussian": uses_both, "selectThreshold": THRESHOLD, "cofiCostFunc": NO_PENALTY}
+    answers = {"estimateGaussian": GAUSSIAN, "selectThreshold": THRESHOLD, "cofiCostFunc": NO_PENALTY}
     cells = [answers.get(name, source + touch) for name, source in handout["cells"].items()]
     result = mark_files(
         {"ex8.ipynb": cells} | ({} if edit is None else {"utils.py": handout["utils.py"] + edit}), sandbox
     )
     assert failed(result.verdicts) == [5, 6] and not result.questions
     assert causes(result.verdicts) == causes(mark_files({"ex8.ipynb": EIGHTY}, sandbox).verdicts)
+    cells[cells.index(GAUSSIAN)] = starting_with(GAUSSIAN, "plots.__name__")
+    assert "cannot import name 'plots'" in asked(mark_files({"ex8.ipynb": cells}, sandbox))[1]

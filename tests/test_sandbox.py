@@ -11,8 +11,9 @@ import pytest
 from ex8_staff.paths import BUNDLED, ROOT
 from ex8_staff.sandbox import processes
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Cell, Job
+from ex8_staff.sandbox.protocol import Job
 from ex8_staff.sandbox.runner import Sandbox, Unavailable
+from ex8_staff.submissions.work import Cell
 from tests.support import (
     COFI,
     FOLDER,
@@ -121,7 +122,8 @@ def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(sand
         looks = (
             "assert not {'left', 'a'} & {*os.listdir()} and 'fed' not in open('utils.py').read(); "
             "assert not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
-            "assert all(m.startswith('ex8_staff.sandbox') for m in sys.modules if m.startswith('ex8_staff.'))"
+            "staff = {m for m in sys.modules if m.startswith('ex8_staff.') and '.sandbox' not in m}; "
+            "assert staff == {'ex8_staff.submissions', 'ex8_staff.submissions.work'}"
         )
         for statement in (leaves, looks, spoils, looks):
             assert not failed(marked(statement, fresh).verdicts)
@@ -179,3 +181,18 @@ def test_a_handout_cell_runs_if_it_changes_what_the_student_uses(change):
     for own, expected in (("np.sum(xs)", given[:3]), ("np.sum(1)", given[:1])):
         planned = handout.plan(Job([*range(len(given)), Cell("cell", own)], {}, [], 1, 1))
         assert [block.statements[0].text for block in planned if block.is_handout] == expected
+
+
+def test_a_handout_cell_runs_if_it_may_change_an_argument_that_a_function_reads():
+    given = ["xs = [2, 1]", "ys = [1]", "shuffle(xs)", "plot(ys)"]
+    job = Job([0, 1, 2, 3, Cell("cell", "print(ys)\ndef f():\n    return xs")], {}, [], 1, 1)
+    planned = Handout([], dict.fromkeys(given, "given")).plan(job)
+    assert [block.statements[0].text for block in planned if block.is_handout] == given[:3]
+
+
+def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark():
+    with Sandbox() as own:
+        own.prove(FOLDER)
+        own._warm._process.kill()
+        own._warm._process.wait()
+        assert not failed(marked("pass", own).verdicts)

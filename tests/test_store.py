@@ -17,8 +17,9 @@ from alembic.migration import MigrationContext
 from ex8_staff.course import ledger, tables
 from ex8_staff.course.accounts import is_password
 from ex8_staff.course.store import Course
-from ex8_staff.course.tokens import hashed, students_with_tokens
+from ex8_staff.course.tokens import students_with_tokens
 from ex8_staff.paths import STAFF
+from ex8_staff.textfiles import hashed
 from tests.support import ex8, outcomes, save, table
 
 STORED = Path(__file__).with_name("stored")

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ex8.diagnosis import edges, failures, symptoms, values
-from ex8.diagnosis.evidence import Evidence
 from ex8.diagnosis.example import example
 from ex8.english import listed
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding, Status
 from ex8.parts import Part
 

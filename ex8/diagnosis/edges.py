@@ -1,6 +1,6 @@
 """Explains a near miss: a part that passes every ordinary case, and fails an extreme one."""
 
-from ex8.diagnosis.evidence import Evidence
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Part
 

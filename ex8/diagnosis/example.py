@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence
 from ex8.judging.compare import NOT_RIGHT, allowed_error, differing, matches, objection
+from ex8.judging.evidence import Evidence
 from ex8.judging.key import Key
 from ex8.judging.verdict import Example, Grid
 from ex8.parts import Array, Part

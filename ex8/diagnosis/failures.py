@@ -1,8 +1,8 @@
 """Explains calls that gave no results."""
 
 from ex8.calling.answers import Failure
-from ex8.diagnosis.evidence import Evidence
 from ex8.english import listed
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Part, Task
 

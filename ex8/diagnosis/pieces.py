@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence
 from ex8.judging.compare import close, differing, tolerance
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Array
 

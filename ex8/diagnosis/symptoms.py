@@ -4,10 +4,10 @@ from itertools import islice, permutations
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence
 from ex8.diagnosis.pieces import Piece
 from ex8.english import counted, listed
 from ex8.judging.compare import close, objection
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Part
 

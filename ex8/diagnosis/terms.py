@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from ex8.diagnosis.evidence import finding_from
 from ex8.diagnosis.pieces import Piece
 from ex8.judging.key import Term
 from ex8.judging.verdict import Finding
@@ -43,7 +42,7 @@ def explain_by_terms(piece: Piece) -> list[Finding]:
             continue
         stand_in = columns([Term(f"Apart from that, {piece.subject.lower()}", mistake.outputs)])
         if stand_in and (weights := _exact_fit(stand_in | strays, target)):
-            return [finding_from(mistake, piece.where, case), *findings(weights)]
+            return [mistake.finding(piece.where, case), *findings(weights)]
     return []
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ex8.diagnosis.evidence import Evidence, finding_from
 from ex8.diagnosis.pieces import Piece
 from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT, malformed
 from ex8.diagnosis.terms import explain_by_terms
 from ex8.judging.compare import close, objection
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Part
 
@@ -23,7 +23,7 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
         return symptoms
     for mistake in evidence.key.mistakes:
         if all(piece.matches(evidence.key.outputs_of(mistake)) for piece in pieces):
-            return [finding_from(mistake, pieces[0].where, first)]
+            return [mistake.finding(pieces[0].where, first)]
     cause = objection(evidence.key, part, first, evidence.got[first])
     return [
         Finding(
@@ -70,7 +70,7 @@ def known_mistake(piece: Piece, case: int) -> list[Finding]:
     key = piece.evidence.key
     for mistake in key.mistakes:
         if piece.matches(key.outputs_of(mistake)):
-            finding = finding_from(mistake, piece.where, case)
+            finding = mistake.finding(piece.where, case)
             # With one table done, the other is an oversight, not work still to come.
             return [replace(finding, status="wrong", case=case) if piece.table else finding]
     return []

@@ -4,8 +4,8 @@ import numpy as np
 
 from ex8.calling.answers import Run
 from ex8.diagnosis import diagnose
-from ex8.diagnosis.evidence import Evidence
 from ex8.english import listed
+from ex8.judging.evidence import Evidence
 from ex8.judging.key import Key
 from ex8.judging.verdict import Finding, Status, Verdict
 from ex8.parts import Part, Task

@@ -3,13 +3,14 @@
 import inspect
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from ex8.calling.answers import inputs_to_json
+from ex8.judging.verdict import Finding
 from ex8.parts import Array, Inputs, Part, Task
 
 Outputs = tuple[Array, ...]  # one for each of a function's results
@@ -45,6 +46,10 @@ class Mistake:
     deeper: str = ""
     unattempted: bool = False  # work that is still to come, not a slip
     gives_facts: bool = False  # in place of results, for a mistake that has several outcomes
+
+    def finding(self, where: str, case: int) -> Finding:
+        found = Finding(self.name, self.cause, self.hint, self.deeper, where=where)
+        return replace(found, status="not attempted") if self.unattempted else replace(found, case=case)
 
 
 @dataclass(frozen=True, eq=False)

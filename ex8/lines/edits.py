@@ -57,6 +57,15 @@ def but(node: ast.AST, **fields: Any) -> Any:
     return type(node)(**dict(ast.iter_fields(node)) | fields)
 
 
+def located(node: ast.AST) -> Any:
+    """With the positions that compiling needs. Unlike ast.fix_missing_locations, it visits only the new nodes."""
+    if not hasattr(node, "lineno"):
+        vars(node).update(dict.fromkeys(node._attributes, 1))
+        for child in ast.iter_child_nodes(node):
+            located(child)
+    return node
+
+
 def filled(template: str, node: ast.AST) -> ast.expr:
     """With the node in place of `_`."""
     tree = ast.parse(template, mode="eval")

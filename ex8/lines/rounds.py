@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, product
 from typing import Any
 
-from ex8.lines.edits import Edit, Slot, Variants, names_set, shown, slots
+from ex8.lines.edits import Edit, Slot, Variants, located, names_set, shown, slots
 from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_argument, lacks_an_index
 from ex8.lines.slips import AROUND, mistaken_for, mistyped, renamed, surplus
 from ex8.lines.structure import moved, resets
@@ -26,7 +26,7 @@ def rounds(function: ast.FunctionDef, is_given: Callable[[int], bool]) -> list[I
         for slot in own:
             around = _around(slot) if isinstance(slot.get(), ast.Constant) else ""
             for remark, new in vary(node := slot.get(), *more):
-                yield Edit((node.lineno,), remark.replace(AROUND, around), ((slot, ast.fix_missing_locations(new)),))
+                yield Edit((node.lineno,), remark.replace(AROUND, around), ((slot, located(new)),))
 
     def alone_and_repeated(edits: Iterator[Edit], kinds: tuple[type, ...]) -> Iterator[Edit]:
         yield from (alone := list(edits))

@@ -88,9 +88,12 @@ def _place(line: Line) -> tuple[str, int]:
 
 
 def _add(found: dict[int, list[Line]], part: int, lines: list[Line]) -> None:
-    shown = {_place(line): line for line in (*lines, *found.get(part, []))}
+    """The likelier kinds of slip are looked for first, so their lines come first."""
+    shown: dict[tuple[str, int], Line] = {}
+    for line in (*found.get(part, []), *lines):
+        shown.setdefault(_place(line), line)
     if len(shown) <= MAX_LINES:  # more would be a guess
-        found[part] = [shown[place] for place in sorted(shown)]
+        found[part] = list(shown.values())
 
 
 def _settled(mends: Mends, goals: Goals) -> Iterator[tuple[Goal, list[Line]]]:

@@ -1,6 +1,5 @@
 """Submits to the grading endpoint. The protocol is in docs/endpoint.md."""
 
-import ipaddress
 import os
 import re
 import secrets
@@ -14,7 +13,7 @@ import requests
 from pydantic import TypeAdapter
 
 from ex8.calling.timelimit import TimeUp, call_within
-from ex8.config import checked_endpoint
+from ex8.config import safe_endpoint
 from ex8.english import clipped
 from ex8.submitting import credentials
 from ex8.submitting.receipt import Receipt
@@ -50,28 +49,13 @@ class Submitted:
         return self.receipt
 
 
-def is_safe(endpoint: str) -> bool:
-    """Whether a token sent there is encrypted, or stays on this computer."""
-    address = urlsplit(endpoint)
-    try:
-        return (
-            address.scheme == "https"
-            or address.hostname == "localhost"
-            or ipaddress.ip_address(address.hostname or "").is_loopback
-        )
-    except ValueError:
-        return False
-
-
 def submit(endpoint: str, code: dict[str, Any]) -> Submitted:
     try:
-        endpoint = checked_endpoint(endpoint)
+        endpoint = safe_endpoint(endpoint)
     except ValueError as error:
         raise NotSubmitted(str(error)) from None
     if os.environ.get("NBGRADER_EXECUTION"):
         raise NotSubmitted("nbgrader is running this notebook")
-    if not is_safe(endpoint):
-        raise NotSubmitted(f"{endpoint} is plain HTTP, which would expose your token; tell your instructor")
     if not any(code.values()):
         raise NotSubmitted("there is no code to send; run this in the notebook, or in a saved script")
     try:

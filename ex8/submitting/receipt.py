@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ex8.english import number
+from ex8.english import number, percent_off
 from ex8.judging.verdict import Verdict
 
 
@@ -31,5 +31,5 @@ class Receipt:
         mark += "" if self.is_settled else " That may still change."
         if self.share == 1:
             return f"Submitted as {self.student}. {mark}"
-        cost = f"{100 * (1 - self.share):.4g}% is taken off" if self.share else "it is kept, but does not count"
+        cost = f"{percent_off(self.share)} is taken off" if self.share else "it is kept, but does not count"
         return f"Submitted LATE as {self.student}: {cost}. {mark}"

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence
 from ex8.diagnosis.pieces import Piece, Source
 from ex8.diagnosis.values import explain_piece, explain_result, known_mistake
 from ex8.judging.compare import close
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Part
 

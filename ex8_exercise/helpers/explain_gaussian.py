@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ex8.diagnosis.evidence import Evidence
 from ex8.diagnosis.pieces import Piece
 from ex8.diagnosis.values import explain_result
 from ex8.judging.compare import close
+from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Part
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence, finding_from
 from ex8.diagnosis.symptoms import malformed
 from ex8.diagnosis.terms import factor
 from ex8.english import counted
+from ex8.judging.evidence import Evidence
 from ex8.judging.key import Outputs
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Part
@@ -51,12 +51,12 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
         return [Finding("constant-threshold", cause, "Compute it from the arguments.", case=wrong[0])]
     for mistake in key.mistakes:
         if _fits(evidence, key.outputs_of(mistake)):
-            return [finding_from(mistake, "", wrong[0])]
+            return [mistake.finding("", wrong[0])]
     if scaled := _scaled(evidence, lambda index: key.cases[index].facts or (), wrong[0]):
         return [scaled]
     for mistake in key.mistakes:
         if scaled := _scaled(evidence, key.outputs_of(mistake), wrong[0]):
-            return [finding_from(mistake, "", wrong[0]), scaled]
+            return [mistake.finding("", wrong[0]), scaled]
     finding = _locate(evidence)
     finding.cause += evidence.only_when(wrong, evidence.cases(part))
     finding.case = wrong[0]

@@ -48,9 +48,8 @@ def build() -> None:
 @click.option("--endpoint", metavar="URL", help="The address of your ex8 serve, for students to submit to.")
 def release(out: Path, endpoint: str | None) -> None:
     """Write the handout and an nbgrader course."""
-    from ex8.config import checked_endpoint
+    from ex8.config import safe_endpoint
     from ex8.parts import for_code
-    from ex8.submitting.client import is_safe
     from ex8_staff.exercise.folder import current_exercise
     from ex8_staff.exercise.release import release
 
@@ -58,11 +57,9 @@ def release(out: Path, endpoint: str | None) -> None:
     config, name = folder.config(), folder.exercise.name
     points = config.worth(folder.exercise.marked)
     try:
-        endpoint = checked_endpoint(endpoint) if endpoint else config.endpoint
+        endpoint = (wanted := endpoint or config.endpoint) and safe_endpoint(wanted)
     except ValueError as error:
-        raise Ex8Error(f"--endpoint: {error}.") from None
-    if endpoint and not is_safe(endpoint):
-        raise Ex8Error(f"{endpoint} is plain HTTP, and notebooks refuse to send a token that way. Use https://.")
+        raise Ex8Error(f"Nothing was released: {error}.") from None
     click.echo("Building the release, and grading its solution with nbgrader…")
     release(out, folder, config.model_copy(update={"endpoint": endpoint, "points": points}))
     click.echo(f"The solution earns {number(sum(for_code(points).values()))}, which is full marks for its code.")

@@ -12,8 +12,7 @@ from argon2.exceptions import VerificationError
 from ex8.errors import Ex8Error
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import accounts, sign_ins
-from ex8_staff.course.tokens import hashed
-from ex8_staff.textfiles import write_privately
+from ex8_staff.textfiles import hashed, write_privately
 
 FIRST_ACCOUNT, PASSWORD_FILE = "instructor", "instructor-password.txt"
 FROM_THE_LMS = " (LMS)"  # ends the name of a teacher who has no account here
@@ -52,11 +51,9 @@ def remove_account(course: Course, name: str, new_hash: str = "") -> None:
         (course.folder / PASSWORD_FILE).unlink(missing_ok=True)
 
 
-def ensure_an_account(course: Course, renew: bool) -> bool:
-    """Returns whether the first account got a new password."""
-    if is_new := renew or not staff_names(course):
+def ensure_an_account(course: Course, renew: bool) -> None:
+    if renew or not staff_names(course):
         write_privately(course.folder / PASSWORD_FILE, f"{reset_account(course, FIRST_ACCOUNT)}\n".encode())
-    return is_new
 
 
 def is_password(course: Course, name: str, password: str) -> bool:

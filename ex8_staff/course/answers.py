@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ex8.english import percent_off
 from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
 from ex8_staff.course.records import Decision
 
@@ -28,7 +29,7 @@ def marked(entries: list[Entry], mark: Decision, name: str, worth: float) -> tup
     chosen = {entry.answer(name) for entry in seen if entry.submission.id == mark.value.get("answer")} or texts
     share = max((entry.timing.least for entry in seen if entry.answer(name) in chosen), default=1)
     given, points = mark.value["points"], share_of(mark.value["points"], share)
-    late = f", less {100 * (1 - share):.4g}% for lateness" * (share < 1)
+    late = f", less {percent_off(share)} for lateness" * (share < 1)
     note = f"Question {name} was given {given:g}{late}{f': {mark.reason}' if mark.reason else '.'}"
 
     def doubts() -> Iterator[Doubt]:

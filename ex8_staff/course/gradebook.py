@@ -19,7 +19,7 @@ from ex8_staff.course.rule import Mark, mark
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import worksheet_times
 from ex8_staff.course.whose import MIXED, Whose
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Work
 
 
 @dataclass

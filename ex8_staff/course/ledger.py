@@ -1,6 +1,5 @@
 """Adds submissions, results and decisions to a course, and reads them back."""
 
-import hashlib
 import json
 import sys
 import time
@@ -20,7 +19,8 @@ from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.records import Decision, Label, Outcome, Question, Result, Student, Submission
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import decisions, results, students, submissions, works
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Work
+from ex8_staff.textfiles import hashed
 
 SUBMISSIONS_A_MINUTE = 20
 WORK, VERDICTS = TypeAdapter(Work), TypeAdapter(list[Verdict])
@@ -66,7 +66,7 @@ def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]
     new = {}
     for label, details, work in files:
         text = WORK.dump_json(work).decode()
-        new[_hash(repr((label, sorted(details.items()), _hash(text))))] = asdict(label) | details, text
+        new[hashed(repr((label, sorted(details.items()), hashed(text))))] = asdict(label) | details, text
     with course.revising() as connection:
         ids = {row.key: row.id for row in connection.execute(_KNOWN_KEYS, {"keys": list(new)})}
         ids |= _add(connection, [(key, *own) for key, own in new.items() if key not in ids], time.time())
@@ -78,7 +78,7 @@ def add_sent(course: Course, batch: list[tuple[str, str, Work]]) -> list[bool]:
 
     A ticket is stored once.
     """
-    keys, arrived = [_hash(f"{student} {ticket}") for student, ticket, _ in batch], time.time()
+    keys, arrived = [hashed(f"{student} {ticket}") for student, ticket, _ in batch], time.time()
     names, texts = sorted({student for student, _, _ in batch}), [WORK.dump_json(work).decode() for _, _, work in batch]
     with course.writing() as connection:
         if connection.dialect.name == "postgresql":
@@ -146,7 +146,7 @@ def read_sent(course: Course, students: list[str] | None = None, after: int = 0)
 
 
 def read_ticket(course: Course, student: str, ticket: str) -> Submission | None:
-    return next(map(_submission, course.read(_BY_KEY, key=_hash(f"{student} {ticket}"))), None)
+    return next(map(_submission, course.read(_BY_KEY, key=hashed(f"{student} {ticket}"))), None)
 
 
 def read_work(course: Course, submission: int) -> Work:
@@ -203,7 +203,7 @@ def newest_result(course: Course) -> int:
 
 def _add(connection: sql.Connection, new: list[tuple[str, dict[str, str], str]], stored_at: float) -> dict[str, int]:
     """Each is a key, its details and its work. Returns their ids, by key."""
-    rows = [details | {"key": key, "digest": _hash(work), "stored_at": stored_at} for key, details, work in new]
+    rows = [details | {"key": key, "digest": hashed(work), "stored_at": stored_at} for key, details, work in new]
     ids = {row.key: row.id for row in connection.execute(_ADD_SUBMISSIONS, rows)} if rows else {}
     if rows:
         connection.execute(_ADD_WORK, [{"submission": ids[key], "work": work} for key, _, work in new])
@@ -214,7 +214,3 @@ def _submission(row: Any) -> Submission:
     route: Any = sys.intern(row.route)  # a large course holds each name and route many times
     label = Label(sys.intern(row.name), route, row.lms_id, row.person, row.handed_in)
     return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at)
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -11,7 +11,7 @@ from ex8_staff.course.lateness import Deadline
 from ex8_staff.course.store import Course
 from ex8_staff.exercise.folder import ExerciseFolder, current_exercise, is_an_exercise, load
 from ex8_staff.paths import BUNDLED
-from ex8_staff.submissions.files import shown
+from ex8_staff.textfiles import shown
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ex8.english import counted, named_parts
+from ex8.english import counted, named_parts, percent_off
 from ex8.parts import PartId, for_code
 from ex8_staff.course import answers
 from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
@@ -160,9 +160,7 @@ def _notes(entries: list[Entry], result: Mark, worth: dict[int, float]) -> list[
         if entry.timing.least == 1:
             notes.append(entry.timing.note)
         elif parts:
-            notes.append(
-                f"{named_parts(parts)}: {100 * (1 - entry.timing.least):.4g}% is taken off. {entry.timing.note}"
-            )
+            notes.append(f"{named_parts(parts)}: {percent_off(entry.timing.least)} is taken off. {entry.timing.note}")
     if late := [entry for entry in entries if not entry.timing.most]:
         gains = [p for p in worth if p not in result.overridden and any(entry.status(p) == "passed" for entry in late)]
         total = sum(worth[part] if part in gains else points or 0 for part, points in result.points.items())

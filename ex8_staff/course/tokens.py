@@ -1,6 +1,5 @@
 """Students' tokens. They are long and random, and the database has only their hashes."""
 
-import hashlib
 import secrets
 from pathlib import Path
 
@@ -9,16 +8,12 @@ import sqlalchemy as sql
 from ex8.submitting.credentials import TOKEN
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import sign_ins, students
-from ex8_staff.textfiles import csv_bytes, decode, write_privately
+from ex8_staff.textfiles import csv_bytes, decode, hashed, write_privately
 
 TOKENS_FILE = "tokens.csv"
 _BY_TOKEN = sql.select(*students.c["token_hash", "id"]).where(
     students.c.token_hash.in_(sql.bindparam("hashes", expanding=True))
 )
-
-
-def hashed(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def students_with_tokens(course: Course, tokens: list[str]) -> list[str | None]:

@@ -1,6 +1,5 @@
 """The questions about whose work a row holds."""
 
-import hashlib
 import posixpath
 import re
 from collections import defaultdict
@@ -11,6 +10,7 @@ from ex8_staff.course.entries import Doubt
 from ex8_staff.course.identity import Identities, source
 from ex8_staff.course.records import Decision, Student, Submission
 from ex8_staff.submissions.contents import stem
+from ex8_staff.textfiles import hashed
 
 COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")
 NEWER_WAITS = "More work has come under the same name, and waits to be assigned."
@@ -88,4 +88,4 @@ def _about_namesakes(files: list[Submission]) -> Iterator[Doubt]:
 
 
 def _doubt(kind: str, text: str, *about: str) -> Doubt:
-    return Doubt(text, f"{kind}:{hashlib.sha256(repr(about).encode()).hexdigest()[:16]}")
+    return Doubt(text, f"{kind}:{hashed(repr(about))[:16]}")

@@ -23,9 +23,8 @@ from ex8_staff.exercise.keys import key_text
 from ex8_staff.exercise.notebook import CHECK, answer_cells, solved_notebook, source_notebook, student_notebook
 from ex8_staff.grading.marker import mark
 from ex8_staff.grading.standard import Standard
-from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Cell, Work
 
 SECONDS = 30
 DRAWS = 5

@@ -160,10 +160,7 @@ class Exercise:
     column: str = ""  # a pattern for its title in a gradebook, if that holds neither its name nor its title
     fetch_data: Hook | None = None  # what `ex8 data` runs
     home: Path | None = None  # where `ex8 build` writes, and its config lies, if not beside exercise.py
-    once_in_engine: str = ""  # a folder of the handout whose modules released notebooks import from ex8
-    pure: Sequence[
-        str
-    ] = ()  # given functions that only compute, as in "utils.scale", so that edits may be tried near them
+    pure: Sequence[str] = ()  # given functions that only compute, as in "utils.scale": edits may be tried near them
     questions: dict[str, Written] = field(default_factory=dict, init=False)
     rubrics: dict[str, list[str]] = field(default_factory=dict, init=False)
     functions: dict[str, Function] = field(default_factory=dict, init=False)

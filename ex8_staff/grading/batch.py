@@ -15,7 +15,8 @@ from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pool import Pool
 from ex8_staff.grading.queue import Grading
 from ex8_staff.submissions.find import Found, Known, find_submissions
-from ex8_staff.submissions.read import Work, read_work
+from ex8_staff.submissions.read import read_work
+from ex8_staff.submissions.work import Work
 
 STORED_AT_ONCE = 25
 

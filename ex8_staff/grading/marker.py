@@ -18,7 +18,7 @@ from ex8_staff.grading.trial import Document, Trial
 from ex8_staff.sandbox.protocol import Attempt
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
 from ex8_staff.sandbox.statements import ANY_NAME
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Work
 
 MAX_FILES_RUN = 8
 MAX_CODE_SHOWN = 20_000

@@ -16,10 +16,12 @@ from ex8_staff.sandbox.runner import OutOfTime, Sandbox
 
 
 class Grading:
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, before: "Grading | None" = None) -> None:
         settings = course.settings()
         self._course, policy = course, Policy.of(settings)
         self.standard = Standard(policy.folder, for_code(policy.points), policy.seconds, settings["seed"])
+        if before and before.standard == self.standard:  # which has its keys drawn already
+            self.standard = before.standard
         # A result with another is out of date.
         self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(self.standard.points)}"
         self.again_up_to = settings.get("again_up_to", 0)  # staff have asked for such results, up to this one, anew

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ex8.diagnosis.evidence import Evidence
+from ex8.judging.evidence import Evidence
 from ex8_staff.grading.standard import Standard
-from ex8_staff.sandbox.protocol import Attempt, Cell, Job, Reply
+from ex8_staff.sandbox.protocol import Attempt, Job, Reply
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.sandbox.statements import WRITES_A_FILE
 from ex8_staff.submissions.files import CHECKPOINTS
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Cell, Work
 
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
 PATIENCE = 3  # the second run gives each case and each cell this many times the time limit

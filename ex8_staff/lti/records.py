@@ -3,15 +3,15 @@
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from ex8.config import is_safe
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8.submitting.client import is_safe
 from ex8_staff.course.ledger import read_students
 from ex8_staff.course.matching import Directory
 from ex8_staff.course.records import Student
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import lti_classes, lti_users, students
-from ex8_staff.course.tokens import hashed
+from ex8_staff.textfiles import hashed
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 

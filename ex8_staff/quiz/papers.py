@@ -15,14 +15,13 @@ from ex8.judging.key import Key
 from ex8.judging.verdict import Grid, Verdict
 from ex8.parts import Inputs
 from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.tokens import hashed
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pool import Pool
 from ex8_staff.reports.folder import page_names
 from ex8_staff.reports.pages import render
 from ex8_staff.sandbox.protocol import Probe, Quiz, Subject
 from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.textfiles import write_privately
+from ex8_staff.textfiles import hashed, write_privately
 
 KINDS = ("shape", "value", "removal")
 LINES_ON_A_PAGE, MAX_LISTING = 32, 120

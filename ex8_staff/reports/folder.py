@@ -1,6 +1,5 @@
 """Writes grades.csv, report.html and the feedback pages into the course folder."""
 
-import hashlib
 import json
 import re
 import sys
@@ -13,7 +12,7 @@ from ex8.parts import PartId, column_name
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.reports.pages import answers_page, class_report, feedback_page, raised_at
-from ex8_staff.textfiles import csv_bytes, write_privately
+from ex8_staff.textfiles import csv_bytes, hashed, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -79,6 +78,6 @@ def page_names(students: list[str]) -> dict[str, str]:
         storable = student.encode(encoding := sys.getfilesystemencoding(), "replace").decode(encoding)
         safe = re.sub(r"^\.|[^\w @.()-]", "_", storable)[:50]
         if safe != student or spellings[student.casefold()] > 1 or WINDOWS_DEVICES.fullmatch(safe):
-            safe = f"{safe.replace('.', '_')}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
+            safe = f"{safe.replace('.', '_')}-{hashed(student)[:8]}"
         names[student] = f"{safe}.html"
     return names

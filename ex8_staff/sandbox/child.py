@@ -27,7 +27,6 @@ from ex8_staff.sandbox.protocol import (
     READY,
     WORTH_PRELOADING,
     Attempt,
-    Cell,
     Inspection,
     Job,
     Message,
@@ -37,6 +36,7 @@ from ex8_staff.sandbox.protocol import (
     send,
 )
 from ex8_staff.sandbox.statements import ANY_NAME
+from ex8_staff.submissions.work import Cell
 
 Calls = dict[str, tuple[list[Inputs], list[int]]]  # by function: its cases, and the order in which to call them
 

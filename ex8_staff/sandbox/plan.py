@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ex8.parts import Task
-from ex8_staff.sandbox.protocol import Cell, Job
+from ex8_staff.sandbox.protocol import Job
 from ex8_staff.sandbox.statements import Statement, blocks
+from ex8_staff.submissions.work import Cell
 
 # Code that uses one of these can reach a name without mentioning it.
 INDIRECT = {"globals", "locals", "vars", "eval", "exec", "__main__", "user_ns"}
-# A call whose result is dropped may change its owner, as xs.append(1) does.
-BARE_CALL = re.compile(r"^[ \t]*(\w+)(?:\[.*?])*(?:\.\w+)+\(", re.MULTILINE)
+# A call whose result is dropped may change its owner, as xs.append(1) does, or an argument, as shuffle(xs) does.
+BARE_CALL = re.compile(r"^[ \t]*(\w+)((?:\[.*?]|\.\w+)*)\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class _Unit:
     positions: tuple[int, ...]
     sets: frozenset[str]
     mentions: frozenset[str]
+    passes_on: frozenset[str]  # the data that it may hand to such a call
 
 
 class Handout:
@@ -37,7 +39,7 @@ class Handout:
         cells = (Cell(f"cell '{name}' of the handout", source) for source, name in names.items())
         self._statements = [blocks(cell)[0] for cell in cells]
         everything = [statement for statements in self._statements for statement in statements]
-        data = {name for statement in everything if not statement.is_import for name in statement.sets}
+        data = {name for s in everything if not s.is_import for name in s.sets}
         self._units = [list(_units(statements, data)) for statements in self._statements]
 
     def plan(self, job: Job) -> list[Block]:
@@ -46,7 +48,9 @@ class Handout:
         wanted = {*self.tasks, *(path.removesuffix(".py") for path in job.modules)}.union(*(s.mentions for s in own))
         needs_all = not INDIRECT.isdisjoint(wanted) or any(s.text.startswith("%run -i") for s in own)
         skipped = {unit for cell in job.cells if isinstance(cell, int) for unit in self._units[cell]}
-        while needed := {unit for unit in skipped if needs_all or not unit.sets.isdisjoint(wanted)}:
+        # Plots are such calls too, and slow. So an argument counts only if one of the student's functions reads it.
+        read = set().union(*(s.mentions for s in own if s.is_definition))
+        while needed := {unit for unit in skipped if needs_all or unit.sets & wanted or unit.passes_on & read}:
             wanted = wanted.union(*(unit.mentions for unit in needed))
             skipped -= needed
 
@@ -65,5 +69,6 @@ def _units(statements: list[Statement], data: set[str]) -> Iterator[_Unit]:
     for positions in (*imports, others):
         members = [statements[position] for position in positions]
         sets, mentions = (name for s in members for name in s.sets), (name for s in members for name in s.mentions)
-        called = (name for s in members for name in BARE_CALL.findall(s.text))
-        yield _Unit(positions, frozenset({*sets, *data.intersection(called)}), frozenset(mentions))
+        owners = {owner for s in members for owner, method in BARE_CALL.findall(s.text) if method}
+        passed = {name for s in members if BARE_CALL.search(s.text) for name in s.mentions}
+        yield _Unit(positions, frozenset({*sets, *data & owners}), frozenset(mentions), frozenset(data & passed))

@@ -12,6 +12,7 @@ from typing import IO, Any, Literal
 from ex8.calling.answers import Failure, Run
 from ex8.judging.verdict import Line
 from ex8.parts import Task
+from ex8_staff.submissions.work import Cell
 
 READY = b"ready\n"
 # Slow to import, and common in notebooks. Once a child has loaded one, later children are forked with it loaded.
@@ -21,21 +22,12 @@ WORTH_PRELOADING = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Cell:
-    place: str  # "cell 4", counting text cells too, or a script's name
-    source: str
-    kind: Literal["code", "text", "script"] = "code"
-    id: str = ""
-
-
 @dataclass
 class Briefing:
     """What every child may know of the exercise."""
 
     tasks: list[Task]
     given_cells: dict[str, str]
-    once_in_engine: str
 
 
 @dataclass

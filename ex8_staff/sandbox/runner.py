@@ -40,6 +40,7 @@ MAX_CRASHES = 10
 SEARCH_SECONDS = 20
 START_SECONDS = 60
 WATCH_SECONDS = 0.05
+FOR_A_SEARCH = {"ex8.judging.keyfile", "ex8.lines.search", "ex8.diagnosis"}  # a key's hooks may import the last
 MESSAGE = TypeAdapter(Message)
 
 Judge = Callable[[Attempt], Reply]  # raises ValueError if the attempt makes no sense
@@ -155,7 +156,7 @@ class Sandbox:
 
     def ask(self, request: Search | Quiz | Inspection) -> Message:
         """In a child of its own. Whatever becomes of that child, the worst is an empty message."""
-        self._preload |= {"ex8.judging.keyfile", "ex8.lines.search"} if isinstance(request, Search) else set()
+        self._preload |= FOR_A_SEARCH if isinstance(request, Search) else set()
         try:
             child = self._start_child()
             self._due = child, time.monotonic() + SEARCH_SECONDS
@@ -233,7 +234,7 @@ class Sandbox:
         assert self._folder
         exercise = self._folder.exercise
         self._scratch.furnish(self._folder.given_files)
-        briefing = Briefing(list(exercise.tasks.values()), self._folder.given_cells, exercise.once_in_engine)
+        briefing = Briefing(list(exercise.tasks.values()), self._folder.given_cells)
         self._briefing = encoded(briefing)
         if self._warm:
             self._warm.brief(self._briefing)

@@ -13,7 +13,8 @@ from functools import cache
 from types import CodeType
 
 from ex8.calling.answers import Failure
-from ex8_staff.sandbox.protocol import Cell
+from ex8.calling.namespace import nested_codes
+from ex8_staff.submissions.work import Cell
 
 ANY_NAME = "*"  # what a star import or a %run may set
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -36,6 +37,7 @@ class Statement:
     sets: frozenset[str]  # the names that it binds, or stores something in
     mentions: frozenset[str] = frozenset()
     is_import: bool = False
+    is_definition: bool = False
 
     @property
     def place(self) -> str:
@@ -117,13 +119,12 @@ def _statement(filename: str, node: ast.stmt, lines: list[str]) -> Statement:
         code = compile(ast.Module([node], []), filename, "exec", FLAGS)
     except UNREADABLE as error:  # such as a return outside any function
         return Statement(filename, span, text, _syntax_failure(filename, error, lines), sets)
-    mentions = set(_names_in(code))
+    mentions = {name for own in nested_codes(code) for name in own.co_names}  # globals and attributes, but no locals
     if "get_ipython" in mentions:  # a magic has its code in a string
         mentions |= set(re.findall(r"\w+", ast.unparse(node)))
         sets |= {ANY_NAME} if re.search(r"magic\('run\b", ast.unparse(node)) else set()
-    return Statement(
-        filename, span, text, code, sets, frozenset(mentions), isinstance(node, (ast.Import, ast.ImportFrom))
-    )
+    is_import = isinstance(node, (ast.Import, ast.ImportFrom))
+    return Statement(filename, span, text, code, sets, frozenset(mentions), is_import, isinstance(node, DEFINITIONS))
 
 
 def _syntax_failure(filename: str, error: BaseException, lines: list[str], above: int = 0) -> Failure:
@@ -144,11 +145,3 @@ def _names_set(node: ast.AST) -> Iterator[str]:
     elif not isinstance(node, (ast.Lambda, ast.comprehension)):
         for child in ast.iter_child_nodes(node):
             yield from _names_set(child)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    """Every global name, and some attributes, but no function's own variables."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)

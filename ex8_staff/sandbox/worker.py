@@ -14,15 +14,15 @@ from typing import Any
 
 import numpy as np
 
-import ex8
 from ex8.calling import timelimit
 from ex8.calling.answers import task_from_json
 from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.child import Calls, read_calls, serve
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Briefing, Cell, Job, Reply, encoded
+from ex8_staff.sandbox.protocol import Briefing, Job, Reply, encoded
 from ex8_staff.sandbox.statements import blocks
+from ex8_staff.submissions.work import Cell
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
 
@@ -43,8 +43,6 @@ def main() -> None:
 def _briefed() -> Handout:
     """Waits until the parent says which exercise it is."""
     briefing = Briefing(**json.loads(sys.stdin.buffer.readline() or sys.exit()))
-    if briefing.once_in_engine:
-        ex8.__path__.append(os.path.abspath(briefing.once_in_engine))
     raw: list[Any] = briefing.tasks
     return Handout(list(map(task_from_json, raw)), briefing.given_cells)
 

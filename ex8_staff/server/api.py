@@ -13,12 +13,12 @@ from ex8.written import MAX_ANSWER
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.tokens import students_with_tokens
-from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.server.intake import Intake
 from ex8_staff.server.limits import RequestRate, too_often
 from ex8_staff.server.site import Site
 from ex8_staff.submissions.files import Unreadable
-from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, Work, check_limits, tidied
+from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, check_limits, tidied
+from ex8_staff.submissions.work import Cell, Work
 
 REFUSALS = {
     401: "The token is missing or unknown.",

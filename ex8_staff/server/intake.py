@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.course.tokens import students_with_tokens
-from ex8_staff.submissions.read import Work
+from ex8_staff.submissions.work import Work
 
 MAX_BATCH = 200
 Sent = tuple[str, str, Work]  # a token, a ticket and the work

@@ -4,7 +4,7 @@ import threading
 
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.store import Course
-from ex8_staff.course.tokens import hashed
+from ex8_staff.textfiles import hashed
 
 
 class Site:

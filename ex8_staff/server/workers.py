@@ -4,7 +4,6 @@ The queue is the submissions that have no result, so nothing is lost when this s
 submission at a time. Work that takes over a few seconds starts again in a slow lane, and holds up only other slow work.
 """
 
-import hashlib
 import logging
 import os
 import sys
@@ -27,6 +26,7 @@ from ex8_staff.grading.queue import Grading
 from ex8_staff.reports.folder import write_reports
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox
 from ex8_staff.server.turns import Turns
+from ex8_staff.textfiles import hashed
 
 QUICK_SECONDS = 3
 LOOK_SECONDS = 0.01
@@ -34,11 +34,13 @@ REPORT_SECONDS = 3  # of quiet, before the course folder's files are written aga
 
 
 def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
+    grading = None
     while submission := turns.take(slow):
         too_slow = False
         try:
             with _claimed(course, submission.label.name) as is_ours:
-                if is_ours and (grading := Grading(course)).is_due(submission):
+                grading = Grading(course, grading)
+                if is_ours and grading.is_due(submission):
                     grading.keep(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))
         except OutOfTime:
             too_slow = True
@@ -56,7 +58,7 @@ def _claimed(course: Course, student: str) -> Iterator[bool]:
     if course.engine.dialect.name != "postgresql":
         yield True
         return
-    key = sql.literal(int.from_bytes(hashlib.sha256(student.encode()).digest()[:8], "big", signed=True), sql.BigInteger)
+    key = sql.literal(int(hashed(student)[:15], 16), sql.BigInteger)
     with course.engine.begin() as connection:
         yield bool(connection.scalar(sql.select(sql.func.pg_try_advisory_xact_lock(key))))
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from ex8_staff.course.lateness import LATE, UNKNOWN, read_time
 from ex8_staff.course.records import Label
-from ex8_staff.submissions.files import File, Unreadable, shown
-from ex8_staff.textfiles import decode
+from ex8_staff.submissions.files import File, Unreadable
+from ex8_staff.textfiles import decode, shown
 
 CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_(?P<id>\d+)_(?:(?P<number>\d+)_(?P<file>.+)|(?:text|link)\.html)")
 CANVAS_ANONYMOUS = re.compile(

@@ -2,7 +2,6 @@
 
 import io
 import os
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from ex8.errors import Ex8Error
-from ex8_staff.textfiles import decode
+from ex8_staff.textfiles import decode, shown
 
 MB = 2**20
 MAX_FILE = 50 * MB
@@ -79,11 +78,6 @@ def own_zip_or_file(path: Path) -> list[File]:
     if path.suffix.lower() == ".zip":
         return _inner_zip(partial(zipfile.ZipFile, path), (shown(path.name),), 1, _Allowance(MAX_EXPANSION))
     return [File((shown(path.name),), partial(_read_file, path))]
-
-
-def shown(name: str) -> str:
-    """A name that can be stored and printed, and that stays different from every other."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in unicodedata.normalize("NFC", name))
 
 
 def _is_clutter(name: str) -> bool:

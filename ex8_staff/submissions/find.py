@@ -22,8 +22,8 @@ from ex8_staff.submissions.contents import (
     with_supplied_marked,
 )
 from ex8_staff.submissions.downloads import Download, Entries, read_names
-from ex8_staff.submissions.files import CHECKPOINTS, File, Parts, Unreadable, shown, walk
-from ex8_staff.textfiles import decode
+from ex8_staff.submissions.files import CHECKPOINTS, File, Parts, Unreadable, walk
+from ex8_staff.textfiles import decode, shown
 
 NBGRADER_MARKS = {"source", "nbgrader_config.py", "gradebook.db"}
 

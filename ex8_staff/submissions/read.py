@@ -3,15 +3,14 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
 from pydantic_core import from_json
 
 from ex8.submitting.credentials import without_tokens
-from ex8_staff.sandbox.protocol import Cell
 from ex8_staff.submissions.files import File, Unreadable
+from ex8_staff.submissions.work import Cell, Work
 from ex8_staff.textfiles import decode
 
 MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
@@ -25,17 +24,6 @@ NOT_CODE = {
     b"<": "is a web page (HTML)",
     b"{\\rtf": "is rich text",
 }
-
-
-@dataclass
-class Work:
-    """All that a submission is marked on. Files go by their paths in the student's folder, the likeliest first."""
-
-    notebooks: dict[str, list[Cell]] = field(default_factory=dict)
-    scripts: dict[str, str] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)  # with files that may have held the work
-    extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
-    answers: dict[str, str] | None = None  # to the written questions, if they came apart from the notebooks
 
 
 def read_work(files: dict[str, File], usual_name: str) -> Work:

@@ -11,9 +11,8 @@ from pathlib import Path
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
-from ex8.config import Config
+from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
-from ex8.submitting.client import is_safe
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.roster import checked_section
 from ex8_staff.course.tokens import TOKENS_FILE

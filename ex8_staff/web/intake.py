@@ -14,8 +14,9 @@ from ex8_staff.course.roster import checked_section, enrol, read_roster, remove
 from ex8_staff.grading import batch
 from ex8_staff.grading.queue import Grading
 from ex8_staff.sheets.reading import MAX_BYTES
-from ex8_staff.submissions.files import MAX_CLASS_EXPANSION, MB, shown
+from ex8_staff.submissions.files import MAX_CLASS_EXPANSION, MB
 from ex8_staff.submissions.find import Found
+from ex8_staff.textfiles import shown
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()

@@ -3,10 +3,9 @@
 from pydantic import ValidationError
 from starlette.responses import Response
 
-from ex8.config import Config, checked_endpoint, in_words
+from ex8.config import Config, in_words, safe_endpoint
 from ex8.english import listed, number
 from ex8.errors import Ex8Error
-from ex8.submitting.client import is_safe
 from ex8_staff.course import accounts, ledger
 from ex8_staff.course.deadline import set_deadline
 from ex8_staff.course.decisions import record_setting
@@ -85,11 +84,9 @@ def showing(visit: Visit) -> Response:
 @pages.post("address")
 def address(visit: Visit) -> Response:
     try:
-        typed = visit["address"] and checked_endpoint(visit["address"])
+        typed = visit["address"] and safe_endpoint(visit["address"])
     except ValueError as error:
         raise Ex8Error(f"Nothing was saved: {error}.") from None
-    if typed and not is_safe(typed):
-        raise Ex8Error("Notebooks refuse to send a token over plain HTTP. Use https://.")
     visit.course.set(address=typed)
     return _saved(visit, f"The server's address is {visit.address}.")
 

@@ -24,7 +24,7 @@ from ex8_staff.course.decisions import Author
 from ex8_staff.course.store import DatabaseTrouble
 from ex8_staff.reports.pages import render
 from ex8_staff.server.site import Site
-from ex8_staff.submissions.files import shown
+from ex8_staff.textfiles import shown
 
 # "lms" pages come from another site by design, and their signed tokens are checked instead.
 Access = Literal["staff", "student", "signed in", "anyone", "lms"]

@@ -10,12 +10,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ex8.english import number
+from ex8.english import number, percent_off
 from ex8.parts import for_code
 from ex8.report import Report
-from ex8_staff.course.entries import Entry
+from ex8_staff.course.entries import share_of
 from ex8_staff.course.lateness import Deadline, Timing, read_time, timing
-from ex8_staff.course.records import Label, Outcome, Result, Submission
+from ex8_staff.course.records import Result
 from ex8_staff.exercise.folder import current_exercise
 from ex8_staff.exports.gradescope.earlier import best_score, read_metadata, score_of
 from ex8_staff.grading.marker import mark
@@ -50,8 +50,8 @@ def results(
 ) -> dict[str, Any]:
     """Earlier scores have had their late penalty already."""
     late = _timing(metadata, course)
-    entry = Entry(Submission(0, Label("")), [Outcome(0, {int(v.part): v.status for v in result.verdicts})], late)
-    own = {part: entry.earns(part, points) for part, points in worth.items()}
+    passed = {verdict.part for verdict in result.verdicts if verdict.status == "passed"}
+    own = {part: share_of(points, late.least) if part in passed else 0 for part, points in worth.items()}
     best = {part: min(points, max([own[part], *_earlier_points(metadata, part)])) for part, points in worth.items()}
     score = round(max(sum(best.values()), best_score(metadata)), 4)
 
@@ -61,9 +61,8 @@ def results(
     elif result.questions:
         notes.append("If you believe that this is not your code's fault, tell your instructor.")
     if late.least < 1:
-        notes.append(
-            f"{late.note} {f'{100 * (1 - late.least):.4g}% is taken off' if late.least else 'It does not count'}."
-        )
+        cost = f"{percent_off(late.least)} is taken off" if late.least else "It does not count"
+        notes.append(f"{late.note} {cost}.")
     if score > sum(own.values()) + 1e-6:
         notes.append(f"This submission scores {number(sum(own.values()))}. Your best so far, {number(score)}, counts.")
     tests = [

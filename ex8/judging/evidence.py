@@ -4,14 +4,8 @@ from dataclasses import replace
 
 from ex8.calling.answers import Run
 from ex8.judging.compare import close, objection
-from ex8.judging.key import Key, Mistake
-from ex8.judging.verdict import Finding
+from ex8.judging.key import Key
 from ex8.parts import Part
-
-
-def finding_from(mistake: Mistake, where: str, case: int) -> Finding:
-    finding = Finding(mistake.name, mistake.cause, mistake.hint, mistake.deeper, where=where)
-    return replace(finding, status="not attempted") if mistake.unattempted else replace(finding, case=case)
 
 
 class Evidence:

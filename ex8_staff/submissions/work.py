@@ -1,0 +1,23 @@
+"""A submission's code, as it is stored and run."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Cell:
+    place: str  # "cell 4", counting text cells too, or a script's name
+    source: str
+    kind: Literal["code", "text", "script"] = "code"
+    id: str = ""
+
+
+@dataclass
+class Work:
+    """All that a submission is marked on. Files go by their paths in the student's folder, the likeliest first."""
+
+    notebooks: dict[str, list[Cell]] = field(default_factory=dict)
+    scripts: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # with files that may have held the work
+    extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
+    answers: dict[str, str] | None = None  # to the written questions, if they came apart from the notebooks
