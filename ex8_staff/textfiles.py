@@ -9,10 +9,10 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 
 def encoding_of(data: bytes, legacy: str = "cp1252") -> str | None:
+    from charset_normalizer import from_bytes  # slow to import, and a class of notebooks does without it
+
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1)
     # Bytes are hardly ever valid UTF-8 by chance, however unusual the text looks.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)

@@ -66,7 +66,7 @@ def test_the_marks_depend_on_what_happened_and_not_on_its_order(sandbox):
 
         def grade(self, submission):
             grading = Grading(self.course)
-            grading.keep(submission, grading.result(submission, sandbox))
+            grading.keep([(submission, grading.result(submission, sandbox))])
 
         @rule()
         def restart(self):

@@ -63,8 +63,9 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 
         course = open_course(folder, create=bool(path))
         exercise = exercise_of(course.settings())
-        exercise.exercise.draw("a trial")  # so that an error in its cases is told now, and is not stored as a result
         found = batch.find(course, exercise, path, section, resources) if path else []
+        pool.expect(len(found))
+        exercise.exercise.draw("a trial")  # so that an error in its cases is told now, and is not stored as a result
         pool.prove(exercise)
         follow_config(course, config)  # only now, so that a refused run changes nobody's total
         try:

@@ -95,19 +95,24 @@ def add_sent(course: Course, batch: list[tuple[str, str, Work]]) -> list[bool]:
     return [key in known for key in keys]
 
 
-def add_result(course: Course, submission: int, grader: str, result: Result) -> None:
-    row = {
-        "submission": submission,
-        "graded_at": time.time(),
-        "grader": grader,
-        "statuses": {str(verdict.part): verdict.status for verdict in result.verdicts},
-        "questions": [{"parts": list(map(str, own.parts)), "text": own.text} for own in result.questions],
-        "notes": result.notes,
-        "answers": result.answers,
-        "verdicts": VERDICTS.dump_python(result.verdicts),
-    }
-    with course.writing() as connection:
-        connection.execute(_ADD_RESULT, row)
+def add_results(course: Course, graded: list[tuple[int, str, Result]]) -> None:
+    """Each is a submission, its grader's fingerprint, and the result."""
+    rows = [
+        {
+            "submission": submission,
+            "graded_at": time.time(),
+            "grader": grader,
+            "statuses": {str(verdict.part): verdict.status for verdict in result.verdicts},
+            "questions": [{"parts": list(map(str, own.parts)), "text": own.text} for own in result.questions],
+            "notes": result.notes,
+            "answers": result.answers,
+            "verdicts": VERDICTS.dump_python(result.verdicts),
+        }
+        for submission, grader, result in graded
+    ]
+    if rows:
+        with course.writing() as connection:
+            connection.execute(_ADD_RESULT, rows)
 
 
 def add_decisions(course: Course, made: list[Decision], since: int | None = None) -> None:

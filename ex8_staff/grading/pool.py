@@ -2,6 +2,7 @@
 
 import os
 import queue
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -12,6 +13,7 @@ from ex8_staff.sandbox.runner import Sandbox
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
+KEEP_SECONDS = 0.5
 
 
 def cores() -> int:
@@ -19,12 +21,14 @@ def cores() -> int:
 
 
 class Pool:
-    """The first sandboxes start at once, and warm up while the caller reads the files."""
+    """The first sandbox starts at once, and warms up while the caller reads the files."""
 
     def __init__(self, hidden: list[Path], confined: bool) -> None:
-        self._most = cores() + 1  # so that no core idles while an answer is judged
         self._start = lambda: Sandbox(hidden, confined)
-        self._sandboxes = [self._start() for _ in range(min(self._most, 3))]
+        self._most = cores() + 1  # so that no core idles while an answer is judged
+        self._sandboxes: list[Sandbox] = []
+        self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+        self.expect(1)
 
     def __enter__(self) -> "Pool":
         return self
@@ -33,41 +37,45 @@ class Pool:
         for sandbox in self._sandboxes:
             sandbox.close()
 
+    def expect(self, jobs: int) -> None:
+        while len(self._sandboxes) < min(jobs, self._most):
+            self._sandboxes.append(self._start())
+            self._idle.put(self._sandboxes[-1])
+
     def prove(self, folder: ExerciseFolder) -> None:
         """Raises unless student code can be run here."""
-        for sandbox in self._sandboxes:
-            sandbox.furnish(folder)
         self._sandboxes[0].prove(folder)
 
     def run_all(
-        self, work: Callable[[Job, Sandbox], Done], jobs: Iterable[Job], keep: Callable[[Job, Done], None]
+        self, work: Callable[[Job, Sandbox], Done], jobs: Iterable[Job], keep: Callable[[list[tuple[Job, Done]]], None]
     ) -> None:
-        """Each job starts as it is yielded. `keep` runs in this thread, so after Ctrl-C no half-done job is kept."""
-        idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
-        for sandbox in self._sandboxes:
-            idle.put(sandbox)
+        """Each job starts as it is yielded. `keep` gets a few finished ones at a time, and after Ctrl-C the rest."""
 
-        def borrow(job: Job) -> Done:
-            sandbox = idle.get()
+        def borrow(job: Job) -> tuple[Job, Done]:
+            sandbox = self._idle.get()
             try:
-                return work(job, sandbox)
+                return job, work(job, sandbox)
             finally:
-                idle.put(sandbox)
+                self._idle.put(sandbox)
 
+        futures, finished, kept_at = set(), [], 0.0
         with ThreadPoolExecutor(self._most) as threads:
             try:
-                futures = {}
                 for job in jobs:
-                    futures[threads.submit(borrow, job)] = job
-                    if len(self._sandboxes) < min(len(futures), self._most):
-                        self._sandboxes.append(self._start())
-                        idle.put(self._sandboxes[-1])
+                    futures.add(threads.submit(borrow, job))
+                    self.expect(len(futures))
                 from tqdm import tqdm  # only now, when the sandboxes are busy
 
                 for future in tqdm(as_completed(futures), "Grading", len(futures), unit="", leave=False, disable=None):
-                    keep(futures.pop(future), future.result())
+                    futures.remove(future)
+                    finished.append(future.result())
+                    if time.monotonic() > kept_at + KEEP_SECONDS:
+                        full, finished, kept_at = finished, [], time.monotonic()
+                        keep(full)
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)
                 for sandbox in self._sandboxes:
                     sandbox.abandon()
                 raise
+            finally:
+                keep(finished)

@@ -51,9 +51,8 @@ class Grading:
         except Exception as error:  # one odd file must not stop the class
             return our_fault(error, standard)
 
-    def keep(self, submission: Submission, result: Result) -> None:
-        grader = "" if result.retry else self.fingerprint
-        ledger.add_result(self._course, submission.id, grader, result)
+    def keep(self, graded: list[tuple[Submission, Result]]) -> None:
+        ledger.add_results(self._course, [(own.id, "" if r.retry else self.fingerprint, r) for own, r in graded])
 
 
 @cache

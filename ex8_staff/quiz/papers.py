@@ -50,7 +50,7 @@ def write_quiz(book: Gradebook, pool: Pool) -> tuple[int, list[str]]:
         return _chosen(_offered(verdicts, folder, shaped, f"{seed} {row.student.id}", sandbox), row.student.id)
 
     pool.prove(folder)
-    pool.run_all(paper, rows, lambda row, sections: papers.update({row.student.id: sections}))
+    pool.run_all(paper, rows, lambda done: papers.update((row.student.id, sections) for row, sections in done))
     ready, out = (
         [(row.student, papers[row.student.id]) for row in rows if papers[row.student.id]],
         book.course.folder / "quiz",

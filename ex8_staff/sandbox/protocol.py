@@ -5,7 +5,7 @@ answers each Attempt with a Reply.
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from io import BufferedIOBase
 from typing import IO, Any, Literal
 
@@ -134,4 +134,4 @@ def send(stream: IO[bytes] | BufferedIOBase, message: object) -> None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    return vars(value) if hasattr(value, "__dict__") else asdict(value)

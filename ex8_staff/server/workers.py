@@ -41,7 +41,7 @@ def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
             with _claimed(course, submission.label.name) as is_ours:
                 grading = Grading(course, grading)
                 if is_ours and grading.is_due(submission):
-                    grading.keep(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))
+                    grading.keep([(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))])
         except OutOfTime:
             too_slow = True
         except InterruptedError:
