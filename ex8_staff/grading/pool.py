@@ -17,7 +17,12 @@ KEEP_SECONDS = 0.5
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(_usable_cores()) or os.cpu_count() or 1
+
+
+def _usable_cores() -> list[int]:
+    """Only Linux says which."""
+    return sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
 
 
 class Pool:
@@ -25,7 +30,7 @@ class Pool:
 
     def __init__(self, hidden: list[Path], confined: bool) -> None:
         self._start = lambda: Sandbox(hidden, confined)
-        self._most = cores() + 1  # so that no core idles while an answer is judged
+        self._most = cores()
         self._sandboxes: list[Sandbox] = []
         self._idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
         self.expect(1)
@@ -54,11 +59,13 @@ class Pool:
         def borrow(job: Job) -> tuple[Job, Done]:
             sandbox = self._idle.get()
             try:
+                if len(self._sandboxes) == len(usable):  # with one on each core, none gains by moving
+                    sandbox.keep_to(usable[self._sandboxes.index(sandbox)])
                 return job, work(job, sandbox)
             finally:
                 self._idle.put(sandbox)
 
-        futures, finished, kept_at = set(), [], 0.0
+        usable, futures, finished, kept_at = _usable_cores(), set(), [], 0.0
         with ThreadPoolExecutor(self._most) as threads:
             try:
                 for job in jobs:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
-from ex8.calling.attempt import attempt, quietly, signature_mismatch
+from ex8.calling.attempt import attempt, signature_mismatch
 from ex8.calling.namespace import globals_read
 from ex8.judging.verdict import Line
 from ex8.lines.source import Excerpt
@@ -51,15 +51,12 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout, c
     replies.flush()
     raw = json.loads(requests.readline())
     if "cells" not in raw:
-        with quietly():
-            message = _answer(raw)
-        return send(replies, replace(message, finished=True))
+        return send(replies, replace(_answer(raw), finished=True))
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     cells = [cell if isinstance(cell, int) else Cell(**cell) for cell in raw["cells"]]
     job = Job(**raw | {"cells": cells, "fatal": fatal})
     _move_in(job.modules)
-    with quietly():
-        _Session(job, handout, calls, requests, replies).run()
+    _Session(job, handout, calls, requests, replies).run()
 
 
 def _answer(raw: dict[str, Any]) -> Message:

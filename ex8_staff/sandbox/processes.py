@@ -115,6 +115,7 @@ class WarmInterpreter:
         with theirs:
             streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
             self._process = _start(scratch, settings, pass_fds=[theirs.fileno()], **streams)
+        self.id = self._process.pid
 
     def brief(self, briefing: bytes) -> None:
         _tell(self._process, briefing)

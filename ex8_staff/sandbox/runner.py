@@ -1,5 +1,6 @@
 """The parent's side: hands a notebook to a child, and trusts nothing that comes back."""
 
+import os
 import signal
 import sys
 import threading
@@ -206,6 +207,12 @@ class Sandbox:
         except (OSError, RecursionError):  # the next student must not find it, so move to a new folder
             self._reopen()
         return code
+
+    def keep_to(self, core: int) -> None:
+        """This thread and the children take turns, and are quicker if they share one core's caches."""
+        with suppress(OSError):
+            for process in (0, self._warm.id) if self._warm else ():
+                os.sched_setaffinity(process, {core})
 
     def abandon(self) -> None:
         """From another thread: make whatever is running end soon."""

@@ -16,6 +16,7 @@ import numpy as np
 
 from ex8.calling import timelimit
 from ex8.calling.answers import task_from_json
+from ex8.calling.attempt import quietly
 from ex8.parts import Part, Task
 from ex8_staff.sandbox import jupyter
 from ex8_staff.sandbox.child import Calls, read_calls, serve
@@ -34,10 +35,11 @@ def main() -> None:
     timelimit.process_is_disposable = True
     threading.stack_size(THREAD_STACK_BYTES)
     jupyter.install()
-    if settings["control"] is None:
-        _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
-    else:
-        _fork_on_request(socket.socket(fileno=settings["control"]), settings)
+    with quietly():
+        if settings["control"] is None:
+            _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
+        else:
+            _fork_on_request(socket.socket(fileno=settings["control"]), settings)
 
 
 def _briefed() -> Handout:
