@@ -9,6 +9,7 @@ import socket
 import tempfile
 import termios
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
@@ -58,6 +59,8 @@ def system_call_filter() -> Callable[[], None]:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # as a binary tree, the kernel takes it in faster. That needs libseccomp 2.5.
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, argument: int, mask: int, *values: int) -> None:
         for value in values:
