@@ -164,6 +164,13 @@ def test_an_endless_loop_or_an_interrupt_spares_the_other_parts(statement, in_th
     assert np.geterr()["divide"] == "warn"
 
 
+def test_each_case_has_the_whole_time_limit_and_one_that_swallows_it_is_not_believed(keys):
+    burns = "end = time.process_time() + {}\n    try:\n        while time.process_time() < end: 0\n    except: pass"
+    for seconds, status in (("0.1", "passed"), ("9 * (len(X) == 7)", "could not run")):
+        [verdict] = mark("import time\n" + starting_with(GAUSSIAN, burns.format(seconds)), keys, seconds=0.4)
+        assert verdict.status == status
+
+
 def test_a_students_text_stays_text(keys):
     html = Report(mark(starting_with(GAUSSIAN, "raise ValueError('<img src=x>\\x1b[2J')"), keys)).html()
     assert "<img" not in html and "&lt;img" in html and "\x1b" not in html

@@ -199,3 +199,11 @@ def test_pages_lead_from_a_mistake_to_the_code_and_keep_text_as_text(tmp_path, p
         and "30 of 100" in page.inner_text("body")
         and page.locator("td b[style]").count()
     )
+
+
+def test_a_reader_that_stops_early_gets_no_error(tmp_path):
+    command = [EX8, "grade", save(tmp_path / "s-01.ipynb"), "--course", tmp_path / "course"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert table(tmp_path / "course/grades.csv")["s-01"]["total"] == "100"

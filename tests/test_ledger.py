@@ -1,7 +1,6 @@
 """Whose work, and which work, counts: from the commands to grades.csv and the pages, on each database."""
 
 import json
-import os
 import re
 
 import pytest
@@ -213,9 +212,8 @@ def test_the_points_stay_until_the_courses_own_config_changes(run, hand_in, tmp_
     assert run("grade", "--config", other / "grader_config.json") == {"s": ("66", "graded")}
 
 
+@pytest.mark.parametrize("folder", ["postgresql"], indirect=True)
 def test_two_folders_cannot_share_a_database_by_accident(run, folder, tmp_path):
-    if "EX8_DATABASE_URL" not in os.environ:
-        return  # a folder holds its own SQLite file
     enrolled(folder, 1)
     command = ["roster", tmp_path / "roster.csv", "--course", tmp_path / "another"]
     assert "the course of another folder" in ex8(*command, succeeds=False)

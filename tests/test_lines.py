@@ -13,6 +13,8 @@ from nbclient import NotebookClient
 from benchmarks.mutants import mutants
 from ex8.config import Config
 from ex8.grader import Grader
+from ex8.lines.search import find_lines
+from ex8.lines.source import Excerpt
 from ex8.lines.tracing import ON_ONE_LINE
 from ex8.report import Report
 from ex8_staff.paths import ROOT
@@ -99,6 +101,12 @@ def test_searching_changes_no_mark_and_quotes_at_most_three_of_the_students_line
     assert failed(verdicts) == failed(mark(code, PUBLIC_KEYS))
     assert all(sum(len(finding.lines) for finding in verdict.findings) <= 3 for verdict in verdicts)
     assert all(line.text == code.split("\n")[line.number - 1] for line in lines(verdicts))
+
+
+def test_the_line_of_the_likelier_slip_comes_first():
+    code = "def estimateGaussian(X):\n    mu = X.mean(0) + X[0]\n    sigma2 = X.std(0)\n    return mu, sigma2"
+    found = find_lines([Excerpt("cell 1", 1, code)], "estimateGaussian", PUBLIC_KEYS["estimateGaussian"], [1], {})
+    assert [line.number for line in found[1]] == [3, 2]
 
 
 def test_an_edit_that_spoils_a_right_result_is_no_repair():

@@ -190,7 +190,7 @@ def test_a_handout_cell_runs_if_it_may_change_an_argument_that_a_function_reads(
     assert [block.statements[0].text for block in planned if block.is_handout] == given[:3]
 
 
-def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark():
+def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark(sandbox):
     with Sandbox() as own:
         own.prove(FOLDER)
         own._warm._process.kill()

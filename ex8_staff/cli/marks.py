@@ -73,9 +73,10 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
         except KeyboardInterrupt:
             refresh(course)
             raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
+    rows = refresh(course)
     kinds = ", ".join(f"{n} {what}" for what, n in tally.items())
     click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
-    summarise(refresh(course))
+    summarise(rows)
     click.echo(f"Open {folder / 'report.html'}. Beside it are grades.csv, and the students' pages in feedback/.")
 
 

@@ -9,6 +9,7 @@ from ex8.english import counted, number
 from ex8.errors import Ex8Error
 from ex8_staff.course import answers, decisions
 from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.course.records import Submission
 from ex8_staff.web.classroom import as_of, known_row
 from ex8_staff.web.visit import Pages, Visit
 
@@ -24,6 +25,20 @@ def _question(visit: Visit, book: Gradebook) -> str:
 
 def _is_due(row: Row, name: str) -> bool:
     return any(doubt.part == name and doubt.text != answers.UNGRADED for doubt in row.mark.doubts)
+
+
+def _with_their_group(book: Gradebook, row: Row, name: str) -> list[str]:
+    """Members who handed in the very same answers share the mark, unless they have one already."""
+
+    def work(member: Row) -> list[Submission]:
+        return [entry.submission for entry in answers.versions(member.entries, name)]
+
+    members = {student for own in work(row) for student in book.identities.owners.get(own.label.name, [])}
+    others = map(book.row, sorted(members - {row.student.id}))
+    return [
+        *(other.student.id for other in others if work(other) == work(row) and _is_due(other, name)),
+        row.student.id,
+    ]
 
 
 @pages.get("mark")
@@ -55,7 +70,8 @@ def answer(visit: Visit) -> Response:
 @pages.post("mark")
 def mark(visit: Visit) -> Response:
     name = _question(visit, book := visit.site.book())
-    if not (students := [known_row(book, student).student.id for student in visit.all("student")]):
+    rows = [known_row(book, student) for student in visit.all("student")]
+    if not (students := list(dict.fromkeys(own for row in rows for own in _with_their_group(book, row, name)))):
         raise Ex8Error("There is nobody to mark.")
     rubric = book.policy.folder.exercise.rubrics[name]
     ticks = [line for line in range(len(rubric)) if str(line) in visit.all("tick")]
@@ -64,5 +80,6 @@ def mark(visit: Visit) -> Response:
     points = visit["points"] or number(book.policy.points[name] * len(ticks) / len(rubric))
     more = {"ticks": ticks, "is_typed": bool(visit["points"]), "answer": visit.whole("answer")}
     decisions.override(book, students, [f"{name}={points}"], [], visit["reason"], visit.author, **more)
+    last = rows[-1].student.id
     who = students[0] if len(students) == 1 else counted(len(students), "student")
-    return visit.go("mark", f"Gave {who} {points}.", question=name, after=students[-1], before=students[-1])
+    return visit.go("mark", f"Gave {who} {points}.", question=name, after=last, before=last)
