@@ -161,22 +161,31 @@ def validation_sets(random: RandomState) -> Iterator[Inputs]:
     the best cut: at the end, at the start, and in a narrow gap. Their labels tell known mistakes apart.
     """
 
-    def shuffled(labels: str, ascending: Array) -> Inputs:
+    def shuffled(*stretches: tuple[str, float, float], scale: float) -> Inputs:
+        """Each stretch is its labels, and the first and last of their densities."""
+        labels = np.array([*"".join(own for own, _, _ in stretches)], np.int64)
+        ascending = np.concatenate([np.linspace(first, last, len(own)) for own, first, last in stretches])
         order = RandomState(1).permutation(len(labels))
-        pval = [float(f"{p:.6g}") for p in ascending[order]]
-        return {"yval": np.array(list(labels), np.int64)[order], "pval": np.array(pval)}
+        return {"yval": labels[order], "pval": np.array([float(f"{scale * p:.6g}") for p in ascending[order]])}
 
     # F1 starts at 0, rises and dips, and the last cut is best. Parting the equal densities, from either end, would
     # score higher than any epsilon can.
-    yval, pval = [1, 0, 0, 1, 0, 0, 0, 0, 1], [0.89, 0.6, 0.89, 0.3, 0.9, 0.89, 0.1, 0.89, 0.89]
+    yval, pval = [1, 0, 0, 1, 0, 0, 0, 0, 1], [0.895, 0.6, 0.895, 0.3, 0.9, 0.895, 0.1, 0.895, 0.895]
     yield {"yval": np.array(yval, np.int64), "pval": np.array(pval)}
-    low, huge, tiny = random.randint(4, 8), 10 ** random.uniform(8, 9), 10 ** random.uniform(-15, -14)
-    yield shuffled("10000001001", tiny * np.append([1, 1.03], np.linspace(1.2, 3, 9)))  # the first cut is best
+    low, huge, tiny = random.randint(11, 15), 10 ** random.uniform(8, 9), 10 ** random.uniform(-15, -14)
+    yield shuffled(("10", 1, 1.03), ("000001001", 1.2, 3), scale=tiny)  # the first cut is best
     # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it. Coarser
-    # grids of a round size have none, and nor have percentiles. Beyond it is a broad peak that is nearly as high.
-    stretches = [(1e-4, 0.05, low), (0.054, 0.05895, 144 - low), (0.05998, 0.09, 36), (0.4, 0.5, 21), (0.8, 1, 10)]
-    in_turn = "".join(label * count for label, (_, _, count) in zip("01010", stretches, strict=True))
-    yield shuffled(f"11{in_turn[2:]}", huge * np.concatenate([np.linspace(*stretch) for stretch in stretches]))
+    # grids of a round size have none, and nor have percentiles. Before it come a long dip and a cut that is nearly as
+    # good. After it come a sharp drop and a broad peak.
+    yield shuffled(
+        ("11" + "0" * low, 1e-4, 0.05),
+        ("1" * (141 - low), 0.054, 0.0578),
+        ("1", 0.05895, 0.05895),
+        ("0" * 36, 0.05998, 0.0608),
+        ("1" * 21, 0.4, 0.5),
+        ("0" * 10, 0.8, 1),
+        scale=huge,
+    )
 
 
 @selectThreshold.on_paper

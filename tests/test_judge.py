@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ex8.calling.answers import Answer, Run, Value
 from ex8.calling.attempt import attempt
+from ex8.judging.compare import objection
 from ex8.judging.judge import judge
 from ex8.report import Report
 from tests.support import (
@@ -68,7 +69,9 @@ NEAR_MISSES = [
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2 + 1e-12\n"), [1], "tiny"),
     (edited(GAUSSIAN, "mu, sigma2\n", "mu, sigma2.clip(0, 1e12)\n"), [1], "huge"),
     (edited(RIGHT["threshold-midpoints"], " * (p[:-1] < p[1:])", ""), [2], "between equal densities"),
-    (edited(THRESHOLD, "1000)", "1000)[:-20]"), [2], "another epsilon"),
+    (edited(THRESHOLD, "np.linspace(1.01 * pval.min(), pval.max(), 1000)", "1.01 * pval"), [2], "another epsilon"),
+    (edited(THRESHOLD, "argmax(scores)", "argmax(scores > scores.max() - 0.005)"), [2], "close together"),
+    (edited(THRESHOLD, "1000)", "1000)[:-20]"), [2], "near the largest"),
     (edited(THRESHOLD, "1.01 *", "1.05 *"), [2], "near the smallest"),
     *((edited(THRESHOLD, "1000", str(size)), [2], "close together") for size in (200, 400, 500, 750)),
     (
@@ -90,6 +93,12 @@ def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fa
         verdicts = mark(code, keys)
         assert failed(verdicts) == parts
         assert all(when in cause for cause in causes(verdicts))
+
+
+def test_the_result_that_the_self_check_shows_as_right_is_right():
+    for key in PUBLIC_KEYS.values():
+        for part, case in ((part, case) for part in key.task.parts for case in key.cases if part.number in case.parts):
+            assert not objection(key, part, case.number, case.expected), (part.number, case.number)
 
 
 @pytest.mark.parametrize("name", RIGHT)

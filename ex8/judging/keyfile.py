@@ -66,10 +66,11 @@ def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
         def with_outputs(clue: Mistake | Term) -> dict[str, Any]:
             return vars(clue) | {"outputs": [_rounded(key.outputs_of(clue)(case.number)) for case in key.ordinary]}
 
+        has_own_test = any(map(key.own_test, key.task.parts))  # its results may be tiny in any case
         cases = [
             {
                 "inputs": inputs_to_json(case.inputs),
-                "expected": _rounded(case.expected, decimals=None if case.edge else 12),
+                "expected": _rounded(case.expected, decimals=None if case.edge or has_own_test else 12),
                 "parts": case.parts,
                 "edge": case.edge and vars(case.edge),
                 "facts": case.facts and _rounded(case.facts),

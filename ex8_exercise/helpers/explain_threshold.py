@@ -58,7 +58,10 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
         if scaled := _scaled(evidence, key.outputs_of(mistake), wrong[0]):
             return [mistake.finding("", wrong[0]), scaled]
     finding = _locate(evidence)
-    finding.cause += evidence.only_when(wrong, evidence.cases(part))
+    if finding.name == "not-the-best" and all((key.cases[index].facts or ())[1][-2] for index in wrong):
+        finding.cause += " That happens only when the best epsilon is near the largest density."
+    else:
+        finding.cause += evidence.only_when(wrong, evidence.cases(part))
     finding.case = wrong[0]
     return [finding]
 

@@ -34,11 +34,8 @@ def _with_their_group(book: Gradebook, row: Row, name: str) -> list[str]:
         return [entry.submission for entry in answers.versions(member.entries, name)]
 
     members = {student for own in work(row) for student in book.identities.owners.get(own.label.name, [])}
-    others = map(book.row, sorted(members - {row.student.id}))
-    return [
-        *(other.student.id for other in others if work(other) == work(row) and _is_due(other, name)),
-        row.student.id,
-    ]
+    alike = (other for other in map(book.row, sorted(members)) if work(other) == work(row) and _is_due(other, name))
+    return [row.student.id, *(other.student.id for other in alike)]
 
 
 @pages.get("mark")
