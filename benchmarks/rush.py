@@ -89,9 +89,7 @@ def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, 
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--workers", default="1")
-    parser.add_argument(
-        "--rates", type=int, nargs="*", default=[300, 500, 700, 1000, 1500], help="tried until one fails"
-    )
+    parser.add_argument("--rates", type=int, nargs="*", default=[300, 500, 700, 1000], help="tried until one fails")
     options = parser.parse_args()
     print(set_up())
     with tempfile.TemporaryDirectory() as scratch:
