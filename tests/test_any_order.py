@@ -57,7 +57,7 @@ def test_the_marks_depend_on_what_happened_and_not_on_its_order(sandbox):
         @precondition(lambda self: self.handed_in)
         @rule(data=st.data())
         def grade_or_regrade_one(self, data):
-            self.grade(data.draw(st.sampled_from(ledger.read_queue(self.course, "any other"))))
+            self.grade(data.draw(st.sampled_from(ledger.read_due(self.course, "any other"))))
 
         @rule()
         def grade_the_queue_backwards(self):

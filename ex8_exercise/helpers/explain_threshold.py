@@ -58,6 +58,7 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
         if scaled := _scaled(evidence, key.outputs_of(mistake), wrong[0]):
             return [mistake.finding("", wrong[0]), scaled]
     finding = _locate(evidence)
+    # That case has other traits too, which only_when() would blame. [1][-2] is whether its last cut is a best one.
     if finding.name == "not-the-best" and all((key.cases[index].facts or ())[1][-2] for index in wrong):
         finding.cause += " That happens only when the best epsilon is near the largest density."
     else:

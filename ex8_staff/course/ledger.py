@@ -28,8 +28,8 @@ WORK, VERDICTS = TypeAdapter(Work), TypeAdapter(list[Verdict])
 # Built once: at the endpoint, building a statement costs as much as running it.
 _BY_KEY = submissions.select().where(submissions.c.key == sql.bindparam("key"))
 _SENT = submissions.select().where(submissions.c.route == "endpoint")
-_SENT_BY = _SENT.where(submissions.c.name.in_(sql.bindparam("names", expanding=True)))
 _NAMES: Any = sql.bindparam("names", expanding=True)
+_SENT_BY = _SENT.where(submissions.c.name.in_(_NAMES))
 _LOCK_STUDENTS = (
     sql.select(students.c.id).where(students.c.id.in_(_NAMES)).order_by("id").with_for_update(key_share=True)
 )
@@ -188,10 +188,13 @@ def read_decisions(course: Course) -> list[Decision]:
     ]
 
 
-def read_queue(course: Course, grader: str | None = None, after: int = 0) -> list[Submission]:
-    """The submissions that have no result yet. With `grader`, also those whose newest result is not its own."""
-    if grader is None:
-        return list(map(_submission, course.read(_UNGRADED, after=after)))
+def read_queue(course: Course, after: int = 0) -> list[Submission]:
+    """The submissions that have no result yet."""
+    return list(map(_submission, course.read(_UNGRADED, after=after)))
+
+
+def read_due(course: Course, grader: str) -> list[Submission]:
+    """The queue, and the submissions whose newest result is another grader's."""
     own = results.c.submission == submissions.c.id
     newest = sql.select(results.c.grader).where(own).order_by(results.c.id.desc()).limit(1).scalar_subquery()
     query = submissions.select().where(sql.func.coalesce(newest, "") != grader, submissions.c.digest != "")

@@ -54,7 +54,7 @@ def grade_due(course: Course, pool: Pool, storing: Iterable[list[int]], again: b
 
     def due() -> Iterator[Submission]:
         newest, ungraded = ledger.newest_submission(course) or 0, {own.id for own in ledger.read_queue(course)}
-        for submission in ledger.read_queue(course, "any other" if again else grading.fingerprint):
+        for submission in ledger.read_due(course, "any other" if again else grading.fingerprint):
             kinds[submission.id] = "new" if submission.id in ungraded else "regraded"
             yield submission
         for ids in storing:

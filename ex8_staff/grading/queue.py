@@ -28,7 +28,7 @@ class Grading:
 
     def behind(self) -> list[Submission]:
         """Those with a result that a server should replace by itself."""
-        stale = ledger.read_queue(self._course, self.fingerprint)
+        stale = ledger.read_due(self._course, self.fingerprint)
         outcomes = ledger.read_outcomes(self._course) if stale else {}
         return [own for own in stale if own.id in outcomes and self._is_behind(outcomes[own.id][-1])]
 

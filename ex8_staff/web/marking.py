@@ -33,8 +33,9 @@ def _with_their_group(book: Gradebook, row: Row, name: str) -> list[str]:
     def work(member: Row) -> list[Submission]:
         return [entry.submission for entry in answers.versions(member.entries, name)]
 
-    members = {student for own in work(row) for student in book.identities.owners.get(own.label.name, [])}
-    alike = (other for other in map(book.row, sorted(members)) if work(other) == work(row) and _is_due(other, name))
+    marked = work(row)
+    members = {student for own in marked for student in book.identities.owners.get(own.label.name, [])}
+    alike = (other for other in map(book.row, sorted(members)) if work(other) == marked and _is_due(other, name))
     return [row.student.id, *(other.student.id for other in alike)]
 
 
