@@ -51,7 +51,7 @@ def test_the_marks_depend_on_what_happened_and_not_on_its_order(sandbox):
             if time:
                 ledger.add_files(self.course, [(Label(student, "blackboard", student, "", time), {}, code)])
             elif self.has_roster:  # at the endpoint, years late
-                assert ledger.add_sent(self.course, [(student, f"ticket {work}", code)]) == [True]
+                assert ledger.add_sent(self.course, [ledger.Sent(student, f"ticket {work}", code, 1.8e9)]) == [True]
             self.handed_in |= {(student, work, DAYS_LATE.get(time, 1000))} if time or self.has_roster else set()
 
         @precondition(lambda self: self.handed_in)

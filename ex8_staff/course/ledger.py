@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 from typing import Any
 
@@ -61,6 +61,16 @@ _ADD_SUBMISSIONS = submissions.insert().returning(submissions.c.key, submissions
 _ADD_WORK, _ADD_RESULT = works.insert(), results.insert()
 
 
+@dataclass(frozen=True)
+class Sent:
+    """Work that a student sent to the server."""
+
+    student: str
+    ticket: str
+    work: Work
+    arrived_at: float
+
+
 def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]]) -> list[int]:
     """Each comes with its section, origin and several. Returns their ids; what the course has already keeps its own."""
     new = {}
@@ -73,25 +83,28 @@ def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]
     return list(ids.values())
 
 
-def add_sent(course: Course, batch: list[tuple[str, str, Work]]) -> list[bool]:
-    """Store what students sent, each a name, a ticket and work, in one write. False for who has sent too much.
+def add_sent(course: Course, batch: list[Sent]) -> list[bool]:
+    """Store what students sent, in one write. False for who has sent too much.
 
     A ticket is stored once.
     """
-    keys, arrived = [hashed(f"{student} {ticket}") for student, ticket, _ in batch], time.time()
-    names, texts = sorted({student for student, _, _ in batch}), [WORK.dump_json(work).decode() for _, _, work in batch]
+    keys = [hashed(f"{sent.student} {sent.ticket}") for sent in batch]
+    names = sorted({sent.student for sent in batch})
+    texts = [WORK.dump_json(sent.work).decode() for sent in batch]
+    now = time.time()
     with course.writing() as connection:
         if connection.dialect.name == "postgresql":
             connection.execute(_LOCK_STUDENTS, {"names": names})
         known = set(connection.scalars(_KNOWN_KEYS, {"keys": keys}))
-        recent = Counter(connection.scalars(_RECENT, {"names": names, "since": arrived - 60}))
+        recent = Counter(connection.scalars(_RECENT, {"names": names, "since": now - 60}))
         new = []
-        for (student, _, _), key, text in zip(batch, keys, texts, strict=True):
-            if key not in known and recent[student] < SUBMISSIONS_A_MINUTE:
-                new.append((key, asdict(Label(student, "endpoint", handed_in=iso_time(arrived))), text))
+        for sent, key, text in zip(batch, keys, texts, strict=True):
+            if key not in known and recent[sent.student] < SUBMISSIONS_A_MINUTE:
+                label = Label(sent.student, "endpoint", handed_in=iso_time(sent.arrived_at))
+                new.append((key, asdict(label), text))
                 known.add(key)
-                recent[student] += 1
-        _add(connection, new, arrived)
+                recent[sent.student] += 1
+        _add(connection, new, now)
     return [key in known for key in keys]
 
 

@@ -5,20 +5,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel
 
-from ex8.english import clipped
 from ex8.submitting.receipt import Receipt
-from ex8.written import MAX_ANSWER
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.tokens import students_with_tokens
+from ex8_staff.server.code import Code, work_from
 from ex8_staff.server.intake import Intake
 from ex8_staff.server.limits import RequestRate, too_often
 from ex8_staff.server.site import Site
-from ex8_staff.submissions.files import Unreadable
-from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, check_limits, tidied
-from ex8_staff.submissions.work import Cell, Work
 
 REFUSALS = {
     401: "The token is missing or unknown.",
@@ -29,15 +25,6 @@ REFUSALS = {
 }
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 Ticket = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="Random, and chosen by the sender.")]
-ModulePath = Annotated[str, StringConstraints(pattern=r"^([\w -][\w .-]*/){0,10}[\w -][\w .-]*\.py$", max_length=200)]
-
-
-class Code(BaseModel):
-    cells: list[str] = Field(max_length=MAX_CELLS, description="What the kernel ran, in order.")
-    modules: dict[ModulePath, str] = Field({}, max_length=MAX_FILES, description="The student's own files, by path.")
-    answers: dict[Annotated[str, StringConstraints(pattern=r"^q\d{1,3}$")], str] = Field(
-        {}, max_length=MAX_FILES, description="To the written questions, by name."
-    )
 
 
 class Refusal(BaseModel):
@@ -60,7 +47,9 @@ def router(site: Site) -> APIRouter:
     @routes.put("/v2/submissions/{ticket}", status_code=202, responses=refusals(401, 413, 422, 429))
     async def submit(ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
         """Store the code, to be graded soon. Sending a ticket again stores nothing more."""
-        owner, is_stored = await intake.store((bearer.credentials, ticket, _work(code))) if bearer else (None, False)
+        owner, is_stored = (
+            await intake.store((bearer.credentials, ticket, work_from(code))) if bearer else (None, False)
+        )
         student = known(owner)
         if not is_stored:
             raise too_often(f"{ledger.SUBMISSIONS_A_MINUTE} submissions")
@@ -83,19 +72,6 @@ def router(site: Site) -> APIRouter:
         )
 
     return routes
-
-
-def _work(code: Code) -> Work:
-    cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
-    work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
-    work.answers = {name: clipped(tidied(text), MAX_ANSWER) for name, text in code.answers.items()}
-    for name, text in code.modules.items():
-        work.scripts[name] = tidied(text)
-    try:
-        check_limits([*(cell.source for cell in cells), *work.scripts.values()])
-    except Unreadable as problem:
-        raise HTTPException(413, f"the submission {problem}") from None
-    return work
 
 
 def _receipt(book: Gradebook, student: str, submission: int) -> Receipt:

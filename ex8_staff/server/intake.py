@@ -1,6 +1,7 @@
 """Stores the endpoint's submissions. Those that arrive during one write share the next, so a rush costs less each."""
 
 import asyncio
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from ex8_staff.course import ledger
@@ -38,6 +39,10 @@ class Intake:
 
     def _write(self, batch: list[Sent]) -> list[Stored]:
         students = students_with_tokens(self._course, [token for token, _, _ in batch])
-        known = [(student, *sent[1:]) for student, sent in zip(students, batch, strict=True) if student]
+        known = [
+            ledger.Sent(student, *sent[1:], time.time())
+            for student, sent in zip(students, batch, strict=True)
+            if student
+        ]
         stored = iter(ledger.add_sent(self._course, known) if known else [])
         return [(student, bool(student) and next(stored)) for student in students]

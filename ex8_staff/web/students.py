@@ -1,6 +1,7 @@
 """A student's own page."""
 
 import secrets
+import time
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -29,6 +30,6 @@ def hand_in(visit: Visit) -> Response:
         work = read_work(own_files(with_supplied_marked(own_zip_or_file(path), folder), 0), folder.exercise.name)
     if not (work.notebooks or work.scripts):
         raise Ex8Error(f"NOT submitted: {'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
-    if ledger.add_sent(visit.course, [(visit.name, secrets.token_hex(16), work)]) != [True]:
+    if ledger.add_sent(visit.course, [ledger.Sent(visit.name, secrets.token_hex(16), work, time.time())]) != [True]:
         raise HTTPException(429, f"NOT submitted: the limit is {ledger.SUBMISSIONS_A_MINUTE} a minute. Wait a little.")
     return visit.go("", f"Submitted {path.name}.")
