@@ -1,8 +1,8 @@
 """The schema. A change here, or to the JSON that these columns hold, needs a migration beside it."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
-VERSION = "0002"  # the newest migration
+VERSION = "0003"  # the newest migration
 
 # Moments are seconds since 1970, so they need no zone. Parts are named by text, as in "3".
 metadata = MetaData()
@@ -54,6 +54,14 @@ lti_users = Table(
 )
 
 # Rows in the tables below are only ever added. records.py says what their columns mean.
+
+# Versions of an exercise that passed its checks. The setting "exercise" names the one in force.
+exercise_copies = Table(
+    "exercise_copies",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("archive", LargeBinary, nullable=False),  # a zip of its files
+)
 
 submissions = Table(
     "submissions",
