@@ -11,13 +11,19 @@ from alembic import op
 from argon2 import PasswordHasher
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, Table, Text
 
-from ex8_staff.exercise.folder import load
-from ex8_staff.paths import BUNDLED
-
 revision = "0002"
 down_revision = "0001"
 
-PARTS = range(1, 7)  # every course in schema 0001 is of the bundled exercise
+# Every course in schema 0001 is of the bundled exercise, which then had these parts.
+FUNCTION_OF_PART = {
+    1: "estimateGaussian",
+    2: "selectThreshold",
+    3: "cofiCostFunc",
+    4: "cofiCostFunc",
+    5: "cofiCostFunc",
+    6: "cofiCostFunc",
+}
+PARTS = list(FUNCTION_OF_PART)
 EARLIER_FILE = "An earlier file earns this. Only the newest file used to count, and now the best does. Should it?"
 UNCONFIRMED = "It passed at the endpoint, but the stored code does not pass when it is run."
 CANVAS_LATE = "Canvas marks it late."
@@ -146,7 +152,7 @@ def _with_every_part(attempt: Any) -> Any:
 
 def _code(by_function: dict[str, str], part: int) -> str:
     """A function that was registered in several versions had a heading such as "name (Parts 5 and 6)"."""
-    function = getattr(load(BUNDLED).exercise.parts.get(part), "function", "")
+    function = FUNCTION_OF_PART.get(part, "")
     named = [
         code for heading, code in by_function.items() if heading.startswith(f"{function} (") and str(part) in heading
     ]
