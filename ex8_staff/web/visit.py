@@ -28,7 +28,7 @@ from ex8_staff.textfiles import shown
 
 # "lms" pages come from another site by design, and their signed tokens are checked instead.
 Access = Literal["staff", "student", "signed in", "anyone", "lms"]
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; base-uri 'none'"
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; base-uri 'none'"
 HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 MAX_FIELDS = 20_000
 
