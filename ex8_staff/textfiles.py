@@ -6,7 +6,8 @@ import io
 import os
 import tempfile
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -36,13 +37,38 @@ def hashed(text: str) -> str:
 
 def write_privately(path: Path, data: bytes) -> None:
     """Replace the file in one step, with one that only its owner can read."""
+    with _written_beside(path, data) as temporary:
+        os.replace(temporary, path)
+
+
+@contextmanager
+def restored_on_error(path: Path) -> Iterator[None]:
+    """If the block fails, put the file back as it was. The copy is made first, so that needs no room on the disk."""
+    existed = path.exists()
+    with _written_beside(path, path.read_bytes() if existed else b"") as copy:
+        try:
+            yield
+        except Exception:
+            if existed:
+                os.replace(copy, path)
+            else:
+                path.unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def _written_beside(path: Path, data: bytes) -> Iterator[Path]:
+    """A private, temporary file in the same folder, with the data safely on disk."""
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with open(handle, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(handle)
-        os.replace(temporary, path)
+        try:
+            with open(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(handle)
+        except OSError as error:  # a failed write names no file
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        yield Path(temporary)
     finally:
         Path(temporary).unlink(missing_ok=True)
 

@@ -8,7 +8,7 @@ import sqlalchemy as sql
 from ex8.submitting.credentials import TOKEN
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import sign_ins, students
-from ex8_staff.textfiles import csv_bytes, decode, hashed, write_privately
+from ex8_staff.textfiles import csv_bytes, decode, hashed, restored_on_error, write_privately
 
 TOKENS_FILE = "tokens.csv"
 _BY_TOKEN = sql.select(*students.c["token_hash", "id"]).where(
@@ -22,7 +22,10 @@ def students_with_tokens(course: Course, tokens: list[str]) -> list[str | None]:
 
 
 def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> dict[str, str]:
-    """Give these students new tokens, and rewrite tokens.csv. Returns everyone's, or "" where that file has lost it."""
+    """Give these students new tokens, and rewrite tokens.csv. Returns everyone's, or "" where that file has lost it.
+
+    It commits the transaction, so that the file and the database change together or not at all. Call it last.
+    """
     path = folder / TOKENS_FILE
     tokens = TOKEN.findall(decode(path.read_bytes())) if path.exists() else []
     for student in ids:
@@ -33,8 +36,9 @@ def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> di
     by_hash = {hashed(token): token for token in tokens}
     enrolled = connection.execute(students.select().where(students.c.token_hash.is_not(None)))
     rows = sorted([row.id, by_hash.get(row.token_hash, ""), row.name, row.email] for row in enrolled)
-    # Before the transaction ends: if the file cannot be written, nobody is left with a token that no one knows.
-    write_privately(path, csv_bytes([["student", "token", "name", "email"], *rows]))
+    with restored_on_error(path):
+        write_privately(path, csv_bytes([["student", "token", "name", "email"], *rows]))
+        connection.commit()
     return {row[0]: row[1] for row in rows}
 
 
