@@ -127,7 +127,7 @@ def test_bad_requests_get_a_4xx_or_a_verdict(served, folder):
     for body in (b"{", b"NaN", b"\xff", b"[" * 100_000, b'{"cells": [], "modules": {"../a.py": ""}}'):
         reply = student.put(data=body)
         assert reply.status_code in (400, 422) and isinstance(reply.json()["detail"], str)
-    assert student.put(data=iter([b" " * 2**16] * 17)).status_code == 413
+    assert student.put(data=iter([b" " * 2**16] * 129)).status_code == 413
     assert "20,000 lines" in student.put(json={"cells": ["a\n" * 20_002]}).json()["detail"]
     assert student.put("%00", json={"cells": []}).status_code == 422
     assert set(requests.get(f"{url}/openapi.json").json()["paths"]) == {"/api/v2/submissions/{ticket}"}

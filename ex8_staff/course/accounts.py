@@ -8,6 +8,7 @@ from typing import Literal
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from itsdangerous import TimestampSigner
 
 from ex8.errors import Ex8Error
 from ex8_staff.course.store import Course
@@ -65,12 +66,22 @@ def is_password(course: Course, name: str, password: str) -> bool:
 
 def sign_in(course: Course, visitor: Visitor) -> str:
     """Returns a secret for the browser to keep."""
-    secret, now = secrets.token_urlsafe(24), time.time()
+    secret = _signer(course.get("seed")).sign(secrets.token_urlsafe(24)).decode()
+    now = time.time()
     with course.writing() as connection:
         connection.execute(sign_ins.delete().where(sign_ins.c.ends_at < now))
         row = {"token_hash": hashed(secret), "ends_at": now + SIGN_IN_SECONDS} | vars(visitor)
         connection.execute(sign_ins.insert().values(row))
     return secret
+
+
+def was_issued(seed: str, secret: str) -> bool:
+    """Whether the course with this seed gave out the secret lately. It needs no database, and admits nobody."""
+    return _signer(seed).validate(secret, max_age=SIGN_IN_SECONDS)
+
+
+def _signer(seed: str) -> TimestampSigner:
+    return TimestampSigner(seed, salt="sign-in")
 
 
 def signed_in(course: Course, secret: str) -> Visitor | None:

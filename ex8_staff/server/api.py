@@ -1,19 +1,22 @@
 """The students' two requests: send the code, and ask what it earned. The OpenAPI document is made from these."""
 
+import asyncio
 from dataclasses import replace
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Depends, HTTPException, Path, Request
+from fastapi.security import HTTPAuthorizationCredentials
 from pydantic import BaseModel
 
 from ex8.submitting.receipt import Receipt
 from ex8_staff.course import ledger
 from ex8_staff.course.gradebook import Gradebook
 from ex8_staff.course.tokens import students_with_tokens
+from ex8_staff.server.arrival import arrived_at
 from ex8_staff.server.code import Code, work_from
-from ex8_staff.server.intake import Intake
+from ex8_staff.server.intake import Delivery, Intake
 from ex8_staff.server.limits import RequestRate, too_often
+from ex8_staff.server.receiving import BEARER, submission_route, unknown_token
 from ex8_staff.server.site import Site
 
 REFUSALS = {
@@ -22,8 +25,9 @@ REFUSALS = {
     413: "The body is too large.",
     422: "The body is not a valid submission.",
     429: "Too many requests.",
+    503: "The server could not store it.",
 }
-Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(BEARER)]
 Ticket = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="Random, and chosen by the sender.")]
 
 
@@ -38,27 +42,33 @@ def router(site: Site) -> APIRouter:
     def refusals(*codes: int) -> dict[int | str, dict[str, Any]]:
         return {code: {"model": Refusal, "description": REFUSALS[code]} for code in codes}
 
-    def known(student: str | None) -> str:
-        if not student:
-            raise HTTPException(401, "the server does not know this token", {"WWW-Authenticate": "Bearer"})
-        rate.count(student)
-        return student
-
-    @routes.put("/v2/submissions/{ticket}", status_code=202, responses=refusals(401, 413, 422, 429))
-    async def submit(ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
+    async def submit(request: Request, ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
         """Store the code, to be graded soon. Sending a ticket again stores nothing more."""
-        owner, is_stored = (
-            await intake.store((bearer.credentials, ticket, work_from(code))) if bearer else (None, False)
-        )
-        student = known(owner)
-        if not is_stored:
+        assert bearer  # its route has refused a request without one
+        work = await asyncio.to_thread(work_from, code)  # the event loop must stay free to time other arrivals
+        stored = await intake.store(Delivery(bearer.credentials, ticket, work, arrived_at(request)))
+        if not stored.student:
+            raise unknown_token()
+        if not stored.is_on_disk:
             raise too_often(f"{ledger.SUBMISSIONS_A_MINUTE} submissions")
-        return Receipt(student)
+        return Receipt(stored.student)
+
+    routes.add_api_route(
+        "/v2/submissions/{ticket}",
+        submit,
+        methods=["PUT"],
+        status_code=202,
+        responses=refusals(401, 413, 422, 429, 503),
+        route_class_override=submission_route(course),
+    )
 
     @routes.get("/v2/submissions/{ticket}", responses=refusals(401, 404, 422, 429))
     def receipt(ticket: Ticket, bearer: Bearer) -> Receipt:
         """What the submission earned, once it is graded, and the mark that now counts."""
-        student = known(students_with_tokens(course, [bearer.credentials])[0] if bearer else None)
+        student = students_with_tokens(course, [bearer.credentials])[0] if bearer else None
+        if not student:
+            raise unknown_token()
+        rate.count(student)
         if not (submission := ledger.read_ticket(course, student, ticket)):
             raise HTTPException(404, "you have no such submission")
         if not ledger.read_outcomes(course, [submission.id]):

@@ -1,8 +1,8 @@
 """Stores the endpoint's submissions. Those that arrive during one write share the next, so a rush costs less each."""
 
 import asyncio
-import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
@@ -10,18 +10,33 @@ from ex8_staff.course.tokens import students_with_tokens
 from ex8_staff.submissions.work import Work
 
 MAX_BATCH = 200
-Sent = tuple[str, str, Work]  # a token, a ticket and the work
-Stored = tuple[str | None, bool]  # whose token it is, and whether the work is on disk
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Work that has arrived, under a token that has not been looked up yet."""
+
+    token: str
+    ticket: str
+    work: Work
+    arrived_at: float
+
+
+@dataclass(frozen=True)
+class Stored:
+    student: str | None  # whose token it is
+    is_on_disk: bool
 
 
 class Intake:
     def __init__(self, course: Course) -> None:
         self._course, self._thread = course, ThreadPoolExecutor(1)  # its own, so that no slow page holds it up
-        self._waiting: list[tuple[Sent, asyncio.Future[Stored]]] = []
+        self._waiting: list[tuple[Delivery, asyncio.Future[Stored]]] = []
         self._writer: asyncio.Task[None] | None = None
 
-    async def store(self, sent: Sent) -> Stored:
-        self._waiting.append((sent, done := asyncio.get_running_loop().create_future()))
+    async def store(self, delivery: Delivery) -> Stored:
+        done = asyncio.get_running_loop().create_future()
+        self._waiting.append((delivery, done))
         if not self._writer or self._writer.done():
             self._writer = asyncio.create_task(self._write_all())
         return await asyncio.shield(done)
@@ -37,12 +52,11 @@ class Intake:
                 for _, done in batch:
                     done.set_exception(error)
 
-    def _write(self, batch: list[Sent]) -> list[Stored]:
-        students = students_with_tokens(self._course, [token for token, _, _ in batch])
-        known = [
-            ledger.Sent(student, *sent[1:], time.time())
-            for student, sent in zip(students, batch, strict=True)
-            if student
-        ]
+    def _write(self, batch: list[Delivery]) -> list[Stored]:
+        students = students_with_tokens(self._course, [delivery.token for delivery in batch])
+        known = []
+        for student, delivery in zip(students, batch, strict=True):
+            if student:
+                known.append(ledger.Sent(student, delivery.ticket, delivery.work, delivery.arrived_at))
         stored = iter(ledger.add_sent(self._course, known) if known else [])
-        return [(student, bool(student) and next(stored)) for student in students]
+        return [Stored(student, bool(student) and next(stored)) for student in students]

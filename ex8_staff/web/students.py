@@ -1,13 +1,13 @@
 """A student's own page."""
 
 import secrets
-import time
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ex8.errors import Ex8Error
 from ex8_staff.course import ledger
+from ex8_staff.server.arrival import arrived_at
 from ex8_staff.submissions.contents import with_supplied_marked
 from ex8_staff.submissions.files import MAX_INNER_ZIP, own_zip_or_file
 from ex8_staff.submissions.find import own_files
@@ -22,14 +22,15 @@ def own_page(visit: Visit) -> Response:
     return visit.page("mine.html", row=row, verdicts=[] if row.may_be_others else book.feedback([row])[visit.name])
 
 
-@pages.post("hand-in", "student", body_limit=MAX_INNER_ZIP)
+@pages.post("hand-in", "student", body_limit=MAX_INNER_ZIP, is_hand_in=True)
 def hand_in(visit: Visit) -> Response:
     """It counts just as if the notebook had sent it. What cannot be read is refused, while there is time to mend it."""
     folder = visit.site.book().policy.folder
     with visit.upload() as path:
         work = read_work(own_files(with_supplied_marked(own_zip_or_file(path), folder), 0), folder.exercise.name)
     if not (work.notebooks or work.scripts):
-        raise Ex8Error(f"NOT submitted: {'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
-    if ledger.add_sent(visit.course, [ledger.Sent(visit.name, secrets.token_hex(16), work, time.time())]) != [True]:
-        raise HTTPException(429, f"NOT submitted: the limit is {ledger.SUBMISSIONS_A_MINUTE} a minute. Wait a little.")
+        raise Ex8Error(f"{'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
+    sent = ledger.Sent(visit.name, secrets.token_hex(16), work, arrived_at(visit.request))
+    if ledger.add_sent(visit.course, [sent]) != [True]:
+        raise HTTPException(429, f"the limit is {ledger.SUBMISSIONS_A_MINUTE} a minute. Wait a little.")
     return visit.go("", f"Submitted {path.name}.")

@@ -1,19 +1,21 @@
 """One request for a page: who asks, whether they may, and how to answer. Every page goes through here."""
 
+import logging
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import copyfileobj
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
+from anyio import CapacityLimiter, to_thread
 from itsdangerous import BadData, Signer, URLSafeSerializer
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ex8.english import clipped
@@ -23,6 +25,7 @@ from ex8_staff.course.accounts import Visitor
 from ex8_staff.course.decisions import Author
 from ex8_staff.course.store import DatabaseTrouble
 from ex8_staff.reports.pages import render
+from ex8_staff.server.arrival import read_ahead
 from ex8_staff.server.site import Site
 from ex8_staff.textfiles import shown
 
@@ -59,6 +62,10 @@ class Visit:
     @property
     def name(self) -> str:
         return self.visitor.name if self.visitor else ""
+
+    @property
+    def is_staff(self) -> bool:
+        return self.visitor is not None and self.visitor.role == "staff"
 
     @property
     def author(self) -> Author:
@@ -105,7 +112,9 @@ class Visit:
             "notice": notice,
             "here": self.request.url.path.rpartition("/")[2],
         }
-        response = HTMLResponse(render(template, **common | {"policy": self.site.book().policy} | values), status)
+        if "policy" not in values:
+            values["policy"] = self.site.book().policy
+        response = HTMLResponse(render(template, **common | values), status)
         if notice:
             response.delete_cookie(f"{self.site.cookie}_notice")
         return response
@@ -146,6 +155,7 @@ class Page:
     access: Access
     handler: Handler
     body_limit: int = 0
+    is_hand_in: bool = False  # a student's work: its time counts, and a refusal must be unmistakable
 
 
 @dataclass
@@ -157,12 +167,16 @@ class Pages:
     def get(self, path: str, access: Access = "staff") -> Callable[[Handler], Handler]:
         return self._adder("GET", path, access, 0)
 
-    def post(self, path: str, access: Access = "staff", body_limit: int = 0) -> Callable[[Handler], Handler]:
-        return self._adder("POST", path, access, body_limit)
+    def post(
+        self, path: str, access: Access = "staff", body_limit: int = 0, is_hand_in: bool = False
+    ) -> Callable[[Handler], Handler]:
+        return self._adder("POST", path, access, body_limit, is_hand_in)
 
-    def _adder(self, method: str, path: str, access: Access, body_limit: int) -> Callable[[Handler], Handler]:
+    def _adder(
+        self, method: str, path: str, access: Access, body_limit: int, is_hand_in: bool = False
+    ) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self.all.append(Page(method, path, access, handler, body_limit))
+            self.all.append(Page(method, path, access, handler, body_limit, is_hand_in))
             return handler
 
         return add
@@ -175,16 +189,22 @@ def download(name: str, content: bytes, kind: str = "application/octet-stream") 
 
 
 def endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]]:
+    # A zip takes seconds to build. Those who want one queue for a thread of its own, and leave the shared ones free.
+    threads = CapacityLimiter(1) if page.path.endswith(".zip") else None
+
     async def answer(request: Request) -> Response:
         visit = Visit(site, request)
         try:
-            response = await _checked(visit, page)
-        except (Ex8Error, HTTPException) as error:
-            status = getattr(error, "status_code", 503 if isinstance(error, DatabaseTrouble) else 400)
-            text = "The course is not available. Try again." if status == 503 else str(getattr(error, "detail", error))
-            response = await run_in_threadpool(visit.page, "problem.html", status, problem=text)
-        finally:
-            await request.close()
+            async with AsyncExitStack() as resources:
+                if page.is_hand_in and accounts.was_issued(site.seed, visit.secret):
+                    request.scope["body_limit"] = page.body_limit
+                    visit.request = await resources.enter_async_context(read_ahead(request, request.stream()))
+                resources.push_async_callback(visit.request.close)
+                response = await _checked(visit, page, threads)
+        except ClientDisconnect:
+            response = Response(status_code=400)
+        except (Ex8Error, HTTPException, OSError) as error:
+            response = await run_in_threadpool(_problem_page, visit, page, error)
         framing = "" if page.access == "lms" else "; form-action 'self'; frame-ancestors 'none'"
         response.headers.update(HEADERS | {"Content-Security-Policy": POLICY + framing})
         return response
@@ -192,8 +212,23 @@ def endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]]
     return answer
 
 
-async def _checked(visit: Visit, page: Page) -> Response:
-    """No body is read until the visitor is known."""
+def _problem_page(visit: Visit, page: Page, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, text = error.status_code, error.detail
+    elif isinstance(error, DatabaseTrouble | OSError):
+        logging.getLogger("uvicorn.error").error("%s", error)
+        status, text = 503, "The server cannot read or save the course just now. Try again."
+        if visit.is_staff:
+            text += f" The cause: {getattr(error, 'strerror', None) or error}."
+    else:
+        status, text = 400, str(error)
+    if page.is_hand_in:
+        text = f"NOT submitted: {text}"
+    return visit.page("problem.html", status, problem=text, policy=visit.site.last_policy)
+
+
+async def _checked(visit: Visit, page: Page, threads: CapacityLimiter | None) -> Response:
+    """Run the page's handler, if the visitor may. No large body is read from a stranger."""
     request, is_open = visit.request, page.access in ("anyone", "lms")
     if visit.secret and page.access != "lms":
         visit.visitor = await run_in_threadpool(accounts.signed_in, visit.course, visit.secret)
@@ -210,4 +245,4 @@ async def _checked(visit: Visit, page: Page) -> Response:
         visit.form = await request.form(max_files=1, max_fields=MAX_FIELDS)
         if not is_open and not Signer(visit.secret).verify_signature("form", visit["proof"]):
             raise HTTPException(403, "That form is from an earlier sign-in or another site. Reload it, and try again.")
-    return await run_in_threadpool(page.handler, visit)
+    return await to_thread.run_sync(page.handler, visit, limiter=threads)
