@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from hypothesis import settings
 
 from ex8_staff.sandbox.runner import Sandbox, Unavailable
-from tests.support import FOLDER, draw_keys
+from tests.support import FOLDER, draw_keys, ex8, notebook, outcomes, save, table, zipped
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -86,3 +86,30 @@ def browser():
 @pytest.fixture
 def page(browser):
     return browser.new_page()
+
+
+@pytest.fixture
+def run(folder, tmp_path, monkeypatch):
+    """Runs a command on the course, and returns each student's total and status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        run.said = ex8(*arguments, "--course", folder)
+        run.rows = table(folder / "grades.csv")
+        return outcomes(run.rows)
+
+    return run
+
+
+@pytest.fixture
+def hand_in(tmp_path):
+    def hand_in(name, files):
+        if name.endswith(".zip"):
+            contents = {path: notebook(c) if isinstance(c, list) else c for path, c in files.items()}
+            (tmp_path / name).write_bytes(zipped(contents))
+        for path, content in () if name.endswith(".zip") else files.items():
+            saved = save(tmp_path / name / path, content if isinstance(content, list) else [])
+            saved.write_text(content) if isinstance(content, str) else None
+        return tmp_path / name
+
+    return hand_in

@@ -49,7 +49,7 @@ def test_the_marks_depend_on_what_happened_and_not_on_its_order(sandbox):
         def submit(self, student, work, time):
             code = Work({"ex8.ipynb": [Cell(f"cell {n}", source) for n, source in enumerate(WORKS[work][0])]})
             if time:
-                ledger.add_files(self.course, [(Label(student, "blackboard", student, "", time), {}, code)])
+                ledger.add_files(self.course, [ledger.Filed(Label(student, "blackboard", student, "", time), code)])
             elif self.has_roster:  # at the endpoint, years late
                 assert ledger.add_sent(self.course, [ledger.Sent(student, f"ticket {work}", code, 1.8e9)]) == [True]
             self.handed_in |= {(student, work, DAYS_LATE.get(time, 1000))} if time or self.has_roster else set()

@@ -16,45 +16,13 @@ from tests.support import (
     SOLVED,
     edited,
     ex8,
-    notebook,
-    outcomes,
-    save,
     starting_with,
-    table,
-    zipped,
 )
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 BLANK = json.loads((ROOT / "ex8.ipynb").read_bytes())
 BLANK = ["".join(cell["source"]) for cell in BLANK["cells"] if cell["cell_type"] == "code"]
 WORKSHEET = 'Identifier,"Full name","Email address",Status,Group,Grade,"Maximum Grade","Last modified (submission)"\n'
-
-
-@pytest.fixture
-def run(folder, tmp_path, monkeypatch):
-    """Runs a command on the course, and returns each student's total and status."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        run.said = ex8(*arguments, "--course", folder)
-        run.rows = table(folder / "grades.csv")
-        return outcomes(run.rows)
-
-    return run
-
-
-@pytest.fixture
-def hand_in(tmp_path):
-    def hand_in(name, files):
-        if name.endswith(".zip"):
-            contents = {path: notebook(c) if isinstance(c, list) else c for path, c in files.items()}
-            (tmp_path / name).write_bytes(zipped(contents))
-        for path, content in () if name.endswith(".zip") else files.items():
-            saved = save(tmp_path / name / path, content if isinstance(content, list) else [])
-            saved.write_text(content) if isinstance(content, str) else None
-        return tmp_path / name
-
-    return hand_in
 
 
 def page(folder, student):
@@ -207,7 +175,7 @@ def test_the_points_stay_until_the_courses_own_config_changes(run, hand_in, tmp_
     monkeypatch.chdir(tmp_path)
     run("override", "s", "6=25", "--reason", "Nearly")
     config.write_text(json.dumps({"points": POINTS}))
-    assert run("grade", work) == {"s": ("105", "review")} and "The points change" in run.said
+    assert run("grade", work) == {"s": ("88.33", "graded")} and "The points change" in run.said
     run("override", "s", "6=auto", "--reason", "Points changed")
     assert run("grade", "--config", other / "grader_config.json") == {"s": ("66", "graded")}
 
@@ -351,10 +319,9 @@ def test_a_classmates_notebook_in_a_students_folder_is_a_question(run, hand_in, 
     assert run("grade", misfiled)["student-02"] == ("100", "review") and "named for student-01" in run.said
 
 
-def test_an_override_is_looked_at_again_when_its_part_changes_worth(run, hand_in, tmp_path):
+def test_an_override_keeps_its_share_when_its_part_changes_worth(run, hand_in, tmp_path):
     run("grade", hand_in("class", {"s.ipynb": SOLVED}))
-    run("override", "s", "4=30", "--reason", "Right")
-    for worth, total in ((1, "100"), (60, "100")):
+    run("override", "s", "4=15", "--reason", "Half")
+    for worth, total in ((1, "70.5"), (60, "100"), (30, "85")):
         (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS | {4: worth}}))
-        assert run("grade") == {"s": (total, "review")}
-    assert run("override", "s", "--reason", "Half") == {"s": ("100", "graded")}
+        assert run("grade") == {"s": (total, "graded")}

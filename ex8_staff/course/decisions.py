@@ -48,7 +48,11 @@ def override(
             reason=clipped(reason.strip().replace("\r", ""), 1000),
             made_by=by.name,
         )
-        made += [replace(base, kind="override", part=part, value=value and value | more) for part, value in parsed]
+        for part, value in parsed:
+            details = value and value | more
+            if details and isinstance(part, str):  # so that it is asked about again if an extension makes one count
+                details["too_late"] = [entry.submission.id for entry in row.entries if not entry.timing.most]
+            made.append(replace(base, kind="override", part=part, value=details))
         for submission, time in _paired_with_times(row, handed_in) if handed_in else []:
             made.append(replace(base, kind="time", value=time, seen=(submission,)))
         if not (parsed or handed_in):
@@ -95,7 +99,7 @@ def assign(book: Gradebook, typed: str, students: list[str] | None, by: Author) 
         students = [student for typed in students for student in book.students_called(typed)]
     elif students and not all(student.strip() and student.isprintable() for student in students):
         raise Ex8Error("A student's id must be plain text.")
-    if students is None and not identities.assignments.get(name):
+    if students is None and not identities.placements.has(name):
         raise Ex8Error(f"The work filed under {name} has not been assigned.")
     filed = [file.id for file in identities.filed.get(name, [])]
     seen = tuple(number for number in filed if number in identities.unplaced) or tuple(filed)  # what waits comes first
@@ -108,7 +112,7 @@ def assign(book: Gradebook, typed: str, students: list[str] | None, by: Author) 
 
 def assign_by_name(book: Gradebook, by: Author) -> list[str]:
     """Give waiting work to the one student who bears the full name that it came with."""
-    labels = [label for label, _ in book.identities.unplaced.values()]
+    labels = [work.label for work in book.identities.unplaced.values()]
     found = {label.name: book.identities.directory.by_name(label.person) for label in labels}
     claimed = [student for students in found.values() for student in students]
     unique = {name: own[0].id for name, own in found.items() if len(own) == 1 and claimed.count(own[0]) == 1}
@@ -133,7 +137,7 @@ def _paired_with_times(row: Row, typed: list[str]) -> list[tuple[int, str]]:
     return [(entry.submission.id, time) for entry, time in zip(untimed, times, strict=True)]
 
 
-def _parsed(mark: str, worth: dict[PartId, float]) -> tuple[PartId, dict[str, float] | None]:
+def _parsed(mark: str, worth: dict[PartId, float]) -> tuple[PartId, dict[str, Any] | None]:
     typed, _, points = mark.lower().removeprefix("part").partition("=")
     part = part_id(typed)
     try:

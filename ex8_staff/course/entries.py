@@ -1,6 +1,5 @@
 """What the rule for marks works with."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ex8.parts import PartId
@@ -10,6 +9,8 @@ from ex8_staff.course.records import Decision, Outcome, Submission
 
 @dataclass(frozen=True)
 class Doubt:
+    """A reason why a row is not settled, as a question for staff."""
+
     text: str
     key: str = ""  # by which an acceptance answers it. Without one, it cannot be accepted.
     part: PartId | None = None
@@ -17,40 +18,60 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A submission, as it stands for one student."""
+    """A submission as it stands for one student: with its results, and how late it is for them."""
 
     submission: Submission
     results: list[Outcome]  # oldest first. The newest counts.
     timing: Timing
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether it was graded, and held nothing that could be run."""
+        return bool(self.results) and not self.results[-1].statuses
+
     def status(self, part: int) -> str | None:
-        """None if it has not been judged on this part. Work whose code was not kept never will be."""
-        statuses = self.results[-1].statuses if self.results else {}
-        return statuses.get(part, "not attempted" if statuses and not self.submission.digest else None)
+        """None if it has not been judged on this part."""
+        if not self.results:
+            return None
+        statuses = self.results[-1].statuses
+        if part in statuses:
+            return statuses[part]
+        if statuses and not self.submission.digest:  # its code was not kept, so it never will be
+            return "not attempted"
+        return None
 
     def earns(self, part: int, worth: float) -> float:
-        return share_of(worth, self.timing.least) if self.status(part) == "passed" else 0
+        """The points that it surely earns, after its late penalty."""
+        if self.status(part) != "passed":
+            return 0
+        return share_of(worth, self.timing.least)
+
+    def could_earn(self, worth: float) -> float:
+        """The most that its lateness could leave of a part."""
+        return share_of(worth, self.timing.most)
 
     def answer(self, question: str) -> str:
-        return self.results[-1].answers.get(question, "") if self.results else ""
+        """To a written question. Empty if there is none."""
+        if not self.results:
+            return ""
+        return self.results[-1].answers.get(question, "")
 
-    def untimed(self, part: PartId) -> Doubt:
-        text = f"{self.timing.note} Give the time at which it was handed in, or accept the lower mark."
-        if self.submission.label.route == "moodle" and not self.timing.least:
-            text += " Importing the worksheet that goes with each download gives the times."
-        return Doubt(text, f"time:{self.submission.id}:{part}:{self.timing.due}", part)
+    def doubt_about_time(self, part: PartId) -> Doubt:
+        key = f"time:{self.submission.id}:{part}:{self.timing.due}"
+        return Doubt(f"{self.timing.note} {self.timing.remedy}", key, part)
 
 
 def share_of(worth: float, share: float) -> float:
-    return worth if share == 1 else round(worth * share, 2)
+    if share == 1:
+        return worth
+    return round(worth * share, 2)
 
 
-def against_new_worth(override: Decision, part: PartId, worth: float) -> Iterator[Doubt]:
-    points, was_worth = override.value["points"], override.value["worth"]
-    if points > worth:
-        yield Doubt(f"It is now worth only {worth:g}; override it again.", part=part)
-    elif points and was_worth not in (worth, None):
-        text = (
-            f"It was worth {was_worth:g} when it was overridden, and is now worth {worth:g}. Does the override stand?"
-        )
-        yield Doubt(text, f"worth:{override.id}:{worth:g}", part)
+def points_given(override: Decision, worth: float) -> float:
+    """What a person's mark comes to. It keeps its share of the part when the part's points change."""
+    was_worth = override.value["worth"]
+    if not was_worth:  # the first release did not keep it
+        return min(override.value["points"], worth)
+    if was_worth == worth:
+        return override.value["points"]
+    return share_of(worth, override.value["points"] / was_worth)

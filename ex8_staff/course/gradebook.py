@@ -1,56 +1,22 @@
 """Reads the ledger, and applies the rule to each student. Every page, file and receipt shows these rows."""
 
 import difflib
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ex8.english import clipped, listed
 from ex8.errors import Ex8Error
 from ex8.judging.verdict import Status, Verdict
 from ex8_staff.course import answers, ledger
-from ex8_staff.course.entries import Entry
 from ex8_staff.course.identity import Identities, Waiting
-from ex8_staff.course.lateness import UNKNOWN, Deadline, timing
-from ex8_staff.course.memory import Memory
+from ex8_staff.course.memory import KeptRow, Memory
 from ex8_staff.course.policy import Policy
-from ex8_staff.course.records import Decision, Outcome, Student, Submission
-from ex8_staff.course.rule import Mark, mark
+from ex8_staff.course.records import Submission, WorksheetLine
+from ex8_staff.course.rows import Row as Row
+from ex8_staff.course.rows import RowMaker
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import worksheet_times
-from ex8_staff.course.whose import MIXED, Whose
 from ex8_staff.submissions.work import Work
-
-
-@dataclass
-class Row:
-    student: Student
-    mark: Mark
-    entries: list[Entry]
-    decisions: list[Decision]
-    deadline: Deadline | None  # with their extension
-    worksheet_times: list[str]
-    hints: list[str]  # for staff alone, since they name other people's files
-    verdicts: list[Verdict] = field(default_factory=list)  # once Gradebook.feedback has read them
-
-    @property
-    def may_be_others(self) -> bool:
-        """Whether it is still open whose code this is."""
-        return any(doubt.key.startswith(MIXED) for doubt in self.mark.doubts)
-
-    @property
-    def surely_theirs(self) -> list[Entry]:
-        return [e for e in self.entries if not self.may_be_others or e.submission.label.route == "endpoint"]
-
-    def is_in(self, section: str) -> bool:
-        return self.student.id.startswith(f"{section}/") or any(e.submission.section == section for e in self.entries)
-
-    def id_within(self, section: str) -> str:
-        return self.student.id.removeprefix(f"{section}/") if section else self.student.id
-
-    @property
-    def note(self) -> str:
-        return " ".join([*self.mark.questions, *self.mark.notes, *self.hints])
 
 
 class Gradebook:
@@ -62,14 +28,8 @@ class Gradebook:
         self.memory, self._marked = memory or Memory(), self.policy.folder.exercise.marked
         self.decisions = decisions = ledger.read_decisions(course)
         self.identities = Identities(ledger.read_students(course), ledger.read_files(course), decisions)
-        self._whose = Whose(self.identities, decisions)
-        self._decisions: dict[str, list[Decision]] = defaultdict(list)
-        for decision in decisions:
-            for student in self.identities.students_named(decision.name):
-                self._decisions[student].append(decision)
-        self._worksheet_times: dict[tuple[str, str | None], list[str]] = defaultdict(list)
-        for row in course.read(worksheet_times.select()):
-            self._worksheet_times[row.student, row.moodle_id].append(row.time)
+        lines = [WorksheetLine(*row) for row in course.read(worksheet_times.select())]
+        self._maker = RowMaker(self.policy.points, self.policy.deadline, self.identities, decisions, lines)
 
     def now(self) -> "Gradebook":
         """Itself, or a new one if the course has been revised."""
@@ -90,12 +50,10 @@ class Gradebook:
     def row(self, student: str, for_student: bool = False) -> Row:
         """For the student, it lacks the marks that a person gave while staff hold those back."""
         sent = ledger.read_sent(self.course, self.identities.senders(student))
-        ids = [submission.id for submission in (*sent, *self.identities.files.get(student, []))]
+        submissions = [*self.identities.files.get(student, []), *sent]
+        results = ledger.read_outcomes(self.course, [submission.id for submission in submissions])
         is_held = for_student and self.policy.holds_marks
-        row = self._row(self.identities.students[student], sent, ledger.read_outcomes(self.course, ids), is_held)
-        if is_held and row.mark.status == "graded":
-            row.mark.status = "review"
-        return row
+        return self._maker.row(self.identities.students[student], submissions, results, is_held)
 
     def feedback(self, rows: list[Row]) -> dict[str, list[Verdict]]:
         """For each part, the verdict on the work that counts, bearing the points that count."""
@@ -155,36 +113,16 @@ class Gradebook:
         raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(near) or 'none'}.")
 
     def _remembered_row(self, name: str) -> Row:
-        student, memory = self.identities.students[name], self.memory
-        sent = [submission for sender in self.identities.senders(name) for submission in memory.sent.get(sender, [])]
-        work = [(own.id, len(memory.outcomes.get(own.id, ()))) for own in (*self.identities.files.get(name, []), *sent)]
-        about = list(self._whose.doubts(student)), list(self._whose.hints(student)), self._decisions.get(name)
-        sources = student, self.policy, hash(tuple(work)), about, self._worksheet_times.get((name, student.moodle_id))
-        if memory.rows.get(name, [None])[0] != sources:
-            memory.rows[name] = sources, self._row(student, sent, memory.outcomes)
-        return memory.rows[name][1]
-
-    def _row(
-        self, student: Student, sent: list[Submission], outcomes: dict[int, list[Outcome]], is_held: bool = False
-    ) -> Row:
-        own, decisions = [*self.identities.files.get(student.id, []), *sent], self._decisions.get(student.id, [])
-        decisions = [decision for decision in decisions if not (is_held and decision.is_a_mark)]
-        deadline = self.policy.deadline
-        extension = [None, *(decision.value for decision in decisions if decision.kind == "extension")][-1]
-        if deadline and extension:
-            deadline = replace(deadline, at=max(deadline.at, extension))
-        told = {submission: [d.value] for d in decisions if d.kind == "time" for submission in d.seen}
-        # A worksheet has the time of the newest upload only, so each version needs one of its own.
-        listed_times = self._worksheet_times.get((student.id, student.moodle_id), [])
-        versions = {submission.digest for submission in own if submission.label.route == "moodle"}
-        from_moodle = listed_times if len(listed_times) >= len(versions) else [UNKNOWN]
-        entries = []
-        for submission in own:
-            times = from_moodle if submission.label.route == "moodle" else [submission.label.handed_in]
-            entries.append(
-                Entry(submission, outcomes.get(submission.id, []), timing(told.get(submission.id, times), deadline))
-            )
-        result = mark(entries, decisions, self.policy.points, list(self._whose.doubts(student)))
-        return Row(
-            student, result, entries, decisions, deadline, listed_times, list(dict.fromkeys(self._whose.hints(student)))
-        )
+        """It is made again only if something that it is made from has changed."""
+        student = self.identities.students[name]
+        submissions = list(self.identities.files.get(name, []))
+        for sender in self.identities.senders(name):
+            submissions += self.memory.sent.get(sender, [])
+        results = self.memory.outcomes
+        work = tuple((submission.id, len(results.get(submission.id, ()))) for submission in submissions)
+        made_from = (self.policy, hash(work), self._maker.facts_about(student))
+        kept = self.memory.rows.get(name)
+        if not kept or kept.made_from != made_from:
+            kept = KeptRow(self._maker.row(student, submissions, results), made_from)
+            self.memory.rows[name] = kept
+        return kept.row

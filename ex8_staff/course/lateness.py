@@ -9,8 +9,14 @@ from zoneinfo import ZoneInfo
 
 from ex8.english import counted
 
-LATE, UNKNOWN = "late", "unknown"  # in place of a time: late by an unknown amount, and no word on it at all
-DAY = 24 * 3600
+# These two stand in place of a time.
+LATE = "late"  # by an unknown amount
+UNKNOWN = "unknown"  # there is no word on it at all
+
+HOUR = 3600
+DAY = 24 * HOUR
+EASTMOST_ZONE = 14 * HOUR
+WESTMOST_ZONE = -12 * HOUR
 
 
 @dataclass(frozen=True)
@@ -21,20 +27,27 @@ class Deadline:
     grace_days: float = 0
 
     def share(self, moment: float) -> float:
+        """Of its points, from 0 to 1, that work keeps if it is handed in then."""
         overdue = moment - self.at - self.grace_days * DAY
         if overdue <= 0 or self.late_per_day == 0:
             return 1
         if self.late_per_day is None or overdue == math.inf:
             return 0
-        return max(0, 1 - self.late_per_day * math.ceil(overdue / DAY) / 100)
+        days_begun = math.ceil(overdue / DAY)
+        return max(0, 1 - self.late_per_day * days_begun / 100)
 
     def shown(self, moment: float) -> str:
+        """A moment, in the course's zone."""
         return shown_time(moment, self.zone)
 
     def policy(self) -> str:
-        grace = f"After {counted(self.grace_days, 'day')} of grace, late" if self.grace_days else "Late"
-        cost = "does not count" if self.late_per_day is None else f"loses {self.late_per_day:g}% for each day begun"
-        return f"{grace} work {cost}."
+        """What lateness costs, in a sentence."""
+        subject = "Late work"
+        if self.grace_days:
+            subject = f"After {counted(self.grace_days, 'day')} of grace, late work"
+        if self.late_per_day is None:
+            return f"{subject} does not count."
+        return f"{subject} loses {self.late_per_day:g}% for each day begun."
 
     def __str__(self) -> str:
         return f"The deadline is {self.shown(self.at)}. {self.policy()}"
@@ -42,65 +55,92 @@ class Deadline:
 
 @dataclass(frozen=True, slots=True)
 class Timing:
-    """The least and the most that it may keep. They differ when its time is not known well enough."""
+    """The least and the most of its points that a submission may keep. Where they differ, a person is asked."""
 
     least: float = 1
     most: float = 1
     note: str = ""
     due: float = 0  # the deadline that leaves it in doubt
+    remedy: str = "Give the time at which it was handed in, or accept the lower mark."
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.least < self.most
 
 
 ON_TIME = Timing()
+
+
+@dataclass(frozen=True)
+class Span:
+    """The earliest and the latest moment that a time can mean."""
+
+    earliest: float
+    latest: float
 
 
 def timing(times: list[str], deadline: Deadline | None) -> Timing:
     """For work that was handed in at one of these times."""
     if not deadline:
         return Timing(note="Canvas marks it late.") if LATE in times else ON_TIME
-    moments = [moment for time in times for moment in _moments(time, deadline.zone)]
-    least, most = deadline.share(max(moments)), deadline.share(min(moments))
-    if least == most:
-        return (
-            ON_TIME if least == 1 else Timing(least, most, f"It was handed in late, at {deadline.shown(max(moments))}.")
-        )
-    if LATE in times:
-        doubt = "Canvas marks it late, but does not say how late."
-    elif UNKNOWN in times:
-        doubt = "The time at which it was handed in is not known."
-    elif len(times) > 1:
-        doubt = f"It was handed in at one of these times: {', '.join(sorted(times)).replace('T', ' ')}."
-    else:
-        doubt = f"It was handed in at {times[0].replace('T', ' ')}, in no known time zone: give ex8 deadline a --zone."
-    return Timing(least, most, doubt, deadline.at)
+    spans = [span_of(time, deadline.zone) for time in times]
+    latest = max(span.latest for span in spans)
+    least = deadline.share(latest)
+    most = deadline.share(min(span.earliest for span in spans))
+    if least < most:
+        return Timing(least, most, _why_in_doubt(times), deadline.at)
+    if least < 1:
+        return Timing(least, most, f"It was handed in late, at {deadline.shown(latest)}.")
+    return ON_TIME
 
 
-def _moments(time: str, zone: str | None) -> list[float]:
-    """The earliest and the latest that it can mean."""
-    if time in ("", LATE, UNKNOWN):
-        return [-math.inf, math.inf if time else -math.inf]
+def span_of(time: str, zone: str | None) -> Span:
+    """For an ISO time, LATE, UNKNOWN, or nothing, which counts as on time."""
+    if not time:
+        return Span(-math.inf, -math.inf)
+    if time in (LATE, UNKNOWN):
+        return Span(-math.inf, math.inf)
     moment = datetime.fromisoformat(time)
     if moment.tzinfo:
-        return [moment.timestamp()]
+        return Span(moment.timestamp(), moment.timestamp())
     if zone:  # an hour comes twice when the clocks go back
-        return [moment.replace(tzinfo=ZoneInfo(zone), fold=fold).timestamp() for fold in (0, 1)]
-    return [moment.replace(tzinfo=timezone.utc).timestamp() + hours * 3600 for hours in (-14, 12)]
+        first = moment.replace(tzinfo=ZoneInfo(zone), fold=0).timestamp()
+        second = moment.replace(tzinfo=ZoneInfo(zone), fold=1).timestamp()
+        return Span(min(first, second), max(first, second))
+    as_utc = moment.replace(tzinfo=timezone.utc).timestamp()
+    return Span(as_utc - EASTMOST_ZONE, as_utc - WESTMOST_ZONE)
+
+
+def _why_in_doubt(times: list[str]) -> str:
+    if LATE in times:
+        return "Canvas marks it late, but does not say how late."
+    if UNKNOWN in times:
+        return "The time at which it was handed in is not known."
+    shown = ", ".join(sorted(times)).replace("T", " ")
+    if len(times) > 1:
+        return f"It was handed in at one of these times: {shown}."
+    return f"It was handed in at {shown}, in no known time zone: give ex8 deadline a --zone."
 
 
 def read_time(text: str) -> str:
-    """A system's own spelling of a time, in ISO form. One whose day, month or zone is unclear is UNKNOWN."""
-    from dateutil import parser
+    """A date and time as a system or a person spells it, in ISO form. If its day, month or zone is unclear, UNKNOWN."""
+    from dateutil import parser  # slow to import
 
     if not re.search(r"\d{4}", text) or not re.search(r"\d:\d\d", text):
         return UNKNOWN
-    readings = set()
+    text = re.sub(r"(?i)\b(UTC|GMT)(?=[+-]\d)", "", text)  # dateutil would take UTC+2 for two hours behind
+    starts_with_year = bool(re.match(r"\s*\d{4}", text))
+    # It is read in two ways that differ in all that the text could leave open. They must agree.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
-            for day, day_first in ((1, False), (2, not re.match(r"\s*\d{4}", text))):
-                readings.add(parser.parse(text, default=datetime(2000, day, day), dayfirst=day_first).isoformat())
+            one = parser.parse(text, default=datetime(2000, 1, 1)).isoformat()
+            other = parser.parse(text, default=datetime(2000, 2, 2), dayfirst=not starts_with_year).isoformat()
     except (ValueError, OverflowError, Warning):
         return UNKNOWN
-    return readings.pop() if len(readings) == 1 and "1971" < min(readings) < "9000" else UNKNOWN
+    if one != other or not "1971" < one < "9000":
+        return UNKNOWN
+    return one
 
 
 def iso_time(moment: float) -> str:
@@ -108,4 +148,5 @@ def iso_time(moment: float) -> str:
 
 
 def shown_time(moment: float, zone: str | None) -> str:
-    return f"{datetime.fromtimestamp(moment, ZoneInfo(zone or 'UTC')):%Y-%m-%d %H:%M:%S} {zone or 'UTC'}"
+    zone = zone or "UTC"
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%Y-%m-%d %H:%M:%S} {zone}"

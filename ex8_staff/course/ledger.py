@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ from ex8.errors import Ex8Error
 from ex8.judging.verdict import Verdict
 from ex8.parts import part_id
 from ex8_staff.course.lateness import iso_time
-from ex8_staff.course.records import Decision, Label, Outcome, Question, Result, Student, Submission
+from ex8_staff.course.records import FILE_ROUTES, Decision, Label, Outcome, Question, Result, Student, Submission
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import decisions, results, students, submissions, works
 from ex8_staff.submissions.work import Work
@@ -30,6 +30,7 @@ _BY_KEY = submissions.select().where(submissions.c.key == sql.bindparam("key"))
 _SENT = submissions.select().where(submissions.c.route == "endpoint")
 _NAMES: Any = sql.bindparam("names", expanding=True)
 _SENT_BY = _SENT.where(submissions.c.name.in_(_NAMES))
+_FILED_UNDER = submissions.select().where(submissions.c.route.in_(FILE_ROUTES), submissions.c.name.in_(_NAMES))
 _LOCK_STUDENTS = (
     sql.select(students.c.id).where(students.c.id.in_(_NAMES)).order_by("id").with_for_update(key_share=True)
 )
@@ -71,16 +72,39 @@ class Sent:
     arrived_at: float
 
 
-def add_files(course: Course, files: Iterable[tuple[Label, dict[str, str], Work]]) -> list[int]:
-    """Each comes with its section, origin and several. Returns their ids; what the course has already keeps its own."""
-    new = {}
-    for label, details, work in files:
-        text = WORK.dump_json(work).decode()
-        new[hashed(repr((label, sorted(details.items()), hashed(text))))] = asdict(label) | details, text
+@dataclass(frozen=True)
+class Filed:
+    """Work that staff gave the course, in files."""
+
+    label: Label
+    work: Work
+    section: str = ""
+    origin: str = ""
+    several: str = ""
+
+
+@dataclass
+class Stored:
+    """The ids of some submissions, by whether they are new to the course."""
+
+    new: list[int]
+    already_here: list[int]
+
+
+def add_files(course: Course, files: Iterable[Filed]) -> Stored:
+    """The same work under the same label is one submission, wherever its files lay this time."""
+    rows: dict[str, _NewRow] = {}
+    for filed in files:
+        details = asdict(filed.label) | {"section": filed.section, "origin": filed.origin, "several": filed.several}
+        row = _new_row("", details, filed.work)
+        row.columns["key"] = _key_of_a_file(row.columns)
+        rows.setdefault(row.columns["key"], row)
+    names = [row.columns["name"] for row in rows.values()]
     with course.revising() as connection:
-        ids = {row.key: row.id for row in connection.execute(_KNOWN_KEYS, {"keys": list(new)})}
-        ids |= _add(connection, [(key, *own) for key, own in new.items() if key not in ids], time.time())
-    return list(ids.values())
+        namesakes = connection.execute(_FILED_UNDER, {"names": names}).mappings()
+        known = {_key_of_a_file(row): row["id"] for row in namesakes}
+        new = _add(connection, [row for key, row in rows.items() if key not in known], time.time())
+    return Stored(new, [known[key] for key in rows if key in known])
 
 
 def add_sent(course: Course, batch: list[Sent]) -> list[bool]:
@@ -90,7 +114,10 @@ def add_sent(course: Course, batch: list[Sent]) -> list[bool]:
     """
     keys = [hashed(f"{sent.student} {sent.ticket}") for sent in batch]
     names = sorted({sent.student for sent in batch})
-    texts = [WORK.dump_json(sent.work).decode() for sent in batch]
+    rows = []
+    for sent, key in zip(batch, keys, strict=True):
+        label = Label(sent.student, "endpoint", handed_in=iso_time(sent.arrived_at))
+        rows.append(_new_row(key, asdict(label), sent.work))
     now = time.time()
     with course.writing() as connection:
         if connection.dialect.name == "postgresql":
@@ -98,10 +125,9 @@ def add_sent(course: Course, batch: list[Sent]) -> list[bool]:
         known = set(connection.scalars(_KNOWN_KEYS, {"keys": keys}))
         recent = Counter(connection.scalars(_RECENT, {"names": names, "since": now - 60}))
         new = []
-        for sent, key, text in zip(batch, keys, texts, strict=True):
+        for sent, key, row in zip(batch, keys, rows, strict=True):
             if key not in known and recent[sent.student] < SUBMISSIONS_A_MINUTE:
-                label = Label(sent.student, "endpoint", handed_in=iso_time(sent.arrived_at))
-                new.append((key, asdict(label), text))
+                new.append(row)
                 known.add(key)
                 recent[sent.student] += 1
         _add(connection, new, now)
@@ -222,16 +248,40 @@ def newest_result(course: Course) -> int:
     return course.read(sql.select(sql.func.max(results.c.id)))[0][0] or 0
 
 
-def _add(connection: sql.Connection, new: list[tuple[str, dict[str, str], str]], stored_at: float) -> dict[str, int]:
-    """Each is a key, its details and its work. Returns their ids, by key."""
-    rows = [details | {"key": key, "digest": hashed(work), "stored_at": stored_at} for key, details, work in new]
-    ids = {row.key: row.id for row in connection.execute(_ADD_SUBMISSIONS, rows)} if rows else {}
-    if rows:
-        connection.execute(_ADD_WORK, [{"submission": ids[key], "work": work} for key, _, work in new])
-    return ids
+@dataclass
+class _NewRow:
+    columns: dict[str, str]  # of the submission
+    work: str  # as JSON
+
+
+def _new_row(key: str, details: dict[str, str], work: Work) -> _NewRow:
+    text = WORK.dump_json(work).decode()
+    return _NewRow(details | {"key": key, "digest": hashed(text), "code_digests": _code_digests(work)}, text)
+
+
+def _code_digests(work: Work) -> str:
+    """They leave out all that is not code: the files' names, text cells and where the cells lie."""
+    texts = list(work.scripts.values())
+    for cells in work.notebooks.values():
+        texts.append("\n".join(cell.source for cell in cells if cell.kind == "code"))
+    return " ".join(sorted({hashed(text)[:16] for text in texts if text}))
+
+
+def _key_of_a_file(columns: Mapping[Any, Any]) -> str:
+    return hashed(repr([columns[name] for name in ("name", "route", "handed_in", "section", "digest")]))
+
+
+def _add(connection: sql.Connection, new: list[_NewRow], stored_at: float) -> list[int]:
+    """Returns their ids."""
+    if not new:
+        return []
+    added = connection.execute(_ADD_SUBMISSIONS, [row.columns | {"stored_at": stored_at} for row in new])
+    ids = {row.key: row.id for row in added}
+    connection.execute(_ADD_WORK, [{"submission": ids[row.columns["key"]], "work": row.work} for row in new])
+    return list(ids.values())
 
 
 def _submission(row: Any) -> Submission:
     route: Any = sys.intern(row.route)  # a large course holds each name and route many times
     label = Label(sys.intern(row.name), route, row.lms_id, row.person, row.handed_in)
-    return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at)
+    return Submission(row.id, label, row.section, row.origin, row.digest, row.several, row.stored_at, row.code_digests)

@@ -1,12 +1,14 @@
 """What a course is made of. Submissions, results and decisions are only ever added, and marks are derived from them."""
 
+import posixpath
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from ex8.judging.verdict import Status, Verdict
 from ex8.parts import PartId
 
 Route = Literal["endpoint", "file", "nbgrader", "canvas", "moodle", "blackboard", "brightspace"]
+FILE_ROUTES = [route for route in get_args(Route) if route != "endpoint"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Student:
     other_id: str = ""  # such as a student number beside a username
     group: str = ""
     enrolled: bool = False  # by a roster
+    section: str = ""  # that their group belongs to
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,31 @@ class Label:
     lms_id: str = ""
     person: str = ""  # or group, as the system calls them
     handed_in: str = ""  # an ISO time, LATE, UNKNOWN, or nothing if it counts as on time
+
+    @property
+    def folder(self) -> str:
+        """The section or the folders that its name starts with."""
+        return posixpath.dirname(self.name)
+
+    @property
+    def plain_name(self) -> str:
+        """Of the person or the group, without a section or a number."""
+        return self.person or posixpath.basename(self.name)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its route says anything about lateness. Canvas says "on time" by saying nothing."""
+        return bool(self.handed_in) or self.route == "canvas"
+
+
+@dataclass(frozen=True)
+class WorksheetLine:
+    """What one of Moodle's grading worksheets said about a student's upload."""
+
+    student: str
+    moodle_id: str
+    time: str  # in ISO form, UNKNOWN, or nothing if there was no upload
+    status: str = ""
 
 
 @dataclass
@@ -72,9 +100,21 @@ class Submission:
     label: Label
     section: str = ""
     origin: str = ""  # where its files lay
-    digest: str = ""  # of its code
+    digest: str = ""  # of its work
     several: str = ""  # the names inside it, a line each, if they may be other people's
     stored_at: float = 0
+    code_digests: str = ""  # one for the code in each file, whatever that is called, with spaces between them
+
+    @property
+    def source(self) -> str:
+        """The folder that it was graded from. Downloads have none: a system's own id says who sent them."""
+        return posixpath.dirname(self.origin)
+
+    def has_the_code_of(self, other: "Submission") -> bool:
+        """Whether one of the two holds no code that the other lacks."""
+        ours = set(self.code_digests.split())
+        theirs = set(other.code_digests.split())
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
 
 @dataclass(frozen=True)
@@ -86,12 +126,13 @@ class Decision:
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
     assign     value: the students who get the work, or None to undo that
+    settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
     setting    about nobody. Its reason says what was changed.
     """
 
     id: int
     name: str
-    kind: Literal["override", "accept", "time", "extension", "assign", "setting"]
+    kind: Literal["override", "accept", "time", "extension", "assign", "settled", "setting"]
     value: Any = None
     part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on

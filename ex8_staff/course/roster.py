@@ -2,27 +2,33 @@
 
 import re
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+
+import sqlalchemy as sql
 
 from ex8.english import clipped, counted, listed
 from ex8.errors import Ex8Error
 from ex8_staff.course.ledger import read_sent, read_students
 from ex8_staff.course.matching import Directory, names_agree
-from ex8_staff.course.records import Student
+from ex8_staff.course.records import Student, WorksheetLine
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import lti_users, sign_ins, students, worksheet_times
 from ex8_staff.course.tokens import issue_tokens
-from ex8_staff.sheets.people import is_roster, moodle_times, people_in
+from ex8_staff.sheets.people import has_groups, is_roster, moodle_status, moodle_times, people_in
 from ex8_staff.sheets.reading import read_sheet
 
 MAX_ID = 200
+ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
 
 
 @dataclass
 class Roster:
+    """What a roster's file says."""
+
     people: list[Student]
-    times: dict[Student, str]  # when they handed in, if it is a Moodle worksheet
+    worksheet: dict[Student, WorksheetLine] = field(default_factory=dict)  # if it is Moodle's grading worksheet
+    has_groups: bool = False  # whether it has a column for them, so that a blank means "in no group"
 
 
 def checked_section(typed: str) -> str:
@@ -32,53 +38,39 @@ def checked_section(typed: str) -> str:
 
 
 def read_roster(path: Path, section: str = "") -> Roster:
+    """A `section` is put before each id."""
     sheet = read_sheet(path, is_roster, "a column called student, and is not a gradebook that we know")
-    lines, people = people_in(sheet), dict[str, tuple[int, Student]]()
-    for line, person in lines:
-        place_in_file = f"{path}, line {line.number}"
-        if not person.id:
-            raise Ex8Error(f"{place_in_file}: the student's id is empty.")
-        if len(person.id) > MAX_ID or not person.id.isprintable():
-            raise Ex8Error(f"{place_in_file}: the student's id is too long or spans lines. Is a quote left open?")
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id):
-            raise Ex8Error(
-                f"{place_in_file}: a spreadsheet has rounded the id to {person.id}. Format that column as text."
-            )
-        for kind, key in (("", person.id), ("Canvas id ", person.canvas_id), ("participant ", person.moodle_id)):
-            first_line, first = people.setdefault(f"{kind}{key or person.id}".casefold(), (line.number, person))
-            if first != person:
-                raise Ex8Error(f"{place_in_file}: {kind}{key} is also on line {first_line}, with other details.")
-    if not people:
-        raise Ex8Error(f"{path} lists no students.")
-    times = moodle_times(sheet) if any(person.moodle_id for _, person in lines) else {}
-    lines = [(line, replace(person, id=f"{section}/{person.id}") if section else person) for line, person in lines]
-    handed_in = {person: times[line.number] for line, person in lines if person.moodle_id and line.number in times}
-    return Roster(list(dict.fromkeys(person for _, person in lines)), handed_in)
+    by_line = {line.number: person for line, person in people_in(sheet)}
+    _check(path, by_line)
+    if section:
+        for number, person in by_line.items():
+            by_line[number] = replace(person, id=f"{section}/{person.id}", section=section)
+
+    roster = Roster(list(dict.fromkeys(by_line.values())), has_groups=has_groups(sheet))
+    if any(person.moodle_id for person in roster.people):
+        times = moodle_times(sheet)
+        for line in sheet.rows:
+            student = by_line[line.number]
+            if student.moodle_id:
+                time = times.get(line.number, "")
+                status = clipped(moodle_status(sheet, line))
+                roster.worksheet[student] = WorksheetLine(student.id, student.moodle_id, time, status)
+    return roster
 
 
 def enrol(course: Course, roster: Roster) -> tuple[int, int]:
     """Returns how many tokens were issued, and how many earlier ones tokens.csv no longer has."""
     with course.revising() as connection:
         known = Directory(read_students(course))
-        shared = {email for email, count in Counter(p.email.casefold() for p in roster.people).items() if count > 1}
-        ids = [_id_in_course(known, person, person.email.casefold() not in shared) for person in roster.people]
-        for student, count in Counter(ids).items():
-            if count > 1:
-                raise Ex8Error(f"Two lines of the roster are both {student} in this course, by their ids or emails.")
+        ids = _ids_in_course(known, roster.people)
         for student, person in zip(ids, roster.people, strict=True):
-            details = {column: value for column, value in asdict(person).items() if value} | {"id": student}
-            if person.moodle_id:  # a number belongs to one assignment, and the newest worksheet says whose it is
-                connection.execute(students.update().filter_by(moodle_id=person.moodle_id).values(moodle_id=None))
-            change = students.update().filter_by(id=student) if student in known.students else students.insert()
-            connection.execute(change.values(details))
-        times = {
-            (s, p.moodle_id, roster.times[p]) for s, p in zip(ids, roster.people, strict=True) if p in roster.times
-        }
-        for new_time in times - {tuple(row) for row in connection.execute(worksheet_times.select())}:
-            connection.execute(worksheet_times.insert().values(new_time))
+            _save_student(connection, replace(person, id=student), student in known.students, roster.has_groups)
+            if person in roster.worksheet:
+                _save_worksheet_line(connection, replace(roster.worksheet[person], student=student))
         have_tokens = {row.id for row in connection.execute(students.select()) if row.token_hash}
         new = [student for student in ids if student not in have_tokens]
-        return len(new), list(issue_tokens(connection, course.folder, new).values()).count("")
+        tokens = issue_tokens(connection, course.folder, new)
+    return len(new), list(tokens.values()).count("")
 
 
 def remove(course: Course, roster: Roster) -> str:
@@ -93,22 +85,97 @@ def remove(course: Course, roster: Roster) -> str:
         for table in (lti_users, worksheet_times):
             connection.execute(table.delete().where(table.c.student.in_(gone)))
         issue_tokens(connection, course.folder, [])
-    staying = f" Kept, since they have submitted: {clipped(listed(sorted(kept)), 150)}." if kept else ""
-    return f"{counted(len(gone), 'student')} taken off.{staying}"
+    said = f"{counted(len(gone), 'student')} taken off."
+    if kept:
+        said += f" Kept, since they have submitted: {clipped(listed(sorted(kept)), 150)}."
+    return said
 
 
-def _id_in_course(known: Directory, person: Student, has_own_email: bool) -> str:
+def _check(path: Path, by_line: dict[int, Student]) -> None:
+    if not by_line:
+        raise Ex8Error(f"{path} lists no students.")
+    first_lines: dict[str, int] = {}  # by each id and number
+    for number, person in by_line.items():
+        place = f"{path}, line {number}"
+        if not person.id:
+            raise Ex8Error(f"{place}: the student's id is empty.")
+        if len(person.id) > MAX_ID or not person.id.isprintable():
+            raise Ex8Error(f"{place}: the student's id is too long or spans lines. Is a quote left open?")
+        if ROUNDED_NUMBER.fullmatch(person.id):
+            raise Ex8Error(f"{place}: a spreadsheet has rounded the id to {person.id}. Format that column as text.")
+        for key in _ids_and_numbers(person):
+            first_line = first_lines.setdefault(key.casefold(), number)
+            if by_line[first_line] != person:
+                raise Ex8Error(f"{place}: {key} is also on line {first_line}, with other details.")
+
+
+def _ids_and_numbers(person: Student) -> list[str]:
+    keys = [person.id]
+    if person.canvas_id:
+        keys.append(f"Canvas id {person.canvas_id}")
+    if person.moodle_id:
+        keys.append(f"participant {person.moodle_id}")
+    return keys
+
+
+def _save_student(connection: sql.Connection, student: Student, is_known: bool, has_groups: bool) -> None:
+    """What the roster leaves blank stays as it was, apart from a group that they have left."""
+    details = {column: value for column, value in asdict(student).items() if value}
+    if has_groups:
+        details["group"] = student.group
+    if student.moodle_id:  # a number belongs to one assignment, and the newest worksheet says whose it is
+        connection.execute(students.update().filter_by(moodle_id=student.moodle_id).values(moodle_id=None))
+    if is_known:
+        connection.execute(students.update().filter_by(id=student.id).values(details))
+    else:
+        connection.execute(students.insert().values(details))
+
+
+def _save_worksheet_line(connection: sql.Connection, line: WorksheetLine) -> None:
+    """A later worksheet may have a new status for the same upload, such as an extension."""
+    connection.execute(
+        worksheet_times.delete().filter_by(student=line.student, moodle_id=line.moodle_id, time=line.time)
+    )
+    connection.execute(worksheet_times.insert().values(asdict(line)))
+
+
+def _ids_in_course(known: Directory, people: list[Student]) -> list[str]:
+    email_counts = Counter(person.email.casefold() for person in people)
+    ids = [_id_in_course(known, person, email_counts[person.email.casefold()] == 1) for person in people]
+    for student, count in Counter(ids).items():
+        if count > 1:
+            raise Ex8Error(f"Two lines of the roster are both {student} in this course, by their ids or emails.")
+    return ids
+
+
+def _id_in_course(known: Directory, person: Student, has_unique_email: bool) -> str:
     """Their id from an earlier roster, or else the one that they come with."""
     found = known.by_number("canvas", person.canvas_id or "") or known.by_own_id(person.id)
-    if not found and has_own_email:  # one list knows them by an id, and the other by their email address alone
-        by_email = known.by_id(person.email) if person.email else []
-        found = [s for s in by_email if person.email.casefold() in (person.id.casefold(), s.id.casefold())]
-    by_number = known.by_number("moodle", person.moodle_id or "")
-    found = found or [s for s in by_number if not (s.email and person.email) and names_agree(s.name, person.name)]
+    if not found and person.email and has_unique_email:
+        found = _known_by_email(known, person)
+    if not found:
+        found = _known_by_moodle_number(known, person)
     if len(found) != 1:
         return person.id
-    if person.canvas_id and found[0].canvas_id not in (None, person.canvas_id):
+    [student] = found
+    if person.canvas_id and student.canvas_id not in (None, person.canvas_id):
         raise Ex8Error(
-            f"{person.id} has the Canvas id {found[0].canvas_id} in this course, but {person.canvas_id} in that file."
+            f"{person.id} has the Canvas id {student.canvas_id} in this course, but {person.canvas_id} in that file."
         )
-    return found[0].id
+    return student.id
+
+
+def _known_by_email(known: Directory, person: Student) -> list[Student]:
+    """One list knows them by an id, and the other by their email address alone."""
+    email = person.email.casefold()
+    return [student for student in known.by_id(email) if email in (person.id.casefold(), student.id.casefold())]
+
+
+def _known_by_moodle_number(known: Directory, person: Student) -> list[Student]:
+    """For a blind worksheet, which has no email addresses."""
+    found = []
+    for student in known.by_number("moodle", person.moodle_id or ""):
+        both_have_emails = student.email and person.email
+        if not both_have_emails and names_agree(student.name, person.name):
+            found.append(student)
+    return found

@@ -1,170 +1,220 @@
 """The one rule for marks. It is a pure function, and the order of the submissions means nothing to it.
 
 A part gets its override, or else the best that any submission earns after its late penalty. Whatever could raise that
-mark is a question, and a row is settled when a person has answered them all.
+mark is a doubt, and a row is settled when a person has answered them all.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.english import counted, named_parts, percent_off
 from ex8.parts import PartId, for_code
 from ex8_staff.course import answers
-from ex8_staff.course.entries import Doubt, Entry, against_new_worth, share_of
+from ex8_staff.course.doubts import against_acceptance, against_override, could_be_more
+from ex8_staff.course.entries import Doubt, Entry, points_given
 from ex8_staff.course.records import Decision
+
+RowStatus = Literal["graded", "review", "unreadable", "missing"]
 
 
 @dataclass
 class Mark:
-    points: dict[PartId, float | None]
-    status: Literal["graded", "review", "unreadable", "missing"] = "graded"
+    """What one student has earned."""
+
+    points: dict[PartId, float | None]  # None is no mark, which is not a 0
+    status: RowStatus = "graded"
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # those still open
     shown: dict[int, Entry] = field(default_factory=dict)  # whose code and feedback go with each part
     overridden: list[int] = field(default_factory=list)
 
     @property
+    def unmarked_code(self) -> list[int]:
+        """The parts of the code that have no mark."""
+        return [part for part, points in self.points.items() if isinstance(part, int) and points is None]
+
+    @property
     def total(self) -> float | None:
-        """Until a written question is marked, it adds nothing."""
-        is_lacking = any(points is None and isinstance(part, int) for part, points in self.points.items())
-        return None if is_lacking else round(sum(points or 0 for points in self.points.values()), 4)
+        """None while a part of the code has no mark. Until a written question is marked, it adds nothing."""
+        if self.unmarked_code:
+            return None
+        return round(sum(points or 0 for points in self.points.values()), 4)
 
     @property
     def questions(self) -> list[str]:
-        parts: dict[str, set[PartId]] = {}
+        """The doubts as sentences, each once and with the parts that it is about."""
+        parts_by_text: dict[str, set[PartId]] = {}
         for doubt in self.doubts:
-            parts.setdefault(doubt.text, set()).update([] if doubt.part is None else [doubt.part])
-        return [
-            f"{named_parts(own)}: {text}" if 0 < len(own) < len(self.points) else text for text, own in parts.items()
-        ]
+            parts = parts_by_text.setdefault(doubt.text, set())
+            if doubt.part is not None:
+                parts.add(doubt.part)
+        sentences = []
+        for text, parts in parts_by_text.items():
+            is_about_some = 0 < len(parts) < len(self.points)
+            sentences.append(f"{named_parts(parts)}: {text}" if is_about_some else text)
+        return sentences
+
+
+@dataclass
+class _Standing:
+    """The decisions about a student that have not been withdrawn."""
+
+    overrides: dict[PartId | None, Decision] = field(default_factory=dict)
+    acceptances: list[Decision] = field(default_factory=list)  # oldest first
 
 
 def mark(entries: list[Entry], decisions: list[Decision], worth: dict[PartId, float], doubts: list[Doubt]) -> Mark:
-    """Decisions go from old to new. `doubts` are those about whose work it is."""
+    """One student's mark. Their decisions go from old to new. `doubts` are those found already, as on whose it is."""
     entries = sorted(entries, key=lambda entry: (entry.submission.label.handed_in, entry.submission.digest))
-    overrides = {d.part: d for d in decisions if d.kind == "override"}
-    acceptances: list[Decision] = []
-    for decision in (decision for decision in decisions if decision.kind == "accept"):
-        acceptances = [] if decision.value is None else [*acceptances, decision]
+    standing = _standing(decisions)
     result = Mark(dict.fromkeys(worth), doubts=list(doubts))
-    is_accepted_as_empty = acceptances and all(
-        entry.submission.id in acceptances[-1].seen and not entry.results[-1].statuses for entry in entries
-    )
-    for part, full in for_code(worth).items():
-        if judged := [entry for entry in entries if entry.status(part)]:
-            result.shown[part] = max(judged, key=lambda entry: _merit(entry, part, full))  # noqa: B023
-        if (override := overrides.get(part)) and override.value is not None:
-            result.points[part] = override.value["points"]
-            result.overridden.append(part)
-            result.notes.append(f"Part {part} set to {override.value['points']:g} by the instructor: {override.reason}")
-            result.doubts += _against_override(entries, override, part, full)
-            continue
-        if any(entry.status(part) != "grader fault" for entry in judged):
-            result.points[part] = max(entry.earns(part, full) for entry in judged)
-        elif is_accepted_as_empty:
-            result.points[part] = 0
-        result.doubts += _could_be_more(entries, part, full)
-        result.doubts += _against_acceptance(entries, acceptances[-1], part, full) if acceptances else []
-    for name, full in ((name, full) for name, full in worth.items() if isinstance(name, str)):
-        if (override := overrides.get(name)) and override.value is not None:
-            result.points[name], note, more = answers.marked(entries, override, name, full)
-            result.notes, result.doubts = [*result.notes, note], result.doubts + more
-        elif is_accepted_as_empty:
-            result.points[name] = 0
-        elif result.shown or result.overridden:
-            result.doubts.append(Doubt(answers.UNMARKED, part=name))
+    if _is_accepted_as_empty(entries, standing):
+        result.points = dict.fromkeys(worth, 0)
 
-    answered = {key for acceptance in acceptances for key in acceptance.value}
-    result.doubts = [doubt for doubt in result.doubts if not doubt.key or doubt.key not in answered]
-    result.notes[:0] = _notes(entries, result, for_code(worth))
-    result.notes += [f"Reviewed: {acceptance.reason}" for acceptance in acceptances[-1:]]
-    if set(result.points.values()) == {None} and all(e.results and not e.results[-1].statuses for e in entries):
-        result.status = "unreadable" if entries else "missing"
-    elif result.doubts or result.total is None:
-        result.status = "review"
+    for part, part_worth in for_code(worth).items():
+        _mark_code(result, entries, standing, part, part_worth)
+    for question, question_worth in worth.items():
+        if isinstance(question, str):
+            _mark_answer(result, entries, standing, question, question_worth)
+
+    result.doubts = _still_open(result.doubts, standing)
+    result.notes = _notes_on_the_work(entries, result, for_code(worth)) + result.notes
+    if standing.acceptances:
+        result.notes.append(f"Reviewed: {standing.acceptances[-1].reason}")
+    result.status = _status(result, entries)
+    if result.status == "review" and not result.doubts:
+        result.doubts = _doubts_about_unmarked_code(result, entries)
     return result
 
 
+def _standing(decisions: list[Decision]) -> _Standing:
+    standing = _Standing()
+    for decision in decisions:
+        is_withdrawal = decision.value is None
+        if decision.kind == "override" and is_withdrawal:
+            standing.overrides.pop(decision.part, None)
+        elif decision.kind == "override":
+            standing.overrides[decision.part] = decision
+        elif decision.kind == "accept" and is_withdrawal:
+            standing.acceptances.clear()
+        elif decision.kind == "accept":
+            standing.acceptances.append(decision)
+    return standing
+
+
+def _is_accepted_as_empty(entries: list[Entry], standing: _Standing) -> bool:
+    """Accepting a row that has no work, or none that can be read, gives 0."""
+    if not standing.acceptances:
+        return False
+    seen = standing.acceptances[-1].seen
+    return all(entry.submission.id in seen and entry.is_unreadable for entry in entries)
+
+
+def _mark_code(result: Mark, entries: list[Entry], standing: _Standing, part: int, worth: float) -> None:
+    judged = [entry for entry in entries if entry.status(part)]
+    if judged:
+        result.shown[part] = max(judged, key=lambda entry: _merit(entry, part, worth))
+
+    override = standing.overrides.get(part)
+    if override:
+        points = points_given(override, worth)
+        result.points[part] = points
+        result.overridden.append(part)
+        result.notes.append(f"Part {part} set to {points:g} by the instructor: {override.reason}")
+        result.doubts += against_override(entries, override, part, worth)
+        return
+
+    if any(entry.status(part) != "grader fault" for entry in judged):
+        result.points[part] = max(entry.earns(part, worth) for entry in judged)
+    result.doubts += could_be_more(entries, part, worth)
+    if standing.acceptances:
+        result.doubts += against_acceptance(entries, standing.acceptances[-1], part, worth)
+
+
+def _mark_answer(result: Mark, entries: list[Entry], standing: _Standing, question: str, worth: float) -> None:
+    given = standing.overrides.get(question)
+    if given:
+        marked = answers.marked(entries, given, question, worth)
+        result.points[question] = marked.points
+        result.notes.append(marked.note)
+        result.doubts += marked.doubts
+    elif result.points[question] is None and (result.shown or result.overridden):
+        result.doubts.append(Doubt(answers.UNMARKED, part=question))
+
+
 def _merit(entry: Entry, part: int, worth: float) -> tuple[float, ...]:
-    """What earned the mark, or else the last real attempt that counts."""
-    status, passed = entry.status(part), list(entry.results[-1].statuses.values()).count("passed")
-    attempted = status not in ("not attempted", "grader fault")
+    """Highest for the submission that earned the mark, or else for the last real attempt that counts."""
+    status = entry.status(part)
+    parts_passed = list(entry.results[-1].statuses.values()).count("passed")
     return (
         entry.earns(part, worth),
         entry.timing.most,
         status == "passed",
-        attempted,
-        passed,
+        status not in ("not attempted", "grader fault"),
+        parts_passed,
         entry.submission.stored_at,
     )
 
 
-def _hopes(entry: Entry, part: int) -> Iterator[Doubt]:
-    """Each reason why the part may be worth more in this submission than it surely is."""
-    own = f"{entry.submission.id}:{part}"
-    if not entry.results or (entry.results[-1].statuses and not entry.status(part)):
-        yield Doubt(answers.UNGRADED, part=part)
-        return
-    passed = entry.status(part) == "passed"
-    for question in entry.results[-1].questions:
-        if part in question.parts:
-            yield Doubt(question.text, f"result:{own}", part)
-    if not passed and any(result.statuses.get(part) == "passed" for result in entry.results):
-        yield Doubt(
-            "It passed before, but not when it was graded again. Should the lower mark stand?", f"lowered:{own}", part
-        )
-    if passed and entry.timing.least < entry.timing.most:
-        yield entry.untimed(part)
+def _still_open(doubts: list[Doubt], standing: _Standing) -> list[Doubt]:
+    answered = set()
+    for acceptance in standing.acceptances:
+        answered.update(acceptance.value)
+    return [doubt for doubt in doubts if not doubt.key or doubt.key not in answered]
 
 
-def _could_be_more(entries: list[Entry], part: int, worth: float) -> list[Doubt]:
-    def is_sure(entry: Entry) -> bool:
-        return bool(entry.results) and not any(part in question.parts for question in entry.results[-1].questions)
-
-    sure = max((entry.earns(part, worth) for entry in entries if is_sure(entry)), default=-1)
-    hopeful = (entry for entry in entries if sure < 0 or share_of(worth, entry.timing.most) > sure)
-    return [doubt for entry in hopeful for doubt in _hopes(entry, part) if entry.timing.most or not entry.results]
-
-
-def _against_override(entries: list[Entry], override: Decision, part: int, worth: float) -> Iterator[Doubt]:
-    points = override.value["points"]
-    yield from against_new_worth(override, part, worth)
-    for entry in entries:
-        if entry.submission.id not in override.seen and share_of(worth, entry.timing.most) > points:
-            yield from _hopes(entry, part)
-            if entry.earns(part, worth) > points:
-                text = (
-                    f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
-                )
-                yield Doubt(text, f"override:{override.id}:{entry.submission.id}", part)
+def _status(result: Mark, entries: list[Entry]) -> RowStatus:
+    has_no_points = all(points is None for points in result.points.values())
+    if has_no_points and all(entry.is_unreadable for entry in entries):
+        return "unreadable" if entries else "missing"
+    if result.doubts or result.total is None:
+        return "review"
+    return "graded"
 
 
-def _against_acceptance(entries: list[Entry], acceptance: Decision, part: int, worth: float) -> Iterator[Doubt]:
-    accepted = max((entry.earns(part, worth) for entry in entries if entry.submission.id in acceptance.seen), default=0)
-    if any(entry.earns(part, worth) > accepted for entry in entries):
-        yield Doubt(
-            "Work that came after the row was accepted earns more. To count it, accept the row again.",
-            f"after:{acceptance.id}",
-            part,
-        )
+def _doubts_about_unmarked_code(result: Mark, entries: list[Entry]) -> list[Doubt]:
+    """So that no row is in review without a question and a way out."""
+    if all(entry.is_unreadable for entry in entries):
+        text = "There is no work for this. Give it points, or accept the row to give 0."
+    else:
+        text = "The grader gave this no mark. Grade it again, or give it points."
+    return [Doubt(text, part=part) for part in result.unmarked_code]
 
 
-def _notes(entries: list[Entry], result: Mark, worth: dict[int, float]) -> list[str]:
-    counting = [entry for entry in entries if any(entry is shown for shown in result.shown.values())]
-    notes = [note for entry in counting or entries if entry.results for note in entry.results[-1].notes]
-    for entry in (entry for entry in counting if entry.timing.least == entry.timing.most and entry.timing.note):
-        parts = [
-            p for p in worth if result.shown.get(p) is entry and entry.earns(p, worth[p]) and p not in result.overridden
-        ]
-        if entry.timing.least == 1:
-            notes.append(entry.timing.note)
-        elif parts:
-            notes.append(f"{named_parts(parts)}: {percent_off(entry.timing.least)} is taken off. {entry.timing.note}")
-    if late := [entry for entry in entries if not entry.timing.most]:
-        gains = [p for p in worth if p not in result.overridden and any(entry.status(p) == "passed" for entry in late)]
-        total = sum(worth[part] if part in gains else points or 0 for part, points in result.points.items())
-        notes.append(
-            f"{counted(len(late), 'late submission')} not counted; with late work the total would be {total:g}."
-        )
-    return list(dict.fromkeys(notes if entries else ["Nothing submitted."]))
+def _notes_on_the_work(entries: list[Entry], result: Mark, worth: dict[int, float]) -> list[str]:
+    if not entries:
+        return ["Nothing submitted."]
+    shown = {id(entry) for entry in result.shown.values()}
+    counting = [entry for entry in entries if id(entry) in shown]
+    notes = []
+    for entry in counting or entries:
+        if entry.results:
+            notes += entry.results[-1].notes
+    for entry in counting:
+        if entry.timing.note and not entry.timing.is_in_doubt:
+            notes += _notes_on_lateness(entry, result, worth)
+    too_late = [entry for entry in entries if not entry.timing.most]
+    if too_late:
+        notes.append(_note_on_uncounted(too_late, result, worth))
+    return list(dict.fromkeys(notes))
+
+
+def _notes_on_lateness(entry: Entry, result: Mark, worth: dict[int, float]) -> list[str]:
+    if entry.timing.least == 1:
+        return [entry.timing.note]
+    penalised = []
+    for part, part_worth in worth.items():
+        if result.shown.get(part) is entry and entry.earns(part, part_worth) and part not in result.overridden:
+            penalised.append(part)
+    if not penalised:
+        return []
+    return [f"{named_parts(penalised)}: {percent_off(entry.timing.least)} is taken off. {entry.timing.note}"]
+
+
+def _note_on_uncounted(too_late: list[Entry], result: Mark, worth: dict[int, float]) -> str:
+    points = dict(result.points)
+    for part, part_worth in worth.items():
+        if part not in result.overridden and any(entry.status(part) == "passed" for entry in too_late):
+            points[part] = part_worth
+    total = sum(each or 0 for each in points.values())
+    return f"{counted(len(too_late), 'late submission')} not counted; with late work the total would be {total:g}."

@@ -13,7 +13,7 @@ students = Table(
     "students",
     metadata,
     Column("id", Text, primary_key=True),
-    *(Column(name, Text, nullable=False, default="") for name in ("name", "email", "other_id", "group")),
+    *(Column(name, Text, nullable=False, default="") for name in ("name", "email", "other_id", "group", "section")),
     *(Column(name, Text, unique=True) for name in ("canvas_id", "moodle_id", "token_hash")),
     Column("enrolled", Boolean, nullable=False, default=False),
 )
@@ -70,6 +70,7 @@ submissions = Table(
     Column("key", Text, nullable=False, unique=True),  # so that what arrives twice is stored once
     *(Column(name, Text, nullable=False, default="") for name in ("name", "route", "lms_id", "person", "handed_in")),
     *(Column(name, Text, nullable=False, default="") for name in ("section", "origin", "digest", "several")),
+    Column("code_digests", Text, nullable=False, default=""),
     Column("stored_at", Double, nullable=False),
     Index("ix_submissions_route_name", "route", "name"),
 )
@@ -105,5 +106,8 @@ decisions = Table(
 
 # Each "last modified" that a Moodle worksheet has given for a student, under their number for that assignment.
 worksheet_times = Table(
-    "worksheet_times", metadata, *(Column(name, Text, primary_key=True) for name in ("student", "moodle_id", "time"))
+    "worksheet_times",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("student", "moodle_id", "time")),
+    Column("status", Text, nullable=False, default=""),  # the latest that went with that time
 )

@@ -69,7 +69,7 @@ def _out_of_date(row: Row, slot: Slot) -> str:
 def _lines_of(row: Row, directory: Directory, section: str) -> tuple[list[Student], bool]:
     """Those that carry one of the student's ids, and whether the row is a whole group's."""
     student = replace(row.student, id=row.id_within(section))
-    has = directory.kinds_of_id
+    has = directory.systems
     if student.canvas_id and "canvas" in has:
         return directory.by_number("canvas", student.canvas_id), False
     labels = [entry.submission.label for entry in row.entries if entry.submission.label.name == row.student.id]

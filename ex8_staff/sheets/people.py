@@ -113,6 +113,15 @@ def moodle_times(sheet: Sheet) -> dict[int, str]:
     return {line.number: read_time(line[column]) for line in sheet.rows if re.search(r"\d", line[column])}
 
 
+def moodle_status(sheet: Sheet, line: Line) -> str:
+    """What the worksheet says about a line's lateness and extension. Nothing if its headers are not in English."""
+    return " ".join(line[sheet.column("status")].split())
+
+
+def has_groups(sheet: Sheet) -> bool:
+    return sheet.column(*GROUP_COLUMNS) is not None
+
+
 def username_people(sheet: Sheet) -> People:
     """Blackboard's and Brightspace's. The second puts a # before each id."""
     username, number = _reader(sheet, "username"), _reader(sheet, "orgdefinedid", "student id")
@@ -129,6 +138,7 @@ def _people(sheet: Sheet, details: Callable[[Line], dict[str, Any]]) -> People:
         _reader(sheet, *names)
         for names in (["full name", "name"], ["first name"], ["last name", "surname"], EMAIL_COLUMNS, GROUP_COLUMNS)
     )
+    section = _reader(sheet, "section")
     people = []
     for line in sheet.rows:
         own = details(line)
@@ -136,6 +146,7 @@ def _people(sheet: Sheet, details: Callable[[Line], dict[str, Any]]) -> People:
             "name": name(line) * ("name" not in own) or f"{first(line)} {last(line)}".strip(),
             "email": email(line),
             "group": group(line),
+            "section": section(line) if has_groups(sheet) else "",  # it matters only to tell groups apart
         }
         values: dict[str, Any] = usual | {key: value for key, value in own.items() if value or key == "id"}
         values["other_id"] = _whole(values.get("other_id", ""))

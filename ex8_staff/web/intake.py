@@ -52,9 +52,16 @@ def work(visit: Visit) -> Response:
             found = [_filed_under(visit, found)]
         elif [own.origin for own in found] == ["upload"]:
             raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
-        stored = {number for ids in batch.store(visit.course, folder, found, section) for number in ids}
-    record_setting(visit.course, said := f"{counted(len(stored), 'submission')} in {path.name}.", visit.author)
-    return visit.go("progress", said, of=len(stored))
+        stored = list(batch.store(visit.course, folder, found, section))
+    new = sum(len(some.new) for some in stored)
+    already_here = sum(len(some.already_here) for some in stored)
+    if not new:
+        return visit.go("progress", f"Already here: all the work in {path.name}. Nothing has changed.")
+    said = f"{counted(new, 'new submission')} in {path.name}."
+    if already_here:
+        said += f" Already here: {already_here} more."
+    record_setting(visit.course, said, visit.author)
+    return visit.go("progress", said, of=new)
 
 
 def _filed_under(visit: Visit, found: list[Found]) -> Found:
