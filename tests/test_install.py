@@ -128,6 +128,20 @@ def test_gradescope_always_has_a_result_with_feedback_and_the_best_score(autogra
     assert "No file was submitted" in submitted(autograder, None)["output"]
 
 
+def test_gradescope_adds_up_parts_across_a_failure(autograder):
+    def then(results):
+        previous = {"submission_time": "2027-03-01T09:00:00-07:00", "score": results["score"], "results": results}
+        (autograder / "submission_metadata.json").write_text(json.dumps({"previous_submissions": [previous]}))
+
+    then(submitted(autograder, SOLVED[:3]))
+    (autograder / "venv").rename(autograder / "away")
+    then(submitted(autograder, SOLVED))
+    (autograder / "away").rename(autograder / "venv")
+    results = submitted(autograder, [SOLVED[0], SOLVED[3]])
+    (autograder / "submission_metadata.json").unlink()
+    assert results["score"] == 100
+
+
 def test_gradescope_grades_an_exercise_of_ones_own(autograder, monkeypatch):
     with tempfile.TemporaryDirectory() as folder:
         ex8("new", (root := Path(folder)) / "week3")
