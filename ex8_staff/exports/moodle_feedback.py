@@ -1,0 +1,149 @@
+"""The pages for Moodle's upload of feedback files.
+
+Moodle reads only the number in a folder's name. That is a participant's or, in a group assignment, a group's, and the
+two kinds overlap. Only the download gives a group's number, and every member gets the group's page.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from ex8.errors import Ex8Error
+from ex8.parts import for_code
+from ex8_staff.course import rule
+from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.course.identity import Waiting
+from ex8_staff.course.lateness import ON_TIME
+from ex8_staff.course.matching import names_agree
+from ex8_staff.course.records import Label, Student
+from ex8_staff.exports.tally import Tally
+from ex8_staff.reports.pages import feedback_page, render
+
+
+@dataclass(frozen=True)
+class Folder:
+    """In the download."""
+
+    name: str
+    number: str  # empty for the work of students who are in no group
+
+    @staticmethod
+    def of(label: Label) -> "Folder | None":
+        return Folder(label.person, label.lms_id) if label.route == "moodle" else None
+
+    @property
+    def page_name(self) -> str:
+        """Moodle splits it at each underscore."""
+        name = re.sub(r"[_/\\]", " ", self.name)
+        return f"{name}_{self.number}_assignsubmission_file/feedback.html"
+
+    def bears_the_group_of(self, student: Student) -> bool:
+        return bool(student.group) and _bare(self.name) == _bare(student.group)
+
+    def is_personal_to(self, student: Student) -> bool:
+        if self.number != student.moodle_id or not names_agree(self.name, student.name):
+            return False
+        # Under blind marking there is no name to agree with, and a group may have its member's number.
+        return bool(student.name) or not self.bears_the_group_of(student)
+
+
+def moodle_pages(book: Gradebook, rows: list[Row], waiting: list[Waiting], tally: Tally) -> dict[str, str]:
+    """The settled pages, by their names in the zip. The tally says who is left out, and why."""
+    owners = _owners_by_folder(rows)
+    is_individual = False
+    groups = {}
+    for folder, members in owners.items():
+        if any(folder.is_personal_to(row.student) for row in members):
+            is_individual = True
+        elif folder.number and any(folder.bears_the_group_of(row.student) for row in members):
+            groups[folder] = members
+    if is_individual and groups:
+        raise Ex8Error(
+            "The course has work from both a group assignment and an individual one, whose numbers Moodle would "
+            "confuse. Export one section at a time, or hand out the pages for each student instead."
+        )
+    if groups:
+        return _group_pages(book, rows, groups, tally)
+
+    has_download = bool(owners) or any(work.label.route == "moodle" for work in waiting)
+    has_groups = any(row.student.group for row in rows)
+    if not is_individual and (has_download or has_groups):
+        raise Ex8Error(
+            "There is no page to send: the files do not show whether Moodle will read a number as a student's or as a "
+            "group's. Enrol from this assignment's grading worksheet, and grade its download."
+        )
+    return _personal_pages(book, rows, tally)
+
+
+def _owners_by_folder(rows: list[Row]) -> dict[Folder, list[Row]]:
+    owners = defaultdict(list)
+    for row in rows:
+        for folder in dict.fromkeys(Folder.of(entry.submission.label) for entry in row.entries):
+            if folder:
+                owners[folder].append(row)
+    return owners
+
+
+def _personal_pages(book: Gradebook, rows: list[Row], tally: Tally) -> dict[str, str]:
+    """The worksheet numbers everyone, so work that came by another route gets its page too."""
+    settled = [row for row in rows if row.entries and not tally.holds_back(row)]
+    feedback = book.feedback(settled)
+    pages = {}
+    for row in settled:
+        student = row.student
+        if not student.moodle_id:
+            tally.remarks.append(f"Left out: {student.id} is not on this assignment's grading worksheet.")
+            continue
+        name = re.sub(r"[\W_]+", " ", student.name).strip() or "Participant"
+        pages[Folder(name, student.moodle_id).page_name] = feedback_page(book, row, feedback[student.id])
+    return pages
+
+
+def _group_pages(book: Gradebook, rows: list[Row], groups: dict[Folder, list[Row]], tally: Tally) -> dict[str, str]:
+    pages = {}
+    for folder, members in groups.items():
+        unsettled = [row for row in members if tally.holds_back(row)]
+        if unsettled:
+            tally.remarks.append(f"Left out: {folder.name} has a member whose mark is not settled.")
+            continue
+        # Moodle goes by its own groups, whomever the work was assigned to here.
+        named = {row.student.group for row in members if folder.bears_the_group_of(row.student)}
+        readers = members + [row for row in rows if row.student.group in named]
+        versions = _pages_under_one_name(book, readers, folder.name)
+        if len(versions) == 1:
+            pages[folder.page_name] = versions.pop()
+        else:
+            pages[folder.page_name] = _page_on_the_work(book, members[0], folder)
+            tally.remarks.append(f"No marks on the page of {folder.name}: its members' own pages differ.")
+
+    in_a_group = {row.student.id for members in groups.values() for row in members}
+    for row in rows:
+        if row.entries and row.student.id not in in_a_group:
+            tally.remarks.append(f"Left out: the download has no folder for a group of {row.student.id}'s.")
+    if pages:
+        tally.remarks.append("Older Moodles read a group's number as a student's. Check the names before you confirm.")
+    return pages
+
+
+def _pages_under_one_name(book: Gradebook, rows: list[Row], name: str) -> set[str]:
+    """If there is only one, it tells no member anything that their own page does not."""
+    feedback = book.feedback(rows)
+    group = Student(name, name)
+    return {feedback_page(book, replace(row, student=group), feedback[row.student.id]) for row in rows}
+
+
+def _page_on_the_work(book: Gradebook, member: Row, folder: Folder) -> str:
+    """Feedback on what is in the folder: with no other work, no lateness and nothing that staff decided."""
+    entries = []
+    for entry in member.entries:
+        if Folder.of(entry.submission.label) == folder:
+            entries.append(replace(entry, timing=ON_TIME))
+    mark = rule.mark(entries, [], dict(for_code(book.policy.points).items()), [])
+    work = replace(member, mark=mark, entries=entries, decisions=[], verdicts=[])
+    verdicts = book.feedback([work])[member.student.id]
+    return render("group-feedback.html", name=folder.name, verdicts=verdicts, policy=book.policy)
+
+
+def _bare(name: str) -> str:
+    """Without what Moodle does to a file's name. It only tells a group's folder from a person's, so it may be loose."""
+    return re.sub(r"amp;|[\W_]", "", name.casefold())
