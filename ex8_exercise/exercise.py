@@ -12,6 +12,7 @@ from numpy.random import RandomState
 from numpy.typing import ArrayLike
 
 from ex8.parts import Array, Inputs
+from ex8_exercise.cases import threshold as threshold_cases
 from ex8_exercise.drawing import HUGE, LONG, TINY, positive, signed
 from ex8_exercise.further import further
 from ex8_exercise.helpers import classic, explain_cost, explain_gaussian, explain_threshold
@@ -143,8 +144,10 @@ selectThreshold.catalogue(threshold.MISTAKES, worked=Cuts, gives_facts=True)
 selectThreshold.explain(explain_threshold.explain)
 selectThreshold.traits = {
     "some threshold finds no true anomaly": lambda yval, pval: not yval[pval.argmin()],
-    "there are hundreds of examples, with densities close together": lambda pval: len(pval) > 200,
+    "the best epsilon is near the largest density": lambda yval, pval: scores_of_all_cuts(yval, pval)[1][-2],
+    "there are hundreds of examples": lambda pval: len(pval) > 200,
     "the densities are tiny, and the best epsilon is near the smallest": lambda pval: pval.max() < 1e-9,
+    "the densities are huge and far apart, and two separate cuts share the best F1": lambda pval: pval.max() > 1e9,
 }
 selectThreshold.hints = {
     "blank": "If you have written it, run its cell again, and see that your results reach the names that it returns. "
@@ -153,45 +156,8 @@ selectThreshold.hints = {
     "Such a threshold scores 0.",
     "nan-bestF1": "A threshold with no true positive gives 0/0. It must score 0, or at least never be chosen.",
 }
-
-
-@selectThreshold.cases
-def validation_sets(random: RandomState) -> Iterator[Inputs]:
-    """Each costs a thousand turns of the student's loop, so there is just one for each place where a search can miss
-    the best cut: at the end, at the start, and in a narrow gap. Their labels tell known mistakes apart.
-    """
-
-    def shuffled(*stretches: tuple[str, float, float], scale: float) -> Inputs:
-        """Each stretch is its labels, and the first and last of their densities."""
-        labels = np.array([*"".join(own for own, _, _ in stretches)], np.int64)
-        ascending = np.concatenate([np.linspace(first, last, len(own)) for own, first, last in stretches])
-        order = RandomState(1).permutation(len(labels))
-        return {"yval": labels[order], "pval": np.array([float(f"{scale * p:.6g}") for p in ascending[order]])}
-
-    # F1 starts at 0, rises and dips, and the last cut is best. Parting the equal densities, from either end, would
-    # score higher than any epsilon can.
-    yval, pval = [1, 0, 0, 1, 0, 0, 0, 0, 1], [0.895, 0.6, 0.895, 0.3, 0.9, 0.895, 0.1, 0.895, 0.895]
-    yield {"yval": np.array(yval, np.int64), "pval": np.array(pval)}
-    low, huge, tiny = random.randint(11, 15), 10 ** random.uniform(8, 9), 10 ** random.uniform(-15, -14)
-    yield shuffled(("10", 1, 1.03), ("000001001", 1.2, 3), scale=tiny)  # the first cut is best
-    # The best cut lies in a gap just wider than the stub's step, so any grid that is as fine has a point in it. Coarser
-    # grids of a round size have none, and nor have percentiles. Before it come a long dip and a cut that is nearly as
-    # good. After it come a sharp drop and a broad peak.
-    yield shuffled(
-        ("11" + "0" * low, 1e-4, 0.05),
-        ("1" * (141 - low), 0.054, 0.0578),
-        ("1", 0.05895, 0.05895),
-        ("0" * 36, 0.05998, 0.0608),
-        ("1" * 21, 0.4, 0.5),
-        ("0" * 10, 0.8, 1),
-        scale=huge,
-    )
-
-
-@selectThreshold.on_paper
-def five_densities(random: RandomState) -> Inputs:
-    order = random.permutation(5)
-    return {"yval": np.array([1, 0, 1, 0, 0], np.int64)[order], "pval": np.array([0.1, 0.1, 0.4, 0.7, 0.9])[order]}
+selectThreshold.cases(threshold_cases.validation_sets)
+selectThreshold.on_paper(threshold_cases.five_densities)
 
 
 # Parts 3 to 6

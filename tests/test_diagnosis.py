@@ -59,7 +59,7 @@ TOLD = [
         ),
         ["carried over from one epsilon"],
     ),
-    (edited(THRESHOLD, "1000", "10"), ["another epsilon on the stub's grid scores higher"]),
+    (edited(THRESHOLD, "1000", "3"), ["another epsilon on the stub's grid scores higher"]),
     (
         edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T - Y"),
         ["Unrated entries are counted in the cost and the gradient"],

@@ -65,9 +65,29 @@ def _sorted_without_labels(c: Cuts) -> Outputs:
 
 
 def _ties_parted(c: Cuts) -> Outputs:
-    best, cuts = c.f1().argmax(), np.flatnonzero(c.possible)
-    around = [cuts[cuts <= best].max(), cuts[cuts >= best].min()]
-    return c.outputs() if c.possible[best] else c.choosing(around, c.f1()[best])
+    best = int(c.f1().argmax())
+    if c.possible[best]:
+        return c.outputs()
+    return c.choosing(_real_cuts_beside(c, best), c.f1()[best])
+
+
+def _ties_parted_to_choose(c: Cuts) -> Outputs:
+    best = int(c.f1().argmax())
+    if c.possible[best]:
+        return c.outputs()
+    return c.choosing(_real_cuts_beside(c, best))
+
+
+def _real_cuts_beside(c: Cuts, cut: int) -> list[int]:
+    real = np.flatnonzero(c.possible)
+    return [real[real <= cut].max(), real[real >= cut].min()]
+
+
+def _peaks_averaged(c: Cuts) -> Outputs:
+    scores = c.f1()[c.grid]
+    average = c.epsilons[np.isclose(scores, scores.max())].mean()
+    cut = np.sum(c.inputs["pval"] < average)
+    return c.choosing([cut], scores.max())
 
 
 def _all_pairs(c: Cuts) -> Outputs:
@@ -267,6 +287,18 @@ MISTAKES: list[Mistake] = [
         _ties_parted,
         "The F1 returned is that of a cut between equal densities, which no epsilon can make.",
         "Examples with the same density are flagged together, or not at all.",
+    ),
+    Mistake(
+        "ties-parted-to-choose",
+        _ties_parted_to_choose,
+        "The epsilon is chosen as if a cut could fall between equal densities, and another one really scores higher.",
+        "Examples with the same density are flagged together, or not at all.",
+    ),
+    Mistake(
+        "peaks-averaged",
+        _peaks_averaged,
+        "When two separate thresholds share the best F1, the epsilon returned lies between them, where F1 is lower.",
+        "Any one of the best epsilons will do, but their average need not be one of them.",
     ),
     *(_miscounted(*miscount) for miscount in MISCOUNTS),
 ]
