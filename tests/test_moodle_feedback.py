@@ -69,10 +69,20 @@ def test_a_group_has_one_page_that_is_named_as_in_the_download(folder, is_blind)
     assert "Student 0" not in pages[RED] and "Participant" not in pages[RED]
 
 
+def test_groups_with_like_names_each_get_their_own_page(folder, monkeypatch):
+    for n, group in {1: "R&D_1.1", 2: "R&D_1.1", 3: "R&D_11", 4: "R&D_11"}.items():
+        monkeypatch.setitem(GROUP_OF, n, group)
+    enrol(folder)
+    grade(folder, {"Ramp;D 1.1_3": EIGHTY, "Ramp;D 11_4": SOLVED[:3]})
+    _, pages = exported(folder)
+    assert "80 of 100" in pages["Ramp;D 1.1_3_assignsubmission_file/feedback.html"]
+    assert "30 of 100" in pages["Ramp;D 11_4_assignsubmission_file/feedback.html"]
+
+
 def test_one_members_override_is_not_on_the_groups_page(groups):
     ex8("override", "student-01@example.edu", "5=7.25", "--reason", "Was in hospital", "--course", groups)
     said, pages = exported(groups)
-    assert "Regularisation is missing" in pages[RED] and "No marks on the page of Red" in said
+    assert "Regularisation is missing" in pages[RED] and "Only feedback on the code for Red" in said
     for private in ("hospital", "7.25", "set by staff", "Student 01"):
         assert private not in pages[RED]
 

@@ -12,6 +12,7 @@ from ex8.errors import Ex8Error
 from ex8.parts import for_code
 from ex8_staff.course import rule
 from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.course.groups import Group
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.lateness import ON_TIME
 from ex8_staff.course.matching import names_agree
@@ -37,14 +38,15 @@ class Folder:
         name = re.sub(r"[_/\\]", " ", self.name)
         return f"{name}_{self.number}_assignsubmission_file/feedback.html"
 
-    def bears_the_group_of(self, student: Student) -> bool:
-        return bool(student.group) and _bare(self.name) == _bare(student.group)
+    def namesakes(self, book: Gradebook) -> list[Group]:
+        """The roster's groups whose folder would have this name."""
+        return book.identities.directory.groups.named_in(Label(self.name, "moodle", self.number, self.name))
 
-    def is_personal_to(self, student: Student) -> bool:
+    def is_personal_to(self, student: Student, book: Gradebook) -> bool:
         if self.number != student.moodle_id or not names_agree(self.name, student.name):
             return False
         # Under blind marking there is no name to agree with, and a group may have its member's number.
-        return bool(student.name) or not self.bears_the_group_of(student)
+        return bool(student.name) or not self.namesakes(book)
 
 
 def moodle_pages(book: Gradebook, rows: list[Row], waiting: list[Waiting], tally: Tally) -> dict[str, str]:
@@ -53,9 +55,9 @@ def moodle_pages(book: Gradebook, rows: list[Row], waiting: list[Waiting], tally
     is_individual = False
     groups = {}
     for folder, members in owners.items():
-        if any(folder.is_personal_to(row.student) for row in members):
+        if any(folder.is_personal_to(row.student, book) for row in members):
             is_individual = True
-        elif folder.number and any(folder.bears_the_group_of(row.student) for row in members):
+        elif folder.number and folder.namesakes(book):
             groups[folder] = members
     if is_individual and groups:
         raise Ex8Error(
@@ -106,15 +108,12 @@ def _group_pages(book: Gradebook, rows: list[Row], groups: dict[Folder, list[Row
         if unsettled:
             tally.remarks.append(f"Left out: {folder.name} has a member whose mark is not settled.")
             continue
-        # Moodle goes by its own groups, whomever the work was assigned to here.
-        named = {row.student.group for row in members if folder.bears_the_group_of(row.student)}
-        readers = members + [row for row in rows if row.student.group in named]
-        versions = _pages_under_one_name(book, readers, folder.name)
+        versions = _pages_under_one_name(book, _readers(book, folder, members), folder.name)
         if len(versions) == 1:
             pages[folder.page_name] = versions.pop()
         else:
             pages[folder.page_name] = _page_on_the_work(book, members[0], folder)
-            tally.remarks.append(f"No marks on the page of {folder.name}: its members' own pages differ.")
+            tally.remarks.append(f"Only feedback on the code for {folder.name}: its members' own pages differ.")
 
     in_a_group = {row.student.id for members in groups.values() for row in members}
     for row in rows:
@@ -123,6 +122,16 @@ def _group_pages(book: Gradebook, rows: list[Row], groups: dict[Folder, list[Row
     if pages:
         tally.remarks.append("Older Moodles read a group's number as a student's. Check the names before you confirm.")
     return pages
+
+
+def _readers(book: Gradebook, folder: Folder, owners: list[Row]) -> list[Row]:
+    """Moodle goes by its own groups, whomever the work was assigned to here."""
+    ids = {row.student.id for row in owners}
+    groups = folder.namesakes(book)
+    theirs = [group for group in groups if any(member.id in ids for member in group.members)]
+    for group in theirs or groups:
+        ids.update(member.id for member in group.members)
+    return [book.row(student) for student in sorted(ids)]
 
 
 def _pages_under_one_name(book: Gradebook, rows: list[Row], name: str) -> set[str]:
@@ -142,8 +151,3 @@ def _page_on_the_work(book: Gradebook, member: Row, folder: Folder) -> str:
     work = replace(member, mark=mark, entries=entries, decisions=[], verdicts=[])
     verdicts = book.feedback([work])[member.student.id]
     return render("group-feedback.html", name=folder.name, verdicts=verdicts, policy=book.policy)
-
-
-def _bare(name: str) -> str:
-    """Without what Moodle does to a file's name. It only tells a group's folder from a person's, so it may be loose."""
-    return re.sub(r"amp;|[\W_]", "", name.casefold())
