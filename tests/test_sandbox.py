@@ -153,7 +153,7 @@ def test_on_windows_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
 @pytest.mark.parametrize("wall", ["restrict_files", "system_call_filter"])
 def test_a_wall_that_does_not_hold_is_found_before_any_work_is_run(wall, sandbox, tmp_path, monkeypatch):
     spoil = f"import ex8_staff.sandbox.linux as walls; walls.{wall} = lambda *_: lambda: None; main()"
-    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("main()", spoil))
+    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("\nmain()", f"\n{spoil}"))
     work = save(tmp_path / "class/student-01.ipynb", [f"open({str(tmp_path / 'ran')!r}, 'w')"])
     said = ex8("grade", work, "--course", tmp_path / "course", succeeds=False)
     breaches = ["read a file", "write a file"] if wall == "restrict_files" else ["start a process"]
@@ -193,6 +193,6 @@ def test_a_handout_cell_runs_if_it_may_change_an_argument_that_a_function_reads(
 def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark(sandbox):
     with Sandbox() as own:
         own.prove(FOLDER)
-        own._warm._process.kill()
-        own._warm._process.wait()
+        own._launcher._lean._process.kill()
+        own._launcher._lean._process.wait()
         assert not failed(marked("pass", own).verdicts)

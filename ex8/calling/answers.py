@@ -13,7 +13,7 @@ from ex8.parts import Array, Inputs, Part, Task
 MAX_NUMBERS = 1000  # in one result
 
 FailureKind = Literal[
-    "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined"
+    "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined", "machine"
 ]
 
 

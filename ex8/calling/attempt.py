@@ -31,15 +31,29 @@ NOT_THE_STUDENTS = (
 MAX_LONG = 10**6  # numbers in a result that is condensed
 LIBRARIES = ("site-packages", "dist-packages")
 
+Describe = Callable[[BaseException], Failure]
+
+
+def describe(error: BaseException) -> Failure:
+    """An exception as plain data, with the student's own lines."""
+    message = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
+    return Failure("raised", message, type(error).__name__, _trace(error))
+
 
 def attempt(
-    function: Callable[..., Any], task: Task, cases: list[Inputs], seconds: float, order: Sequence[int] = ()
+    function: Callable[..., Any],
+    task: Task,
+    cases: list[Inputs],
+    seconds: float,
+    order: Sequence[int] = (),
+    describe_error: Describe = describe,
 ) -> Run:
     """Each case gets `seconds`. After a time-out or an interrupt, the rest have its failure."""
     order, given = order or range(len(cases)), list[Answer]()
     with quietly():
         try:
-            calls_within(seconds, (partial(_answer, function, task, cases[index]) for index in order), given)
+            calls = (partial(_answer, function, task, cases[index], describe_error) for index in order)
+            calls_within(seconds, calls, given)
         except (TimeUp, KeyboardInterrupt) as stop:
             kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
             given += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * (len(cases) - len(given))
@@ -48,11 +62,6 @@ def attempt(
         by_case, borrowed = dict(zip(order, given, strict=True)), borrowed_variables(function)
         answers = [by_case[index] for index in range(len(cases))]
         return Run(answers, list(borrowed), _echoed(task, answers, borrowed))
-
-
-def describe(error: BaseException) -> Failure:
-    message = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
-    return Failure("raised", message, type(error).__name__, _trace(error))
 
 
 class _Sink(io.TextIOBase):
@@ -90,7 +99,7 @@ def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
     return ""
 
 
-def _answer(function: Callable[..., Any], task: Task, inputs: Inputs) -> Answer:
+def _answer(function: Callable[..., Any], task: Task, inputs: Inputs, describe_error: Describe) -> Answer:
     given = copied(inputs)
     try:
         result = function(*(given[name] for name in task.arguments))
@@ -107,7 +116,7 @@ def _answer(function: Callable[..., Any], task: Task, inputs: Inputs) -> Answer:
     except (TimeUp, KeyboardInterrupt):
         raise
     except BaseException as error:  # sys.exit too
-        return Answer(failure=describe(error))
+        return Answer(failure=describe_error(error))
     return Answer(values, changed=[name for name in inputs if _changed(inputs[name], given[name])])
 
 
@@ -150,9 +159,11 @@ def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict
 
 def _trace(error: BaseException) -> str:
     """The student's own last lines, without ours or a library's."""
+    steps = traceback.walk_tb(error.__traceback__)
+    shown = (step for step in steps if "__tracebackhide__" not in step[0].f_globals)
     frames = [
         frame
-        for frame in traceback.extract_tb(error.__traceback__)
+        for frame in traceback.StackSummary.extract(shown)
         if not frame.filename.startswith(NOT_THE_STUDENTS) and not any(part in frame.filename for part in LIBRARIES)
     ]
     lines = []

@@ -80,8 +80,14 @@ def _finding(task: Task, failure: Failure) -> Finding:
             hint = "Python could not read that cell, so none of it ran. Look at that line and the one before it."
             return Finding("syntax-error", f"There is a syntax error in {message}.", hint)
         case "data":
-            cause = f"{name} uses the notebook's variable {message}, whose data are not there when it is marked."
-            return Finding("uses-notebook-data", cause, "Work from the arguments alone.", status="could not run")
+            variable, _, reason = message.partition(": ")
+            cause = f"{name} uses the notebook's variable {variable}, which could not be set here ({reason})."
+            hint = "When it is marked, there are only the handout's files and your own Python files, and no network."
+            return Finding("uses-notebook-data", cause, hint, status="could not run")
+        case "machine":
+            cause = f"{name} may work on another computer, but here it met {failure.error}: {message}."
+            hint = "If it passes the check in your notebook, tell your instructor your versions of Python and NumPy."
+            return Finding("other-machine", cause, hint, status="could not run")
         case "undefined":
             hint = "The function must keep the name that the stub has, letter for letter."
             return Finding("undefined", f"No function named {name} is defined.", hint, status="not attempted")

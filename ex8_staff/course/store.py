@@ -3,6 +3,7 @@
 import os
 import secrets
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -34,6 +35,8 @@ class Course:
             )
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.engine = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
+        # SQLite folds course.db-wal into course.db when the last connection closes, so none may be left open at exit.
+        weakref.finalize(self, self.engine.dispose)
         # SQLite makes a waiting writer sleep and poll, which is far slower than queueing here.
         self._one_writer = nullcontext() if url else threading.Lock()
         try:

@@ -18,6 +18,7 @@ from ex8_staff.submissions.work import Cell, Work
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
 PATIENCE = 3  # the second run gives each case and each cell this many times the time limit
 ATTEMPTS_KEPT = 10  # the latest wrong ones, for each function in each file
+STAR_IMPORT = re.compile(r"\bfrom +(numpy|numpy\.matlib|pylab) +import +\*")
 LOOKS_LIKE_CODE = re.compile(
     r"^[ \t]*(def \w+\(|class \w+[:(]|import \w|from [\w.]+ import |\w+ *= *[^\s=])", re.MULTILINE
 )
@@ -67,6 +68,15 @@ class Trial:
             cell.kind == "text" or cell.source.lstrip().startswith(WRITES_A_FILE) for cell in document.cells
         )
 
+    def run_with_other_star_import(self, document: Document) -> None:
+        """After `from numpy import *`, max(a, b) is Python's in NumPy 1 and NumPy's in NumPy 2. Either may be meant."""
+        cells = [cell for cell in document.cells if cell.kind != "text"]
+        sources = [*(cell.source for cell in cells), *self._scripts.values()]
+        if self.lost and any(map(STAR_IMPORT.search, sources)):
+            seen = document.wrong, document.passed_over  # the feedback is about the first run
+            self._run(document, cells, patient=False, generous=False, swaps_star_import=True)
+            document.wrong, document.passed_over = seen
+
     def run_generously(self, document: Document) -> dict[int, tuple[Document, Attempt]]:
         """What would be right if text cells counted, errors stopped nothing, and names did not matter."""
         return self._run(Document(document.name, []), document.cells, patient=False, generous=True)
@@ -84,7 +94,7 @@ class Trial:
         return [cells[:end] + below] if all(cell.source in given for cell in below) else [cells[:end], cells]
 
     def _run(
-        self, document: Document, cells: list[Cell], patient: bool, generous: bool
+        self, document: Document, cells: list[Cell], patient: bool, generous: bool, swaps_star_import: bool = False
     ) -> dict[int, tuple[Document, Attempt]]:
         right: dict[int, tuple[Document, Attempt]] = {}
         document.wrong = defaultdict(lambda: deque(maxlen=ATTEMPTS_KEPT))
@@ -107,7 +117,7 @@ class Trial:
         )
         numbers = {source: number for number, source in enumerate(self.standard.folder.given_cells)}
         brief = [numbers.get(cell.source, cell) if cell.kind == "code" else cell for cell in cells]
-        job = Job(brief, modules, self.lost, limits[0], limits[1], generous)
+        job = Job(brief, modules, self.lost, limits[0], limits[1], generous, swaps_star_import=swaps_star_import)
         self._sandbox.furnish(self.standard.folder)
         try:
             document.passed_over = self._sandbox.run(job, self.standard.calls, judge, self._deadline)

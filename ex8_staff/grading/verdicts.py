@@ -35,6 +35,7 @@ def run_all(trial: Trial, found: list[Document], result: Result) -> None:
     for document in ran:
         if any(_ran_out_of_time(attempt) for number in trial.lost for attempt in _attempts(document, number)):
             trial.run(document, patient=True)
+        trial.run_with_other_star_import(document)
     for document in (document for document in ran if document.passed_over and trial.lost):
         for number, (_, attempt) in trial.run_generously(document).items():
             why = "Jupyter would not run all of it: some is text, or lies in a cell with an error"

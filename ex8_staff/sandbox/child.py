@@ -2,30 +2,29 @@
 
 import inspect
 import json
-import os
 import random
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BufferedIOBase
-from pathlib import Path
 from typing import Any
 
 from ex8.calling.answers import Failure, Run, failed_run, inputs_from_json
 from ex8.calling.attempt import attempt, signature_mismatch
 from ex8.calling.namespace import globals_read
+from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Line
+from ex8.lines.search import find_lines
 from ex8.lines.source import Excerpt
 from ex8.parts import Inputs, Task
-from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox import jupyter, older_numpy
+from ex8_staff.sandbox.doubts import describe_here
+from ex8_staff.sandbox.imports import move_in
 from ex8_staff.sandbox.inspection import faults
 from ex8_staff.sandbox.notebook import Notebook
 from ex8_staff.sandbox.plan import Handout
 from ex8_staff.sandbox.probes import offers
 from ex8_staff.sandbox.protocol import (
     READY,
-    WORTH_PRELOADING,
     Attempt,
     Inspection,
     Job,
@@ -55,7 +54,9 @@ def serve(requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout, c
     fatal = {step: Failure(**failure) for step, failure in raw["fatal"].items()}
     cells = [cell if isinstance(cell, int) else Cell(**cell) for cell in raw["cells"]]
     job = Job(**raw | {"cells": cells, "fatal": fatal})
-    _move_in(job.modules)
+    move_in(job.modules)
+    if job.swaps_star_import:
+        older_numpy.swap_star_import()
     _Session(job, handout, calls, requests, replies).run()
 
 
@@ -63,32 +64,17 @@ def _answer(raw: dict[str, Any]) -> Message:
     """To a request that is no Job."""
     if "port" in raw:
         return Message(faults=faults(Inspection(**raw)))
-    _move_in({})  # a key's hooks, and the student's code, may import the handout's modules
+    move_in({})  # a key's hooks, and the student's code, may import the handout's modules
     if "subjects" in raw:
         return Message(offers=[offers(Subject(**subject)) for subject in raw["subjects"]])
     return Message(lines=_search(Search(**raw)))
 
 
 def _search(search: Search) -> dict[int, list[Line]]:
-    from ex8.judging.keyfile import from_text  # these load only once someone's work is wrong
-    from ex8.lines.search import find_lines
-
     [key] = from_text(search.key).keys.values()
     places = ((place.partition(", line "), text) for place, text in search.code)
     excerpts = [Excerpt(place, int(first or 1), text) for (place, _, first), text in places]
     return find_lines(excerpts, search.name, key, search.parts, {})
-
-
-def _move_in(modules: dict[str, str]) -> None:
-    """Put the student's files where they were at home. The last resort is any folder that holds one."""
-    standard = sum(not entry.endswith("-packages") for entry in sys.path)
-    sys.path[standard:standard] = ["", os.getcwd()]  # after the standard library, as in a kernel
-    for name, text in modules.items():
-        with suppress(OSError, ValueError):
-            (path := Path(name.replace("../", "above/")).absolute()).parent.mkdir(parents=True, exist_ok=True)
-            path.unlink(missing_ok=True)  # it may be a link to one of ours
-            path.write_text(text, encoding="utf-8")
-            sys.path.append(str(path.parent))
 
 
 @dataclass
@@ -124,7 +110,7 @@ class _Session:
                     code, handicap = [(statement.place, statement.text)], self._notebook.handicap([name])
                     self._report(Attempt(task.name, name, parts, run, code, handicap))
         passed_over = self._notebook.passed_over or any(map(self._others, self._tasks.values()))
-        send(self._replies, Message(loaded=_loaded(), finished=True, passed_over=passed_over))
+        send(self._replies, Message(finished=True, passed_over=passed_over))
 
     def _lost_parts(self, task: Task) -> list[int]:
         return [part.number for part in task.parts if part.number in self._lost]
@@ -181,17 +167,13 @@ class _Session:
         return self._call(before.function, task, cases).answers == answers
 
     def _call(self, function: Any, task: Task, cases: list[Inputs], order: Sequence[int] = ()) -> Run:
-        run = attempt(function, task, cases, self._job.case_seconds, order)
+        run = attempt(function, task, cases, self._job.case_seconds, order, describe_here)
         for answer in run.answers:
             answer.failure = answer.failure and self._notebook.root_cause(answer.failure)
         return run
 
     def _report(self, tried: Attempt) -> list[int]:
-        send(self._replies, Message(attempt=tried, loaded=_loaded()))
+        send(self._replies, Message(attempt=tried))
         reply = Reply(**json.loads(self._requests.readline()))
         self._lost = reply.lost
         return reply.witnesses
-
-
-def _loaded() -> list[str]:
-    return [name for name in WORTH_PRELOADING if name in sys.modules]

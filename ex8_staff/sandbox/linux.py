@@ -5,6 +5,7 @@ import errno
 import fcntl
 import os
 import resource
+import signal
 import socket
 import tempfile
 import termios
@@ -14,6 +15,9 @@ from pathlib import Path
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
 CLONE_THREAD, PR_SET_NO_NEW_PRIVS, PR_SET_SECCOMP, FILTER_MODE = 0x10000, 38, 22, 2
+PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None, use_errno=True).prctl
+_prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
 
 # What computing, importing and using the scratch folder take. Any other system call fails.
 HARMLESS = """
@@ -81,11 +85,11 @@ def system_call_filter() -> Callable[[], None]:
         rules.export_bpf(compiled)
         compiled.seek(0)
         instructions = compiled.read()
-    program, prctl = _Program(len(instructions) // 8, instructions), ctypes.CDLL(None, use_errno=True).prctl
-    prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
+    program = _Program(len(instructions) // 8, instructions)
 
     def apply() -> None:
-        if prctl(PR_SET_NO_NEW_PRIVS, 1, None, 0, 0) or prctl(PR_SET_SECCOMP, FILTER_MODE, ctypes.byref(program), 0, 0):
+        refused = _prctl(PR_SET_NO_NEW_PRIVS, 1, None, 0, 0)
+        if refused or _prctl(PR_SET_SECCOMP, FILTER_MODE, ctypes.byref(program), 0, 0):
             raise OSError(ctypes.get_errno(), "the kernel refuses seccomp filters")
 
     return apply
@@ -93,6 +97,13 @@ def system_call_filter() -> Callable[[], None]:
 
 class _Program(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
+
+
+def end_with(parent: int) -> None:
+    """Have the kernel end this process when its parent ends, even if that is killed."""
+    _prctl(PR_SET_PDEATHSIG, signal.SIGKILL, None, 0, 0)
+    if os.getppid() != parent:  # it has ended already
+        os._exit(1)
 
 
 def become(user: int) -> None:

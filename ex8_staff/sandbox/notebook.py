@@ -12,15 +12,12 @@ from types import CodeType
 from typing import Any
 
 from ex8.calling.answers import Failure
-from ex8.calling.attempt import describe
 from ex8.calling.namespace import globals_read
 from ex8.calling.timelimit import TimeUp, call_within
 from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox.doubts import WANT_OF_SOMETHING, describe_here
 from ex8_staff.sandbox.protocol import Job
 from ex8_staff.sandbox.statements import ANY_NAME, Statement
-
-# At home there may be a package, a file, a network or a keyboard that there is not here.
-WANT_OF_SOMETHING = (ImportError, OSError, EOFError, MemoryError)
 
 
 class Notebook:
@@ -62,8 +59,10 @@ class Notebook:
         if not missing or not (cause := self._missing.get(missing[1]) or self._missing.get(ANY_NAME)):
             return failure
         is_ours = (missing[1] if missing[1] in self._missing else ANY_NAME) in self._not_their_fault
-        if is_ours and cause.kind in ("data", "raised") and cause.error not in ("ImportError", "ModuleNotFoundError"):
-            return Failure("data", missing[1], trace=failure.trace)
+        lacks_a_package = cause.error in ("ImportError", "ModuleNotFoundError")
+        if is_ours and cause.kind in ("data", "raised", "machine") and not lacks_a_package:
+            reason = cause.message.partition(": ")[2] if cause.kind == "data" else f"{cause.error}: {cause.message}"
+            return Failure("data", f"{missing[1]}: {reason}", trace=failure.trace)
         if cause.kind != "raised" or "(so the notebook's " in cause.message:
             return cause
         return replace(cause, message=f"{cause.message[:200]} (so the notebook's {missing[1]} is missing)")
@@ -93,7 +92,7 @@ class Notebook:
     def _execute(self, step: str, statement: Statement) -> tuple[Failure, bool] | None:
         """The failure, if any, and whether it may be this machine's doing."""
         if isinstance(statement.code, Failure):
-            return statement.code, False
+            return statement.code, statement.code.kind == "machine"
         trace = f"{statement.place}:\n    {statement.text.splitlines()[0]}" if statement.text else ""
         if step in self._job.fatal:
             return replace(self._job.fatal[step], trace=trace), True
@@ -107,9 +106,10 @@ class Notebook:
         except TimeUp:
             return Failure("timeout", f"{self._job.cell_seconds:g} s", trace=trace), True
         except BaseException as error:
-            failure = self.root_cause(describe(_from_their_code(error)))
+            failure = self.root_cause(describe_here(_from_their_code(error)))
             needs = statement.mentions | ({ANY_NAME} if isinstance(error, NameError) else set())
-            is_ours = isinstance(error, WANT_OF_SOMETHING) or not self._not_their_fault.isdisjoint(needs)
+            is_ours = isinstance(error, (*WANT_OF_SOMETHING, EOFError)) or failure.kind == "machine"
+            is_ours |= not self._not_their_fault.isdisjoint(needs)
             return failure, is_ours or "get_ipython" in statement.mentions  # Colab has magics of its own
         for name in statement.sets - {ANY_NAME}:
             self._set_by[name] = statement
@@ -119,7 +119,9 @@ class Notebook:
 
 
 def _is_data(value: object) -> bool:
-    return not (callable(value) or inspect.ismodule(value) or isinstance(value, (int, float, str, tuple)))
+    if inspect.ismodule(value):  # one that was made by hand may still be waiting for its file
+        return not any(map(callable, vars(value).values()))
+    return not (callable(value) or isinstance(value, (int, float, str, tuple)))
 
 
 def _file_name(value: Any) -> str:

@@ -71,4 +71,8 @@ def _units(statements: list[Statement], data: set[str]) -> Iterator[_Unit]:
         sets, mentions = (name for s in members for name in s.sets), (name for s in members for name in s.mentions)
         owners = {owner for s in members for owner, method in BARE_CALL.findall(s.text) if method}
         passed = {name for s in members if BARE_CALL.search(s.text) for name in s.mentions}
-        yield _Unit(positions, frozenset({*sets, *data & owners}), frozenset(mentions), frozenset(data & passed))
+        # After `from matplotlib import pyplot`, a bare `import matplotlib` has pyplot too.
+        packages = {s.package for s in members if s.is_import}
+        yield _Unit(
+            positions, frozenset({*sets, *packages, *data & owners}), frozenset(mentions), frozenset(data & passed)
+        )

@@ -1,4 +1,7 @@
-"""The two ways to get a process for student code: a confined fork, or a plain new interpreter."""
+"""The two ways to get a process for student code: a confined fork, or a plain new interpreter.
+
+Each is a type of its own, and neither can fall back on the other.
+"""
 
 import json
 import os
@@ -16,13 +19,14 @@ from typing import IO, Any
 import numpy as np
 
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
+from ex8_staff.sandbox.scratch import Scratch
 
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT")
 BOOT = """
 import gc, json, sys
 gc.set_threshold(20_000)
 sys.path[:] = json.loads(sys.argv.pop(1))
-from ex8_staff.sandbox.worker import main
+from ex8_staff.sandbox.worker import {main} as main
 main()
 """
 
@@ -33,6 +37,14 @@ class Child:
     replies: IO[bytes]
     cut_off: Callable[[], None]  # ends a blocked read or write, from any thread
     finish: Callable[[], int]  # ends the process, and returns its exit code
+
+
+@dataclass(frozen=True)
+class Confinement:
+    hidden: list[Path]
+    memory_bytes: int
+    user: int | None
+    system: str
 
 
 def _libraries() -> list[Path]:
@@ -47,7 +59,7 @@ def _libraries() -> list[Path]:
     return list(dict.fromkeys([*kept, Path(np.__file__).parent.parent]))
 
 
-def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subprocess.Popen[bytes]":
+def _start(main: str, scratch: Path, settings: dict[str, Any], **options: Any) -> "subprocess.Popen[bytes]":
     libraries = [str(path) for path in _libraries()]
     environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
     environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch))
@@ -60,7 +72,7 @@ def _start(scratch: Path, settings: dict[str, Any], **options: Any) -> "subproce
     ]
     # In a group of its own, or Ctrl-C would reach student code and be stored as its result.
     options |= {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
-    command = [sys.executable, "-c", BOOT, *arguments]
+    command = [sys.executable, "-c", BOOT.format(main=main), *arguments]
     return subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.PIPE, **options)
 
 
@@ -78,24 +90,72 @@ def _kill(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def unconfined_child(scratch: Path, briefing: bytes, calls: bytes) -> Child:
-    process = _start(scratch, {"control": None}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    assert process.stdin and process.stdout
-    _tell(process, briefing + (calls or b"{}") + b"\n")
+class UnconfinedLauncher:
+    """Starts a new interpreter with no walls for each child."""
 
-    def finish() -> int:
-        _kill(process)
-        return process.wait()
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch, self._briefing = scratch, b""
 
-    return Child(process.stdin, process.stdout, lambda: _kill(process), finish)
+    def brief(self, briefing: bytes) -> None:
+        self._briefing = briefing
+
+    def start(self, calls: bytes, has_slow_modules: bool) -> Child:
+        """Its children import whatever they need themselves."""
+        process = _start("main_unconfined", self._scratch.path, {}, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        assert process.stdin and process.stdout
+        _tell(process, self._briefing + (calls or b"{}") + b"\n")
+
+        def finish() -> int:
+            _kill(process)
+            return process.wait()
+
+        return Child(process.stdin, process.stdout, lambda: _kill(process), finish)
+
+    def process_ids(self) -> list[int]:
+        return []
+
+    def has_ended(self) -> bool:
+        return False
+
+    def close(self) -> str:
+        return ""
+
+
+class ConfinedLauncher:
+    """Forks each child from one of two warm interpreters. The one with the slow modules starts when first needed."""
+
+    def __init__(self, scratch: Scratch, confinement: Confinement) -> None:
+        self._scratch, self._confinement, self._briefing = scratch, confinement, b""
+        self._lean = WarmInterpreter(scratch, confinement, has_slow_modules=False)
+        self._started = [self._lean]
+
+    def brief(self, briefing: bytes) -> None:
+        self._briefing = briefing
+        self._lean.brief(briefing)
+
+    def start(self, calls: bytes, has_slow_modules: bool) -> Child:
+        if not has_slow_modules:
+            return self._lean.fork(calls)
+        if self._started == [self._lean]:
+            self._started.append(WarmInterpreter(self._scratch, self._confinement, has_slow_modules=True))
+            self._started[-1].brief(self._briefing)
+        return self._started[-1].fork(calls)
+
+    def process_ids(self) -> list[int]:
+        return [interpreter.id for interpreter in self._started]
+
+    def has_ended(self) -> bool:
+        return any(interpreter.has_ended() for interpreter in self._started)
+
+    def close(self) -> str:
+        """Returns the last words of an interpreter that failed to start."""
+        return "".join([interpreter.close() for interpreter in self._started])
 
 
 class WarmInterpreter:
     """Has NumPy loaded, and forks one confined child at a time."""
 
-    def __init__(
-        self, scratch: Path, given: Path, hidden: list[Path], memory_bytes: int, user: int | None, system: str
-    ) -> None:
+    def __init__(self, scratch: Scratch, confinement: Confinement, has_slow_modules: bool) -> None:
         self._control, theirs = socket.socketpair()
         self._calls, libraries = b"", _libraries()
         shared = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "lib")]
@@ -103,28 +163,30 @@ class WarmInterpreter:
             *libraries,
             *(place for lib in (*shared, Path("/usr/lib")) for place in lib.glob("python*/*-packages")),
         ]
-        hidden = [*hidden, STAFF, BUNDLED, *(place / secret.name for place in places for secret in (STAFF, BUNDLED))]
+        installed = [place / secret.name for place in places for secret in (STAFF, BUNDLED)]
+        hidden = [*confinement.hidden, STAFF, BUNDLED, *installed]
         settings = {
             "control": theirs.fileno(),
-            "readable": [*libraries, STUDENT, given, *shared],
+            "readable": [*libraries, STUDENT, scratch.given, *shared],
             "hidden": [path.resolve() for path in hidden if path.exists()],
-            "memory_bytes": memory_bytes,
-            "user": user,
-            "system": system,
+            "memory_bytes": confinement.memory_bytes,
+            "user": confinement.user,
+            "system": confinement.system,
+            "has_slow_modules": has_slow_modules,
         }
         with theirs:
             streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-            self._process = _start(scratch, settings, pass_fds=[theirs.fileno()], **streams)
+            self._process = _start("main_confined", scratch.path, settings, pass_fds=[theirs.fileno()], **streams)
         self.id = self._process.pid
 
     def brief(self, briefing: bytes) -> None:
         _tell(self._process, briefing)
 
-    def fork(self, preload: set[str], calls: bytes) -> Child:
+    def fork(self, calls: bytes) -> Child:
         """A class shares its `calls`, so they are sent and parsed only when they change."""
         ours, theirs = socket.socketpair()
         with theirs:
-            socket.send_fds(self._control, [f" {' '.join(sorted(preload))}".encode()], [theirs.fileno()])
+            socket.send_fds(self._control, [b"f"], [theirs.fileno()])
         ours.sendall(calls * (calls != self._calls) + b"\n")
         self._calls = calls or self._calls
 
@@ -148,4 +210,6 @@ class WarmInterpreter:
         """End it and its child. Returns its last words, if it failed to start."""
         _kill(self._process)
         self._control.close()
+        if self._process.stderr and self._process.stderr.closed:  # this is the second time
+            return ""
         return "".join(self._process.communicate()[1].decode(errors="replace").strip().splitlines()[-1:])

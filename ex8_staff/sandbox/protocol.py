@@ -15,11 +15,6 @@ from ex8.parts import Task
 from ex8_staff.submissions.work import Cell
 
 READY = b"ready\n"
-# Slow to import, and common in notebooks. Once a child has loaded one, later children are forked with it loaded.
-WORTH_PRELOADING = (
-    "matplotlib.pyplot", "scipy.io", "scipy.optimize", "scipy.sparse", "scipy.stats", "pandas", "sklearn.metrics",
-    "tqdm", "requests", "IPython", "ex8.config",
-)  # fmt: skip
 
 
 @dataclass
@@ -39,6 +34,7 @@ class Job:
     cell_seconds: float
     generous: bool = False  # also run what Jupyter would not, and try functions of other names
     fatal: dict[str, Failure] = field(default_factory=dict)  # the steps that ended an earlier child
+    swaps_star_import: bool = False  # `from numpy import *` is as in the other major version of NumPy
 
 
 @dataclass
@@ -116,7 +112,7 @@ class Reply:
 class Message:
     step: str = ""  # is about to be taken
     attempt: Attempt | None = None
-    loaded: list[str] = field(default_factory=list)
+    needs_slow_modules: bool = False  # the child has ended, and the request must go to one that has them
     finished: bool = False
     lines: dict[int, list[Line]] = field(default_factory=dict)  # what a Search found, by part
     faults: list[str] | None = None  # what an Inspection found

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -17,10 +18,9 @@ from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
 from ex8_staff.sandbox.inspection import prepared
-from ex8_staff.sandbox.processes import Child, WarmInterpreter, unconfined_child
+from ex8_staff.sandbox.processes import Child, ConfinedLauncher, Confinement, UnconfinedLauncher
 from ex8_staff.sandbox.protocol import (
     READY,
-    WORTH_PRELOADING,
     Attempt,
     Briefing,
     Inspection,
@@ -41,7 +41,6 @@ MAX_CRASHES = 10
 SEARCH_SECONDS = 20
 START_SECONDS = 60
 WATCH_SECONDS = 0.05
-FOR_A_SEARCH = {"ex8.judging.keyfile", "ex8.lines.search", "ex8.diagnosis"}  # a key's hooks may import the last
 MESSAGE = TypeAdapter(Message)
 
 Judge = Callable[[Attempt], Reply]  # raises ValueError if the attempt makes no sense
@@ -82,40 +81,50 @@ class Sandbox:
         memory_bytes: int = MEMORY_BYTES,
         user: int | None = None,
     ) -> None:
+        # Chosen once. Whatever later becomes of a confined sandbox, it has no way to start an unconfined child.
+        self._new_launcher: Callable[[Scratch], ConfinedLauncher | UnconfinedLauncher]
         if confined:
             require_walls()
-        self._settings = (list(hidden), memory_bytes, user, sys.platform) if confined else None
-        self._user, self._briefing = user, b""
+            confinement = Confinement(list(hidden), memory_bytes, user, sys.platform)
+            self._new_launcher = partial(ConfinedLauncher, confinement=confinement)
+        else:
+            self._new_launcher = UnconfinedLauncher
+        self._user = user
         self._folder: ExerciseFolder | None = None
         self._child: Child | None = None
-        self._warm: WarmInterpreter | None = None
-        self._preload: set[str] = set()
         self._due: tuple[Child, float] | None = None  # whom we are waiting for, and until when
-        self._abandoned = self._too_full = False
+        self._abandoned = self._too_full = self._has_loaded_slow_modules = False
+        self._last_words = ""  # of a warm interpreter that failed
         self._open()
 
     def furnish(self, folder: ExerciseFolder) -> None:
         """Get ready for an exercise. Until it is known, the interpreter has been warming up."""
-        if self._folder is not folder:
-            had_another, self._folder = self._folder is not None, folder
-            self._reopen() if had_another else self._brief()
-        elif self._warm and self._warm.has_ended():  # perhaps the system ran short of memory
+        self._stop_if_abandoned()
+        before, self._folder = self._folder, folder
+        is_another = before is not None and before is not folder
+        if is_another or self._launcher.has_ended() or not self._scratch.is_intact():
             self._reopen()
+        elif before is None:
+            self._brief()
 
     def prove(self, folder: ExerciseFolder) -> None:
         """That a child starts and that its walls hold, before any student's code is run."""
+        is_confined = isinstance(self._launcher, ConfinedLauncher)
         try:
             self.furnish(folder)
-            if not self._settings:
-                self._start_child()
-                self._reset()
-            else:
+            if is_confined:
                 with prepared([folder.path / DEFINITION, folder.path / SOURCE]) as inspection:
                     if (faults := self.ask(inspection).faults) != []:
                         raise OSError(listed(faults or ["a confined process stopped while its walls were tested"]))
+            else:
+                self._start_child()
+                self._reset()
+        except InterruptedError:
+            raise
         except OSError as error:
-            reason = self.close() or str(error)
-            raise (Unavailable(reason) if self._settings else Ex8Error(f"Python does not start: {reason}")) from None
+            self.close()
+            reason = self._last_words or str(error)
+            raise (Unavailable(reason) if is_confined else Ex8Error(f"Python does not start: {reason}")) from None
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -128,9 +137,10 @@ class Sandbox:
 
         When a step ends the child, a new one starts from the top and leaves that step out.
         """
+        has_slow_modules = False
         for _ in range(MAX_CRASHES):
             try:
-                child = self._start_child(calls)
+                child = self._start_child(calls, has_slow_modules)
                 self._due = child, deadline
                 last, garbled = self._converse(child, job, judge)
             finally:
@@ -138,8 +148,11 @@ class Sandbox:
                 code = self._reset()
             if last.finished:
                 return last.passed_over
-            if self._abandoned:
-                raise InterruptedError("grading was stopped")
+            self._stop_if_abandoned()
+            if last.needs_slow_modules and not has_slow_modules:
+                has_slow_modules = True
+                deadline += self._load_slow_modules()
+                continue
             if time.monotonic() > deadline:
                 raise OutOfTime("it did not finish in the time that a whole submission is given")
             if too_full or garbled:
@@ -157,9 +170,26 @@ class Sandbox:
 
     def ask(self, request: Search | Quiz | Inspection) -> Message:
         """In a child of its own. Whatever becomes of that child, the worst is an empty message."""
-        self._preload |= FOR_A_SEARCH if isinstance(request, Search) else set()
+        answer = self._ask(request, has_slow_modules=False)
+        if answer.needs_slow_modules:
+            self._load_slow_modules()
+            return self._ask(request, has_slow_modules=True)
+        return answer
+
+    def _load_slow_modules(self) -> float:
+        """Returns the seconds that it took, which are no student's. What loading wrote in scratch is cleared away."""
+        started = time.monotonic()
+        if not self._has_loaded_slow_modules:
+            try:
+                self._start_child(has_slow_modules=True)
+                self._has_loaded_slow_modules = True
+            finally:
+                self._reset()
+        return time.monotonic() - started
+
+    def _ask(self, request: Search | Quiz | Inspection, has_slow_modules: bool) -> Message:
         try:
-            child = self._start_child()
+            child = self._start_child(has_slow_modules=has_slow_modules)
             self._due = child, time.monotonic() + SEARCH_SECONDS
             return self._converse(child, request, lambda _: Reply([], []))[0]
         finally:
@@ -175,8 +205,7 @@ class Sandbox:
                 if not (line := child.replies.readline(MAX_MESSAGE_BYTES)):
                     return last, False
                 message = MESSAGE.validate_json(line)
-                self._preload |= set(message.loaded) & set(WORTH_PRELOADING)
-                if message.finished:
+                if message.finished or message.needs_slow_modules:
                     return message, False
                 if not message.attempt:
                     last = message
@@ -211,54 +240,55 @@ class Sandbox:
     def keep_to(self, core: int) -> None:
         """This thread and the children take turns, and are quicker if they share one core's caches."""
         with suppress(OSError):
-            for process in (0, self._warm.id) if self._warm else ():
+            for process in (0, *self._launcher.process_ids()):
                 os.sched_setaffinity(process, {core})
 
     def abandon(self) -> None:
         """From another thread: make whatever is running end soon."""
         self._abandoned = True
 
-    def close(self) -> str:
+    def close(self) -> None:
+        """For good: a closed sandbox runs nothing."""
+        self.abandon()
+        self._tear_down()
+
+    def _stop_if_abandoned(self) -> None:
+        if self._abandoned:
+            raise InterruptedError("grading was stopped")
+
+    def _tear_down(self) -> None:
         self._closed.set()
-        if child := self._child:
+        child, self._child = self._child, None
+        self._last_words = self._launcher.close() or self._last_words
+        if child:
             with suppress(OSError):
                 child.finish()
             _close_streams(child)
-        last_words = self._warm.close() if self._warm else ""
-        self._child = self._warm = None
         self._scratch.remove()
-        return last_words
 
     def _open(self) -> None:
         self._closed = threading.Event()
         self._scratch = Scratch(self._user)
         threading.Thread(target=self._watch, args=[self._closed, self._scratch], daemon=True).start()
-        self._warm = (
-            WarmInterpreter(self._scratch.path, self._scratch.given, *self._settings) if self._settings else None
-        )
+        self._launcher = self._new_launcher(self._scratch)
+        self._has_loaded_slow_modules = False
 
     def _brief(self) -> None:
         assert self._folder
         exercise = self._folder.exercise
         self._scratch.furnish(self._folder.given_files)
         briefing = Briefing(list(exercise.tasks.values()), self._folder.given_cells)
-        self._briefing = encoded(briefing)
-        if self._warm:
-            self._warm.brief(self._briefing)
+        self._launcher.brief(encoded(briefing))
 
     def _reopen(self) -> None:
-        self.close()
+        self._tear_down()
+        self._stop_if_abandoned()
         self._open()
         self._brief()
 
-    def _start_child(self, calls: bytes = b"") -> Child:
-        if self._abandoned:
-            raise InterruptedError("grading was stopped")
-        self._child = child = (
-            self._warm.fork(self._preload, calls)
-            if self._warm
-            else unconfined_child(self._scratch.path, self._briefing, calls)
-        )
+    def _start_child(self, calls: bytes = b"", has_slow_modules: bool = False) -> Child:
+        self._stop_if_abandoned()
+        self._child = child = self._launcher.start(calls, has_slow_modules)
         self._due, self._too_full = (child, time.monotonic() + START_SECONDS), False
         try:
             if child.replies.readline(len(READY)) != READY:

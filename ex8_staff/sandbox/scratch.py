@@ -15,10 +15,16 @@ TOO_FULL = f"it wrote more than the limit of {MAX_BYTES // 2**20} MB or {MAX_ENT
 
 class Scratch:
     def __init__(self, user: int | None) -> None:
+        os.makedirs(tempfile.gettempdir(), exist_ok=True)  # it may have been cleared away since we started
         self.path, self._user = Path(tempfile.mkdtemp(prefix="ex8-scratch-")), user
         self.given = Path(tempfile.mkdtemp(prefix="ex8-given-"))  # student code may read this one too
         self._copied: dict[str, bytes] = {}
         self._furnished: list[object] = []
+        self._needed = [self.path, self.given]
+
+    def is_intact(self) -> bool:
+        """Systems clear their temporary folders, even under a server that is running."""
+        return all(map(os.path.exists, self._needed))
 
     def furnish(self, files: dict[str, Path]) -> None:
         for name, source in files.items():
@@ -29,6 +35,7 @@ class Scratch:
             path.chmod(0o755)
         self._copied = {path.name: path.read_bytes() for path in self.given.glob("*.py")}  # students write to these
         self.restore()
+        self._needed = [self.path, *self.path.rglob("*"), *self.given.rglob("*")]
 
     def restore(self) -> None:
         """Make it look like a fresh handout. Most notebooks leave it so, and looking costs less than writing."""

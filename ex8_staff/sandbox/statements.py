@@ -8,23 +8,28 @@ import linecache
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from types import CodeType
 
 from ex8.calling.answers import Failure
 from ex8.calling.namespace import nested_codes
+from ex8_staff.sandbox.doubts import blame_the_machine
 from ex8_staff.submissions.work import Cell
 
 ANY_NAME = "*"  # what a star import or a %run may set
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # Annotations are left unevaluated, as the newest Pythons leave them.
-FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+FUTURE = __future__.annotations.compiler_flag
+FLAGS = FUTURE | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # These magics only measure or silence the code that they wrap.
 WRAPPER = re.compile(r"\A\s*\n?%%(?:time|capture|prun)\b.*|(?<![^\n])([ \t]*)%time +")
 WRITES_A_FILE = ("%%writefile", "%%file")
 STRETCH_START = re.compile(r"(?<=\n)(?![\s)\]}#]|(?:else|elif|except|finally)\b)")
+# An f-string or t-string, a type alias or parameter, an `except`, or a star in a subscript.
+MAY_BE_NEWER = re.compile(r"""(?i:\b(r?[ft]|[ft]r))["']|\btype +\w|\b(def|class) +\w+ *\[|\bexcept\b|[\[,] *\*""")
 MAX_MAGIC_WORK = 300_000  # IPython reads a cell once for each magic in it
 
 
@@ -38,6 +43,11 @@ class Statement:
     mentions: frozenset[str] = frozenset()
     is_import: bool = False
     is_definition: bool = False
+
+    @property
+    def package(self) -> str:
+        """The top-level package that an import draws on."""
+        return self.code.co_names[0].partition(".")[0] if isinstance(self.code, CodeType) else ""
 
     @property
     def place(self) -> str:
@@ -71,15 +81,41 @@ def _stretches(source: str) -> Iterator[tuple[int, str]]:
     yield above, held
 
 
+def for_this_python(source: str) -> str:
+    """A module's source, rewritten if it needs a newer Python."""
+    return _rewritten_if_newer(source) or source
+
+
+def _rewritten_if_newer(source: str) -> str | None:
+    if not MAY_BE_NEWER.search(source):
+        return None
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        if not error.msg.startswith("too many"):  # nested so deeply that no Python reads it
+            from ex8_staff.sandbox.newer_syntax import rewritten  # slow to import, and seldom needed
+
+            with suppress(*UNREADABLE):
+                return rewritten(source)
+    except UNREADABLE:
+        pass
+    return None
+
+
 def _statements(filename: str, source: str, lines: list[str], above: int = 0) -> list[Statement]:
+    rewritten = None
     try:
         try:
             tree = ast.parse(source)
         except SyntaxError:
-            tree = ast.parse(_without_ipython_syntax(source))
+            python = _without_ipython_syntax(source)
+            rewritten = _rewritten_if_newer(python)
+            tree = ast.parse(rewritten or python)
     except UNREADABLE as error:
         meant = re.findall(r"^[ \t]*(?:def|class) +(\w+)|^(\w+) *=|\b(?:import|as) +(\w+)", source, re.MULTILINE)
         failure = _syntax_failure(filename, error, lines, above)
+        if rewritten:  # a newer Python would have read it
+            failure = blame_the_machine(replace(failure, error="SyntaxError"))
         span = range(above + 1, above + source.count("\n") + 2)
         return [Statement(filename, span, source.strip("\n"), failure, frozenset(map("".join, meant)))]
     if above:

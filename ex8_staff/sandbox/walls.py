@@ -8,6 +8,7 @@ import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,7 @@ class Walls:
         from ex8_staff.sandbox import linux
 
         self._steps += [lambda: linux.become(user)] if user else []
+        self._steps.append(partial(linux.end_with, os.getpid()))  # second, because a change of user undoes it
         vars(threadpoolctl)["_HAS_PROCFS"] = False  # /proc will be closed, and it has another way to find libraries
 
         def filter_calls() -> None:

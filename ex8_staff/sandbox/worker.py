@@ -1,7 +1,6 @@
 """The process that student code runs in or is forked from. It starts fresh, so it never held a key or a secret."""
 
 import gc
-import importlib
 import io
 import json
 import os
@@ -9,7 +8,8 @@ import signal
 import socket
 import sys
 import threading
-from contextlib import suppress
+from functools import partial
+from multiprocessing.context import BaseContext
 from typing import Any
 
 import numpy as np
@@ -18,28 +18,40 @@ from ex8.calling import timelimit
 from ex8.calling.answers import task_from_json
 from ex8.calling.attempt import quietly
 from ex8.parts import Part, Task
-from ex8_staff.sandbox import jupyter
+from ex8_staff.sandbox import imports, jupyter, older_numpy
 from ex8_staff.sandbox.child import Calls, read_calls, serve
 from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Briefing, Job, Reply, encoded
+from ex8_staff.sandbox.protocol import Briefing, Job, Message, Reply, encoded, send
 from ex8_staff.sandbox.statements import blocks
 from ex8_staff.submissions.work import Cell
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
 
 
-def main() -> None:
-    settings = json.loads(sys.argv.pop())
+def main_confined() -> None:
+    """The warm interpreter. It runs no student code itself, and each of its children closes the walls first."""
+    settings = _set_up()
+    with quietly():
+        _fork_on_request(socket.socket(fileno=settings["control"]), settings)
+
+
+def main_unconfined() -> None:
+    """Runs one request in this very process, with no walls."""
+    _set_up()
+    with quietly():
+        _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
+
+
+def _set_up() -> dict[str, Any]:
+    settings: dict[str, Any] = json.loads(sys.argv.pop())
     sys.path[:], sys.dont_write_bytecode = settings["libraries"], True
     np.random.seed(0)  # so that regrading repeats itself
     timelimit.process_is_disposable = True
     threading.stack_size(THREAD_STACK_BYTES)
     jupyter.install()
-    with quietly():
-        if settings["control"] is None:
-            _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
-        else:
-            _fork_on_request(socket.socket(fileno=settings["control"]), settings)
+    older_numpy.install()
+    imports.load_files_as_at_home()
+    return settings
 
 
 def _briefed() -> Handout:
@@ -65,12 +77,17 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
     """Each child gets a socket of its own, so no student's code ever passes through this process."""
     from ex8_staff.sandbox.walls import Walls
 
+    if settings["has_slow_modules"]:
+        imports.load_newer_syntax()
     walls = Walls(settings)
+    # A ThreadPool asks for locks that processes can share, which the walls forbid. Locks for threads will do.
+    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
+    if settings["has_slow_modules"]:
+        imports.load_slow_modules()
     _rehearse()
     handout, calls = _briefed(), Calls()
     _silence()
-    while (request := socket.recv_fds(control, 1000, 1))[1]:
-        _preload(request[0].decode().split())
+    while (request := socket.recv_fds(control, 1, 1))[1]:
         [channel] = request[1]
         with open(channel, "rb", closefd=False) as before_the_job:  # that is sent only once the child is ready
             calls = read_calls(text) if (text := before_the_job.readline().strip()) else calls
@@ -81,6 +98,8 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
                 control.close()
                 with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
                     walls.close_in()
+                    if not settings["has_slow_modules"]:
+                        sys.meta_path.insert(0, imports.SlowImportAlarm(partial(_ask_for_slow_modules, replies)))
                     serve(requests, replies, handout, calls)
             finally:
                 os._exit(1)
@@ -93,10 +112,9 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
         control.sendall(str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])).encode())
 
 
-def _preload(modules: list[str]) -> None:
-    for name in modules:
-        with suppress(Exception):
-            jupyter.shell() if name == "IPython" else importlib.import_module(name)
+def _ask_for_slow_modules(replies: io.BufferedIOBase) -> None:
+    send(replies, Message(needs_slow_modules=True))
+    os._exit(0)
 
 
 def _rehearse() -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import multiprocessing
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import uvicorn
@@ -40,8 +42,16 @@ async def _few_threads(_: FastAPI) -> AsyncIterator[None]:
     yield
 
 
+def _end_with(supervisor: BaseProcess) -> None:
+    """With --workers, uvicorn's processes would go on serving after the one that started them was killed."""
+    supervisor.join()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 def create_app() -> FastAPI:
     """Each worker process calls this, so the course's folder comes through the environment."""
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
     site = Site(Course(Path(os.environ["EX8_SERVED_COURSE"])))
     # The interactive documentation pages would load scripts from other hosts.
     app = FastAPI(title="ex8 grading endpoint", version="2", docs_url=None, redoc_url=None, lifespan=_few_threads)
@@ -77,29 +87,44 @@ def check_port(host: str, port: int) -> None:
 def grading(folder: Path) -> Iterator[None]:
     """Keep a process running that grades what is stored. It must show that it can before anything is accepted."""
 
-    def start() -> "subprocess.Popen[str]":
+    def start() -> None:
         command = [sys.executable, "-c", START_WORKERS, str(STAFF.parent), str(folder.resolve())]
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
         )
-        if (said := process.stdout and process.stdout.readline()) != "ready\n":
-            raise Ex8Error(f"{said}{process.communicate()[0]}".strip() or "The process that grades did not start.")
-        return process
+        processes.append(process)
+        assert process.stdout
+        if (said := process.stdout.readline()) != "ready\n":
+            raise Ex8Error(f"{said}{process.stdout.read()}".strip() or "The process that grades did not start.")
 
     def restart_when_lost() -> None:
         while not stopping.wait(1):
             if processes[-1].poll() is not None:
+                _stop(processes[-1])
                 with suppress(Ex8Error):
-                    processes.append(start())
+                    start()
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the process below is waited for
-    processes, stopping = [start()], threading.Event()
-    threading.Thread(target=restart_when_lost, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the process is waited for
+    processes: list[subprocess.Popen[str]] = []
+    stopping = threading.Event()
+    restarter = threading.Thread(target=restart_when_lost, daemon=True)
     try:
+        start()
+        restarter.start()
         yield
     finally:
         stopping.set()
-        processes[-1].communicate()
+        if restarter.is_alive():
+            restarter.join()
+        for process in processes:
+            _stop(process)
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    assert process.stdin and process.stdout
+    process.stdin.close()  # which tells it to end
+    process.stdout.close()
+    process.wait()
 
 
 def serve(folder: Path, host: str, port: int, workers: int) -> None:

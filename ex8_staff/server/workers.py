@@ -10,7 +10,8 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -30,6 +31,7 @@ from ex8_staff.textfiles import hashed
 
 QUICK_SECONDS = 3
 LOOK_SECONDS = 0.01
+LAST_SECONDS = 20  # for tidying up, once the server has gone
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
 
 
@@ -108,31 +110,47 @@ def follow_marks(course: Course, turns: Turns) -> None:
             return
 
 
+def _end_with_the_server(turns: Turns, sandboxes: list[Sandbox]) -> None:
+    """The server holds our standard input open, and so closes it however it ends."""
+    os.read(0, 1)
+    turns.closing.set()
+    for sandbox in sandboxes:
+        sandbox.abandon()
+    time.sleep(LAST_SECONDS)
+    os._exit(1)  # something hangs. The sandboxes' processes end with this one.
+
+
+def _say(text: str) -> None:
+    """To the server, if it is still there."""
+    with suppress(BrokenPipeError):
+        os.write(1, f"{text}\n".encode())
+
+
 def _run(folder: Path) -> None:
-    """Says when it is ready, and ends with its standard input, and so with the server."""
+    """Says when it is ready, and ends with the server."""
     with ExitStack() as resources:
         course, turns = resources.enter_context(Course(folder)), Turns()
-        lanes = [(Sandbox([folder]), slow) for slow in [False] * cores() + [True] * max(1, cores() // 2)]
-        for sandbox, _ in lanes:
-            resources.callback(sandbox.close)
-        for sandbox, _ in lanes:
+        is_slow = [False] * cores() + [True] * max(1, cores() // 2)
+        sandboxes = [resources.enter_context(Sandbox([folder])) for _ in is_slow]
+        threading.Thread(target=_end_with_the_server, args=[turns, sandboxes], daemon=True).start()
+        for sandbox in sandboxes:
             sandbox.prove(exercise_of(course.settings()))
-        threads = [threading.Thread(target=work, args=[course, turns, sandbox, slow]) for sandbox, slow in lanes]
-        others = [threading.Thread(target=job, args=[course, turns]) for job in (look_for_work, follow_marks)]
-        for thread in threads + others:
+        jobs = [partial(look_for_work, course, turns), partial(follow_marks, course, turns)]
+        for sandbox, slow in zip(sandboxes, is_slow, strict=True):
+            jobs.append(partial(work, course, turns, sandbox, slow))
+        threads = [threading.Thread(target=job, daemon=True) for job in jobs]
+        for thread in threads:
             thread.start()
-        print("ready", flush=True)
-        sys.stdin.read()
-        turns.closing.set()
-        for (sandbox, _), thread in zip(lanes, threads, strict=True):
-            sandbox.abandon()
+        _say("ready")
+        for thread in threads:
             thread.join()
-        others[-1].join()
 
 
 def main() -> None:
     os.nice(10)  # in a rush, storing comes first, and only the queue grows
     try:
         _run(Path(sys.argv[1]))
+    except InterruptedError:  # the server ended while we were starting
+        pass
     except Ex8Error as error:
-        print(error)
+        _say(str(error))
