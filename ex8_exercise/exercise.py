@@ -1,25 +1,23 @@
-"""Anomaly detection and recommender systems: each function's solution, parts and cases.
+"""Anomaly detection and recommender systems: the solutions, parts and hints of parts 1 to 6, and the questions.
 
-Shapes, masks and the order of labels are fixed, so every marking rule is exercised whatever the seed. The seed draws
-only the values. Each function's first cases are small enough for paper.
+Parts 7 to 10 are in further.py. Each function's inputs are in cases/, and its known mistakes in mistakes/.
 """
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy.random import RandomState
-from numpy.typing import ArrayLike
 
-from ex8.parts import Array, Inputs
+from ex8.parts import Array
+from ex8_exercise.cases import cofi as cofi_cases
+from ex8_exercise.cases import gaussian as gaussian_cases
 from ex8_exercise.cases import threshold as threshold_cases
-from ex8_exercise.drawing import HUGE, LONG, TINY, positive, signed
 from ex8_exercise.further import further
 from ex8_exercise.helpers import classic, explain_cost, explain_gaussian, explain_threshold
 from ex8_exercise.helpers.explain_cost import blocks
 from ex8_exercise.mistakes import cofi, gaussian, threshold
 from ex8_exercise.mistakes.worked import Cuts, Ratings, Sample
-from ex8_staff.exercise.definition import Edge, Exercise
+from ex8_staff.exercise.definition import Exercise
 
 HERE = Path(__file__).parent
 HOME = HERE / "root" if (HERE / "root").is_dir() else HERE.parent  # a wheel has a copy of the repository's root
@@ -43,10 +41,12 @@ exercise = Exercise(
 
 @exercise.generates
 def data_files() -> Iterator[tuple[Path, bytes]]:
+    """What `ex8 build` writes beside the notebook and the key."""
     from ex8_exercise.data.figures import figures_text
     from ex8_exercise.data.practice import practice_files
 
-    yield from ((HOME / "Data/practice" / name, content) for name, content in practice_files().items())
+    for name, content in practice_files().items():
+        yield HOME / "Data/practice" / name, content
     yield HERE / "helpers/figures.json", figures_text(HOME / "Data").encode()
 
 
@@ -55,6 +55,7 @@ def data_files() -> Iterator[tuple[Path, bytes]]:
 
 @exercise.function(returns=["mu", "sigma2"])
 def estimateGaussian(X: Array) -> tuple[Array, Array]:
+    """Each feature's mean and variance."""
     return X.mean(axis=0), X.var(axis=0)
 
 
@@ -76,43 +77,9 @@ estimateGaussian.traits = {
     "there are more features than examples": lambda X: X.shape[1] > len(X),
     "X has a negative entry": lambda X: X.min() < 0,
 }
-
-
-@estimateGaussian.cases
-def tables(random: RandomState) -> Iterator[Inputs]:
-    samples: list[ArrayLike] = [
-        [[1], [2], [6]],
-        [[1, 0], [1, 0], [3, -2], [7, 10]],  # a repeated row, a zero and a negative entry
-        signed(random, 2, 5),
-        signed(random, 9, 1) - 4,
-        signed(random, 7, 3) / 10,  # small enough to show rounding
-        signed(random, 13, 11) * np.arange(1, 12) + np.arange(-10, 45, 5),
-        signed(random, 40, 2) ** 3 + 15,
-    ]
-    yield from ({"X": np.array(X, float).round(6)} for X in samples)
-
-
-@estimateGaussian.cases
-def extreme_tables(random: RandomState) -> Iterator[tuple[Edge, Inputs]]:
-    def spread(rows: int, exponent: int = 0) -> Array:
-        # A spread as wide as the mean, so that the mean of squares minus the squared mean is exact enough too.
-        return positive(random, rows, 2, exponent=exponent) * 2 ** (np.arange(rows) * 3 // rows)[:, None]
-
-    with_outliers = positive(random, 60, 2)
-    with_outliers[[7, 40], [0, 1]] *= 1024, -1024
-    hint = "The mean and the variance are over all the examples. None is dropped or moved for being far out."
-    yield Edge("a feature holds an outlier", hint), {"X": with_outliers}
-    yield Edge("X has hundreds of rows", LONG), {"X": spread(641)}
-    hint = "Each feature is summarised by itself. Nothing about one may reach another's mean or variance."
-    yield Edge("the features differ widely in scale", hint), {"X": spread(4) * [1, 2**20]}
-    yield TINY, {"X": spread(4, -9)}
-    yield HUGE, {"X": spread(4, 10)}
-
-
-@estimateGaussian.on_paper
-def four_examples(random: RandomState) -> Inputs:
-    gaps = np.column_stack([random.permutation([-1, -1, 1, 1]), random.permutation([-3, 0, 1, 2])])
-    return {"X": (random.randint(4, 10, 2) + gaps * [random.randint(1, 4), 1]).astype(float)}
+estimateGaussian.cases(gaussian_cases.tables)
+estimateGaussian.cases(gaussian_cases.extreme_tables)
+estimateGaussian.on_paper(gaussian_cases.four_examples)
 
 
 # Part 2
@@ -120,15 +87,19 @@ def four_examples(random: RandomState) -> Inputs:
 
 @exercise.function(returns=["bestEpsilon", "bestF1"])
 def selectThreshold(yval: Array, pval: Array) -> tuple[float, float]:
-    cuts = Cuts({"yval": yval, "pval": pval})
-    scores = cuts.f1()[cuts.grid]
-    return cuts.epsilons[scores.argmax()], scores.max()
+    """The first epsilon of the stub's grid that has the best F1, and that F1."""
+    return Cuts({"yval": yval, "pval": pval}).best_on_grid()
 
 
 @selectThreshold.facts
 def scores_of_all_cuts(yval: Array, pval: Array) -> tuple[Array, ...]:
     """So that the test, which students get, need not know how to compute F1."""
     return Cuts({"yval": yval, "pval": pval}).outputs()
+
+
+def _last_cut_is_best(yval: Array, pval: Array) -> bool:
+    _, allowed = scores_of_all_cuts(yval, pval)
+    return bool(allowed[len(pval) - 1])
 
 
 selectThreshold.part(
@@ -144,7 +115,7 @@ selectThreshold.catalogue(threshold.MISTAKES, worked=Cuts, gives_facts=True)
 selectThreshold.explain(explain_threshold.explain)
 selectThreshold.traits = {
     "some threshold finds no true anomaly": lambda yval, pval: not yval[pval.argmin()],
-    "the best epsilon is near the largest density": lambda yval, pval: scores_of_all_cuts(yval, pval)[1][-2],
+    "the best epsilon is near the largest density": _last_cut_is_best,
     "there are hundreds of examples": lambda pval: len(pval) > 200,
     "the densities are tiny, and the best epsilon is near the smallest": lambda pval: pval.max() < 1e-9,
     "the densities are huge and far apart, and two separate cuts share the best F1": lambda pval: pval.max() > 1e9,
@@ -167,10 +138,12 @@ selectThreshold.on_paper(threshold_cases.five_densities)
 def cofiCostFunc(
     params: Array, Y: Array, R: Array, num_users: int, num_movies: int, num_features: int, lambda_: float = 0.0
 ) -> tuple[float, Array]:
+    """The regularised cost of collaborative filtering, and its gradient."""
     X, Theta = blocks(params, num_movies, num_features)
     errors = (X @ Theta.T - Y) * R
     J = (np.vdot(errors, errors) + lambda_ * np.vdot(params, params)) / 2
-    return J, np.append(errors @ Theta, errors.T @ X) + lambda_ * params
+    grad = np.append(errors @ Theta, errors.T @ X) + lambda_ * params
+    return J, grad
 
 
 cofiCostFunc.part(
@@ -233,82 +206,12 @@ cofiCostFunc.traits = {
     "λ > 0": lambda lambda_: lambda_ > 0,
 }
 cofiCostFunc.show(explain_cost.as_two_tables)
+cofiCostFunc.cases(cofi_cases.ratings)
+cofiCostFunc.cases(cofi_cases.extreme_ratings)
+cofiCostFunc.on_paper(cofi_cases.six_entries)
 
 
-def problem(X: ArrayLike, Theta: ArrayLike, Y: ArrayLike, R: ArrayLike, lambda_: float) -> Inputs:
-    (num_movies, num_features), num_users = np.shape(X), np.shape(Theta)[0]
-    arrays = {"params": np.append(X, Theta).astype(float), "Y": np.array(Y, float), "R": np.array(R, np.int64)}
-    return arrays | {"num_users": num_users, "num_movies": num_movies, "num_features": num_features, "lambda_": lambda_}
-
-
-@cofiCostFunc.cases
-def ratings(random: RandomState) -> Iterator[Inputs]:
-    """Every problem at λ = 0, then every problem again at its own λ. explain_cost.py relies on that layout."""
-
-    def drawn(mask: str, features: int, lambda_: float, messy: bool, size: float = 1) -> Inputs:
-        R = np.array([list(row) for row in mask.split()], int)
-        Y = random.randint(1, 6, R.shape) * R * size**2
-        if messy:
-            Y = signed(random, *R.shape) * np.where(R, 4, 40) * size**2
-            rated = np.flatnonzero(R)
-            Y.flat[rated[:3]] = 0, -abs(Y.flat[rated[1]]), 7.5 * size**2
-        X, Theta = ((signed(random, count, features) * size).round(6) for count in R.shape)
-        return problem(X, Theta, Y.round(6), R, round(lambda_ * random.uniform(1.05, 1.2), 4))
-
-    # Each of the paper ones differs from the first in one way, so that a failure points at its condition.
-    X, Theta, R = [[1], [2], [-1]], [[3], [2]], [[1, 0], [1, 1], [0, 1]]
-    problems = [
-        problem(X, Theta, [[5, 0], [3, 5], [0, 1]], R, 3.0),
-        problem(X, Theta, [[5, 4], [3, 5], [2, 1]], R, 0.5),
-        problem(X, Theta, [[5, 0], [0, 5], [0, 1]], R, 2.0),
-        problem(X, Theta, [[5, 0], [3, -1], [0, 1]], R, 1.0),
-        problem(X, Theta, [[5, 0], [3, 5], [0, 0]], [[1, 0], [1, 1], [0, 0]], 4.0),
-        problem(Theta, X, [[5, 3, 0], [0, 1, 0]], [[1, 1, 0], [0, 1, 0]], 1.5),
-        problem(
-            [[1, 2], [0, -1], [2, 1]], [[1, 1], [3, 0], [-1, 2], [2, -2]],
-            [[5, 2, 0, 1], [0, 3, 1, 0], [4, 0, 2, 5]], [[1, 1, 0, 1], [0, 1, 1, 0], [1, 0, 1, 1]], 2.0,
-        ),
-        drawn("111 111", 4, 0.01, messy=False),
-        drawn("10110 01011 11001", 2, 0.3, messy=True, size=0.25),
-        drawn("01101 00000 11100 10101 01001 10100 00101", 3, 12, messy=True),
-        drawn("1011010 0110011 1101000 0011110", 1, 100, messy=True),
-        drawn("1101 0111 1010 1100 0011", 3, 2.5, messy=False),
-    ]  # fmt: skip
-    centre, step = problems[-1], signed(random, len(problems[-1]["params"])) / 1000
-    problems += [centre | {"params": (centre["params"] + sign * step).round(6)} for sign in (1, -1)]
-    yield from (each | {"lambda_": 0.0} for each in problems)
-    yield from problems
-
-
-@cofiCostFunc.cases
-def extreme_ratings(random: RandomState) -> Iterator[tuple[Edge, Inputs]]:
-    def drawn(movies: int, users: int, features: int, exponent: int = 0) -> Inputs:
-        R = np.ones((movies, users), np.int64)
-        R.flat[1::5] = 0
-        X, Theta = np.split(positive(random, movies + users, features, exponent=exponent), [movies])
-        Y = positive(random, movies, users, exponent=2 * exponent) / 2 * R  # below every prediction
-        return problem(X, Theta, Y, R, 2.0)
-
-    lopsided = drawn(3, 2, 1)
-    lopsided["Y"][0, 0] = 1e12  # swamps every difference of J, and leaves the true gradient of the other rows exact
-    hint = (
-        "Slopes that are measured by nudging J drown in rounding here. If that is how you get the gradient, "
-        "derive it from the formula instead. If not, see that a large error is neither capped nor left out."
-    )
-    for edge, inputs in (
-        (Edge("there are hundreds of movies", LONG), drawn(263, 2, 1)),
-        (Edge("there are hundreds of users", LONG), drawn(2, 263, 1)),
-        (TINY, drawn(3, 2, 1, exponent=-5)),
-        (HUGE, drawn(2, 3, 12, exponent=2)),
-        (Edge("one rating is far larger than the rest", hint), lopsided),
-    ):
-        yield from ((edge, inputs | {"lambda_": 0.0}), (edge, inputs))
-
-
-@cofiCostFunc.on_paper
-def six_entries(random: RandomState) -> Inputs:
-    X, Theta, Y = random.randint(1, 4, (2, 1)), random.randint(1, 4, (3, 1)), random.randint(1, 6, (2, 3))
-    return problem(X, Theta, Y, [[1, 0, 1], [0, 1, 1]], 2.0)
+# Parts 7 to 10, and the written questions
 
 
 exercise.functions |= further.functions

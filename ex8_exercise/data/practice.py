@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
@@ -14,30 +15,50 @@ USERS = 600
 FILMS = Path(__file__).with_name("films.txt")
 
 
+class Film(NamedTuple):
+    """A title of films.txt. Films sort from the best known down."""
+
+    rank: int  # within its group
+    group: int  # of films that suit the same taste
+    title: str
+
+
 def practice_files() -> dict[str, bytes]:
-    titles, groups, ranks = _films()
-    Y, R, X, Theta = _ratings(RandomState(SEED), groups, ranks)
-    sizes = {"num_users": USERS, "num_movies": len(titles), "num_features": X.shape[1]}
+    """The contents of the five files, by name. They are the same on every run."""
+    films = _films()
+    Y, R, X, Theta = _ratings(RandomState(SEED), films)
+    pretrained = {
+        "X": X,
+        "Theta": Theta,
+        "num_users": np.array(USERS),
+        "num_movies": np.array(len(films)),
+        "num_features": np.array(X.shape[1]),
+    }
+    lines = [f"{number} {film.title}\n" for number, film in enumerate(films, 1)]
     return {
         "ex8data1.mat": _mat(_two_features(RandomState(SEED))),
         "ex8data2.mat": _mat(_eleven_features(RandomState(SEED))),
         "ex8_movies.mat": _mat({"Y": Y.astype(np.uint8), "R": R.astype(np.uint8)}),
-        "ex8_movieParams.mat": _mat({"X": X, "Theta": Theta} | {name: np.array(size) for name, size in sizes.items()}),
-        "movie_ids.txt": "".join(f"{number} {title}\n" for number, title in enumerate(titles, 1)).encode("latin-1"),
+        "ex8_movieParams.mat": _mat(pretrained),
+        "movie_ids.txt": "".join(lines).encode("latin-1"),
     }
 
 
 def _mat(arrays: dict[str, Array]) -> bytes:
+    rounded = {name: array.round(4) for name, array in arrays.items()}
     file = io.BytesIO()
-    savemat(file, {name: array.round(4) for name, array in arrays.items()}, do_compression=True, oned_as="column")
+    savemat(file, rounded, do_compression=True, oned_as="column")
     # The header's free text would hold the date.
-    return b"MATLAB 5.0 MAT-file, simulated practice data for ex8".ljust(116) + file.getvalue()[116:]
+    header = b"MATLAB 5.0 MAT-file, simulated practice data for ex8".ljust(116)
+    return header + file.getvalue()[len(header) :]
 
 
 def _labelled(random: RandomState, train: Array, normal: Array, anomalous: Array) -> dict[str, Array]:
-    order = random.permutation(len(normal) + len(anomalous))
-    labels = np.repeat(np.array([0, 1], np.uint8), [len(normal), len(anomalous)])
-    return {"X": random.permutation(train), "Xval": np.vstack([normal, anomalous])[order], "yval": labels[order]}
+    Xval = np.vstack([normal, anomalous])
+    yval = np.zeros(len(Xval), np.uint8)
+    yval[len(normal) :] = 1
+    order = random.permutation(len(Xval))
+    return {"X": random.permutation(train), "Xval": Xval[order], "yval": yval[order]}
 
 
 def _two_features(random: RandomState) -> dict[str, Array]:
@@ -46,47 +67,72 @@ def _two_features(random: RandomState) -> dict[str, Array]:
 
     def faults(distances: list[float]) -> Array:
         angles = random.uniform(0, 1) + 2.4 * np.arange(len(distances))
-        return servers(np.column_stack([np.cos(angles), np.sin(angles)]) * np.array(distances)[:, None])
+        directions = np.column_stack([np.cos(angles), np.sin(angles)])
+        return servers(directions * np.array(distances)[:, None])
 
-    train = np.vstack([servers(random.standard_normal((295, 2))), faults([5.5, 6, 6.5, 7, 7.5])])
+    healthy = servers(random.standard_normal((295, 2)))
+    train = np.vstack([healthy, faults([5.5, 6, 6.5, 7, 7.5])])
+    normal = servers(random.standard_normal((290, 2)))
     # Two faults hide among the healthy servers, so that no threshold is perfect.
-    return _labelled(
-        random, train, servers(random.standard_normal((290, 2))), faults([1.4, 2, 5, 5.5, 6, 6, 6.5, 7, 7, 8])
-    )
+    anomalous = faults([1.4, 2, 5, 5.5, 6, 6, 6.5, 7, 7, 8])
+    return _labelled(random, train, normal, anomalous)
 
 
 def _eleven_features(random: RandomState) -> dict[str, Array]:
     """The features share a load, so a full covariance matrix has something to find."""
-    centre, spread = random.uniform(20, 60, 11), random.uniform(3, 9, 11)
+    centre = random.uniform(20, 60, 11)
+    spread = random.uniform(3, 9, 11)
 
     def servers(count: int, noise: float) -> Array:
-        return np.asarray(
-            centre + spread * (0.7 * random.standard_normal((count, 1)) + noise * random.standard_normal((count, 11)))
-        )
+        load = 0.7 * random.standard_normal((count, 1))
+        jitter = noise * random.standard_normal((count, 11))
+        return np.asarray(centre + spread * (load + jitter))
 
-    return _labelled(random, np.vstack([servers(990, 0.7), servers(10, 2)]), servers(180, 0.7), servers(20, 2))
-
-
-def _films() -> tuple[list[str], Array, Array]:
-    """Titles from the best known down, with each one's taste group and its rank there."""
-    films: list[tuple[int, int, str]] = []
-    for group, section in enumerate(FILMS.read_text(encoding="utf-8").split("\n[")[1:]):
-        titles = [title for line in section.splitlines()[1:] for title in line.split("; ")]
-        films += [(rank, group, title) for rank, title in enumerate(titles)]
-    ranks, groups, names = zip(*sorted(films), strict=True)
-    return list(names), np.array(groups), np.array(ranks)
+    train = np.vstack([servers(990, noise=0.7), servers(10, noise=2)])
+    normal = servers(180, noise=0.7)
+    anomalous = servers(20, noise=2)
+    return _labelled(random, train, normal, anomalous)
 
 
-def _ratings(random: RandomState, groups: Array, ranks: Array) -> tuple[Array, Array, Array, Array]:
-    X = 0.1 * random.standard_normal((len(groups), 10))
-    X[np.arange(len(groups)), groups] += 1
+def _films() -> list[Film]:
+    """Each group in the file has a [heading], then lines of titles with semicolons between them."""
+    films = []
+    _, *sections = FILMS.read_text(encoding="utf-8").split("\n[")
+    for group, section in enumerate(sections):
+        titles = []
+        for line in section.splitlines()[1:]:
+            titles += line.split("; ")
+        for rank, title in enumerate(titles):
+            films.append(Film(rank, group, title))
+    return sorted(films)
+
+
+def _ratings(random: RandomState, films: list[Film]) -> tuple[Array, Array, Array, Array]:
+    """Y and R, and the X and Theta that they were made from."""
+    X = 0.1 * random.standard_normal((len(films), 10))
+    for row, film in enumerate(films):
+        X[row, film.group] += 1
     Theta = 0.75 * random.standard_normal((USERS, 10))
     liking = X @ Theta.T
-    stars = 3.55 + random.normal(0, 0.35, (len(X), 1)) + random.normal(0, 0.35, USERS) + liking
+    quality = random.normal(0, 0.35, (len(films), 1))
+    generosity = random.normal(0, 0.35, USERS)
+    stars = 3.55 + quality + generosity + liking
+
+    R = _who_rated(random, films, liking)
+    noise = random.normal(0, 0.55, liking.shape)
+    Y = np.clip(np.rint(stars + noise), 1, 5) * R
+    return Y, R, X, Theta
+
+
+def _who_rated(random: RandomState, films: list[Film], liking: Array) -> Array:
+    ranks = np.array([film.rank for film in films])
     # Popularity falls with rank, and steeply at the end, where films have one to three ratings.
     popularity = 0.6 * np.exp(-ranks / 12 - np.maximum(ranks - 29, 0) / 3)
-    R = random.uniform(size=liking.shape) < popularity[:, None] * random.lognormal(-0.1, 0.45, USERS) * np.exp(
-        0.3 * liking
-    )
-    R[np.arange(len(X)), random.randint(USERS, size=len(X))] = True
-    return np.clip(np.rint(stars + random.normal(0, 0.55, liking.shape)), 1, 5) * R, R, X, Theta
+    draws = random.uniform(size=liking.shape)
+    keenness = random.lognormal(-0.1, 0.45, USERS)
+    chances = popularity[:, None] * keenness * np.exp(0.3 * liking)
+    R = draws < chances
+    # Every film has at least one rating.
+    sure_raters = random.randint(USERS, size=len(films))
+    R[np.arange(len(films)), sure_raters] = True
+    return R

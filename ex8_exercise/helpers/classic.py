@@ -29,27 +29,41 @@ Keep all five to yourself: do not commit them, share them or hand them in."""
 def fetch(source: str | Path = URL) -> None:
     """Put all five files in Data/, or none. The source is a folder or a web address."""
     target = home() / "Data"
-    if not all(intact(target / name) for name in CHECKSUMS):
+    if missing(target):
         target.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target) as staging:
             for name in CHECKSUMS:
-                if str(source).startswith(("http://", "https://")):
-                    _download(f"{str(source).rstrip('/')}/{name}", Path(staging, name))
-                else:
-                    _copy(Path(source).expanduser() / name, Path(staging, name))
+                _fetch_one(str(source), Path(staging, name))
             for name in CHECKSUMS:
                 Path(staging, name).replace(target / name)
     print(f"The classic files are in {target}.\n{TERMS}")
 
 
+def missing(folder: Path) -> list[str]:
+    """The classic files that the folder lacks, or has in an altered form."""
+    return [name for name in CHECKSUMS if not intact(folder / name)]
+
+
 def intact(path: Path) -> bool:
-    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == CHECKSUMS[path.name]
+    """Whether this is the classic file of that name, byte for byte."""
+    if not path.is_file():
+        return False
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()
+    return checksum == CHECKSUMS[path.name]
+
+
+def _fetch_one(source: str, target: Path) -> None:
+    if source.startswith(("http://", "https://")):
+        _download(f"{source.rstrip('/')}/{target.name}", target)
+    else:
+        _copy(Path(source).expanduser() / target.name, target)
 
 
 def _copy(source: Path, target: Path) -> None:
+    if not source.exists():
+        raise Ex8Error(f"{source} does not exist. Nothing was changed.")
     if not intact(source):
-        problem = "is not the classic file: its checksum differs" if source.exists() else "does not exist"
-        raise Ex8Error(f"{source} {problem}. Nothing was changed.")
+        raise Ex8Error(f"{source} is not the classic file: its checksum differs. Nothing was changed.")
     shutil.copyfile(source, target)
 
 
@@ -57,10 +71,9 @@ def _download(url: str, target: Path) -> None:
     import pooch  # slow to import, and seldom needed
 
     pooch.get_logger().setLevel("ERROR")
+    downloader = pooch.HTTPDownloader(timeout=30)
     try:
-        pooch.retrieve(
-            url, CHECKSUMS[target.name], target.name, target.parent, downloader=pooch.HTTPDownloader(timeout=30)
-        )
+        pooch.retrieve(url, CHECKSUMS[target.name], target.name, target.parent, downloader=downloader)
     except ValueError:
         raise Ex8Error(f"{url} is not the classic file: its checksum differs. Nothing was changed.") from None
     except OSError as error:

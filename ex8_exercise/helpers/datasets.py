@@ -11,9 +11,10 @@ from scipy.io import loadmat
 from ex8.config import FILE_NAME, home, load_config
 from ex8.errors import Ex8Error, Unfinished
 from ex8.parts import Array
-from ex8_exercise.helpers.classic import CHECKSUMS, fetch, intact
+from ex8_exercise.helpers.classic import CHECKSUMS, fetch, missing
 
 FIGURES = Path(__file__).with_name("figures.json")
+SERVER_FILES = {2: "ex8data1.mat", 11: "ex8data2.mat"}  # by their number of features
 DESCRIPTIONS = {
     "classic": "the classic data. The ratings are MovieLens 100K, by GroupLens Research (Harper and Konstan, 2015)",
     "practice": "the practice data. It is simulated: the film titles are real, and every number is made up",
@@ -22,12 +23,14 @@ DESCRIPTIONS = {
 
 @dataclass(frozen=True)
 class Dataset:
+    """The practice or the classic files, as read-only arrays of the types that marking uses."""
+
     name: str
     folder: Path
 
     def servers(self, features: int) -> tuple[Array, Array, Array]:
         """Training examples, validation examples and their labels, for the set with 2 or with 11 features."""
-        file = self._load({2: "ex8data1.mat", 11: "ex8data2.mat"}[features])
+        file = self._load(SERVER_FILES[features])
         return _frozen(file["X"]), _frozen(file["Xval"]), _frozen(file["yval"].ravel(), np.int64)
 
     def ratings(self) -> tuple[Array, Array]:
@@ -41,6 +44,7 @@ class Dataset:
         return _frozen(file["X"]), _frozen(file["Theta"])
 
     def titles(self) -> list[str]:
+        """The films' titles, in the order of Y's rows."""
         return read_titles(self.folder / "movie_ids.txt")
 
     def compare(self, label: str, value: float) -> None:
@@ -53,11 +57,10 @@ class Dataset:
         print(f"{label + ':':<36}{value:<14{figure['format']}}(you should see {figure['value']})")
 
     def _load(self, name: str) -> dict[str, Array]:
-        if not (self.folder / name).exists():
-            raise Ex8Error(
-                f"{self.folder / name} is missing. Unzip the whole handout, and open the notebook inside it."
-            )
-        with (self.folder / name).open("rb") as file:
+        path = self.folder / name
+        if not path.exists():
+            raise Ex8Error(f"{path} is missing. Unzip the whole handout, and open the notebook inside it.")
+        with path.open("rb") as file:
             return dict(loadmat(file))
 
 
@@ -70,30 +73,56 @@ def _frozen(array: Array, dtype: type = np.float64) -> Array:
 
 def load(download: bool = False) -> Dataset:
     """Choose the data set, and say which. The classic one is fetched first, if the student or the course asks."""
-    folder, config = home() / "Data", home() / FILE_NAME
-    wanted = (config.exists() and load_config(config).fetch_data) or download
-    if wanted and not os.environ.get("NBGRADER_EXECUTION") and not all(intact(folder / name) for name in CHECKSUMS):
-        try:
-            fetch() if wanted is True else fetch(wanted)
-        except (Ex8Error, OSError) as problem:
-            print(problem)
-    lacking = [name for name in CHECKSUMS if not intact(folder / name)]
-    data = Dataset("practice", folder / "practice") if lacking else Dataset("classic", folder)
-    if lacking and any((folder / name).exists() for name in CHECKSUMS):
-        print(f"Some classic files are missing or altered: {', '.join(lacking)}.")
+    folder = home() / "Data"
+    _fetch_if_wanted(folder, download)
+    lacking = missing(folder)
+    if lacking:
+        data = Dataset("practice", folder / "practice")
+        if any((folder / name).exists() for name in CHECKSUMS):
+            print(f"Some classic files are missing or altered: {', '.join(lacking)}.")
+    else:
+        data = Dataset("classic", folder)
     print(f"Using {DESCRIPTIONS[data.name]}.")
     return data
+
+
+def _fetch_if_wanted(folder: Path, download: bool) -> None:
+    wanted: bool | str = download  # the course may name its own source
+    config = home() / FILE_NAME
+    if config.exists():
+        wanted = load_config(config).fetch_data or download
+    if not wanted or os.environ.get("NBGRADER_EXECUTION") or not missing(folder):
+        return
+    try:
+        if wanted is True:
+            fetch()
+        else:
+            fetch(wanted)
+    except (Ex8Error, OSError) as problem:
+        print(problem)
 
 
 def huge_ratings(num_movies: int, num_users: int, count: int) -> tuple[Array, Array, Array]:
     """Simulated: a movie, a user and a rating for each of about `count` pairs, in no order. The ratings centre on 0."""
     random = np.random.RandomState(0)
-    X, Theta = random.standard_normal((num_movies, 2)), random.standard_normal((num_users, 2))
-    pairs = (num_movies * random.rand(count) ** 4).astype(np.int64) * num_users + random.randint(num_users, size=count)
-    movies, users = np.divmod(random.permutation(np.unique(pairs)), num_users)
-    return movies, users, 0.7 * np.einsum("ij,ij->i", X[movies], Theta[users]) + random.normal(0, 0.3, len(users))
+    X = random.standard_normal((num_movies, 2))
+    Theta = random.standard_normal((num_users, 2))
+    movies = (num_movies * random.rand(count) ** 4).astype(np.int64)  # the first movies get most of the ratings
+    users = random.randint(num_users, size=count)
+    # One number for each pair makes it easy to drop the repeats.
+    pairs = np.unique(movies * num_users + users)
+    movies, users = np.divmod(random.permutation(pairs), num_users)
+    liking = np.einsum("ij,ij->i", X[movies], Theta[users])
+    noise = random.normal(0, 0.3, len(users))
+    return movies, users, 0.7 * liking + noise
 
 
 def read_titles(path: Path) -> list[str]:
+    """The titles in a movie_ids.txt, where each line is an id, a space and a title."""
+    titles = []
     with path.open(encoding="latin-1") as lines:
-        return [line.strip().partition(" ")[2] for line in lines if line.strip()]
+        for line in lines:
+            if line.strip():
+                _, _, title = line.strip().partition(" ")
+                titles.append(title)
+    return titles

@@ -6,7 +6,9 @@ from ex8.parts import Array
 
 
 def is_the_best_vector(got: Array, best: Array, r: Array) -> bool | str:
-    if np.abs(got - best).max() <= 1e-4 + 1e-3 * np.abs(best).max():
+    """Part 9's test: True, or else a sentence that says what is wrong."""
+    tolerance = 1e-4 + 1e-3 * np.abs(best).max()
+    if np.abs(got - best).max() <= tolerance:
         return True
     if not r.any():
         return "With no rating, only the penalty is left, and theta is not where that is lowest."

@@ -23,10 +23,12 @@ def axes(title: str, x: str, y: str, size: tuple[float, float] = (6.4, 4)) -> Ax
 
 
 def servers(title: str) -> Axes:
+    """Start a figure of latency against throughput."""
     return axes(title, "Latency (ms)", "Throughput (mb/s)", (6, 4.6))
 
 
 def circle(points: Array, label: str) -> None:
+    """Ring some points on the current figure."""
     plt.scatter(points[:, 0], points[:, 1], s=150, facecolors="none", edgecolors=ORANGE, linewidths=1.8, label=label)
     plt.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), frameon=False)
 
@@ -49,12 +51,14 @@ def ratings(Y: Array, R: Array) -> None:
     """A corner of both matrices up close, and how unevenly the ratings are spread."""
     figure, (left, middle, right) = plt.subplots(1, 3, figsize=(11, 3.5), layout="constrained")
     corner = np.s_[:50, :50]
-    image = left.imshow(np.ma.masked_where(R == 0, Y)[corner], cmap=plt.get_cmap("viridis", 5), vmin=0.5, vmax=5.5)
+    stars = np.ma.masked_where(R == 0, Y)
+    image = left.imshow(stars[corner], cmap=plt.get_cmap("viridis", 5), vmin=0.5, vmax=5.5)
     figure.colorbar(image, ticks=range(1, 6), label="Stars")
     left.set(title="Y: the first 50 movies and users", xlabel="User", ylabel="Movie")
     middle.imshow(R[corner], cmap="Greys")
     middle.set(title="R: black where rated", xlabel="User", ylabel="Movie")
-    right.plot(np.sort(R.sum(axis=1))[::-1], color=BLUE)
+    most_rated_first = np.sort(R.sum(axis=1))[::-1]
+    right.plot(most_rated_first, color=BLUE)
     right.set(title="A few hits and a long tail", xlabel="Movies, most rated first", ylabel="Ratings")
 
 
@@ -67,31 +71,36 @@ def cost_along_one_parameter(
         return [cost(np.append(value, params[1:]), lambda_)[0] for value in values]
 
     wide = np.linspace(-15, 15, 61)
-    if not np.any(rough := along(wide, min(lambdas))):
+    rough = along(wide, min(lambdas))
+    if not np.any(rough):
         raise Unfinished("cofiCostFunc", "J is still 0")
     bottom = wide[np.argmin(rough)]
     ax = axes("Your cost as one parameter moves", "X[0, 0]", "J")
-    values = np.linspace(min(bottom, 0) - 3, max(bottom, params[0]) + 3, 121)
+    left = min(bottom, 0) - 3
+    right = max(bottom, params[0]) + 3
+    values = np.linspace(left, right, 121)
     for lambda_ in lambdas:
         costs = along(values, lambda_)
         (curve,) = ax.plot(values, costs, label=f"λ = {lambda_:g}")
         ax.plot(values[np.argmin(costs)], min(costs), "v", color=curve.get_color())
         if tangent:
-            (J, grad), steps = cost(params, lambda_), np.array([-1.5, 0, 1.5])
-            ax.plot(
-                params[0] + steps, J + grad[0] * steps, "o--", markevery=[1], color=ORANGE, label="slope from grad[0]"
-            )
+            J, grad = cost(params, lambda_)
+            steps = np.array([-1.5, 0, 1.5])
+            heights = J + grad[0] * steps
+            ax.plot(params[0] + steps, heights, "o--", markevery=[1], color=ORANGE, label="slope from grad[0]")
     ax.plot([], [], "v", color=GREY, label="lowest point")
     ax.legend()
 
 
 def cost_curve(costs: list[float]) -> None:
+    """The cost after each step of training."""
     ax = axes("Training", "Step", "Regularised cost J")
     ax.plot(costs, "o-", color=BLUE, markersize=4)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
 def errors_by_lambda(lambdas: list[float], training: list[float], validation: list[float]) -> None:
+    """The training and validation errors at each λ."""
     ax = axes("Fitting better is not predicting better", "λ (log scale)", "RMSE (stars)")
     ax.plot(lambdas, training, "s-", color=ORANGE, label="training ratings")
     ax.plot(lambdas, validation, "o-", color=BLUE, label="validation ratings")
@@ -103,11 +112,16 @@ def errors_by_lambda(lambdas: list[float], training: list[float], validation: li
 
 
 def means_by_popularity(raters: Array, plain: Array, shrunken: Array) -> None:
-    _, pair = plt.subplots(1, 2, figsize=(10, 3.6), sharey=True, layout="constrained")
-    for ax, means, title in zip(pair, (plain, shrunken), ("Plain means", "Shrunken means"), strict=True):
-        top = np.argsort(-means)[:10]
-        ax.plot(raters, means, ".", color=BLUE, alpha=0.35)
-        ax.plot(raters[top], means[top], "o", color=ORANGE, label="the top ten")
-        ax.set(title=title, xscale="log", xlabel="Number of ratings (log scale)")
-    pair[0].set_ylabel("Stars")
-    pair[1].legend(loc="lower right")
+    """Each film's mean against its number of ratings, before and after shrinking."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(10, 3.6), sharey=True, layout="constrained")
+    _draw_means(left, "Plain means", raters, plain)
+    _draw_means(right, "Shrunken means", raters, shrunken)
+    left.set_ylabel("Stars")
+    right.legend(loc="lower right")
+
+
+def _draw_means(ax: Axes, title: str, raters: Array, means: Array) -> None:
+    top = np.argsort(-means)[:10]
+    ax.plot(raters, means, ".", color=BLUE, alpha=0.35)
+    ax.plot(raters[top], means[top], "o", color=ORANGE, label="the top ten")
+    ax.set(title=title, xscale="log", xlabel="Number of ratings (log scale)")

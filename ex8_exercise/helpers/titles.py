@@ -16,36 +16,48 @@ YEAR = re.compile(r"\((\d{4})\)")
 
 
 class Catalogue:
+    """The films of a data set, by title."""
+
     def __init__(self, titles: list[str]) -> None:
         self.titles = np.array(titles)
-        self._spellings: dict[str, dict[str, None]] = defaultdict(dict)
-        for title in titles:
+        self._titles_by_spelling: dict[str, list[str]] = defaultdict(list)
+        for title in dict.fromkeys(titles):  # a film may be listed twice
             for spelling in _spellings(title):
-                self._spellings[spelling][title] = None
+                self._titles_by_spelling[spelling].append(title)
 
     def find(self, typed: str) -> int:
         """The film's row in Y. Case, accents, punctuation and "The" do not matter, and the year is optional."""
         wanted = _plain(str(typed))
-        found = list(self._spellings.get(wanted, {}))
-        found = [
-            title for title in found if _plain(title) == wanted
-        ] or found  # another film may have it as a second name
+        found = self._titles_by_spelling.get(wanted, [])
+        # A film's whole title beats another film's second name.
+        exact = [title for title in found if _plain(title) == wanted]
+        if exact:
+            found = exact
         if len(found) == 1:
             return int(np.flatnonzero(self.titles == found[0])[0])
         if found:
             raise Ex8Error(f"{typed!r} could be more than one film. Add the year:\n  " + "\n  ".join(found))
-        near = [spelling for spelling in self._spellings if wanted and wanted in spelling]
-        near.sort(key=lambda spelling: (not spelling.startswith(wanted), len(spelling)))
-        near += difflib.get_close_matches(wanted, self._spellings, 10, cutoff=0.55)
-        offers = list(dict.fromkeys(title for spelling in near for title in self._spellings[spelling]))[:5]
-        advice = (
-            "The nearest are:\n  " + "\n  ".join(offers) if offers else "Nothing is close; films.titles lists them all."
-        )
+        nearest = self._nearest(wanted)
+        if nearest:
+            advice = "The nearest are:\n  " + "\n  ".join(nearest)
+        else:
+            advice = "Nothing is close; films.titles lists them all."
         raise Ex8Error(f"There is no film called {typed!r} in this data set. {advice}")
+
+    def _nearest(self, wanted: str) -> list[str]:
+        """Up to five titles: those that start with the text, those that hold it, then those that are spelt like it."""
+        near = [spelling for spelling in self._titles_by_spelling if wanted and wanted in spelling]
+        near.sort(key=lambda spelling: (not spelling.startswith(wanted), len(spelling)))
+        near += difflib.get_close_matches(wanted, self._titles_by_spelling, 10, cutoff=0.55)
+        titles = []
+        for spelling in near:
+            titles += self._titles_by_spelling[spelling]
+        return list(dict.fromkeys(titles))[:5]
 
     def column(self, ratings: dict[str, float]) -> Array:
         """A new user's column of Y: their stars, and 0 elsewhere."""
-        stars, problems = np.zeros(len(self.titles)), []
+        stars = np.zeros(len(self.titles))
+        problems = []
         for typed, rating in ratings.items():
             try:
                 row = self.find(typed)
@@ -64,7 +76,8 @@ class Catalogue:
 
     def best(self, scores: Array, skip: Array, count: int = 10) -> list[int]:
         """The rows with the highest scores, less those to skip. A film that is listed twice counts as one."""
-        seen, rows = set(self.titles[skip]), []
+        seen = set(self.titles[skip])
+        rows = []
         for row in np.argsort(-scores, kind="stable"):
             if self.titles[row] not in seen:
                 seen.add(self.titles[row])
@@ -74,16 +87,28 @@ class Catalogue:
 
 def _spellings(title: str) -> set[str]:
     """The title, and each other name that it has in brackets, with and without the article and the year."""
-    year = "".join(YEAR.findall(title)[-1:])
+    years = YEAR.findall(title)
+    year = years[-1] if years else ""
     whole = YEAR.sub("", title).removesuffix("(V)").strip()
-    names = {whole, *(name.strip() for name in re.split(r"[()]", whole))} - {""}
+    names = {whole}
+    for name in re.split(r"[()]", whole):
+        names.add(name.strip())
+    names.discard("")
     for name in list(names):
-        if moved := ARTICLE_LAST.fullmatch(name):
-            names |= {moved[1], f"{moved[2]} {moved[1]}"}
-    return {_plain(title), *(_plain(f"{name} {ending}") for name in names for ending in ("", year))}
+        match = ARTICLE_LAST.fullmatch(name)
+        if match:
+            rest, article = match.groups()
+            names.add(rest)
+            names.add(f"{article} {rest}")
+    spellings = {_plain(title)}
+    for name in names:
+        spellings.add(_plain(name))
+        spellings.add(_plain(f"{name} {year}"))
+    return spellings
 
 
 def _plain(text: str) -> str:
+    """Only the letters and digits, in lower case, without accents or an English article."""
     text = unicodedata.normalize("NFKD", text.casefold().strip()).replace("&", " and ")
     text = re.sub(r"^(the|an?) |, (the|an?)\b(?=\s*(\(|\d{4}|$))", "", text)
     return "".join(filter(str.isalnum, text))

@@ -4,9 +4,6 @@ The judge compares the error term and the penalty apart, and the gradient's two 
 should change one of the two terms, or say something that is true of both. Combinations need no entry.
 """
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
 from ex8.judging.key import Mistake, Outputs, Term
@@ -20,11 +17,7 @@ SQUARES = "Each error is squared by itself, and then the squares are added up."
 ALL = "Every entry of X and of Theta is penalised, once and alike."
 LAYOUT = "grad is laid out exactly like params: all of X row by row, then all of Theta row by row."
 STRENGTH = "The penalty grows in direct proportion to the argument lambda_."
-REPEATS: dict[str, Callable[[Ratings], int]] = {
-    "movie": lambda r: len(r.X),
-    "user": lambda r: len(r.Theta),
-    "rating": lambda r: r.R.sum(),
-}
+OUTSIDE_THE_SUMS = f"The penalty stands outside every sum over movies and users. {ALL}"
 
 
 def _without(A: Array, entries: tuple[slice | int, ...] | int) -> Array:
@@ -34,7 +27,8 @@ def _without(A: Array, entries: tuple[slice | int, ...] | int) -> Array:
 
 
 def _read_by_columns(r: Ratings) -> Outputs:
-    X, Theta = (block.ravel().reshape(block.shape, order="F") for block in (r.X, r.Theta))
+    X = r.X.ravel().reshape(r.X.shape, order="F")
+    Theta = r.Theta.ravel().reshape(r.Theta.shape, order="F")
     return Ratings(r.inputs | {"params": np.append(X, Theta)}).outputs()
 
 
@@ -54,13 +48,31 @@ def _mask_as_row_numbers(r: Ratings) -> Outputs:
     )
 
 
-def _penalty_repeated(count: Callable[[Ratings], int], r: Ratings) -> Outputs:
-    return r.with_lambda(r.lambda_ * count(r))
+def _penalty_per_rating(r: Ratings) -> Outputs:
+    movie_counts = r.R.sum(axis=1)
+    user_counts = r.R.sum(axis=0)
+    squares = movie_counts @ r.X**2 + user_counts @ r.Theta**2
+    return r.outputs(
+        penalty=r.lambda_ / 2 * squares.sum(),
+        X_penalty=r.lambda_ * r.X * movie_counts[:, None],
+        Theta_penalty=r.lambda_ * r.Theta * user_counts[:, None],
+    )
 
 
 def _stale_errors(r: Ratings) -> Outputs:
-    latest = np.append(0, r.E[r.R == 1])[r.R.cumsum()]
-    return r.with_errors(latest.reshape(r.R.shape))
+    rated_errors = np.append(0, r.E[r.R == 1])  # the 0 stands until the first rating
+    ratings_so_far = r.R.cumsum().reshape(r.R.shape)
+    return r.with_errors(rated_errors[ratings_so_far])
+
+
+def _blocks_swapped(r: Ratings) -> Outputs:
+    X_grad, Theta_grad = r.gradient_blocks()
+    return r.with_gradient(np.append(Theta_grad, X_grad))
+
+
+def _unrolled_by_columns(r: Ratings) -> Outputs:
+    X_grad, Theta_grad = r.gradient_blocks()
+    return r.with_gradient(np.append(X_grad.T, Theta_grad.T))
 
 
 MISTAKES: list[Mistake] = [
@@ -246,13 +258,13 @@ MISTAKES: list[Mistake] = [
     # The layout
     Mistake(
         "gradient-blocks-swapped",
-        lambda r: r.with_gradient(np.append(*r.gradient_blocks()[::-1])),
+        _blocks_swapped,
         "Theta's block comes first in the gradient, before X's.",
         LAYOUT,
     ),
     Mistake(
         "gradient-column-order",
-        lambda r: r.with_gradient(np.append(*(block.T for block in r.gradient_blocks()))),
+        _unrolled_by_columns,
         "The entries of {where} are unrolled by columns, not by rows.",
         LAYOUT,
     ),
@@ -296,11 +308,7 @@ MISTAKES: list[Mistake] = [
     ),
     Mistake(
         "penalty-per-rating",
-        lambda r: r.outputs(
-            penalty=r.lambda_ / 2 * (r.R.sum(axis=1) @ r.X**2 + r.R.sum(axis=0) @ r.Theta**2).sum(),
-            X_penalty=r.lambda_ * r.X * r.R.sum(axis=1)[:, None],
-            Theta_penalty=r.lambda_ * r.Theta * r.R.sum(axis=0)[:, None],
-        ),
+        _penalty_per_rating,
         "In {where}, a vector's penalty is added once for each of its ratings.",
         f"The penalty stands outside the sum over ratings. {ALL}",
     ),
@@ -314,14 +322,23 @@ MISTAKES: list[Mistake] = [
         "In {where}, the penalty is added again for every pair of a movie and a user.",
         f"The penalty stands outside the sum over ratings. {ALL}",
     ),
-    *(
-        Mistake(
-            f"penalty-repeated-per-{unit}",
-            partial(_penalty_repeated, count),
-            f"In {{where}}, the whole penalty is added again for every {unit}.",
-            f"The penalty stands outside every sum over movies and users. {ALL}",
-        )
-        for unit, count in REPEATS.items()
+    Mistake(
+        "penalty-repeated-per-movie",
+        lambda r: r.with_lambda(r.lambda_ * len(r.X)),
+        "In {where}, the whole penalty is added again for every movie.",
+        OUTSIDE_THE_SUMS,
+    ),
+    Mistake(
+        "penalty-repeated-per-user",
+        lambda r: r.with_lambda(r.lambda_ * len(r.Theta)),
+        "In {where}, the whole penalty is added again for every user.",
+        OUTSIDE_THE_SUMS,
+    ),
+    Mistake(
+        "penalty-repeated-per-rating",
+        lambda r: r.with_lambda(r.lambda_ * r.R.sum()),
+        "In {where}, the whole penalty is added again for every rating.",
+        OUTSIDE_THE_SUMS,
     ),
     Mistake(
         "penalty-from-gradient",
@@ -391,13 +408,13 @@ MISTAKES: list[Mistake] = [
     ),
     Mistake(
         "lambda-fixed",
-        lambda r: r.with_lambda(1.5 * bool(r.lambda_)),
+        lambda r: r.with_lambda(1.5 if r.lambda_ else 0),
         "The penalty in {where} uses 1.5, whatever lambda_ is.",
         STRENGTH,
     ),
     Mistake(
         "lambda-ignored",
-        lambda r: r.with_lambda(bool(r.lambda_)),
+        lambda r: r.with_lambda(1 if r.lambda_ else 0),
         "The penalty in {where} uses one fixed strength, whatever lambda_ is.",
         STRENGTH,
     ),
@@ -454,7 +471,9 @@ MISTAKES: list[Mistake] = [
 
 
 def _only(r: Ratings, **steps: Number) -> Outputs:
-    return r.outputs(**dict.fromkeys(r.steps, 0.0) | steps)
+    """J and grad with these steps, and every other step 0."""
+    zeros = dict.fromkeys(r.steps, 0.0)
+    return r.outputs(**(zeros | steps))
 
 
 # The addends that a wrong result is fitted with when no mistake matches it.
@@ -464,9 +483,7 @@ TERMS = [
     Term("The penalty on Theta", lambda r: _only(r, **r.penalties(0 * r.X, r.Theta, r.lambda_))),
     Term("A penalty on X that ignores λ", lambda r: _only(r, **r.penalties(r.X, 0 * r.Theta, 1)), stray=True),
     Term("A penalty on Theta that ignores λ", lambda r: _only(r, **r.penalties(0 * r.X, r.Theta, 1)), stray=True),
-    Term(
-        "λ times the error term", lambda r: _only(r, **{k: r.lambda_ * v for k, v in r.errors(r.E).items()}), stray=True
-    ),
+    Term("λ times the error term", lambda r: _only(r, **r.scaled_errors(r.lambda_)), stray=True),
     Term("A constant", lambda r: _only(r, error=1, X_error=1, Theta_error=1), stray=True),
     Term(
         "A bare multiple of λ",

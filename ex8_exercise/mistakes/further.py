@@ -95,14 +95,17 @@ FOLD = [
         "λ is added to every entry of a matrix, not just to its diagonal.",
         PENALTY,
     ),
-    *(
-        Mistake(
-            f"penalty-{name}", outputs, f"The penalty is {name} as strong as it should be, beside the errors.", PENALTY
-        )
-        for name, outputs in (
-            ("half", lambda f: f.outputs(penalty=f.lambda_ / 2 * np.eye(f.n))),
-            ("twice", lambda f: f.outputs(penalty=f.lambda_ * 2 * np.eye(f.n))),
-        )
+    Mistake(
+        "penalty-half",
+        lambda f: f.outputs(penalty=f.lambda_ / 2 * np.eye(f.n)),
+        "The penalty is half as strong as it should be, beside the errors.",
+        PENALTY,
+    ),
+    Mistake(
+        "penalty-twice",
+        lambda f: f.outputs(penalty=f.lambda_ * 2 * np.eye(f.n)),
+        "The penalty is twice as strong as it should be, beside the errors.",
+        PENALTY,
     ),
 ]
 

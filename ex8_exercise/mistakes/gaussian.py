@@ -1,19 +1,13 @@
 """Mistakes in estimateGaussian."""
 
-from functools import partial
-
 import numpy as np
 
-from ex8.judging.key import Mistake, Outputs, Term
-from ex8_exercise.mistakes.worked import Sample
+from ex8.judging.key import Mistake, Term
 
 COLUMNS = "A row of X is an example and a column is a feature. Each feature is summarised over all m examples."
 DEVIATIONS = "The variance is the average of the squared distances from that feature's own mean."
-
-
-def _rounded(rounding: np.ufunc, s: Sample) -> Outputs:
-    return s.outputs(mu=rounding(s.mu), sigma2=rounding(s.sigma2))
-
+FRACTIONS_LOST = "The numbers in {where} have lost their fractions."
+INTEGERS = "An array of integers drops the fraction of whatever is stored in it, and so does floor division."
 
 MISTAKES: list[Mistake] = [
     Mistake(
@@ -140,14 +134,17 @@ MISTAKES: list[Mistake] = [
         "sigma2 is the whole covariance matrix.",
         "The features are modelled as independent, so each needs only its own variance.",
     ),
-    *(
-        Mistake(
-            name,
-            partial(_rounded, rounding),
-            "The numbers in {where} have lost their fractions.",
-            "An array of integers drops the fraction of whatever is stored in it, and so does floor division.",
-        )
-        for name, rounding in (("whole-numbers", np.trunc), ("floor-division", np.floor))
+    Mistake(
+        "whole-numbers",
+        lambda s: s.outputs(mu=np.trunc(s.mu), sigma2=np.trunc(s.sigma2)),
+        FRACTIONS_LOST,
+        INTEGERS,
+    ),
+    Mistake(
+        "floor-division",
+        lambda s: s.outputs(mu=np.floor(s.mu), sigma2=np.floor(s.sigma2)),
+        FRACTIONS_LOST,
+        INTEGERS,
     ),
 ]
 

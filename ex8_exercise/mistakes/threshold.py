@@ -1,6 +1,7 @@
 """Mistakes in selectThreshold. Most give each cut another score; the rest choose among the cuts wrongly."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,12 +14,13 @@ RATIOS = (
     "Precision is the share of the flagged that are anomalies. Recall is the share of the anomalies that are flagged."
 )
 KEEP = "Remember a threshold and its score together, and only when the score beats the best so far."
-KINDS = {
-    "tp": ("true positives", "A true positive is flagged, and is labelled 1."),
-    "fp": ("false positives", "A false positive is flagged, but is labelled 0."),
-    "fn": ("false negatives", "A false negative is not flagged, but is labelled 1."),
+COUNT_NAMES = {"tp": "true positives", "fp": "false positives", "fn": "false negatives"}
+MEANINGS = {
+    "tp": "A true positive is flagged, and is labelled 1.",
+    "fp": "A false positive is flagged, but is labelled 0.",
+    "fn": "A false negative is not flagged, but is labelled 1.",
 }
-BOTH = f"Each count needs both of its conditions. {KINDS['fp'][1]} {KINDS['fn'][1]}"
+BOTH = f"Each count needs both of its conditions. {MEANINGS['fp']} {MEANINGS['fn']}"
 Count = Callable[[Cuts], Array]
 
 # What one of the three counts may really be counting. F1 cannot tell fp from fn, so slips that could be in
@@ -43,21 +45,27 @@ MISCOUNTS: list[tuple[str, str, Count]] = [
 
 
 def _miscounted(kind: str, really: str, count: Count) -> Mistake:
-    words, hint = KINDS[kind]
-    cause = f"The score is F1 with {really} in place of the count of {words}."
-    return Mistake(f"{kind} is {really}".replace(" ", "-"), lambda c: c.outputs(c.f1(**{kind: count(c)})), cause, hint)
+    cause = f"The score is F1 with {really} in place of the count of {COUNT_NAMES[kind]}."
+    name = f"{kind} is {really}".replace(" ", "-")
+    return Mistake(name, lambda c: c.outputs(c.f1(**{kind: count(c)})), cause, MEANINGS[kind])
 
 
 def _first_peak(c: Cuts) -> Outputs:
     cuts = np.unique(c.grid)
-    falls = cuts[:-1][np.diff(c.f1()[cuts]) < 0]
-    return c.choosing(falls[:1] if len(falls) else [c.m - 1])
+    scores = c.f1()
+    for cut, following in pairwise(cuts):
+        if scores[following] < scores[cut]:
+            return c.choosing([cut])
+    return c.choosing([c.m - 1])
 
 
 def _never_reset(c: Cuts) -> Outputs:
-    tp, fp, fn = (count[c.grid].cumsum() for count in (c.tp, c.fp, c.fn))
+    tp = c.tp[c.grid].cumsum()
+    fp = c.fp[c.grid].cumsum()
+    fn = c.fn[c.grid].cumsum()
     scores = c.f1(tp=tp, fp=fp, fn=fn)
-    return c.choosing(c.grid[np.isclose(scores, scores.max(), rtol=1e-9)], scores.max())
+    is_best = np.isclose(scores, scores.max(), rtol=1e-9)
+    return c.choosing(c.grid[is_best], scores.max())
 
 
 def _sorted_without_labels(c: Cuts) -> Outputs:
@@ -92,7 +100,9 @@ def _peaks_averaged(c: Cuts) -> Outputs:
 
 def _all_pairs(c: Cuts) -> Outputs:
     tp = c.flagged * c.anomalies
-    return c.outputs(c.f1(tp=tp, fp=c.flagged * c.m - tp, fn=c.m * c.anomalies - tp))
+    fp = c.flagged * c.m - tp
+    fn = c.m * c.anomalies - tp
+    return c.outputs(c.f1(tp=tp, fp=fp, fn=fn))
 
 
 MISTAKES: list[Mistake] = [
@@ -202,13 +212,13 @@ MISTAKES: list[Mistake] = [
         "no-false-positives",
         lambda c: c.outputs(c.f1(fp=0)),
         "False positives never count: precision is taken as 1.",
-        KINDS["fp"][1],
+        MEANINGS["fp"],
     ),
     Mistake(
         "no-false-negatives",
         lambda c: c.outputs(c.f1(fn=0)),
         "False negatives never count: recall is taken as 1.",
-        KINDS["fn"][1],
+        MEANINGS["fn"],
     ),
     Mistake(
         "counts-never-reset",
@@ -300,5 +310,6 @@ MISTAKES: list[Mistake] = [
         "When two separate thresholds share the best F1, the epsilon returned lies between them, where F1 is lower.",
         "Any one of the best epsilons will do, but their average need not be one of them.",
     ),
-    *(_miscounted(*miscount) for miscount in MISCOUNTS),
 ]
+for kind, really, count in MISCOUNTS:
+    MISTAKES.append(_miscounted(kind, really, count))
