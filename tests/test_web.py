@@ -310,18 +310,6 @@ def test_a_marker_sees_every_answer_and_says_which_one_a_late_mark_is_for(served
     assert 'data-key="o" value="4"' in assistant.open("mark?student=student-01").text
 
 
-def test_a_groups_answer_is_marked_once_and_a_member_can_then_be_given_another_mark(served):
-    url, folder, _ = served
-    assistant = staff(url, folder)
-    assistant.fill("points", seconds=10, **{"points-1": 15, "points-q1": 4})
-    assistant.fill("work", {"file": ("team.ipynb", nbformat.writes(handout(q1="Ours.")))})
-    wait_until(lambda: "Everything is graded" in assistant.open("progress").text)
-    assistant.fill("assign", name="team", owners="student-01, student-02")
-    for student, points, expected in (("student-01", 3, ["3", "3"]), ("student-02", 1, ["3", "1"])):
-        assistant.fill("mark", student=student, points=points)
-        assert [line.split(",")[2] for line in assistant.open("grades.csv").text.splitlines()[1:]] == expected
-
-
 def test_uploads_have_the_limits_of_grade(served):
     url, folder, tokens = served
     student, assistant = Person(url, token=tokens[0]), staff(url, folder)

@@ -19,3 +19,11 @@ for (const box of document.querySelectorAll("[data-all]")) {
     for (const other of box.closest("[data-group]").querySelectorAll("[name=student]")) other.checked = box.checked;
   });
 }
+
+// A written mark comes from the rubric or is typed, so each clears the other.
+const typedMark = document.querySelector("[name=points]");
+const rubric = document.querySelectorAll("[name=tick]");
+for (const line of rubric) {
+  line.addEventListener("change", () => (typedMark.value = ""));
+  typedMark.addEventListener("input", () => (line.checked = false));
+}

@@ -1,83 +1,154 @@
 """Marking one written question across the class."""
 
 import zlib
+from dataclasses import replace
+from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from ex8.english import counted, number
+from ex8.english import counted, listed, number
 from ex8.errors import Ex8Error
 from ex8_staff.course import answers, decisions
+from ex8_staff.course.decisions import Author
 from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.records import Submission
+from ex8_staff.web import written
 from ex8_staff.web.classroom import as_of, known_row
+from ex8_staff.web.repeats import Wish, decided_since, points_typed, save_once
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
-
-
-def _question(visit: Visit, book: Gradebook) -> str:
-    names = [part for part in book.policy.points if isinstance(part, str)]
-    if not (name := visit["question"] or next(iter(names), "")) or name not in names:
-        raise HTTPException(404, "No such written question has points. You can give it some under Settings.")
-    return name
-
-
-def _is_due(row: Row, name: str) -> bool:
-    return any(doubt.part == name and doubt.text != answers.UNGRADED for doubt in row.mark.doubts)
-
-
-def _with_their_group(book: Gradebook, row: Row, name: str) -> list[str]:
-    """Members who handed in the very same answers share the mark, unless they have one already."""
-
-    def work(member: Row) -> list[Submission]:
-        return [entry.submission for entry in answers.versions(member.entries, name)]
-
-    marked = work(row)
-    members = {student for own in marked for student in book.identities.owners.get(own.label.name, [])}
-    alike = (other for other in map(book.row, sorted(members)) if work(other) == marked and _is_due(other, name))
-    return [row.student.id, *(other.student.id for other in alike)]
+NO_ANSWER = "No answer was found."
 
 
 @pages.get("mark")
 def answer(visit: Visit) -> Response:
-    name = _question(visit, book := visit.site.book())
-    rows = [row for row in book.everyone()[0] if row.mark.shown]
-    ids, due = [row.student.id for row in rows], [row for row in rows if _is_due(row, name)]
-    # Each marker starts at a place of their own, so that two seldom have one answer open.
-    start = (
-        ids.index(visit["after"]) + 1 if visit["after"] in ids else zlib.crc32(visit.name.encode()) % (len(ids) or 1)
-    )
-    following = (row for row in rows[start:] + rows[:start] if _is_due(row, name))
-    row = known_row(book, visit["student"]) if visit["student"] else next(following, None)
+    """Shows a student only under an address that names them, so that Back and Reload show the same one."""
+    book = visit.site.book()
+    question = _question(visit, book)
+    everyone = book.everyone()[0]
+    rows = [row for row in everyone if row.mark.shown or row.mark.overridden]
+    due = [row for row in rows if written.is_due(row, question)]
+    if due and not visit["student"]:
+        query = {"question": question, "student": _next_due(visit, rows, question)}
+        if visit["before"]:
+            query["before"] = visit["before"]
+        return visit.go("mark", **query)
+
+    row = known_row(book, visit["student"]) if visit["student"] else None
+    unmarked = [each for each in due if each.mark.points[question] is None]
     return visit.page(
         "mark.html",
-        name=name,
+        name=question,
         row=row,
-        versions=answers.versions(row.entries, name) if row else [],
-        is_rewritten_late=row and answers.is_rewritten_late(row.entries, name),
-        last=row and next((d for d in reversed(row.decisions) if d.part == name), None),
         before=visit["before"],
         done=len(rows) - len(due),
         count=len(rows),
-        blanks=[row.student.id for row in due if not answers.versions(row.entries, name)],
+        blanks=[each.student.id for each in unmarked if written.is_blank(each, question)],
         as_of=as_of(book, [*rows, row] if row else rows),
+        **(_about_the_answer(book, row, question, everyone) if row else {}),
     )
 
 
 @pages.post("mark")
 def mark(visit: Visit) -> Response:
-    name = _question(visit, book := visit.site.book())
-    rows = [known_row(book, student) for student in visit.all("student")]
-    if not (students := list(dict.fromkeys(own for row in rows for own in _with_their_group(book, row, name)))):
-        raise Ex8Error("There is nobody to mark.")
-    rubric = book.policy.folder.exercise.rubrics[name]
-    ticks = [line for line in range(len(rubric)) if str(line) in visit.all("tick")]
-    if not (ticks or visit["points"]):
+    book = visit.site.book()
+    question = _question(visit, book)
+    row = known_row(book, visit["student"])
+    is_alone = bool(visit["alone"])
+    students = [row.student.id]
+    if not is_alone:
+        for member in written.group_of(row, question, book.everyone()[0]):
+            if not written.keeps_their_mark(member, row, question):
+                students.append(member.student.id)
+
+    lines = len(book.policy.folder.exercise.rubrics[question])
+    ticks = [line for line in range(lines) if str(line) in visit.all("tick")]
+    # A typed mark is reopened with no ticks. So a tick beside the old number is newer than that number.
+    if ticks and visit["points"] in ("", visit["was-typed"]):
+        points = number(book.policy.points[question] * len(ticks) / lines)
+    elif visit["points"]:
+        points = visit["points"]
+        ticks = []
+    else:
         raise Ex8Error("Tick a line of the rubric, or type the points, even if they are 0.")
-    points = visit["points"] or number(book.policy.points[name] * len(ticks) / len(rubric))
-    more = {"ticks": ticks, "is_typed": bool(visit["points"]), "answer": visit.whole("answer")}
-    decisions.override(book, students, [f"{name}={points}"], [], visit["reason"], visit.author, **more)
-    last = rows[-1].student.id
-    who = students[0] if len(students) == 1 else counted(len(students), "student")
-    return visit.go("mark", f"Gave {who} {points}.", question=name, after=last, before=last)
+
+    details = {"ticks": ticks, "is_typed": not ticks, "answer": visit.whole("answer"), "is_alone": is_alone}
+    author = _past_their_own_marks(visit, students, question)
+    _give(visit, students, question, points, visit["reason"], author, details)
+    said = f"Gave {listed(students)} {points}."
+    return visit.go("mark", said, question=question, after=row.student.id, before=row.student.id)
+
+
+@pages.post("mark-blanks")
+def mark_blanks(visit: Visit) -> Response:
+    """Give 0 to those whom the page listed, if they still have no answer."""
+    book = visit.site.book()
+    question = _question(visit, book)
+    blank = []
+    left = []
+    for student in dict.fromkeys(visit.all("student")):
+        if written.is_blank(known_row(book, student), question):
+            blank.append(student)
+        else:
+            left.append(student)
+    if blank:
+        _give(visit, blank, question, "0", NO_ANSWER, visit.author, {"is_alone": False})
+    said = [f"Gave {counted(len(blank), 'student')} 0."]
+    if left:
+        said.append(f"Left unmarked, since new work has come: {listed(left)}.")
+    return visit.go("mark", *said, question=question)
+
+
+def _question(visit: Visit, book: Gradebook) -> str:
+    questions = [part for part in book.policy.points if isinstance(part, str)]
+    question = visit["question"] or next(iter(questions), "")
+    if question not in questions:
+        raise HTTPException(404, "No such written question has points. You can give it some under Settings.")
+    return question
+
+
+def _next_due(visit: Visit, rows: list[Row], question: str) -> str:
+    students = [row.student.id for row in rows]
+    if visit["after"] in students:
+        start = students.index(visit["after"]) + 1
+    else:  # each marker starts at a place of their own, so that two seldom have one answer open
+        start = zlib.crc32(visit.name.encode()) % len(students)
+    return next(row.student.id for row in rows[start:] + rows[:start] if written.is_due(row, question))
+
+
+def _about_the_answer(book: Gradebook, row: Row, question: str, everyone: list[Row]) -> dict[str, Any]:
+    last = written.standing_mark(row, question)
+    group = written.group_of(row, question, everyone)
+    return {
+        "versions": answers.versions(row.entries, question),
+        "too_late": written.too_late(row, question),
+        "is_rewritten_late": answers.is_rewritten_late(row.entries, question),
+        "is_being_graded": any(not entry.results for entry in row.entries),
+        "last": last,
+        "last_points": last.value["points"] if last else None,
+        "group": [member.student.id for member in group],
+        "apart": [member.student.id for member in group if written.keeps_their_mark(member, row, question)],
+    }
+
+
+def _past_their_own_marks(visit: Visit, students: list[str], question: str) -> Author:
+    """A marker who goes back to an old page and saves again means to replace their own mark."""
+    author = visit.author
+    for decision in decided_since(visit, set(students)):
+        is_their_mark = decision.made_by == author.name and decision.part == question
+        if is_their_mark:
+            author = replace(author, decision=decision.id)
+        elif decision.part in (None, question):
+            break
+    return author
+
+
+def _give(
+    visit: Visit, students: list[str], question: str, points: str, reason: str, author: Author, details: dict[str, Any]
+) -> None:
+    def save() -> None:
+        decisions.override(visit.site.book(), students, [f"{question}={points}"], [], reason, author, **details)
+
+    value = details | {"points": points_typed(points)}
+    save_once(visit, [Wish(student, "override", value, question, reason) for student in students], save)

@@ -5,15 +5,19 @@ from typing import Any
 
 from starlette.responses import Response
 
-from ex8.english import counted
+from ex8.english import counted, listed
 from ex8.errors import Ex8Error
+from ex8.parts import PartId
 from ex8_staff.course import decisions
 from ex8_staff.course.answers import UNGRADED, UNMARKED
+from ex8_staff.course.deadline import typed_moment
 from ex8_staff.course.entries import Entry
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
+from ex8_staff.course.lateness import iso_time
 from ex8_staff.course.whose import NEWER_WAITS
 from ex8_staff.web.classroom import as_of, known_row
+from ex8_staff.web.repeats import Wish, points_typed, save_once
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -21,26 +25,60 @@ SUBMISSIONS_SHOWN, ROWS_AT_ONCE = 4, 300
 
 
 def queue(book: Gradebook) -> list[Waiting | Row]:
-    """Written answers have a page of their own, and ungraded work needs only patience."""
+    """The work whose owner is unknown, and then the rows that wait for a decision."""
     rows, waiting = book.everyone()
-    asks = (
-        row
-        for row in rows
-        if row.mark.status == "unreadable" or {d.text for d in row.mark.doubts} - {UNMARKED, UNGRADED, NEWER_WAITS}
-    )
-    return [*waiting, *asks]
+    return [*waiting, *filter(_needs_a_decision, rows)]
+
+
+def _needs_a_decision(row: Row) -> bool:
+    """Written answers have a page of their own, and some rows only wait for something else to be done."""
+    if row.mark.status == "unreadable":
+        return True
+    if row.mark.status == "review" and not row.mark.doubts:
+        return True
+    return any(doubt.text not in (UNMARKED, UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+
+
+def _only_waits(row: Row) -> bool:
+    """Whether it will be settled once its work is graded or assigned."""
+    waits = any(doubt.text in (UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+    return waits and not _needs_a_decision(row)
+
+
+def _naming(item: Waiting | Row) -> dict[str, str]:
+    """The query of its own page's address."""
+    if isinstance(item, Waiting):
+        return {"name": item.label.name}
+    return {"student": item.student.id}
 
 
 @pages.get("review")
 def one(visit: Visit) -> Response:
-    items = queue(book := visit.site.book())
-    if not items:
-        return visit.page("review-all.html", groups={}, waiting=[], count=0, as_of=as_of(book, []))
-    at = visit.whole("at") % len(items)
-    place: dict[str, Any] = {"at": at, "count": len(items), "students": list(book.identities.students.values())}
-    if isinstance(item := items[at], Waiting):
-        filed = [own for own in book.identities.filed[item.label.name] if own.id in book.identities.unplaced]
-        code = [(own, book.own_code(own)) for own in filed[-SUBMISSIONS_SHOWN:]]
+    """Shows a question only under an address that names it, so that Back and Reload never show another."""
+    book = visit.site.book()
+    items = queue(book)
+    names = [_naming(item) for item in items]
+    wanted = {field: visit[field] for field in ("student", "name") if visit[field]}
+    if not wanted and not items:
+        return visit.go("review-all")
+    if not wanted:
+        return visit.go("review", **names[visit.whole("at") % len(items)])
+    if wanted not in names:
+        row = known_row(book, visit["student"]) if visit["student"] else None
+        return visit.page("review-done.html", row=row, name=visit["name"])
+
+    at = names.index(wanted)
+    item = items[at]
+    place: dict[str, Any] = {
+        "at": at,
+        "count": len(items),
+        "previous": names[at - 1],
+        "following": names[(at + 1) % len(items)],
+        "students": list(book.identities.students.values()),
+    }
+    if isinstance(item, Waiting):
+        filed = [file for file in book.identities.filed[item.label.name] if file.id in book.identities.unplaced]
+        code = [(file, book.own_code(file)) for file in filed[-SUBMISSIONS_SHOWN:]]
         return visit.page("review-whose.html", work=item, code=code, as_of=as_of(book, []), **place)
     parts = {doubt.part for doubt in item.mark.doubts if doubt.text != UNMARKED}
     verdicts = [v for v in book.feedback([item])[item.student.id] if v.part in parts or None in parts]
@@ -61,45 +99,92 @@ def _in_question(row: Row) -> list[Entry]:
 
 @pages.get("review-all")
 def many(visit: Visit) -> Response:
-    items = queue(book := visit.site.book())
-    rows = [item for item in items if isinstance(item, Row)]
-    groups: dict[str, list[tuple[int, Row]]] = defaultdict(list)
-    for at, row in enumerate(rows[:ROWS_AT_ONCE], len(items) - len(rows)):
-        groups[" ".join(q for q in row.mark.questions if UNMARKED not in q) or row.note].append((at, row))
-    by_size = dict(sorted(groups.items(), key=lambda group: -len(group[1])))
-    waiting = [item for item in items if isinstance(item, Waiting)]
-    return visit.page("review-all.html", groups=by_size, waiting=waiting, count=len(items), as_of=as_of(book, rows))
+    book = visit.site.book()
+    everyone, waiting = book.everyone()
+    rows = list(filter(_needs_a_decision, everyone))
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for row in rows[:ROWS_AT_ONCE]:
+        questions = [question for question in row.mark.questions if UNMARKED not in question]
+        groups[" ".join(questions) or row.note].append(row)
+    return visit.page(
+        "review-all.html",
+        groups=dict(sorted(groups.items(), key=lambda group: -len(group[1]))),
+        waiting=waiting,
+        only_waiting=list(filter(_only_waits, everyone)),
+        count=len(waiting) + len(rows),
+        as_of=as_of(book, rows),
+    )
 
 
 @pages.post("decide")
 def decide(visit: Visit) -> Response:
     """Accept or override, for one student or for many."""
     book = visit.site.book()
-    if not (students := [known_row(book, student).student.id for student in visit.all("student")]):
+    students = [known_row(book, student).student.id for student in visit.all("student")]
+    if not students:
         raise Ex8Error("Tick at least one row.")
     if visit["action"] == "reopen":
-        decisions.reopen(book, students, visit.author)
+        wishes = [Wish(student, "accept") for student in students]
+        save_once(visit, wishes, lambda: decisions.reopen(book, students, visit.author))
         return _back(visit, "The row is no longer accepted.")
-    marks = [f"{part}={visit[f'points-{part}']}" for part in book.policy.points if visit[f"points-{part}"]]
+
+    points = {part: visit[f"points-{part}"] for part in book.policy.points if visit[f"points-{part}"]}
     times = [time for time in visit.all("handed-in") if time.strip()]
-    if (visit["action"] == "accept") == bool(marks or times):
-        raise Ex8Error("To accept, leave the points empty." if marks or times else "Fill in the points to give.")
-    reason = visit["reason"] or ("" if marks or times else "Accepted as it stands.")
-    decisions.override(book, students, marks, times, reason, visit.author)
+    is_acceptance = visit["action"] == "accept"
+    if is_acceptance and (points or times):
+        raise Ex8Error("To accept, leave the points empty.")
+    if not (is_acceptance or points or times):
+        raise Ex8Error("Fill in the points to give.")
+    reason = visit["reason"] or ("Accepted as it stands." if is_acceptance else "")
+
+    wishes = []
+    for student in students:
+        wishes += _wishes(book, student, points, times, reason)
+    marks = [f"{part}={typed}" for part, typed in points.items()]
+    save_once(visit, wishes, lambda: decisions.override(book, students, marks, times, reason, visit.author))
     who = students[0] if len(students) == 1 else counted(len(students), "row")
-    return _back(visit, f"{'Accepted' if visit['action'] == 'accept' else 'Saved for'} {who}.")
+    return _back(visit, f"Accepted {who}." if is_acceptance else f"Saved for {who}.")
+
+
+def _wishes(book: Gradebook, student: str, points: dict[PartId, str], times: list[str], reason: str) -> list[Wish]:
+    """The decisions that the form asks for. With no points and no times, it accepts the row."""
+    wishes = []
+    for part, typed in points.items():
+        value = None if typed.lower() == "auto" else {"points": points_typed(typed)}
+        wishes.append(Wish(student, "override", value, part, reason))
+    for time in times:
+        zone = book.policy.deadline.zone if book.policy.deadline else None
+        wishes.append(Wish(student, "time", iso_time(typed_moment(time, zone)), reason=reason))
+    return wishes or [Wish(student, "accept", True, reason=reason)]
 
 
 @pages.post("assign")
 def assign(visit: Visit) -> Response:
-    book, owners = visit.site.book(), [own.strip() for own in visit["owners"].split(",") if own.strip()]
+    book = visit.site.book()
     if visit["action"] == "by-name":
         return _back(visit, f"{counted(len(decisions.assign_by_name(book, visit.author)), 'name')} assigned.")
-    if visit["action"] == "assign" and not owners:
+    name = visit["name"]
+    owners = _owners(visit, book)
+    save_once(visit, [Wish(name, "assign", owners)], lambda: decisions.assign(book, name, owners, visit.author))
+    if owners is None:
+        return _back(visit, f"The work filed under {name} is no longer assigned.")
+    return _back(visit, f"The work filed under {name} goes to {listed(owners) or 'nobody'}.")
+
+
+def _owners(visit: Visit, book: Gradebook) -> list[str] | None:
+    """The students whom the form gives the work to. None undoes an assignment."""
+    if visit["action"] == "undo":
+        return None
+    if visit["action"] == "nobody":
+        return []
+    if visit["owners"] in book.identities.students:  # an id may hold a comma
+        return [visit["owners"]]
+    owners = []
+    for typed in filter(None, map(str.strip, visit["owners"].split(","))):
+        owners += book.students_called(typed) if book.identities.has_roster else [typed]
+    if not owners:
         raise Ex8Error("Give the student's id or, for a group, the members' ids with commas between them.")
-    owners = [visit["owners"]] if visit["owners"] in book.identities.students else owners  # an id may hold a comma
-    chosen = {"undo": None, "nobody": []}.get(visit["action"], owners)
-    return _back(visit, decisions.assign(book, visit["name"], chosen, visit.author))
+    return list(dict.fromkeys(owners))
 
 
 def _back(visit: Visit, said: str) -> Response:

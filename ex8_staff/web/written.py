@@ -1,0 +1,67 @@
+"""What the marking page needs to know about a student's answer to one written question."""
+
+from ex8_staff.course import answers
+from ex8_staff.course.entries import Entry
+from ex8_staff.course.gradebook import Row
+from ex8_staff.course.records import Decision
+
+
+def is_due(row: Row, question: str) -> bool:
+    """Whether it waits for a marker."""
+    return any(doubt.part == question and doubt.text != answers.UNGRADED for doubt in row.mark.doubts)
+
+
+def is_blank(row: Row, question: str) -> bool:
+    """Whether all their work has been read, late work too, and none of it holds an answer."""
+    for entry in row.entries:
+        was_read = entry.results and entry.results[-1].statuses
+        if not was_read or entry.answer(question):
+            return False
+    return True
+
+
+def too_late(row: Row, question: str) -> list[Entry]:
+    """For each different answer that came too late to count, one submission that holds it. The newest comes first."""
+    texts = {entry.answer(question) for entry in answers.versions(row.entries, question)}
+    found = []
+    for entry in sorted(row.entries, key=lambda entry: entry.submission.id, reverse=True):
+        text = entry.answer(question)
+        if text and text not in texts:
+            texts.add(text)
+            found.append(entry)
+    return found
+
+
+def standing_mark(row: Row, question: str) -> Decision | None:
+    """The mark that a person gave last, unless it was withdrawn."""
+    for decision in reversed(row.decisions):
+        if decision.kind == "override" and decision.part == question:
+            return decision if decision.value else None
+    return None
+
+
+def group_of(row: Row, question: str, everyone: list[Row]) -> list[Row]:
+    """The other students whose answer is in the very same submissions."""
+    submissions = _holding_the_answer(row, question)
+    if not submissions:
+        return []
+    others = [other for other in everyone if other.student.id != row.student.id]
+    return [other for other in others if _holding_the_answer(other, question) == submissions]
+
+
+def keeps_their_mark(member: Row, marked: Row, question: str) -> bool:
+    """Whether this member was given another mark on purpose, which a mark for the group must leave alone."""
+    theirs = standing_mark(member, question)
+    if not theirs:
+        return False
+    if "is_alone" in theirs.value:
+        return theirs.value["is_alone"]
+    # It was not given on this page, so it is the group's only if the two marks agree.
+    groups = standing_mark(marked, question)
+    return not groups or groups.value["points"] != theirs.value["points"]
+
+
+def _holding_the_answer(row: Row, question: str) -> set[tuple[int, bool]]:
+    """Each submission, and whether it may count for them. With no answer, all of their submissions."""
+    entries = [entry for entry in row.entries if entry.answer(question)] or row.entries
+    return {(entry.submission.id, entry.timing.most > 0) for entry in entries}
