@@ -11,6 +11,7 @@ from ex8.english import counted, listed, number
 from ex8.errors import Ex8Error
 from ex8_staff.course import answers, decisions
 from ex8_staff.course.decisions import Author
+from ex8_staff.course.entries import points_given
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.web import written
 from ex8_staff.web.classroom import as_of, known_row
@@ -126,7 +127,7 @@ def _about_the_answer(book: Gradebook, row: Row, question: str, everyone: list[R
         "is_rewritten_late": answers.is_rewritten_late(row.entries, question),
         "is_being_graded": any(not entry.results for entry in row.entries),
         "last": last,
-        "last_points": last.value["points"] if last else None,
+        "last_points": points_given(last, book.policy.points[question]) if last else None,
         "group": [member.student.id for member in group],
         "apart": [member.student.id for member in group if written.keeps_their_mark(member, row, question)],
     }
