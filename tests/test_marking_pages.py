@@ -128,7 +128,7 @@ def test_each_form_that_is_sent_twice_at_once_is_saved_once(term):
         ("assign", {"name": "homework", "action": "undo"}),
     ]
     for count, (path, fields) in enumerate(forms, 1):
-        page = term.marker.open("mark").text
+        page = term.marker.open(f"mark?student={ONE}").text
         with ThreadPoolExecutor(2) as threads:
             replies = [threads.submit(term.marker.fill, path, page=page, **fields) for _ in range(2)]
         assert [reply.result().status_code for reply in replies] == [200, 200], fields
