@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import nbformat
 import pytest
 import requests
+from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
 import utils
@@ -61,18 +62,48 @@ def replying(status, body=b"", headers=""):
 
 def test_the_token_is_asked_once_kept_private_and_tied_to_its_endpoint(server, grade, monkeypatch):
     url, tokens, _ = server
-    typed, asked = iter(["wrong", f" {tokens[0]} ", tokens[1], ""]), []
+    typed, asked = iter(["wrong", f" {tokens[0]} ", "", tokens[1], "Y", ""]), []
     monkeypatch.setattr(credentials, "has_keyboard", lambda: True)
-    monkeypatch.setattr("getpass.getpass", lambda prompt: next(typed))
+    monkeypatch.setattr("getpass.getpass", lambda prompt: asked.append(prompt) or next(typed))
     assert grade(url).startswith("NOT submitted: the server does not know this token.")
     assert grade(url).startswith("Submitted as student-01") and grade(url + "/").startswith("Submitted as student-01")
-    for reply in ("", "Y"):  # in a new kernel each time
+    for _ in range(2):  # in a new kernel each time
         monkeypatch.setattr(credentials, "_vouched_for", set())
-        monkeypatch.setattr("builtins.input", lambda prompt, reply=reply: asked.append(prompt) or reply)
         assert grade(url).startswith("Submitted as student-02")
-    assert [re.search(r"student-\d+", prompt)[0] for prompt in asked] == ["student-01", "student-02"]
+    assert re.findall(r"student-\d+", " ".join(asked)) == ["student-01", "student-02"]
     assert credentials._path(url).stat().st_mode & 0o077 == 0
     assert grade(url.replace("127.0.0.1", "localhost")).startswith("NOT submitted: no token was given")
+
+
+def grade_in_a_kernel(replies):
+    """Runs grader.grade() in a new kernel, as someone at the keyboard. Returns its prompts and its report."""
+    manager, kernel = start_new_kernel(cwd=ROOT)
+    prompts, messages = [], []
+
+    def answer(request):
+        prompts.append(request["content"])
+        kernel.input(replies.pop(0))
+
+    try:
+        code = "import utils; utils.Grader().grade()"
+        kernel.execute_interactive(code, allow_stdin=True, stdin_hook=answer, output_hook=messages.append, timeout=120)
+    finally:
+        kernel.stop_channels()
+        manager.shutdown_kernel(now=True)
+    [report] = [message["content"] for message in messages if message["msg_type"] == "display_data"]
+    return prompts, report["data"]["text/plain"]
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_token_pasted_at_is_it_yours_is_used_and_never_echoed(is_known, server, monkeypatch):
+    url, tokens, _ = server
+    monkeypatch.setenv("EX8_ENDPOINT", url)
+    credentials.save_token(url, tokens[0], "student-01")
+    pasted = tokens[1] if is_known else "ex8_" + "0" * 32
+    [prompt], report = grade_in_a_kernel([f" {pasted} "])
+    assert "Is it yours?" in prompt["prompt"] and prompt["password"] and pasted not in report
+    assert report.startswith("Submitted as student-02" if is_known else "NOT submitted: the server does not know")
+    assert credentials.saved_token(url)[1] == ("student-02" if is_known else "student-01")
 
 
 def test_no_surprise_submissions(server, grade, monkeypatch):

@@ -69,11 +69,12 @@ def _sign_and_deliver(endpoint: str, url: str, code: dict[str, Any]) -> Submitte
         return _deliver(url, token, code)
     if not credentials.has_keyboard():  # a saved token is no reason for a script to submit
         raise NotSubmitted("nobody is at the keyboard, and EX8_TOKEN is not set")
-    saved = credentials.saved_token(endpoint)
+    saved, student = credentials.saved_token(endpoint)
+    token = credentials.choose_token(endpoint, saved, student)
     try:
-        submitted = _deliver(url, saved or credentials.ask_for_token(endpoint), code)
+        submitted = _deliver(url, token, code)
     except NotSubmitted as refusal:
-        if refusal.status != 401 or not saved:
+        if refusal.status != 401 or not saved or token != saved:
             raise
         credentials.forget_token(endpoint)
         submitted = _deliver(url, credentials.ask_for_token(endpoint, "Your saved token no longer works. "), code)

@@ -28,20 +28,38 @@ def has_keyboard() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def saved_token(endpoint: str) -> str:
-    """Computers are shared, so each new kernel asks whose it is."""
+def saved_token(endpoint: str) -> tuple[str, str]:
+    """The token that this computer has, and whose it is. Both are empty if there is none."""
     try:
         token, _, student = _path(endpoint).read_text(encoding="utf-8").strip().partition("\n")
-        question = f"This computer has the token of {student or 'an earlier submission'}. Is it yours? (y/n) "
-        return token if token in _vouched_for or input(question).strip().lower() in ("y", "yes") else ""
-    except (OSError, ValueError, EOFError):
-        return ""
+    except (OSError, ValueError):
+        return "", ""
+    return token, student
+
+
+def choose_token(endpoint: str, saved: str, student: str) -> str:
+    """Computers are shared, so each new kernel asks whose the saved token is."""
+    if saved in _vouched_for:
+        return saved
+    if saved:
+        owner = student or "an earlier submission"
+        reply = _ask_unseen(f"This computer has the token of {owner}. Is it yours? (y/n, or paste your token) ")
+        if pasted := TOKEN.search(reply):
+            return pasted[0]
+        if reply.lower() in ("y", "yes"):
+            return saved
+    return ask_for_token(endpoint)
 
 
 def ask_for_token(endpoint: str, preamble: str = "") -> str:
+    return _ask_unseen(f"{preamble}Your token for {endpoint} (Enter to skip): ")
+
+
+def _ask_unseen(prompt: str) -> str:
+    """A token may be pasted at any prompt, and a notebook saves whatever is echoed."""
     try:
-        return getpass.getpass(f"{preamble}Your token for {endpoint} (Enter to skip): ").strip()
-    except (EOFError, KeyboardInterrupt):
+        return getpass.getpass(prompt).strip()
+    except EOFError:
         return ""
 
 
