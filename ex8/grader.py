@@ -2,14 +2,18 @@
 
 import inspect
 import os
+import platform
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ex8.calling.attempt import attempt
+from ex8.claims import MAX_FINGERPRINTS, Claim, fingerprints
 from ex8.config import FILE_NAME, Config, home, load_config
 from ex8.english import counted, listed, named_parts
 from ex8.errors import Ex8Error
@@ -21,15 +25,19 @@ from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
 from ex8.lines.verdicts import wanting_lines, with_lines
 from ex8.parts import Part, PartId, for_code
+from ex8.pictures import ADDRESS, Album, used_in
 from ex8.report import Report
 from ex8.saved import cells_of, saved_notebook
-from ex8.submitting.client import NotSubmitted, submit
+from ex8.submitting.client import NotSubmitted, Submitted, submit
 from ex8.submitting.credentials import without_tokens
+from ex8.submitting.fitting import with_pictures
+from ex8.submitting.receipt import Receipt
 from ex8.submitting.session import code_to_submit
 from ex8.validate import validate_notebook
-from ex8.written import answers_in
+from ex8.written import CUT, MAX_ANSWER, answers_in
 
 Function = Callable[..., Any]
+VERSIONS = f"Python {platform.python_version()} and NumPy {np.__version__}"
 
 
 @dataclass
@@ -46,6 +54,7 @@ class Grader:
         self.scores: dict[PartId, float | None] = {}
         self._config_path = home() / FILE_NAME
         self._entries: dict[int, _Entry] = {}
+        self._claims: dict[int, Claim] = {}  # the last pass of each part, in this kernel
         self._assignment = own_assignment()
         load_config(self._config_path).worth(self._assignment.marked)  # so that a mistake in it shows at once
 
@@ -66,18 +75,22 @@ class Grader:
         config, parts = load_config(self._config_path), list(self._assignment.parts)
         report = Report([], "Self-check on this computer. Nothing is submitted.", self._refresh(parts))
         endpoint, submitted = os.environ.get("EX8_ENDPOINT", config.endpoint), None
-        answers, written = self._written(config, report.notes)
+        album = Album()
+        answers, written = self._written(config, report.notes, album)
         try:
             if endpoint:  # first, because a deadline may be near
                 functions = [entry.function for entry in self._entries.values()]
                 code = code_to_submit(functions, self._config_path.parent, self._assignment.supplied)
-                submitted = submit(endpoint, code | {"answers": answers})
+                body = code | {"answers": answers, "claims": [asdict(claim) for claim in self._claims.values()]}
+                submitted = submit(endpoint, with_pictures(body, used_in(answers, album.pictures)))
+                report.notes += _notes_on_pictures(answers, album, submitted)
         except NotSubmitted as reason:
             report.heading = f"NOT submitted: {reason}.\nBelow is a local self-check only, which does not count."
             report.tone = "bad"
         verdicts = self._mark(parts, config, with_lines=not submitted)
+        report = self._as_self_check(replace(report, verdicts=verdicts))
         if submitted:
-            receipt = submitted.await_verdict()
+            receipt = _final_receipt(submitted, report.claims)
             report.heading, report.tone = receipt.heading(), "good" if receipt.share == 1 else "late"
             marked = {verdict.part: verdict for verdict in receipt.verdicts or []}  # the server skips practice parts
             if marked:
@@ -99,7 +112,7 @@ class Grader:
         for finding in verdict.findings if hidden else []:
             finding.example = None  # nbgrader's feedback would show a hidden case to the student
         if (verdict.status != "passed" and verdict.worth) or not hidden:
-            Report([verdict], notes=notes).show()
+            self._as_self_check(Report([verdict], notes=notes)).show()
         if verdict.status == "grader fault" and verdict.worth:
             raise Ex8Error(f"The grader failed on part {number}, so a person must mark it.")
         if verdict.status != "passed" and verdict.worth:
@@ -118,7 +131,8 @@ class Grader:
         """Check one part, and show the deeper hints too."""
         self._register_by_name(sys._getframe(1).f_globals)
         notes = self._refresh([number])
-        Report(self._mark([number], load_config(self._config_path)), notes=notes, deeper=True).show()
+        verdicts = self._mark([number], load_config(self._config_path))
+        self._as_self_check(Report(verdicts, notes=notes, deeper=True)).show()
 
     def validate(self, notebook: str | Path = "") -> None:
         """Run nbgrader on the saved notebook, from the top, in a fresh kernel. It raises unless the parts pass."""
@@ -137,12 +151,24 @@ class Grader:
             if number not in self._entries and callable(names.get(part.function)):
                 self._entries[number] = _Entry(names[part.function], names, part.function)
 
-    def _written(self, config: Config, notes: list[str]) -> tuple[dict[str, str], list[Verdict]]:
+    def _as_self_check(self, report: Report) -> Report:
+        """With what staff need if their verdict differs: the versions, and which code passed."""
+        claims = []
+        for verdict in report.verdicts:
+            if verdict.status == "passed":
+                part = int(verdict.part)
+                code = _fingerprints_of(self._entries[part].function)
+                self._claims[part] = Claim(part, platform.python_version(), np.__version__, code)
+                claims.append(self._claims[part])
+        return replace(report, versions=VERSIONS, claims=claims)
+
+    def _written(self, config: Config, notes: list[str], album: Album) -> tuple[dict[str, str], list[Verdict]]:
         """The answers, read from disk since a kernel cannot see text cells, and a row for each with points."""
         if not (questions := self._assignment.written):
             return {}, []
         path, worth = saved_notebook(self._usual_file), config.worth(self._assignment.marked)
-        answers = {name: without_tokens(text) for name, text in answers_in(cells_of(path), questions).items()}
+        found = answers_in(cells_of(path, album), questions)
+        answers = {name: without_tokens(text) for name, text in found.items()}
         rows = [
             Verdict(q.name, "to be marked" if q.name in answers else "not attempted", worth[q.name], title=q.title)
             for q in questions
@@ -151,12 +177,13 @@ class Grader:
         if rows and not path.exists():  # as in Colab
             notes.append("The notebook is not saved here, so no written answer goes with this. Hand in its file too.")
         elif rows:
-            lengths = listed(
-                f"{row.part} has {counted(len(answers.get(str(row.part), '').split()), 'word')}" for row in rows
-            )
+            lengths = listed(f"{row.part} has {_length(answers.get(str(row.part), ''))}" for row in rows)
             notes.append(
                 f"In {path.name} as it was last saved, {lengths}. If that is not right, save it and run this again."
             )
+        for name, text in answers.items():
+            if text.startswith(CUT):
+                notes.append(f"Your answer to {name} is over {MAX_ANSWER:,} characters, so its end is cut off.")
         return answers, rows
 
     def _refresh(self, numbers: list[int]) -> list[str]:
@@ -198,6 +225,44 @@ class Grader:
             except Exception as error:
                 verdicts += grader_fault(error, parts, points)
         return sorted(verdicts, key=lambda verdict: verdict.part)
+
+
+def _length(answer: str) -> str:
+    words = counted(sum(not ADDRESS.search(word) for word in answer.split()), "word")
+    pictures = len(ADDRESS.findall(answer))
+    return f"{words} with {counted(pictures, 'picture')}" if pictures else words
+
+
+def _notes_on_pictures(answers: dict[str, str], album: Album, submitted: Submitted) -> list[str]:
+    pasted, sent = set(ADDRESS.findall(" ".join(answers.values()))), submitted.body["pictures"]
+    if missing := pasted - sent.keys():
+        return [
+            f"{counted(len(missing), 'picture')} in your answers could not be sent. "
+            "Paste a smaller PNG or JPEG, save, and submit again."
+        ]
+    if any(sent[name] != album.pictures[name] for name in sent):
+        return ["A picture in your answers was made smaller, to fit into the submission."]
+    return []
+
+
+def _fingerprints_of(function: Function) -> tuple[str, ...]:
+    try:
+        found = fingerprints(excerpt.text for excerpt in excerpts_of(inspect.unwrap(function)))
+    except Exception:  # any callable may be registered, and its mark stands without this
+        return ()
+    return tuple(sorted(found)[:MAX_FINGERPRINTS])
+
+
+def _final_receipt(submitted: Submitted, claims: list[Claim]) -> Receipt:
+    """Work is sent before it is checked. If a part then passes only here, the server is told, so that staff look."""
+    receipt = submitted.await_verdict()
+    failed = {verdict.part for verdict in receipt.verdicts or [] if verdict.status != "passed"}
+    if any(claim.part in failed and asdict(claim) not in submitted.body["claims"] for claim in claims):
+        with suppress(NotSubmitted, KeyboardInterrupt):  # the work itself is stored already
+            later = submitted.send_again(claims=[asdict(claim) for claim in claims]).await_verdict()
+            if later.verdicts is not None and later.share == receipt.share:
+                return later
+    return receipt
 
 
 def _why_stopped(part: Part, verdict: Verdict, config: Config) -> str:

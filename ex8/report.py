@@ -2,7 +2,7 @@
 
 import sys
 import textwrap
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Literal
 
 from jinja2 import Template
 
+from ex8.claims import METADATA_KEY, Claim
 from ex8.english import named_parts, number
 from ex8.judging.verdict import MAX_LINES, Example, Finding, Grid, Line, Verdict
 from ex8.kernel import current_kernel
@@ -26,10 +27,14 @@ class Report:
     deeper: bool = False  # whether the second hints are shown unasked
     total: str = "Total"  # what the last row is called, if there is to be one
     tone: Literal["", "good", "late", "bad"] = ""  # of the heading
+    versions: str = ""  # of Python and NumPy, if this is a self-check
+    claims: list[Claim] = field(default_factory=list)  # a notebook saves them with the report, unseen
 
     def show(self) -> None:
         if current_kernel():
-            sys.modules["IPython.display"].display({"text/html": self.html(), "text/plain": self.text()}, raw=True)
+            shown = {"text/html": self.html(), "text/plain": self.text()}
+            metadata = {METADATA_KEY: [asdict(claim) for claim in self.claims]}
+            sys.modules["IPython.display"].display(shown, raw=True, metadata=metadata)
         else:
             encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take λ
             print(self.text().encode(encoding, "replace").decode(encoding))
@@ -50,6 +55,8 @@ class Report:
         lines = [self.heading, ""] if self.heading else []
         width = max([22, *(len(title) for title, _, _ in self.rows())]) + 2
         lines += [f"{title:<{width}}{status:<15}{points:>11}" for title, status, points in self.rows()]
+        if self.versions:
+            lines.append(f"Checked here with {self.versions}.")
         for note in self.all_notes():
             lines += ["", _wrapped(note)]
         for parts, finding in self.findings():

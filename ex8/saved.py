@@ -1,17 +1,24 @@
 """Finds the file of the notebook that is running. A kernel is not told when its notebook is renamed or copied."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from ex8.kernel import current_shell
+from ex8.pictures import Album
 
 
-def cells_of(path: Path) -> list[tuple[str, str]]:
-    """Each one's id and source, or none if it is no notebook."""
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        return [(str(cell.get("id")), "".join(cell["source"])) for cell in json.loads(path.read_bytes())["cells"]]
-    return []
+def cells_of(path: Path, album: Album | None = None) -> list[tuple[str, str]]:
+    """Each one's id and source, or none if it is no notebook. With an album, pasted pictures go into that."""
+    cells = []
+    try:
+        for cell in json.loads(path.read_bytes())["cells"]:
+            source = "".join(cell["source"])
+            if album and cell.get("cell_type") != "code":
+                source = album.take_from(source, cell.get("attachments"))
+            cells.append((str(cell.get("id")), source))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []
+    return cells
 
 
 def saved_notebook(usual: Path) -> Path:

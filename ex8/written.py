@@ -6,15 +6,25 @@ from functools import lru_cache
 
 from ex8.english import clipped
 from ex8.parts import Written
+from ex8.pictures import ADDRESS, Album
 
-MAX_ANSWER = 10_000  # characters
+MAX_ANSWER = 10_000  # characters, without its pictures
+CUT = f"[This answer is longer than the limit of {MAX_ANSWER:,} characters, and its end is cut off.]\n\n"
 STUB = "YOUR ANSWER HERE"
 
 
 @lru_cache(maxsize=1000)
 def gist(line: str) -> str:
-    """Without what an editor, or a change of points, may alter."""
+    """Without what an editor, a change of points, or setting its pictures apart, may alter."""
+    line = re.sub(rf"{ADDRESS.pattern}#", "", Album().take_from(line))
     return re.sub(r"\{points \w+}|practice|(?<![qQ\d])\d+|[\W_]", "", line).casefold()
+
+
+def within_limit(answer: str) -> str:
+    """If it must be cut, it says so first, where the marker cannot miss it."""
+    if len(answer) > MAX_ANSWER:
+        answer = (CUT + answer)[:MAX_ANSWER]
+    return clipped(answer, MAX_ANSWER)
 
 
 def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[Written]) -> dict[str, str]:
@@ -25,10 +35,21 @@ def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[Written]) -
     for question in questions:
         if starts := [place for place, heading in headings.items() if heading == question.heading]:
             ends = (place for place, heading in headings.items() if place > starts[0] and heading in question.later)
-            own = lines[starts[0] : next(ends, None)]
+            added = _added(lines[starts[0] : next(ends, None)], question.given)
         else:
-            own = [line for label, source in cells if label == question.name for line in source.split("\n")]
-        added = (line.replace(STUB, "") for line in own if not gist(line) or gist(line) not in question.given)
+            in_its_cell = [line for label, source in cells if label == question.name for line in source.split("\n")]
+            added = _added(in_its_cell, question.given)
         if text := re.sub(r"\n{3,}", "\n\n", "\n".join(added)).strip():
-            found[question.name] = clipped(text, MAX_ANSWER)
+            found[question.name] = within_limit(text)
     return found
+
+
+def _added(lines: list[str], given: Sequence[str]) -> list[str]:
+    """The lines that are not the handout's."""
+    added, still_given = [], list(given)
+    for line in lines:
+        if not gist(line) or gist(line) not in still_given:
+            added.append(line.replace(STUB, ""))
+        elif ADDRESS.search(line):  # editors call every pasted picture image.png, so a second one is the student's
+            still_given.remove(gist(line))
+    return added

@@ -16,6 +16,7 @@ from ex8.calling.timelimit import TimeUp, call_within
 from ex8.config import safe_endpoint
 from ex8.english import clipped
 from ex8.submitting import credentials
+from ex8.submitting.fitting import without_pictures
 from ex8.submitting.receipt import Receipt
 
 WAIT_SECONDS = 10
@@ -36,6 +37,12 @@ class Submitted:
     url: str
     token: str
     receipt: Receipt
+    body: dict[str, Any]  # as it was sent
+
+    def send_again(self, **changes: Any) -> "Submitted":
+        """As a new submission, from the same student."""
+        url = f"{self.url.rpartition('/')[0]}/{secrets.token_hex(16)}"
+        return _deliver(url, self.token, self.body | changes)
 
     def await_verdict(self) -> Receipt:
         """The work is stored whatever happens here."""
@@ -56,7 +63,7 @@ def submit(endpoint: str, code: dict[str, Any]) -> Submitted:
         raise NotSubmitted(str(error)) from None
     if os.environ.get("NBGRADER_EXECUTION"):
         raise NotSubmitted("nbgrader is running this notebook")
-    if not any(code.values()):
+    if not any(code.get(field) for field in ("cells", "modules", "answers")):
         raise NotSubmitted("there is no code to send; run this in the notebook, or in a saved script")
     try:
         return _sign_and_deliver(endpoint, f"{endpoint}/api/v2/submissions/{secrets.token_hex(16)}", code)
@@ -87,8 +94,11 @@ def _deliver(url: str, token: str, code: dict[str, Any]) -> Submitted:
     for pause in range(TRIES):
         time.sleep(pause)
         try:
-            return Submitted(url, token, _request("PUT", url, token, code))
+            return Submitted(url, token, _request("PUT", url, token, code), code)
         except NotSubmitted as failure:
+            # A proxy's limit, or a slow line, must not cost the code its place for a picture's sake.
+            if code.get("pictures") and (failure.status == 413 or (not failure.status and pause == TRIES - 2)):
+                return _deliver(url, token, without_pictures(code))
             if failure.status and failure.status < 500:
                 raise
             reason = str(failure)

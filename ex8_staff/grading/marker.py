@@ -3,19 +3,21 @@
 import time
 from dataclasses import replace
 
-from ex8.english import clipped
 from ex8.judging.judge import grader_fault
-from ex8.written import MAX_ANSWER, answers_in
+from ex8.written import answers_in, within_limit
 from ex8_staff.course.records import Question, Result
 from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.grading.claims import ask_about_claims
 from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.standard import Standard
 from ex8_staff.grading.trial import Trial
 from ex8_staff.grading.verdicts import add_verdicts, run_all
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
+from ex8_staff.submissions.read import MAX_TEXT
 from ex8_staff.submissions.work import Work
 
 ELSEWHERE = "[Nothing is under the heading of this question. This text was added elsewhere.]"
+CUT_CELL = f"[A text cell of this notebook is over the limit of {MAX_TEXT:,} characters, and its end is cut off.]"
 
 
 def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> Result:
@@ -45,6 +47,7 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
     if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
         result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     result.ask(trial.lost if work.problems else [], _sentence(work.problems))
+    ask_about_claims(work, result)
     return result
 
 
@@ -57,7 +60,7 @@ def _answers(work: Work, folder: ExerciseFolder) -> dict[str, str]:
         for file, cells in work.notebooks.items()
     }
     placed = {line for own in by_file.values() for text in own.values() for line in text.split("\n")}
-    texts = (cell.source for cells in work.notebooks.values() for cell in cells if cell.kind == "text")
+    texts = [cell.source for cells in work.notebooks.values() for cell in cells if cell.kind == "text"]
     stray = [
         line for text in texts for line in folder.added_to(text) if line.strip() not in placed and line not in placed
     ]
@@ -67,7 +70,9 @@ def _answers(work: Work, folder: ExerciseFolder) -> dict[str, str]:
         if len(files) > 1:
             found[name] = "\n\n".join(f"[In {file}]\n{text}" for text, file in files.items())
         elif files or stray:
-            found[name] = "".join(files) or clipped("\n".join([ELSEWHERE, *dict.fromkeys(stray)]), MAX_ANSWER)
+            found[name] = "".join(files) or within_limit("\n".join([ELSEWHERE, *dict.fromkeys(stray)]))
+        elif any(len(text) >= MAX_TEXT for text in texts):  # the answer may have been in what was cut
+            found[name] = CUT_CELL
     return found
 
 

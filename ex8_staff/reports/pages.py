@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
@@ -14,19 +15,38 @@ from ex8.english import counted, listed, named_parts, number
 from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.lines.verdicts import VAGUE
 from ex8.parts import Part
+from ex8.pictures import ADDRESS
 from ex8.report import Report
-from ex8_staff.course import answers
+from ex8_staff.course import answers, ledger
 from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.course.identity import Waiting
 from ex8_staff.course.lateness import shown_time
 from ex8_staff.course.policy import Policy
+from ex8_staff.course.records import Submission
+from ex8_staff.course.store import Course
 from ex8_staff.paths import STAFF
+from ex8_staff.reports.markdown import rendered
 
 Feedback = dict[str, list[Verdict]]  # by student
+# The course of the page that is being filled. An imported macro cannot see the values that its page was given.
+_COURSE: ContextVar[Course | None] = ContextVar("course")
 
 
 def _feedback(verdicts: list[Verdict], total: str = "Total") -> Markup:
     return Markup(Report(verdicts, total=total).html())  # it escapes everything that it is given
+
+
+def _answer(text: str, submission: Submission) -> Markup:
+    """Its pictures are read only now, so that a server does not hold a class's in memory."""
+    course = _COURSE.get()
+    if course and ADDRESS.search(text):
+        return rendered(text, ledger.read_work(course, submission.id).pictures)
+    return rendered(text, None)
+
+
+def _is_marked_up(text: str) -> bool:
+    """Whether rendering may hide or change something that a marker would want to see."""
+    return bool(re.search(r"[<$*#\\]|]:", re.sub(rf"{ADDRESS.pattern}#", "", text)))
 
 
 def _time(moment: float, policy: Policy) -> str:
@@ -53,6 +73,8 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters.update(number=number, feedback=_feedback, definitions=_definitions, counted=counted)
 TEMPLATES.filters.update(time=_time, local_time=lambda *own: _time(*own)[:16].replace(" ", "T"))
+TEMPLATES.filters.update(rendered=_answer)
+TEMPLATES.tests.update(marked_up=_is_marked_up)
 TEMPLATES.globals.update(versions=answers.versions, unmarked=answers.UNMARKED)
 
 
@@ -65,12 +87,18 @@ class CommonMistake:
 
 
 def render(template: str, **values: Any) -> str:
-    return TEMPLATES.get_template(template).render(values)
+    """A page that shows written answers needs `course` among its values, for their pictures."""
+    before = _COURSE.set(values.get("course"))
+    try:
+        return TEMPLATES.get_template(template).render(values)
+    finally:
+        _COURSE.reset(before)
 
 
 def feedback_page(book: Gradebook, row: Row, verdicts: list[Verdict]) -> str:
     """For the student. While it is open whose code it is, they see none of it."""
-    return render("feedback.html", row=row, verdicts=[] if row.may_be_others else verdicts, policy=book.policy)
+    shown = [] if row.may_be_others else verdicts
+    return render("feedback.html", row=row, verdicts=shown, policy=book.policy, course=book.course)
 
 
 def class_report(book: Gradebook, rows: list[Row], waiting: list[Waiting], link: Callable[[str], str]) -> str:
@@ -103,7 +131,7 @@ def answers_page(book: Gradebook, rows: list[Row]) -> str:
     """The written answers, one question across the class. Nothing if no question has points."""
     exercise, points = book.policy.folder.exercise, book.policy.points
     questions = [question for name, question in exercise.questions.items() if name in points]
-    values = {"questions": questions, "points": points, "rubrics": exercise.rubrics}
+    values = {"questions": questions, "points": points, "rubrics": exercise.rubrics, "course": book.course}
     return render("answers.html", rows=[row for row in rows if row.entries], **values) if questions else ""
 
 

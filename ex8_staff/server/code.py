@@ -5,9 +5,11 @@ from typing import Annotated
 from fastapi import HTTPException
 from pydantic import BaseModel, Field, StringConstraints
 
-from ex8.english import clipped
-from ex8.written import MAX_ANSWER
+from ex8.claims import Claim
+from ex8.pictures import Album, used_in
+from ex8.written import within_limit
 from ex8_staff.submissions.files import Unreadable
+from ex8_staff.submissions.outputs import cleaned
 from ex8_staff.submissions.read import MAX_CELLS, MAX_FILES, check_limits, tidied
 from ex8_staff.submissions.work import Cell, Work
 
@@ -20,12 +22,18 @@ class Code(BaseModel):
     answers: dict[Annotated[str, StringConstraints(pattern=r"^q\d{1,3}$")], str] = Field(
         {}, max_length=MAX_FILES, description="To the written questions, by name."
     )
+    pictures: dict[str, str] = Field({}, description="In base64, by the id that an answer gives as picture:ID.")
+    claims: list[Claim] = Field([], description="The parts that passed the self-check. They never earn a point.")
 
 
 def work_from(code: Code) -> Work:
     cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
     work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
-    work.answers = {name: clipped(tidied(text), MAX_ANSWER) for name, text in code.answers.items()}
+    album = Album()
+    work.answers = {name: within_limit(tidied(album.take_from(text))) for name, text in code.answers.items()}
+    for name, encoded in used_in(work.answers, code.pictures).items():
+        album.keep(name, encoded)
+    work.pictures, work.claims = album.pictures, cleaned(code.claims)
     for name, text in code.modules.items():
         work.scripts[name] = tidied(text)
     try:

@@ -1,22 +1,26 @@
-"""Reads a student's files into the code that is stored. Saved outputs are dropped here, and go no further."""
+"""Reads a student's files into the code that is stored. Of saved outputs, only the self-check's claims go further."""
 
 import json
 import re
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
 from pydantic_core import from_json
 
+from ex8.claims import Claim
+from ex8.pictures import Album
 from ex8.submitting.credentials import without_tokens
 from ex8_staff.submissions.files import File, Unreadable
+from ex8_staff.submissions.outputs import claims_in
 from ex8_staff.submissions.work import Cell, Work
 from ex8_staff.textfiles import decode
 
 MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
 MAX_CELLS = 2000
 MAX_LINES = 20_000  # a semicolon counts as a line break
-MAX_TEXT = 20_000  # characters of one text cell; more than that is a pasted picture
+MAX_TEXT = 20_000  # characters of one text cell, without its pictures
 MAX_FILES = 40
 NOT_CODE = {
     b"%PDF": "is a PDF",
@@ -26,12 +30,19 @@ NOT_CODE = {
 }
 
 
+@dataclass
+class Notebook:
+    cells: list[Cell]
+    claims: list[Claim]
+
+
 def read_work(files: dict[str, File], usual_name: str) -> Work:
     work, ordered = Work(), sorted(files.items(), key=partial(_least_likely_last, usual_name))
+    album = Album()
     for name, file in ordered[:MAX_FILES]:
         try:
             assert file.load
-            content = read_code(name, file.load())
+            content = _read(name, file.load(), album)
         except Unreadable as problem:
             if not file.is_aside:
                 is_extra = not _is_code(name) and (work.notebooks or work.scripts)
@@ -40,7 +51,9 @@ def read_work(files: dict[str, File], usual_name: str) -> Work:
         if isinstance(content, str):
             work.scripts[name] = content
         else:
-            work.notebooks[name] = content
+            work.notebooks[name] = content.cells
+            work.claims += content.claims
+    work.pictures = album.pictures
     if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
         work.problems.append(f"There are more than the limit of {MAX_FILES} notebooks and scripts")
     return work
@@ -48,6 +61,11 @@ def read_work(files: dict[str, File], usual_name: str) -> Work:
 
 def read_code(name: str, data: bytes) -> list[Cell] | str:
     """A notebook's cells, or a script's text."""
+    content = _read(name, data, Album())
+    return content if isinstance(content, str) else content.cells
+
+
+def _read(name: str, data: bytes, album: Album) -> Notebook | str:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data or data.isspace():
         if name.endswith("__init__.py"):
@@ -57,7 +75,7 @@ def read_code(name: str, data: bytes) -> list[Cell] | str:
         if start.startswith(signature):
             raise Unreadable(f"{what}, not a notebook")
     if start.lstrip(b"\xff\xfe\x00").startswith(b"{"):
-        return _notebook(data)
+        return _notebook(data, album)
     if len(data) > MAX_CODE:
         raise Unreadable(f"is not a notebook, and too long for a script: the limit is {MAX_CODE:,} characters")
     text = decode(data)
@@ -86,7 +104,7 @@ def _parsed(data: bytes) -> Any:
     return json.loads(data)
 
 
-def _notebook(data: bytes) -> list[Cell]:
+def _notebook(data: bytes, album: Album) -> Notebook:
     try:
         notebook = _parsed(data)
     except json.JSONDecodeError as error:
@@ -98,14 +116,17 @@ def _notebook(data: bytes) -> list[Cell]:
         listed = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         for number, raw in enumerate(listed, 1):
             source = "".join(raw.get("source") or raw.get("input") or "")
+            is_code = raw.get("cell_type") == "code"
+            if not is_code:
+                source = album.take_from(source, raw.get("attachments"))
             make = _usual_cell if len(source) <= MAX_TEXT else _cell
-            if (cell := make(number, source, raw.get("cell_type") == "code", str(raw.get("id", ""))[:64])).source:
+            if (cell := make(number, source, is_code, str(raw.get("id", ""))[:64])).source:
                 cells.append(cell)
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but not a notebook") from None
     check_limits([cell.source for cell in cells if cell.kind == "code"])
     check_limits([cell.source for cell in cells if cell.kind == "text"])
-    return cells
+    return Notebook(cells, claims_in(notebook))
 
 
 def _cell(number: int, source: str, is_code: bool, label: str) -> Cell:

@@ -3,6 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ex8.claims import Claim
+
+# Work is known by the hash of its JSON, so a field that it does not use must leave no trace there.
+UNLESS_EMPTY = {"exclude_if": lambda value: not value}
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -21,3 +26,5 @@ class Work:
     problems: list[str] = field(default_factory=list)  # with files that may have held the work
     extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
     answers: dict[str, str] | None = None  # to the written questions, if they came apart from the notebooks
+    pictures: dict[str, str] = field(default_factory=dict, metadata=UNLESS_EMPTY)  # of its text, in base64 by id
+    claims: list[Claim] = field(default_factory=list, metadata=UNLESS_EMPTY)  # not part of what makes it this work
