@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8_staff.submissions import files
-from ex8_staff.submissions.find import Known, find_submissions
+from ex8_staff.submissions import files, zips
+from ex8_staff.submissions.find import find_submissions
+from ex8_staff.submissions.layout import CourseFacts
 from ex8_staff.submissions.read import read_work
 from tests.support import FOLDER, SOLVED, notebook, zipped
 
@@ -83,27 +84,28 @@ LAYOUTS = {
 }
 
 
-def submissions(path):
-    with ExitStack() as resources:
-        return {
-            own.label.name: (read_work(own.files, "ex8"), own)
-            for own in find_submissions(path, None, resources, Known(FOLDER))
-        }
-
-
 def found(path):
-    return {name: work for name, (work, _) in submissions(path).items()}
+    """The work under each name."""
+    with ExitStack() as resources:
+        submissions = find_submissions(path, None, resources, CourseFacts(FOLDER))
+        return {submission.label.name: read_work(submission.files, "ex8") for submission in submissions}
 
 
 def counts(path):
     """How many files each name has. It is negative where they may be several people's."""
-    return {name: len(own.files) * (-1 if "\n" in own.several else 1) for name, (_, own) in submissions(path).items()}
+    by_name = {}
+    with ExitStack() as resources:
+        for submission in find_submissions(path, None, resources, CourseFacts(FOLDER)):
+            count = len(submission.files)
+            by_name[submission.label.name] = -count if "\n" in submission.several else count
+    return by_name
 
 
 @pytest.mark.parametrize(("names", "expected"), LAYOUTS.values(), ids=LAYOUTS)
 def test_layouts_as_folders_and_as_zips(names, expected, tmp_path):
     for name in names:
-        (path := tmp_path / "student-09" / name).parent.mkdir(parents=True, exist_ok=True)
+        path = tmp_path / "student-09" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(WORK)
     (tmp_path / "student-09.zip").write_bytes(zipped(dict.fromkeys(names, WORK)))
     assert counts(tmp_path / "student-09") == counts(tmp_path / "student-09.zip") == expected
@@ -121,15 +123,14 @@ def test_a_zip_of_the_handout_inside_a_canvas_zip(tmp_path):
     st.sets(st.text("ab8_-. é(1)", min_size=1, max_size=8).filter(lambda name: name[0] != "."), min_size=2, max_size=6)
 )
 def test_a_flat_class_never_merges(tmp_path_factory, stems):
-    (path := tmp_path_factory.mktemp("flat") / "class.zip").write_bytes(
-        zipped({f"{stem}.ipynb": WORK for stem in stems})
-    )
+    path = tmp_path_factory.mktemp("flat") / "class.zip"
+    path.write_bytes(zipped({f"{stem}.ipynb": WORK for stem in stems}))
     assert set(found(path)) == stems
 
 
 def test_limits_and_escaping_paths(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE", files.MB)
-    monkeypatch.setattr(files, "MAX_EXPANSION", 2 * files.MB)
+    monkeypatch.setattr(zips, "MAX_FILE", files.MB)
+    monkeypatch.setattr(zips, "MAX_EXPANSION", 2 * files.MB)
     nested = zipped({"ex8.ipynb": WORK})
     for _ in range(3):
         nested = zipped({"ex8.zip": nested})
@@ -143,16 +144,21 @@ def test_limits_and_escaping_paths(tmp_path, monkeypatch):
     }
     (tmp_path / "class.zip").write_bytes(zipped(entries))
     work = found(tmp_path / "class.zip")
-    assert (
-        work["up"].notebooks and work["root"].notebooks and [path.name for path in tmp_path.iterdir()] == ["class.zip"]
-    )
+    assert work["up"].notebooks
+    assert work["root"].notebooks
+    assert [path.name for path in tmp_path.iterdir()] == ["class.zip"]
     for student, cause in {"big": "limit of 1 MB", "nested": "zips deep", "bomb": "expands to more"}.items():
         assert cause in work[student].problems[0]
 
 
 def test_in_a_flat_class_a_helper_goes_to_its_one_importer_and_answers_go_to_nobody_else(tmp_path):
-    files = {"s1.ipynb": notebook(["import helper", *SOLVED]), "s2.ipynb": notebook(["from s3 import *"])}
-    for name, text in (files | {"helper.py": "HALF = 0.5", "s3.py": SOLVED[1]}).items():
+    contents = {
+        "s1.ipynb": notebook(["import helper", *SOLVED]),
+        "s2.ipynb": notebook(["from s3 import *"]),
+        "helper.py": "HALF = 0.5",
+        "s3.py": SOLVED[1],
+    }
+    for name, text in contents.items():
         (tmp_path / name).write_text(text)
     assert {name: list(work.scripts) for name, work in found(tmp_path).items()} == {
         "s1": ["helper.py"],

@@ -15,7 +15,9 @@ from ex8_staff.course.records import Student, WorksheetLine
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import lti_users, sign_ins, students, worksheet_times
 from ex8_staff.course.tokens import issue_tokens
-from ex8_staff.sheets.people import has_groups, is_roster, moodle_status, moodle_times, people_in
+from ex8_staff.lms_files.moodle import moodle_status, moodle_times
+from ex8_staff.lms_files.systems import is_roster, people_in
+from ex8_staff.sheets.people import has_groups
 from ex8_staff.sheets.reading import read_sheet
 
 MAX_ID = 200

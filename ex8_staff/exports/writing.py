@@ -7,10 +7,10 @@ from pathlib import Path
 from ex8.english import counted
 from ex8.errors import Ex8Error
 from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.exports.gradebooks import READERS
 from ex8_staff.exports.moodle_feedback import moodle_pages
 from ex8_staff.exports.tally import Tally
 from ex8_staff.exports.upload import fill
+from ex8_staff.lms_files.systems import GRADEBOOK_READERS
 from ex8_staff.reports.folder import grades_csv, page_names, results_json
 from ex8_staff.reports.pages import feedback_page
 
@@ -43,7 +43,7 @@ def export(
 
         tally = write_gradebook(file, rows, book.policy, section)
         return "gradebook.db", b"", [counted(tally.written, "mark"), *tally.remarks]
-    target = READERS[to](file, column, book.policy.folder.column)
+    target = GRADEBOOK_READERS[to](file, column, book.policy.folder.column)
     content, tally = fill(target, rows, sum(points.values()), section)
     marks = f'{counted(tally.written, "mark")} in column "{target.sheet.header[target.column]}"'
     return name, content, [marks, *tally.remarks]

@@ -15,7 +15,8 @@ from ex8_staff.course.store import Course
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.grading.pool import Pool
 from ex8_staff.grading.queue import Grading
-from ex8_staff.submissions.find import Found, Known, find_submissions
+from ex8_staff.submissions.find import Found, find_submissions
+from ex8_staff.submissions.layout import CourseFacts
 from ex8_staff.submissions.read import read_work
 from ex8_staff.submissions.wrong_files import why_it_is_not_work
 
@@ -31,7 +32,7 @@ def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resou
         label = Label(f"{section}/{name}" if section else name)
         return bool(roster.owners(label, section) or roster.groups.named_in(label))
 
-    found = find_submissions(path, course.folder, resources, Known(folder, is_student, split.__contains__))
+    found = find_submissions(path, course.folder, resources, CourseFacts(folder, is_student, split.__contains__))
     # A file that is given by itself, and bears no student's id, may simply be the wrong one.
     if path.is_file() and len(found) == 1 and not (found[0].label.lms_id or is_student(found[0].label.name)):
         reason = why_it_is_not_work(read_work(found[0].files, folder.exercise.name), path.name, folder)

@@ -1,1 +1,1 @@
-"""Rosters and gradebooks: the CSV files that list a class."""
+"""What all rosters and gradebooks have in common. What is particular to one LMS is in lms_files/."""

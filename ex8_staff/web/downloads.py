@@ -18,9 +18,9 @@ from ex8_staff.course.roster import checked_section
 from ex8_staff.course.tokens import TOKENS_FILE
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exports import writing
-from ex8_staff.exports.gradebooks import READERS
 from ex8_staff.exports.gradescope.build import build_autograder
 from ex8_staff.grading.pool import Pool
+from ex8_staff.lms_files.systems import GRADEBOOK_READERS
 from ex8_staff.quiz.papers import write_quiz
 from ex8_staff.submissions.files import MAX_FILE
 from ex8_staff.web.visit import Pages, Visit, download
@@ -34,7 +34,9 @@ _one_handout = threading.Lock()
 def everything(visit: Visit) -> Response:
     papers = visit.course.folder / "quiz/papers.html"
     made = papers.stat().st_mtime if papers.exists() else None
-    return visit.page("downloads.html", papers_made=made, is_writing=_is_writing(visit), systems=[*READERS, "nbgrader"])
+    return visit.page(
+        "downloads.html", papers_made=made, is_writing=_is_writing(visit), systems=[*GRADEBOOK_READERS, "nbgrader"]
+    )
 
 
 def _offer(to: str, name: str) -> None:
@@ -51,7 +53,7 @@ for _export in writing.FILE_NAMES.items():
 
 @pages.post("export", body_limit=MAX_FILE)
 def export(visit: Visit) -> Response:
-    if (to := visit["to"]) not in (*READERS, "nbgrader"):
+    if (to := visit["to"]) not in (*GRADEBOOK_READERS, "nbgrader"):
         raise Ex8Error("Choose the system that the file is from.")
     with visit.upload() as path:
         name, content, said = writing.export(

@@ -8,10 +8,10 @@ from starlette.responses import Response
 from ex8.errors import Ex8Error
 from ex8_staff.course import ledger
 from ex8_staff.server.arrival import arrived_at
-from ex8_staff.submissions.contents import with_supplied_marked
-from ex8_staff.submissions.files import MAX_INNER_ZIP, own_zip_or_file
-from ex8_staff.submissions.find import own_files
+from ex8_staff.submissions.contents import files_by_path, with_supplied_marked
+from ex8_staff.submissions.files import MAX_INNER_ZIP
 from ex8_staff.submissions.read import read_work
+from ex8_staff.submissions.walking import list_student_file
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -27,7 +27,7 @@ def hand_in(visit: Visit) -> Response:
     """It counts just as if the notebook had sent it. What cannot be read is refused, while there is time to mend it."""
     folder = visit.site.book().policy.folder
     with visit.upload() as path:
-        work = read_work(own_files(with_supplied_marked(own_zip_or_file(path), folder), 0), folder.exercise.name)
+        work = read_work(files_by_path(with_supplied_marked(list_student_file(path), folder), 0), folder.exercise.name)
     if not (work.notebooks or work.scripts):
         raise Ex8Error(f"{'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
     sent = ledger.Sent(visit.name, secrets.token_hex(16), work, arrived_at(visit.request))

@@ -16,10 +16,9 @@ from ex8_staff.exports.gradescope.scoring import results
 from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.standard import Standard
 from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.submissions.contents import with_supplied_marked
-from ex8_staff.submissions.files import walk
-from ex8_staff.submissions.find import own_files
+from ex8_staff.submissions.contents import files_by_path, with_supplied_marked
 from ex8_staff.submissions.read import read_work
+from ex8_staff.submissions.walking import walk
 from ex8_staff.textfiles import write_privately
 
 MEMORY_BYTES = 550 * 2**20  # with this process and the warm interpreter, inside the default 768 MB
@@ -36,7 +35,7 @@ def main(root: Path) -> None:
         files = with_supplied_marked(walk(root / "submission", None, resources), folder)
         user = NOBODY if os.geteuid() == 0 else None
         sandbox = resources.enter_context(Sandbox([root], memory_bytes=MEMORY_BYTES, user=user))
-        result = mark(read_work(own_files(files, 0), folder.exercise.name), standard, sandbox)
+        result = mark(read_work(files_by_path(files, 0), folder.exercise.name), standard, sandbox)
     _write_results(root, result, standard)
 
 
