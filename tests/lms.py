@@ -24,6 +24,8 @@ from lti_consumer.lti_1p3.consumer import LtiAdvantageConsumer  # noqa: E402
 from lti_consumer.utils import get_data_from_cache  # noqa: E402
 
 LEARNER = "http://purl.imsglobal.org/vocab/lis/v2/membership#Learner"
+ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 
 
 def new_key():
@@ -31,27 +33,39 @@ def new_key():
 
 
 class Platform:
+    """The LMS at `url`, with our server at `tool` added to it."""
+
     def __init__(self, url, tool):
-        self.url, self.tool, self.key = url, tool, new_key()
-        self.scores, self.links, self.members, self.is_down = [], [], [], False
-        self.registration = {"issuer": url, "client_id": "client", "deployment_id": "1"} | {
-            f"{name}_url": f"{url}/{name}" for name in ("login", "token", "keys")
+        self.url = url
+        self.tool = tool
+        self.key = new_key()
+        self.members = []  # its roster
+        self.scores = []  # that it has been sent
+        self.links = []  # that teachers have added
+        self.is_down = False
+        self.registration = {
+            "issuer": url,
+            "client_id": "client",
+            "deployment_id": "1",
+            "login_url": f"{url}/login",
+            "token_url": f"{url}/token",
+            "keys_url": f"{url}/keys",
         }
 
     def consumer(self, **changes):
-        tool = self.tool
-        own = {"iss": self.url, "client_id": "client", "deployment_id": "1", "rsa_key": self.key} | changes
+        """Open edX's side of LTI. With `changes`, it is not the LMS that was registered."""
+        identity = {"iss": self.url, "client_id": "client", "deployment_id": "1", "rsa_key": self.key} | changes
         consumer = LtiAdvantageConsumer(
-            lti_oidc_url=f"{tool}/lti-login",
-            lti_launch_url=f"{tool}/lti-launch",
-            redirect_uris=[f"{tool}/lti-launch", f"{tool}/lti-choose"],
+            lti_oidc_url=f"{self.tool}/lti-login",
+            lti_launch_url=f"{self.tool}/lti-launch",
+            redirect_uris=[f"{self.tool}/lti-launch", f"{self.tool}/lti-choose"],
             rsa_key_id="key",
-            tool_keyset_url=f"{tool}/lti-keys",
-            **own,
+            tool_keyset_url=f"{self.tool}/lti-keys",
+            **identity,
         )
         consumer.enable_ags(f"{self.url}/items", f"{self.url}/items/1")
         consumer.enable_nrps(f"{self.url}/members")
-        consumer.enable_deep_linking(f"{tool}/lti-choose", f"{self.url}/chosen")
+        consumer.enable_deep_linking(f"{self.tool}/lti-choose", f"{self.url}/chosen")
         return consumer
 
     def start(self, user, role="student", context="class-1", choosing="", email=None):
@@ -63,58 +77,79 @@ class Platform:
         return self.consumer().prepare_preflight_url(data)
 
     def signed(self, asked, **changes):
-        """The form that ends it."""
-        data, consumer = get_data_from_cache(asked["lti_message_hint"]), self.consumer(**changes)
-        consumer.client_id, asked = changes.get("client_id", "client"), asked | changes
+        """The form that ends a launch, in answer to what the tool `asked`."""
+        data = get_data_from_cache(asked["lti_message_hint"])
+        consumer = self.consumer(**changes)
         consumer.set_user_data(data.user_id, data.user_role, f"<i>{data.user_id}", data.email)
         consumer.set_resource_link_claim("link-1", title="Week 8")
         consumer.set_context_claim(data.context_id, context_title=f"Title of {data.context_id}")
-        return consumer.generate_launch_request(asked)
+        return consumer.generate_launch_request(asked | changes)
 
-    def answer(self, path, values, body, bearer):
+    def answer(self, path, query, body, bearer):
+        """A page as text, or JSON as a dict. A failed assertion becomes HTTP 503."""
         if path == "/course":
-            return f'<iframe width="900" height="500" src="{html.escape(self.start(**values))}"></iframe>'
+            return f'<iframe width="900" height="500" src="{html.escape(self.start(**query))}"></iframe>'
         if path == "/login":
-            fields = "".join(f'<input name="{name}" value="{value}">' for name, value in self.signed(values).items())
-            form = f'<form method="post" action="{values["redirect_uri"]}">{fields}</form>'
-            return f"{form}<script>document.forms[0].submit()</script>"
+            return form_that_posts_itself(query["redirect_uri"], self.signed(query))
         if path == "/chosen":
-            self.links += self.consumer().check_and_decode_deep_linking_token(dict(parse_qsl(body))["JWT"])
+            token = dict(parse_qsl(body))["JWT"]
+            self.links += self.consumer().check_and_decode_deep_linking_token(token)
             return "Added"
-        if path in ("/keys", "/token"):
-            consumer = self.consumer()
-            return consumer.get_public_keyset() if path == "/keys" else consumer.access_token(dict(parse_qsl(body)))
-        scope = "lti-nrps/scope/contextmembership.readonly" if path == "/members" else "lti-ags/scope/score"
-        assert self.consumer().check_token(bearer, [f"https://purl.imsglobal.org/spec/{scope}"]) and not self.is_down
+        if path == "/keys":
+            return self.consumer().get_public_keyset()
+        if path == "/token":
+            return self.consumer().access_token(dict(parse_qsl(body)))
+
+        assert not self.is_down
         if path == "/members":
+            assert self.consumer().check_token(bearer, [ROSTER_SCOPE])
             return {"members": self.members}
         assert path == "/items/1/scores"
+        assert self.consumer().check_token(bearer, [SCORE_SCOPE])
         self.scores.append(json.loads(body))
         return {}
+
+
+def form_that_posts_itself(url, values):
+    fields = "".join(f'<input name="{name}" value="{value}">' for name, value in values.items())
+    return f'<form method="post" action="{url}">{fields}</form><script>document.forms[0].submit()</script>'
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        address = urlsplit(self.path)
+        query = dict(parse_qsl(address.query))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        try:
+            reply = self.server.platform.answer(address.path, query, body, bearer)
+        except AssertionError:
+            self.reply(503, "text/html", "Down for repairs")
+            return
+        if isinstance(reply, str):
+            self.reply(200, "text/html", reply)
+        else:
+            self.reply(200, "application/json", json.dumps(reply))
+
+    do_POST = do_GET
+
+    def reply(self, status, content_type, text):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
 
 
 @contextmanager
 def lms(tool):
     """It is `localhost` and the tool is 127.0.0.1, so a browser takes them for different sites."""
-
-    def respond(request):
-        address, body = (
-            urlsplit(request.path),
-            request.rfile.read(int(request.headers.get("Content-Length", 0))).decode(),
-        )
-        try:
-            bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-            status, reply = 200, platform.answer(address.path, dict(parse_qsl(address.query)), body, bearer)
-        except AssertionError:
-            status, reply = 503, "Down for repairs"
-        kind, text = ("text/html", reply) if isinstance(reply, str) else ("application/json", json.dumps(reply))
-        request.wfile.write(f"HTTP/1.0 {status} X\r\nContent-Type: {kind}\r\n\r\n{text}".encode())
-
-    methods = {"do_GET": respond, "do_POST": respond, "log_message": lambda *_: None}
-    with ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (BaseHTTPRequestHandler,), methods)) as server:
-        platform = Platform(f"http://localhost:{server.server_port}", tool)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.platform = Platform(f"http://localhost:{server.server_port}", tool)
         threading.Thread(target=server.serve_forever).start()
         try:
-            yield platform
+            yield server.platform
         finally:
             server.shutdown()

@@ -2,8 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pylti1p3.deep_link_resource import DeepLinkResource
 from pylti1p3.lineitem import LineItem
@@ -15,125 +14,165 @@ from ex8.errors import Ex8Error
 from ex8_staff.course.policy import Policy
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import lti_logins
-from ex8_staff.lti.records import CLAIM, LmsClass, Person, change_class, read_classes
-from ex8_staff.lti.tool import Patience, Tool
+from ex8_staff.lti.claims import Claims
+from ex8_staff.lti.people import Person
+from ex8_staff.lti.records import LmsClass, change_class, read_classes
+from ex8_staff.lti.tool import SessionWithTimeout, Tool
 
 LOGIN_SECONDS = 600
+
+
+class Redirect(NamedTuple):
+    url: str  # where to send the browser
+    state: str  # that it must bring back
+
+
+class SignedLink(NamedTuple):
+    """The link to this exercise, for a teacher who is adding it to the LMS ("deep linking")."""
+
+    post_to: str
+    token: str
 
 
 @dataclass
 class Launch:
     person: Person
     lms_class: LmsClass
-    choice: tuple[str, str] | None = None  # for deep linking: where to post, and the signed link
+    choice: SignedLink | None = None  # only in deep linking
 
 
-def begin(course: Course, values: dict[str, str], launch_url: str) -> tuple[str, str]:
-    """Where to send the browser, and the state that it must bring back."""
-    made: dict[str, Any] = {}
-    login: Any = _Login(
-        _request(values),
-        Tool(course),
-        session_service=_any(save_nonce=lambda nonce: made.update(nonce=nonce)),
-        cookie_service=_any(set_cookie=lambda state, *_: made.update(state=state)),
-    )
+def begin(course: Course, values: dict[str, str], launch_url: str) -> Redirect:
+    """The first step: the LMS asks for a login, and the browser is sent back to it for a token."""
+    secrets = _LoginSecrets()
+    login = _Login(values, Tool(course), secrets)
     try:
         url = login.get_redirect_object(launch_url)
     except Exception as error:
         raise _refused(error) from None
     with course.writing() as connection:
-        connection.execute(lti_logins.delete().where(lti_logins.c.ends_at < time.time()))
-        connection.execute(lti_logins.insert().values(**made, ends_at=time.time() + LOGIN_SECONDS))
-    return url, made["state"]
+        now = time.time()
+        connection.execute(lti_logins.delete().where(lti_logins.c.ends_at < now))
+        new_login = lti_logins.insert().values(nonce=secrets.nonce, state=secrets.state, ends_at=now + LOGIN_SECONDS)
+        connection.execute(new_login)
+    return Redirect(url, secrets.state)
 
 
 def finish(course: Course, values: dict[str, str], is_our_browser: bool, launch_url: str) -> Launch:
-    """Choosing a link signs nobody in, so it alone needs no cookie, and can stay in the LMS's frame."""
-    message: Any = _Message(
-        _request(values), Tool(course), session_service=_any(), cookie_service=_any(), requests_session=Patience()
-    )
-    # A clock that is a second behind the LMS's would refuse every launch for its `iat`.
-    message.set_auto_validation(False).set_jwt_verify_options(
-        {"verify_aud": False, "verify_iat": False, "require": ["exp", "sub"]}
-    )
-    try:
-        message.validate_jwt_format().validate_registration().validate_jwt_signature().validate_deployment().validate_message()
-        claims = message.get_launch_data()
-        person, context = _person(claims), claims[f"{CLAIM}context"]
-        class_id, title = clipped(str(context["id"])), clipped(str(context.get("title") or ""))
-    except Exception as error:  # the library raises all kinds on a token that is not as it expects
-        raise _refused(error) from None
-    begun = lti_logins.delete().filter_by(nonce=clipped(str(claims.get("nonce"))), state=values.get("state", ""))
-    with course.writing() as connection:
-        if not connection.execute(begun.where(lti_logins.c.ends_at > time.time())).rowcount:
-            raise _refused("it is too old, or has been used already")
-    if not (is_our_browser or message.is_deep_link_launch()):
+    """The second step: the browser brings the token. Raises Ex8Error unless the launch may go ahead."""
+    message = _Message(values, Tool(course))
+    claims = _checked_claims(message)
+    _use_up_login(course, claims.nonce, values.get("state", ""))
+
+    # Deep linking signs nobody in, so it alone needs no cookie, and can stay in the LMS's frame.
+    is_deep_linking = message.is_deep_link_launch()
+    if not is_our_browser and not is_deep_linking:
         raise _refused("this browser did not begin it, or blocks its cookie")
-    if person.role != "staff" and (message.is_deep_link_launch() or not person.role):
-        raise _refused("it is not for your role in that class")
-    known = read_classes(course).get(class_id)
-    if person.role != "staff" and not (known and known.is_approved):
-        raise _refused("the staff of this course have not connected that class")
-    learned: dict[str, Any] = _services(claims) | ({} if known else {"asked_by": person.name or person.email})
-    launch = Launch(person, change_class(course, class_id, title, **learned))
-    if message.is_deep_link_launch():
-        settings = claims["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]
-        if not str(settings.get("deep_link_return_url")).startswith(("https://", "http://")):
+
+    known_class = read_classes(course).get(claims.class_id)
+    if claims.person.role != "staff":
+        if is_deep_linking or not claims.person.role:
+            raise _refused("it is not for your role in that class")
+        if not (known_class and known_class.is_approved):
+            raise _refused("the staff of this course have not connected that class")
+
+    launch = Launch(claims.person, _record_class(course, claims, is_new=known_class is None))
+    if is_deep_linking:
+        if not claims.return_url.startswith(("https://", "http://")):
             raise _refused("it gives no address to return to")
-        launch.choice = (
-            settings["deep_link_return_url"],
-            message.get_deep_link().get_response_jwt([_link(course, launch_url)]),
-        )
+        token = message.get_deep_link().get_response_jwt([_link(course, launch_url)])
+        launch.choice = SignedLink(claims.return_url, token)
     return launch
 
 
-def _person(claims: dict[str, Any]) -> Person:
-    canvas_id = str((claims.get(f"{CLAIM}custom") or {}).get("canvas_user_id", ""))
-    texts = claims.get("name"), claims.get("email"), (claims.get(f"{CLAIM}lis") or {}).get("person_sourcedid")
-    name, email, school_id = (str(text or "").strip() for text in texts)
-    return Person(
-        clipped(claims["sub"]),
-        list(map(str, claims[f"{CLAIM}roles"])),
-        name,
-        email,
-        school_id,
-        canvas_id * canvas_id.isdecimal(),
-    )
+def _checked_claims(message: Any) -> Claims:
+    # The library's own sequence would look for the state and the nonce in a session. `finish` checks those.
+    message.set_auto_validation(False)
+    # A clock that is a second behind the LMS's would refuse every launch for its `iat`.
+    message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp", "sub"]})
+    try:
+        message.validate_jwt_format()
+        message.validate_registration()
+        message.validate_jwt_signature()
+        message.validate_deployment()
+        message.validate_message()
+        return Claims(message.get_launch_data())
+    except Exception as error:  # the library raises all kinds on a token that is not as it expects
+        raise _refused(error) from None
 
 
-def _services(claims: dict[str, Any]) -> dict[str, Any]:
-    roster = (claims.get("https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice") or {}).get(
-        "context_memberships_url"
-    )
-    column = (claims.get("https://purl.imsglobal.org/spec/lti-ags/claim/endpoint") or {}).get("lineitem")
-    link = claims.get(f"{CLAIM}resource_link") or {}
-    found = {"roster_url": roster, "launched": column and (column, clipped(str(link.get("title") or link.get("id"))))}
-    return {name: value for name, value in found.items() if value}
+def _use_up_login(course: Course, nonce: str, state: str) -> None:
+    delete = lti_logins.delete().filter_by(nonce=nonce, state=state)
+    with course.writing() as connection:
+        deleted = connection.execute(delete.where(lti_logins.c.ends_at > time.time())).rowcount
+        if not deleted:
+            raise _refused("it is too old, or has been used already")
+
+
+def _record_class(course: Course, claims: Claims, is_new: bool) -> LmsClass:
+    changes = {}
+    if claims.roster_url:
+        changes["roster_url"] = claims.roster_url
+    if is_new:
+        changes["asked_by"] = claims.person.name or claims.person.email
+    return change_class(course, claims.class_id, claims.class_title, claims.column, **changes)
 
 
 def _link(course: Course, launch_url: str) -> DeepLinkResource:
     policy = Policy.of(course.settings())
-    title, column = policy.folder.exercise.title, LineItem().set_score_maximum(sum(policy.points.values()))
-    return DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column.set_label(title))
+    title = policy.folder.exercise.title
+    full_marks = sum(policy.points.values())
+    column = LineItem().set_score_maximum(full_marks).set_label(title)
+    return DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column)
 
 
 def _refused(why: object) -> Ex8Error:
-    return Ex8Error(f"The launch is refused: {clipped(str(why)).rstrip('.')}. Open the assignment from your LMS again.")
+    reason = clipped(str(why)).rstrip(".")
+    return Ex8Error(f"The launch is refused: {reason}. Open the assignment from your LMS again.")
 
 
-def _any(**members: Any) -> Any:
-    return SimpleNamespace(**members)
+# The library expects a web framework's request, session and cookies. The classes below stand in for them.
 
 
-def _request(values: dict[str, str]) -> Any:
-    return _any(get_param=values.get)
+@dataclass
+class _Request:
+    values: dict[str, str]
+
+    def get_param(self, name: str) -> str | None:
+        """A field of the form or the query."""
+        return self.values.get(name)
+
+
+@dataclass
+class _LoginSecrets:
+    """Catches what the library makes for one login."""
+
+    nonce: str = ""
+    state: str = ""
+
+    def save_nonce(self, nonce: str) -> None:
+        """The library takes this for its session."""
+        self.nonce = nonce
+
+    def set_cookie(self, name: str, *_: object) -> None:
+        """The library names its cookie with the state."""
+        self.state = name
 
 
 class _Login(OIDCLogin[Any, Any, Any, Any, Any]):
+    def __init__(self, values: dict[str, str], tool: Tool, secrets: _LoginSecrets) -> None:
+        super().__init__(_Request(values), tool, session_service=secrets, cookie_service=secrets)
+
     def get_redirect(self, url: str) -> Any:
+        """The page makes the response, so the address is enough."""
         return url
 
 
 class _Message(MessageLaunch[Any, Any, Any, Any]):
+    def __init__(self, values: dict[str, str], tool: Tool) -> None:
+        unused = object()
+        super().__init__(
+            _Request(values), tool, session_service=unused, cookie_service=unused, requests_session=SessionWithTimeout()
+        )
+
     def _get_request_param(self, key: str) -> Any:
         return self._request.get_param(key)

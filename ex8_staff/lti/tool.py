@@ -1,37 +1,53 @@
 """Fits pylti1p3 to a course: its key, its registration, and its calls to the LMS."""
 
 import time
+from dataclasses import dataclass
 from typing import Any
 
 import requests
 from jwcrypto.jwk import JWK
 from pylti1p3.deployment import Deployment
+from pylti1p3.exception import LtiException
 from pylti1p3.registration import Registration
 from pylti1p3.service_connector import REQUESTS_USER_AGENT, ServiceConnector
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
+from ex8.english import clipped
 from ex8.errors import Ex8Error
 from ex8_staff.course.store import Course
 from ex8_staff.lti.records import platform_of
 
 WAIT_SECONDS = 10
+# The library raises the last four on a reply that is not as it expects.
+CALL_ERRORS = (LtiException, requests.RequestException, LookupError, TypeError, ValueError, AttributeError)
 
 
-def own_key(course: Course) -> JWK:
+def _public_key(course: Course) -> str:
+    private_key = JWK.from_pem(_private_key(course).encode())
+    return private_key.export_to_pem().decode()
+
+
+def _private_key(course: Course) -> str:
+    """In PEM form. It is made when it is first needed."""
     if not course.get("lti_key"):
-        course.set_once("lti_key", JWK.generate(kty="RSA", size=2048).export_to_pem(True, None).decode())
-    return JWK.from_pem(course.get("lti_key").encode())
+        key = JWK.generate(kty="RSA", size=2048)
+        course.set_once("lti_key", key.export_to_pem(private_key=True, password=None).decode())
+    return course.get("lti_key")
 
 
 def public_keys(course: Course) -> dict[str, Any]:
-    return {"keys": [Registration.get_jwk(own_key(course).export_to_pem().decode())]}
+    """The keyset with which the LMS checks what the course signs."""
+    return {"keys": [Registration.get_jwk(_public_key(course))]}
 
 
 class Tool(ToolConfAbstract[Any]):
+    """The course's one registration, in the form that the library asks for."""
+
     def __init__(self, course: Course) -> None:
-        if not (platform := platform_of(course)):
+        platform = platform_of(course)
+        if not platform:
             raise Ex8Error("This course is not connected to an LMS yet. Its staff can do that on their LMS page.")
-        self.platform, key = platform, own_key(course)
+        self.platform = platform
         self.registration = (
             Registration()
             .set_issuer(platform.issuer)
@@ -39,14 +55,16 @@ class Tool(ToolConfAbstract[Any]):
             .set_auth_login_url(platform.login_url)
             .set_auth_token_url(platform.token_url)
             .set_key_set_url(platform.keys_url)
-            .set_tool_private_key(course.get("lti_key"))
-            .set_tool_public_key(key.export_to_pem().decode())
+            .set_tool_private_key(_private_key(course))
+            .set_tool_public_key(_public_key(course))
         )
 
     def find_registration_by_issuer(self, iss: str, *_: Any, **__: Any) -> Any:
+        """None for any LMS but the registered one."""
         return self.registration if iss == self.platform.issuer else None
 
     def find_deployment(self, iss: str, deployment_id: str) -> Deployment | None:
+        """None unless staff have entered that deployment's id."""
         known = self.platform.deployment_id.replace(",", " ").split()
         return Deployment().set_deployment_id(deployment_id) if deployment_id in known else None
 
@@ -55,23 +73,45 @@ class Tool(ToolConfAbstract[Any]):
     find_deployment_by_params: Any = None
 
 
-class Patience(requests.Session):
+class SessionWithTimeout(requests.Session):
     """The library would wait for ever."""
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        """Every call to the LMS goes through here."""
         self.headers["User-Agent"] = REQUESTS_USER_AGENT
         options["timeout"] = WAIT_SECONDS
         return super().request(*arguments, **options)
 
 
+@dataclass(frozen=True)
+class _AccessToken:
+    text: str
+    use_until: float
+
+
 class Connector(ServiceConnector):
+    """Makes the calls for rosters and marks. It keeps each access token for half of its life."""
+
     def __init__(self, course: Course) -> None:
-        super().__init__(Tool(course).registration, Patience())
-        self._tokens: dict[str, tuple[str, float]] = {}
+        super().__init__(Tool(course).registration, SessionWithTimeout())
+        self._tokens: dict[str, _AccessToken] = {}
 
     def _get_cached_access_token(self, scope_key: str) -> str | None:
-        token, ends = self._tokens.get(scope_key, (None, 0))
-        return token if time.time() < ends else None
+        token = self._tokens.get(scope_key)
+        if token and time.time() < token.use_until:
+            return token.text
+        return None
 
     def _cache_access_token(self, scope_key: str, access_token: str, expires_in: float) -> None:
-        self._tokens[scope_key] = access_token, time.time() + float(expires_in) / 2
+        self._tokens[scope_key] = _AccessToken(access_token, use_until=time.time() + float(expires_in) / 2)
+
+
+def why_it_failed(error: Exception) -> str:
+    """One of CALL_ERRORS, in words for staff."""
+    response = getattr(error, "response", None)
+    if response is not None:
+        said = " ".join(response.text[:400].split())
+        return clipped(f"it answered HTTP {response.status_code} {said}".strip(), 200)
+    if isinstance(error, requests.RequestException):
+        return "it could not be reached"
+    return "its reply made no sense"

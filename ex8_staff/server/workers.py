@@ -99,7 +99,7 @@ def follow_marks(course: Course, turns: Turns) -> None:
                     write_reports(book, written)
                     seen = now
                 if not is_last and course.get("lti"):
-                    from ex8_staff.lti.services import send_marks  # slow to import
+                    from ex8_staff.lti.marks import send_marks  # slow to import
 
                     with _claimed(course, "") as is_ours:
                         if is_ours:

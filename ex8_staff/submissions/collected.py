@@ -36,7 +36,7 @@ def collection_time(student: Item, assignment: str | None = None) -> str:
         except Unreadable:
             times.add(UNKNOWN)
         else:
-            times.discard(UNKNOWN)
+            times.discard(UNKNOWN)  # a later timestamp stands in for one that was unclear
             times.add(time)
     if len(times) > 1:
         return UNKNOWN

@@ -9,7 +9,10 @@ from ex8.errors import Ex8Error
 from ex8_staff.course import accounts
 from ex8_staff.course.accounts import FROM_THE_LMS, Visitor
 from ex8_staff.course.decisions import record_setting
-from ex8_staff.lti import launch, records, services
+from ex8_staff.lti import launch, records
+from ex8_staff.lti.marks import lms_marks
+from ex8_staff.lti.people import students_for
+from ex8_staff.lti.roster import fetch_roster
 from ex8_staff.lti.tool import public_keys
 from ex8_staff.web.visit import Pages, Visit
 
@@ -55,12 +58,12 @@ def arrive(visit: Visit) -> Response:
         return visit.page("problem.html", 403, problem=problem)
     if person.role == "staff":
         return visit.sign_in(Visitor("staff", f"{clipped(person.email or person.name or person.id, 80)}{FROM_THE_LMS}"))
-    return visit.sign_in(Visitor("student", records.students_for(visit.course, [person], lms_class.id)[person.id]))
+    return visit.sign_in(Visitor("student", students_for(visit.course, [person], lms_class.id)[person.id]))
 
 
 @pages.get("lms")
 def connection(visit: Visit) -> Response:
-    platform, standing = records.platform_of(visit.course), services.standing(visit.site.book())
+    platform, standing = records.platform_of(visit.course), lms_marks(visit.site.book())
     due = [(row, last) for _, row, mark, last in standing if mark and (mark != last.mark or last.error)]
     return visit.page(
         "lms.html",
@@ -87,7 +90,7 @@ def lms_class(visit: Visit) -> Response:
     if not (own := records.read_classes(visit.course).get(visit["id"])):
         raise Ex8Error("There is no such class.")
     if visit["action"] == "roster" and own.is_approved:
-        said = f"The LMS lists {counted(services.fetch_roster(visit.course, own), 'student')} in {own.title}."
+        said = f"The LMS lists {counted(fetch_roster(visit.course, own), 'student')} in {own.title}."
     elif visit["action"] == "column" and visit["column"] in own.columns:
         records.change_class(visit.course, own.id, column=visit["column"])
         said = f"The marks of {own.title} go to {own.columns[visit['column']]}."

@@ -1,0 +1,63 @@
+"""Reads what a launch's token says: who is launching, and what their class offers."""
+
+from typing import Any
+
+from ex8.english import clipped
+from ex8_staff.lti.people import Person
+from ex8_staff.lti.records import Column
+
+CORE = "https://purl.imsglobal.org/spec/lti/claim/"
+ROSTER_SERVICE = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+MARKS_SERVICE = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
+
+
+class Claims:
+    """Of a token whose signature has been checked. If it names no person or no class, making this raises."""
+
+    def __init__(self, claims: dict[str, Any]) -> None:
+        self._claims = claims
+        self.person = self._person()
+        context = claims[f"{CORE}context"]
+        self.class_id = clipped(str(context["id"]))
+        self.class_title = clipped(str(context.get("title") or ""))
+        self.nonce = clipped(str(claims.get("nonce")))
+
+    @property
+    def roster_url(self) -> str | None:
+        """Where the class's roster can be fetched, if the LMS offers it."""
+        return self._part(ROSTER_SERVICE, "context_memberships_url")
+
+    @property
+    def column(self) -> Column | None:
+        """The column of the assignment that was opened, if it is graded."""
+        url = self._part(MARKS_SERVICE, "lineitem")
+        if not url:
+            return None
+        title = self._part(f"{CORE}resource_link", "title") or self._part(f"{CORE}resource_link", "id")
+        return Column(url, clipped(str(title)))
+
+    @property
+    def return_url(self) -> str:
+        """Where a teacher's browser takes the link that they are adding to the LMS."""
+        return str(self._part(DEEP_LINKING, "deep_link_return_url"))
+
+    def _person(self) -> Person:
+        canvas_id = str(self._part(f"{CORE}custom", "canvas_user_id"))
+        return Person(
+            id=clipped(self._claims["sub"]),
+            roles=[str(role) for role in self._claims[f"{CORE}roles"]],
+            name=_text(self._claims.get("name")),
+            email=_text(self._claims.get("email")),
+            school_id=_text(self._part(f"{CORE}lis", "person_sourcedid")),
+            canvas_id=canvas_id if canvas_id.isdecimal() else "",
+        )
+
+    def _part(self, claim: str, name: str) -> Any:
+        """None if the claim, or that part of it, is missing."""
+        parts = self._claims.get(claim) or {}
+        return parts.get(name)
+
+
+def _text(value: object) -> str:
+    return str(value or "").strip()

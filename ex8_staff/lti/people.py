@@ -1,0 +1,105 @@
+"""Who the LMS's users are in this course."""
+
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Connection
+
+from ex8.english import clipped
+from ex8_staff.course.ledger import read_students
+from ex8_staff.course.matching import Directory
+from ex8_staff.course.records import Student
+from ex8_staff.course.store import Course
+from ex8_staff.course.tables import lti_users, students
+from ex8_staff.textfiles import hashed
+
+MAX_DETAIL = 200  # characters of a name, an email address or an id
+
+
+@dataclass(frozen=True)
+class Person:
+    """As the LMS vouches for them."""
+
+    id: str
+    roles: list[str]
+    name: str = ""
+    email: str = ""
+    school_id: str = ""
+    canvas_id: str = ""
+
+    @property
+    def role(self) -> str:
+        """In this class: "staff", "student" or nothing."""
+        roles = set()
+        for role in self.roles:
+            if "/membership" in role or "/" not in role:  # the others are roles in the whole institution
+                roles.add(role.rpartition("#")[2])
+        if "Instructor" in roles or "Administrator" in roles:
+            return "staff"
+        if "Learner" in roles:  # even beside TeachingAssistant, which Open edX calls students who help in its forum
+            return "student"
+        if "TeachingAssistant" in roles:
+            return "staff"
+        return ""
+
+
+def students_for(course: Course, people: list[Person], lms_class: str) -> dict[str, str]:
+    """Each person's student id, by their LMS id. Someone new is matched with a student, or else enrolled as one."""
+    if len(people) == 1:  # a launch by someone we know needs no writing
+        known = course.read(lti_users.select().filter_by(id=people[0].id, lti_class=lms_class))
+        if known:
+            return {known[0].id: known[0].student}
+
+    with course.revising() as connection:
+        directory = Directory(read_students(course))
+        student_ids = {user.id: user.student for user in connection.execute(lti_users.select())}
+        taken = set(student_ids.values())
+        for person in people:
+            if person.id in student_ids:  # they may have moved to another section
+                connection.execute(lti_users.update().filter_by(id=person.id).values(lti_class=lms_class))
+                continue
+            student = _matching_student(person, directory, taken) or _new_student(person, directory, taken)
+            _enrol(connection, student, directory)
+            link = lti_users.insert().values(id=person.id, student=student.id, lti_class=lms_class, sending={})
+            connection.execute(link)
+            student_ids[person.id] = student.id
+            taken.add(student.id)
+    return {person.id: student_ids[person.id] for person in people}
+
+
+def _enrol(connection: Connection, student: Student, directory: Directory) -> None:
+    if student.id in directory.students:
+        connection.execute(students.update().filter_by(id=student.id).values(enrolled=True))
+    else:
+        connection.execute(students.insert().values(asdict(student)))
+
+
+def _matching_student(person: Person, directory: Directory, taken: set[str]) -> Student | None:
+    """The only student with any of this person's ids, unless another LMS user is that student already."""
+    matches = set(directory.by_number("canvas", person.canvas_id))
+    for roster_id in _roster_ids(person):
+        matches.update(directory.by_id(roster_id))
+    if len(matches) != 1:
+        return None
+    student = matches.pop()
+    return None if student.id in taken else student
+
+
+def _new_student(person: Person, directory: Directory, taken: set[str]) -> Student:
+    """It gets no id or email address that another student has, or work could match the wrong one."""
+    student_id = f"lms-{hashed(person.id)[:8]}"
+    for roster_id in _roster_ids(person):
+        if roster_id not in taken and not directory.by_id(roster_id):
+            student_id = roster_id
+            break
+    email = ""
+    if not directory.by_id(person.email):
+        email = clipped(person.email, MAX_DETAIL)
+    canvas_id = None
+    if person.canvas_id and not directory.by_number("canvas", person.canvas_id):
+        canvas_id = person.canvas_id
+    return Student(student_id, clipped(person.name, MAX_DETAIL), email, canvas_id, enrolled=True)
+
+
+def _roster_ids(person: Person) -> list[str]:
+    """What a roster may call them, best first."""
+    return [clipped(text, MAX_DETAIL) for text in (person.school_id, person.email) if text]

@@ -1,0 +1,40 @@
+"""Fetches a class's roster from the LMS."""
+
+from typing import Any
+
+from pylti1p3.names_roles import NamesRolesProvisioningService
+
+from ex8.english import clipped
+from ex8.errors import Ex8Error
+from ex8_staff.course.store import Course
+from ex8_staff.lti.people import Person, students_for
+from ex8_staff.lti.records import LmsClass
+from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
+
+
+def fetch_roster(course: Course, lms_class: LmsClass) -> int:
+    """Enrols the class's active students, and returns how many it lists."""
+    if not lms_class.roster_url:
+        raise Ex8Error("The LMS has not offered its roster. Students are enrolled as they open the assignment.")
+    try:
+        members = _active_members(course, lms_class)
+    except CALL_ERRORS as error:
+        raise Ex8Error(f"The LMS did not give its roster: {why_it_failed(error)}.") from None
+    students = [person for person in members if person.role == "student"]
+    return len(students_for(course, students, lms_class.id))
+
+
+def _active_members(course: Course, lms_class: LmsClass) -> list[Person]:
+    service: Any = {"context_memberships_url": lms_class.roster_url}
+    members: list[Any] = NamesRolesProvisioningService(Connector(course), service).get_members()
+    return [_person(member) for member in members if member.get("status", "Active") == "Active"]
+
+
+def _person(member: dict[str, Any]) -> Person:
+    return Person(
+        id=clipped(str(member["user_id"])),
+        roles=member["roles"],
+        name=member.get("name") or "",
+        email=member.get("email") or "",
+        school_id=member.get("lis_person_sourcedid") or "",
+    )

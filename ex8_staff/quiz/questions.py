@@ -1,0 +1,114 @@
+"""Makes the questions that one student's code allows, by running it in the sandbox."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ex8.calling.answers import inputs_to_json
+from ex8.diagnosis.example import shown_inputs
+from ex8.english import clipped, listed
+from ex8.errors import Ex8Error
+from ex8.judging.verdict import Grid, Verdict
+from ex8.parts import Inputs
+from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.sandbox.protocol import Probe, Quiz, Subject
+from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.textfiles import hashed
+
+MAX_LISTING = 120  # lines of one function
+MAX_QUESTIONS = 6  # on one function
+MAX_QUESTION_LENGTH = 500
+MAX_ANSWER_SIZE = 6  # rows, and columns
+MAX_CELL_LENGTH = 40
+
+
+@dataclass
+class Section:
+    """One function, with the questions on it."""
+
+    name: str
+    listing: list[str]
+    shapes: str  # the call that a question on shapes is about
+    tiny: list[Grid]  # the call that the other questions are about
+    probes: list[Probe]  # the questions, with their answers
+
+
+def inputs_for_shape_questions(folder: ExerciseFolder) -> dict[str, Inputs]:
+    """For each function, the first case in which the most sizes differ, so that its shapes can be told apart."""
+    inputs = {}
+    for function in folder.exercise.tasks:
+        key = folder.exercise.functions[function].draw("quiz")
+        inputs[function] = max((case.inputs for case in key.ordinary), key=_count_different_sizes)
+    return inputs
+
+
+def _count_different_sizes(inputs: Inputs) -> int:
+    sizes: set[int] = set()
+    for value in inputs.values():
+        sizes.update(np.shape(value))
+        if type(value) is int:
+            sizes.add(value)
+    sizes.discard(1)
+    return len(sizes)
+
+
+def possible_questions(
+    verdicts: list[Verdict], folder: ExerciseFolder, shape_inputs: dict[str, Inputs], seed: str, sandbox: Sandbox
+) -> list[Section]:
+    """A section for each function that was attempted. There are none if the student's code cannot be run."""
+    subjects = []
+    tiny_cases = {}
+    for function, code in _best_code(verdicts, folder).items():
+        tiny_cases[function] = folder.exercise.functions[function].paper_case(seed)
+        shape_case = inputs_to_json(shape_inputs[function])
+        tiny_case = inputs_to_json(tiny_cases[function].inputs[0])
+        stub_lines = sorted(folder.stub(function))
+        subjects.append(Subject(function, code, shape_case, tiny_case, stub_lines, hashed(seed)))
+    if not subjects:
+        return []
+
+    sandbox.furnish(folder)
+    try:
+        offers = sandbox.ask(Quiz(subjects)).offers
+    except (Ex8Error, ChildProcessError):
+        return []
+
+    sections = []
+    for function, offer in zip(tiny_cases, offers, strict=False):
+        listing = [clipped(line) for line in offer.listing[:MAX_LISTING]]
+        probes = []
+        if len(offer.listing) <= MAX_LISTING:
+            probes = [_bounded(probe) for probe in offer.probes[:MAX_QUESTIONS]]
+        shapes = _shapes_in_words(shape_inputs[function])
+        tiny = shown_inputs(tiny_cases[function], 0)
+        sections.append(Section(function, listing, shapes, tiny, probes))
+    return sections
+
+
+def _best_code(verdicts: list[Verdict], folder: ExerciseFolder) -> dict[str, str]:
+    """By function. One may serve several parts, and then the code of a part that passed is preferred."""
+    code = {}
+    passed_last = sorted(verdicts, key=lambda verdict: verdict.status == "passed")
+    for verdict in passed_last:
+        if verdict.code and isinstance(verdict.part, int) and verdict.status != "not attempted":
+            function = folder.exercise.parts[verdict.part].function
+            code[function] = verdict.code
+    return code
+
+
+def _shapes_in_words(inputs: Inputs) -> str:
+    phrases = []
+    for name, value in inputs.items():
+        if isinstance(value, np.ndarray):
+            phrases.append(f"`{name}` has shape {value.shape}")
+        else:
+            phrases.append(f"`{name}` is {value}")
+    return listed(phrases)
+
+
+def _bounded(probe: Probe) -> Probe:
+    """Cut to a printable size. It came from a process that ran student code, so it could hold anything."""
+    answer = []
+    for row in probe.answer[:MAX_ANSWER_SIZE]:
+        answer.append([clipped(cell, MAX_CELL_LENGTH) for cell in row[:MAX_ANSWER_SIZE]])
+    return Probe(probe.kind, probe.line, clipped(probe.question, MAX_QUESTION_LENGTH), answer)
