@@ -44,7 +44,7 @@ class Launch:
 def begin(course: Course, values: dict[str, str], launch_url: str) -> Redirect:
     """The first step: the LMS asks for a login, and the browser is sent back to it for a token."""
     secrets = _LoginSecrets()
-    login = _Login(values, Tool(course), secrets)
+    login: Any = _Login(values, Tool(course), secrets)
     try:
         url = login.get_redirect_object(launch_url)
     except Exception as error:
