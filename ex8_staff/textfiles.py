@@ -1,4 +1,4 @@
-"""Text as people hand it in and get it back: decoding it, naming and hashing it, and writing it safely."""
+"""Text as people hand it in and get it back: naming and hashing it, and writing it safely."""
 
 import csv
 import hashlib
@@ -9,21 +9,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-
-def encoding_of(data: bytes, legacy: str = "cp1252") -> str | None:
-    from charset_normalizer import from_bytes  # slow to import, and a class of notebooks does without it
-
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", legacy], threshold=1)
-    # Bytes are hardly ever valid UTF-8 by chance, however unusual the text looks.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    return None if match is None else match.encoding
-
-
-def decode(data: bytes, legacy: str = "cp1252") -> str:
-    """The text, or nothing if it is not text."""
-    encoding = encoding_of(data, legacy)
-    return data.decode(encoding).removeprefix("\ufeff") if encoding else ""
 
 
 def shown(name: str) -> str:

@@ -82,6 +82,16 @@ def test_a_saved_pass_asks_with_both_versions_and_earns_nothing(checked, folder,
     assert "an output" not in stored and "Checked here" not in stored
 
 
+def test_the_same_code_with_other_outputs_is_the_same_submission(checked, folder, tmp_path, sandbox):
+    cleared = copy.deepcopy(checked)
+    cleared.cells[4].outputs = []
+    for book in (checked, cleared):
+        nbformat.write(book, tmp_path / "student-01.ipynb")
+        ex8("grade", tmp_path / "student-01.ipynb", "--course", folder)
+    with Course(folder) as course:
+        assert len(ledger.read_files(course)) == 1
+
+
 @pytest.mark.parametrize("code", [WRONG, RAISES, BLANK, "x = 1"], ids=["wrong", "raises", "blank", "gone"])
 def test_a_pass_of_other_code_asks_nothing(code, checked, sandbox):
     result = mark_files({"ex8.ipynb": with_code(checked, code)}, sandbox)

@@ -98,8 +98,10 @@ def test_an_untouched_handout_beside_a_pdf_and_lookalike_names_are_pointed_out(t
     (work / "s-02/answers.pdf").write_text("%PDF")
     save(work / "s-02 (1).ipynb")
     rows = graded(work, tmp_path / "course")
-    assert outcomes(rows) == {"s-01": ("0", "graded"), "s-02": ("0", "review"), "s-02 (1)": ("100", "graded")}
+    assert outcomes(rows) == {"s-01": ("0", "review"), "s-02": ("0", "review"), "s-02 (1)": ("100", "graded")}
     assert "answers.pdf is a PDF" in rows["s-02"]["note"] and "Is s-02 (1) the same student?" in rows["s-02"]["note"]
+    assert "may be the untouched handout" in rows["s-01"]["note"]
+    ex8("override", "s-01", "--reason", "Nothing else came", "--course", tmp_path / "course")
     ex8("assign", "s-02 (1)", "s-02", "--course", tmp_path / "course")
     assert outcomes(table(tmp_path / "course/grades.csv")) == {"s-01": ("0", "graded"), "s-02": ("100", "graded")}
 

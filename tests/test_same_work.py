@@ -10,7 +10,7 @@ import pytest
 from ex8_staff.course import ledger
 from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
-from tests.endpoint import enrolled, staff
+from tests.endpoint import Person, enrolled, staff
 from tests.support import EIGHTY, NEEDS_A_PACKAGE, SOLVED, ex8, handout, notebook, serving, zipped
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -71,12 +71,14 @@ def test_a_file_that_is_not_work_is_named_and_not_stored(name, run, folder):
     assert stored_files(folder) == 0
 
 
-def test_staff_cannot_upload_what_is_not_work_under_a_students_name(folder):
-    enrolled(folder, 1)
+def test_the_pages_refuse_what_is_not_work_from_staff_and_from_students(folder):
+    [token] = enrolled(folder, 1)
     with serving(folder) as (url, _):
         assistant = staff(url, folder)
         for name, (content, what) in WRONG_FILES.items():
             assert what in assistant.fill("work", {"file": (name, content)}, student="student-01").text
+            said = Person(url, token=token).fill("hand-in", {"file": (name, content)}).text
+            assert "NOT submitted" in said and what in said
     assert stored_files(folder) == 0
 
 

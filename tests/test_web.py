@@ -294,8 +294,8 @@ def test_a_marker_sees_every_answer_and_says_which_one_a_late_mark_is_for(served
     work = {f"student-02/{name}.ipynb": nbformat.writes(handout(q1=name)) for name in ("ex8", "final")}
     assistant.fill("work", {"file": ("class.zip", zipped(work | {"student-01/ex8.ipynb": nbformat.writes(elsewhere)}))})
     wait_until(lambda: "Everything is graded" in assistant.open("progress").text)
-    assert "[In final.ipynb]\nfinal" in assistant.open("mark?student=student-02").text
-    assert "added elsewhere.]\nAt the end.</block" in assistant.open("mark?student=student-01").text
+    assert "[In final.ipynb]<br>\nfinal" in assistant.open("mark?student=student-02").text
+    assert "added elsewhere.]<br>\nAt the end.</p>" in assistant.open("mark?student=student-01").text
 
     assistant.fill(
         "deadline", when=f"{datetime.now(timezone.utc) - timedelta(hours=1):%F %R}", zone="UTC", **{"late-per-day": 25}

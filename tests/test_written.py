@@ -29,6 +29,7 @@ from ex8_staff.submissions.read import read_work
 from tests.endpoint import Person, Student, enrolled
 from tests.support import ex8, handout, mark_files, notebook, serving, table, wait_until
 from tests.test_client import fake_server, replying
+from tests.test_web import signed_in
 
 BELOW = "The text below, with $\\frac{a}{b}$ in **bold**."
 
@@ -90,14 +91,23 @@ def test_a_files_pictures_and_the_text_below_them_are_shown(course, page):
     assert len(outcome.answers["q1"]) < 500
 
 
-def test_an_uploads_pictures_are_kept(course, page):
+def test_an_uploads_pictures_are_on_the_servers_pages(course, browser):
     [token] = enrolled(course, 1)
     with serving(course) as (url, _):
         file = ("ex8.ipynb", nbformat.writes(with_each_kind_of_picture()))
         Person(url, token=token).fill("hand-in", files={"file": file}).raise_for_status()
         wait_until(lambda: (course / "answers.html").exists() and "below" in (course / "answers.html").read_text())
-    page.goto((course / "answers.html").as_uri())
-    assert widths_shown(page) == [101, 102, 103, 104]
+        password = (course / "instructor-password.txt").read_text()
+        marker = signed_in(browser, url, Name="instructor", Password=password)
+        student = signed_in(browser, url, Token=token)
+        for page, path in (
+            (marker, "mark?question=q1&student=student-01"),
+            (marker, "student?id=student-01"),
+            (student, ""),
+            (student, "submission?id=1"),
+        ):
+            page.goto(f"{url}/{path}")
+            assert widths_shown(page) == [101, 102, 103, 104], path
 
 
 def test_a_kernel_sends_its_pictures_and_none_gets_the_submission_refused(course, tmp_path, monkeypatch, page):

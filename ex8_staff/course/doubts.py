@@ -7,6 +7,7 @@ from ex8_staff.course.entries import Doubt, Entry, points_given
 from ex8_staff.course.records import Decision
 
 LOWERED = "It passed before, but not when it was graded again. Should the lower mark stand?"
+BLANK = "No part is attempted, so this may be the untouched handout. Ask for the right file, or accept the 0."
 BETTER_SINCE_ACCEPTED = "Work that came after the row was accepted earns more. To count it, accept the row again."
 
 
@@ -40,6 +41,13 @@ def against_acceptance(entries: list[Entry], acceptance: Decision, part: int, wo
     accepted = max((entry.earns(part, worth) for entry in seen), default=0)
     if any(entry.earns(part, worth) > accepted for entry in entries):
         yield Doubt(BETTER_SINCE_ACCEPTED, f"after:{acceptance.id}", part)
+
+
+def about_blank_files(entries: list[Entry]) -> Iterator[Doubt]:
+    """Someone whose only file is the untouched handout has probably picked the wrong one."""
+    came_as_files = any(entry.submission.label.route != "endpoint" for entry in entries)
+    if came_as_files and all(entry.is_blank for entry in entries):
+        yield Doubt(BLANK, "blank")
 
 
 def _doubts_of(entry: Entry, part: int) -> Iterator[Doubt]:

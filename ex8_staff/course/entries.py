@@ -29,6 +29,13 @@ class Entry:
         """Whether it was graded, and held nothing that could be run."""
         return bool(self.results) and not self.results[-1].statuses
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it was graded, and attempts no part and answers no question."""
+        if not self.results or self.results[-1].answers:
+            return False
+        return set(self.results[-1].statuses.values()) == {"not attempted"}
+
     def status(self, part: int) -> str | None:
         """None if it has not been judged on this part."""
         if not self.results:

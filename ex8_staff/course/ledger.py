@@ -256,7 +256,8 @@ class _NewRow:
 
 def _new_row(key: str, details: dict[str, str], work: Work) -> _NewRow:
     text = WORK.dump_json(work).decode()
-    return _NewRow(details | {"key": key, "digest": hashed(text), "code_digests": _code_digests(work)}, text)
+    digest = hashed(WORK.dump_json(work, exclude={"claims"}).decode())  # running a check again makes no new work
+    return _NewRow(details | {"key": key, "digest": digest, "code_digests": _code_digests(work)}, text)
 
 
 def _code_digests(work: Work) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from ex8.english import counted, named_parts, percent_off
 from ex8.parts import PartId, for_code
 from ex8_staff.course import answers
-from ex8_staff.course.doubts import against_acceptance, against_override, could_be_more
+from ex8_staff.course.doubts import about_blank_files, against_acceptance, against_override, could_be_more
 from ex8_staff.course.entries import Doubt, Entry, points_given
 from ex8_staff.course.records import Decision
 
@@ -77,6 +77,8 @@ def mark(entries: list[Entry], decisions: list[Decision], worth: dict[PartId, fl
         if isinstance(question, str):
             _mark_answer(result, entries, standing, question, question_worth)
 
+    if not result.doubts and not standing.overrides:
+        result.doubts += about_blank_files(entries)
     result.doubts = _still_open(result.doubts, standing)
     result.notes = _notes_on_the_work(entries, result, for_code(worth)) + result.notes
     if standing.acceptances:

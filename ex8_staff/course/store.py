@@ -112,7 +112,7 @@ class Course:
             if connection.dialect.name == "postgresql":
                 self._claim(connection, is_new)
             if connection.scalar(sql.text("SELECT version_num FROM alembic_version")) != tables.VERSION:
-                _migrate(connection)
+                _migrate(connection, self.folder)
 
     def _claim(self, connection: sql.Connection, is_new: bool) -> None:
         """A database holds one course. The folders that may open it bear its id."""
@@ -144,10 +144,10 @@ def _create(connection: sql.Connection) -> None:
     _set(connection, "seed", secrets.token_hex(16))
 
 
-def _migrate(connection: sql.Connection) -> None:
+def _migrate(connection: sql.Connection, folder: Path) -> None:
     from alembic import command, config, util  # slow to import, and seldom needed
 
-    settings = config.Config(attributes={"connection": connection})
+    settings = config.Config(attributes={"connection": connection, "folder": folder})
     settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     try:
         command.upgrade(settings, "head")

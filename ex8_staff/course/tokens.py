@@ -8,7 +8,8 @@ import sqlalchemy as sql
 from ex8.submitting.credentials import TOKEN
 from ex8_staff.course.store import Course
 from ex8_staff.course.tables import sign_ins, students
-from ex8_staff.textfiles import csv_bytes, decode, hashed, restored_on_error, write_privately
+from ex8_staff.decoding import decode
+from ex8_staff.textfiles import csv_bytes, hashed, restored_on_error, write_privately
 
 TOKENS_FILE = "tokens.csv"
 _BY_TOKEN = sql.select(*students.c["token_hash", "id"]).where(
@@ -27,7 +28,7 @@ def issue_tokens(connection: sql.Connection, folder: Path, ids: list[str]) -> di
     It commits the transaction, so that the file and the database change together or not at all. Call it last.
     """
     path = folder / TOKENS_FILE
-    tokens = TOKEN.findall(decode(path.read_bytes())) if path.exists() else []
+    tokens = TOKEN.findall(decode(path.read_bytes()).text) if path.exists() else []
     for student in ids:
         tokens.append(f"ex8_{secrets.token_hex(16)}")
         secret = {"token_hash": hashed(tokens[-1])}

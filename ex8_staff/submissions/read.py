@@ -15,7 +15,7 @@ from ex8.submitting.credentials import without_tokens
 from ex8_staff.submissions.files import File, Unreadable
 from ex8_staff.submissions.outputs import claims_in
 from ex8_staff.submissions.work import Cell, Work
-from ex8_staff.textfiles import decode
+from ex8_staff.decoding import decode
 
 MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
 MAX_CELLS = 2000
@@ -78,7 +78,7 @@ def _read(name: str, data: bytes, album: Album) -> Notebook | str:
         return _notebook(data, album)
     if len(data) > MAX_CODE:
         raise Unreadable(f"is not a notebook, and too long for a script: the limit is {MAX_CODE:,} characters")
-    text = decode(data)
+    text = decode(data).text
     defines_functions = re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text
     if not (text and (name.lower().endswith(".py") or defines_functions)):
         raise Unreadable("is not a notebook or a Python script")

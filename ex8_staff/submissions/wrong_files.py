@@ -18,7 +18,7 @@ def why_it_is_not_work(work: Work, file_name: str, folder: ExerciseFolder) -> st
         return ""
     if file_name.lower().endswith(TABLES):
         return f"{file_name} is a table, such as a roster or a gradebook, and not a notebook"
-    return "; ".join(work.problems[:3]) or f"There is no notebook in {file_name}"
+    return "; ".join(work.problems[:3]) or f"{file_name} holds no notebook"
 
 
 def _is_untouched(work: Work, folder: ExerciseFolder) -> bool:

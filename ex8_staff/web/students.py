@@ -12,6 +12,7 @@ from ex8_staff.submissions.contents import files_by_path, with_supplied_marked
 from ex8_staff.submissions.files import MAX_INNER_ZIP
 from ex8_staff.submissions.read import read_work
 from ex8_staff.submissions.walking import list_student_file
+from ex8_staff.submissions.wrong_files import why_it_is_not_work
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -28,8 +29,8 @@ def hand_in(visit: Visit) -> Response:
     folder = visit.site.book().policy.folder
     with visit.upload() as path:
         work = read_work(files_by_path(with_supplied_marked(list_student_file(path), folder), 0), folder.exercise.name)
-    if not (work.notebooks or work.scripts):
-        raise Ex8Error(f"{'; '.join(work.problems[:3]) or 'there is no notebook in that file'}.")
+    if reason := why_it_is_not_work(work, path.name, folder):
+        raise Ex8Error(f"{reason}.")
     sent = ledger.Sent(visit.name, secrets.token_hex(16), work, arrived_at(visit.request))
     if ledger.add_sent(visit.course, [sent]) != [True]:
         raise HTTPException(429, f"the limit is {ledger.SUBMISSIONS_A_MINUTE} a minute. Wait a little.")

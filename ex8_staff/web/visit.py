@@ -109,6 +109,7 @@ class Visit:
         common = {
             "visitor": self.visitor,
             "proof": proof,
+            "course": self.course,
             "notice": notice,
             "here": self.request.url.path.rpartition("/")[2],
         }
