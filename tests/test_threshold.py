@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support import PUBLIC_KEYS, answers, causes, draw_keys, failed, mark
+from tests.support import PUBLIC_KEYS, RIGHT, answers, causes, draw_keys, edited, failed, mark
 
 KEYS = [PUBLIC_KEYS, *map(draw_keys, "ab")]
 NEAR_MISSES = answers("threshold-near-misses.txt")
@@ -90,3 +90,12 @@ def test_any_finer_grid_passes(start):
     for size in np.geomspace(1000 if start != "0" else 1500, 20_000, 25).astype(int):
         for keys in KEYS:
             assert not failed(mark(searching(f"np.linspace({start}, pval.max(), {size})"), keys)), size
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [(" / (prec + rec)", ""), ("tp / (tp + fp)", "tp"), ("tp / (tp + fp)", "tp // (tp + fp)")],
+)
+def test_a_slip_that_resembles_a_known_mistake_is_not_taken_for_it(right, slip):
+    [verdict] = mark(edited(RIGHT["threshold-vectorised"], right, slip), PUBLIC_KEYS)
+    assert verdict.findings and not any(finding.named for finding in verdict.findings)

@@ -84,7 +84,7 @@ def _two_equal_peaks(scale: float) -> Inputs:
     Between the two lie equal densities. Parting those would beat both peaks, and the real cuts beside them do not.
     """
     stretches = [
-        Stretch("10111", 1e-30, 0.2),  # the first of the two comes after these
+        Stretch("11011", 1e-30, 0.2),  # the first of the two comes after these
         Stretch("0", 0.3, 0.3),
         Stretch("100001", 0.32, 0.32),
         Stretch("01", 0.34, 0.7),  # and the second after these

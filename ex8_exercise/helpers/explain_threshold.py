@@ -95,18 +95,22 @@ def _known_mistakes(evidence: Evidence, case: int) -> list[Finding]:
     for mistake in key.mistakes:
         if _fits_every_case(evidence, key.outputs_of(mistake)):
             return [mistake.finding("", case)]
-    stray = _stray_factor(evidence, lambda index: key.cases[index].facts or (), case)
+    stray = _stray_factor(evidence, case)
     if stray:
         return [stray]
+    # With so few cases, some mistake times some factor often fits by chance. So only a percentage is looked for.
     for mistake in key.mistakes:
-        stray = _stray_factor(evidence, key.outputs_of(mistake), case)
-        if stray:
-            return [mistake.finding("", case), stray]
+        if _fits_every_case(evidence, key.outputs_of(mistake), scale=100):
+            return [mistake.finding("", case), _factor_finding(100, case)]
     return []
 
 
-def _stray_factor(evidence: Evidence, facts_of: FactsByCase, case: int) -> Finding | None:
+def _stray_factor(evidence: Evidence, case: int) -> Finding | None:
     """A constant factor on the score leaves the choice of cut as it was."""
+
+    def facts_of(index: int) -> Outputs:
+        return evidence.key.cases[index].facts or ()
+
     best_scores = []
     for index in range(len(evidence.got)):
         scores, allowed = facts_of(index)
@@ -119,6 +123,10 @@ def _stray_factor(evidence: Evidence, facts_of: FactsByCase, case: int) -> Findi
         return None
     if not _fits_every_case(evidence, facts_of, scale):
         return None
+    return _factor_finding(scale, case)
+
+
+def _factor_finding(scale: float, case: int) -> Finding:
     cause = f"The score has a stray constant factor of {factor(scale)}."
     return Finding("term-scaled-f1", cause, "When precision and recall are both 1, F1 is exactly 1.", case=case)
 
