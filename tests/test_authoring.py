@@ -135,9 +135,14 @@ def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, monkeypatch,
     monkeypatch.chdir(Path.cwd().rename(tmp_path / "moved"))
     change("exercise.py", '"Cost", 40', '"Cost", 2.5', '"Range", 10', '"Range", 0')
     assert totals() == (["part1", "part2", "part7"], ["7.5", "60"])
+    whole = Path("source.ipynb").read_text()
     change("exercise.py", "computeGradient.part(", "(lambda *_, **__: 0)(")
+    notebook = nbformat.reads(whole, 4)
+    notebook.cells = [cell for cell in notebook.cells if "computeGradient" not in cell.source]
+    nbformat.write(notebook, "source.ipynb")
     assert totals() == (["part1", "part7"], ["7.5", "0"])
     change("exercise.py", "(lambda *_, **__: 0)(", "computeGradient.part(")
+    Path("source.ipynb").write_text(whole)
     assert totals() == (["part1", "part2", "part7"], ["7.5", "60"])
 
 
@@ -190,6 +195,15 @@ def test_each_sentence_of_a_test_is_its_own_mistake_and_mixed_up_results_are_nam
     ex8("grade", tmp_path / "class")
     report = Path("course/report.html").read_text()
     assert all(cause in report for cause in ("Another row is higher", "No such row", "returns (greatest, least, row)"))
+
+
+@pytest.mark.parametrize("kind", ["Series", "DataFrame"])
+@pytest.mark.parametrize("result", ["TABLE", "[TABLE]"])
+def test_a_solution_that_returns_a_labelled_table_is_refused_with_its_place(kind, result):
+    """The class stands in for pandas' own, which ex8 does not need: it too turns into an array without a word."""
+    table_of_it = f'(X.T @ (X @ theta - y) / len(y)).view(type("{kind}", (np.ndarray,), {{}}))'
+    change("exercise.py", "X.T @ (X @ theta - y) / len(y)", result.replace("TABLE", table_of_it))
+    assert f"computeGradient (exercise.py, line 23) returns a {kind}" in ex8("build", succeeds=False)
 
 
 def test_a_marked_cell_that_we_would_ignore_stops_the_release():

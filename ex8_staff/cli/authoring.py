@@ -1,12 +1,16 @@
 """Commands that make an exercise, and what students or Gradescope get of it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ex8.english import named_parts, number
 from ex8.errors import Ex8Error
-from ex8_staff.cli.options import COURSE, FILE, FOLDER, follow_config, open_course, refresh
+from ex8_staff.cli.options import COURSE, FILE, FOLDER, open_course, put_in_force, refresh
+
+if TYPE_CHECKING:
+    from ex8_staff.course.policy import Policy
 
 
 @click.command()
@@ -76,16 +80,9 @@ def gradescope(out: Path, folder: Path) -> None:
     """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
     from ex8.parts import for_code
     from ex8_staff.course.lateness import Deadline
-    from ex8_staff.course.policy import Policy
-    from ex8_staff.exercise.folder import current_exercise
     from ex8_staff.exports.gradescope.build import build_autograder
 
-    if folder.exists():
-        follow_config(course := open_course(folder), None)
-        policy = Policy.of(course.settings())
-        refresh(course)
-    else:
-        policy = Policy.from_config(current_exercise())
+    policy = _policy_of_course(folder) if folder.exists() else _policy_without_course()
     build_autograder(out, policy)
     click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
     worth = number(sum(for_code(policy.points).values()))
@@ -94,3 +91,28 @@ def gradescope(out: Path, folder: Path) -> None:
         click.echo(
             f"{named_parts(written)}: a person marks these, so add them to Gradescope's outline for manual grading."
         )
+
+
+def _policy_of_course(folder: Path) -> "Policy":
+    from ex8_staff.course.policy import Policy
+    from ex8_staff.course.updating import prepare_update
+
+    course = open_course(folder)
+    update = prepare_update(course)
+    if update.problem:  # a zip of the older version would be uploaded in the belief that it has the edits
+        raise Ex8Error(f"{update.problem}\nNo autograder was written.")
+    put_in_force(course, update)
+    refresh(course)
+    return Policy.of(course.settings(), course)
+
+
+def _policy_without_course() -> "Policy":
+    from ex8_staff.course.policy import Policy
+    from ex8_staff.exercise.checks import checked_copy
+    from ex8_staff.exercise.folder import authors_folder, current_exercise
+    from ex8_staff.exercise.snapshot import take_snapshot
+
+    source = authors_folder()
+    if not source:
+        return Policy.from_config(current_exercise())
+    return Policy.from_config(click.get_current_context().with_resource(checked_copy(take_snapshot(source), source)))

@@ -6,7 +6,7 @@ import click
 
 from ex8.english import counted
 from ex8.errors import Ex8Error
-from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, follow_config, open_course, refresh, section_option
+from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, open_course, put_in_force, refresh, section_option
 
 
 @click.command()
@@ -95,11 +95,15 @@ def serve(folder: Path, config: Path | None, port: int, host: str, workers: int,
 
     require_walls()
     from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
+    from ex8_staff.course.updating import prepare_update
     from ex8_staff.server.app import check_port, grading, serve
 
     check_port(host, port)
     course = open_course(folder, create=True)
-    follow_config(course, config)
+    update = prepare_update(course)
+    put_in_force(course, update, config)
+    if update.problem:  # students must still be able to hand in
+        click.echo(update.problem, err=True)
     with grading(folder):
         ensure_an_account(course, new_password)
         refresh(course)

@@ -12,8 +12,8 @@ from ex8_staff.cli.options import (
     COURSE,
     EXISTING,
     FILE,
-    follow_config,
     open_course,
+    put_in_force,
     refresh,
     section_option,
     summarise,
@@ -58,16 +58,16 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
             "The submissions must lie in a folder of their own, apart from the exercise.py that grades them."
         )
     with Pool([*filter(None, [path]), folder], not unconfined) as pool, ExitStack() as resources:
-        from ex8_staff.course.policy import exercise_of
+        from ex8_staff.course.updating import prepare_update
         from ex8_staff.grading import batch
 
         course = open_course(folder, create=bool(path))
-        exercise = exercise_of(course.settings())
+        update = prepare_update(course)
+        exercise = update.folder
         found = batch.find(course, exercise, path, section, resources) if path else []
         pool.expect(len(found))
-        exercise.exercise.draw("a trial")  # so that an error in its cases is told now, and is not stored as a result
         pool.prove(exercise)
-        follow_config(course, config)  # only now, so that a refused run changes nobody's total
+        put_in_force(course, update, config)  # only now, so that a refused run changes nobody's total
         try:
             tally = batch.grade_due(course, pool, batch.store(course, exercise, found, section), again)
         except KeyboardInterrupt:
@@ -78,6 +78,8 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
     click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
     summarise(rows)
     click.echo(f"Open {folder / 'report.html'}. Beside it are grades.csv, and the students' pages in feedback/.")
+    if update.problem:  # last, and as a failure, so that neither a person nor a script overlooks it
+        raise Ex8Error(update.problem)
 
 
 @click.command()
@@ -177,7 +179,9 @@ def quiz(folder: Path) -> None:
     from ex8_staff.quiz.papers import write_quiz
 
     with Pool([folder], confined=True) as pool:
-        count, without = write_quiz(Gradebook(open_course(folder)), pool)
+        book = Gradebook(open_course(folder))
+        book.policy.folder.require_checked()
+        count, without = write_quiz(book, pool)
     click.echo(
         f"Wrote {counted(count, 'paper')}. Print {folder / 'quiz/papers.html'}, and keep answers.html beside it."
     )

@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from ex8_staff.course.gradebook import Gradebook, Row
     from ex8_staff.course.identity import Waiting
     from ex8_staff.course.store import Course
+    from ex8_staff.course.updating import Update
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 MAX_LISTED = 15
@@ -39,19 +41,21 @@ def section_option(help: str) -> Callable[[Command], Command]:
 
 def open_course(folder: Path, create: bool = False) -> "Course":
     """A new course takes its points from the config in the current folder."""
+    from ex8_staff.course.policy import OPEN_COURSE, take_config
     from ex8_staff.course.store import Course
 
     course = click.get_current_context().with_resource(Course(folder, create))
-    if course.get("points") is None:
-        follow_config(course, None)
+    os.environ[OPEN_COURSE] = str(folder.resolve())
+    if course.get("points") is None and (said := take_config(course)):
+        click.echo(said)
     return course
 
 
-def follow_config(course: "Course", named: Path | None) -> None:
-    from ex8_staff.course.policy import take_config
+def put_in_force(course: "Course", update: "Update", config: Path | None = None) -> None:
+    from ex8_staff.course.updating import apply_update
 
-    if said := take_config(course, named):
-        click.echo(said)
+    for line in apply_update(course, update, config):
+        click.echo(line)
 
 
 def refresh(course: "Course", book: "Gradebook | None" = None) -> list["Row"]:

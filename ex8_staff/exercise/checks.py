@@ -3,8 +3,10 @@
 import ast
 import re
 import secrets
+import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 from nbformat import NotebookNode
@@ -19,10 +21,14 @@ from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Verdict
 from ex8_staff.exercise.definition import authors_fault
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
+from ex8_staff.exercise.imports import belongs_to
 from ex8_staff.exercise.keys import key_text
 from ex8_staff.exercise.notebook import CHECK, answer_cells, solved_notebook, source_notebook, student_notebook
+from ex8_staff.exercise.snapshot import Snapshot, load_and_draw, take_snapshot
+from ex8_staff.exercise.withholding import given_content, problems_in_source
 from ex8_staff.grading.marker import mark
 from ex8_staff.grading.standard import Standard
+from ex8_staff.paths import BUNDLED
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.submissions.work import Cell, Work
 
@@ -30,12 +36,52 @@ SECONDS = 30
 DRAWS = 5
 
 
-def check(folder: ExerciseFolder, notebook_only: bool = False) -> None:
+def check(folder: ExerciseFolder) -> None:
+    """Raises, with the author's mistakes, unless a course would accept the exercise."""
+    if folder.path == BUNDLED:
+        _run_stages(folder)
+    else:
+        with checked_copy(take_snapshot(folder.path), folder.path):
+            pass
+
+
+@contextmanager
+def checked_copy(snapshot: Snapshot, source: Path) -> Iterator[ExerciseFolder]:
+    """A temporary copy of the folder `source`. It is the copy that is checked, since that is what will mark work."""
+    with tempfile.TemporaryDirectory(prefix="ex8-check-") as temporary:
+        path = Path(temporary).resolve()
+        snapshot.unpack(path)
+        try:
+            copy, opened = load_and_draw(path, snapshot.digest)
+            _refuse_to_lean_on(source, [file for file in opened if not file.is_relative_to(path)])
+            _run_stages(copy)
+        except Ex8Error as error:
+            raise Ex8Error(str(error).replace(str(path), str(source))) from None
+        yield copy
+
+
+def _refuse_to_lean_on(source: Path, opened: list[Path]) -> None:
+    for file in sorted(opened):
+        if belongs_to(source, file):
+            name = file.relative_to(source).as_posix()
+            raise Ex8Error(
+                f"{DEFINITION} reads {name} by a path that would miss a course's copy of it. "
+                f'Write Path(__file__).parent / "{name}".'
+            )
+
+
+def _run_stages(folder: ExerciseFolder) -> None:
     """Each stage takes the earlier ones to be sound."""
-    stages = (_in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded)
-    for stage in [_in_the_notebook] if notebook_only else stages:
+    folder.own_config().worth(folder.exercise.marked)
+    for place, path in folder.given_files.items():
+        given_content(place, path)
+    for stage in (_in_the_handout, _in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded):
         if problems := list(dict.fromkeys(stage(folder))):
             raise Ex8Error("\n  ".join(["The exercise is not ready:", *problems]))
+
+
+def _in_the_handout(folder: ExerciseFolder) -> Iterator[str]:
+    return problems_in_source(source_notebook(folder))
 
 
 def _in_cases_and_tests(folder: ExerciseFolder) -> Iterator[str]:
@@ -61,10 +107,14 @@ def _in_the_definition(folder: ExerciseFolder) -> Iterator[str]:
                 if not _is_caught(key, mistake):
                     yield f"No ordinary case of {name} catches the mistake {mistake.name}: it passes every part."
     # The public key is read back from its text, as a student's kernel will read it.
-    for drawn in (from_text(key_text(folder)), *(exercise.draw(secrets.token_hex(8)) for _ in range(DRAWS))):
-        for name, key in drawn.keys.items():
-            run = attempt(exercise.functions[name].solution, key.task, key.inputs, SECONDS)
-            yield from _failures(f"the solution in {DEFINITION}", judge(key, run, list(key.task.parts), points))
+    public, hidden = key_text(folder), [exercise.draw(secrets.token_hex(8)) for _ in range(DRAWS)]
+    failures: list[str] = []
+    with folder.modules.importable():  # as they are in a handout
+        for drawn in (from_text(public), *hidden):
+            for name, key in drawn.keys.items():
+                run = attempt(exercise.functions[name].solution, key.task, key.inputs, SECONDS)
+                failures += _failures(f"the solution in {DEFINITION}", judge(key, run, list(key.task.parts), points))
+    yield from failures
 
 
 def _is_caught(key: Key, mistake: Mistake) -> bool:
@@ -91,18 +141,14 @@ def _in_the_notebook(folder: ExerciseFolder) -> Iterator[str]:
         where, labels = f"{SOURCE}, cell {place}", cell.metadata.get("nbgrader", {})
         checks = list(map(int, CHECK.findall(cell.source))) if cell.cell_type == "code" else []
         checked += checks
-        if not checks and (labels.get("grade") or labels.get("task") or "BEGIN HIDDEN TESTS" in cell.source):
+        if not checks and (labels.get("grade") or labels.get("task")):
             yield f"{where} is marked for grading, but we would ignore it: only grader.check(PART) earns points."
-        if len(checks) > 1 or (
-            checks and re.search(r"^\s*(assert|raise)\b|BEGIN (HIDDEN|SOLUTION)", cell.source, re.M)
-        ):
+        if len(checks) > 1 or (checks and re.search(r"^\s*(assert|raise)\b|BEGIN SOLUTION", cell.source, re.M)):
             yield f"{where} tests more than one grader.check(PART), and we would ignore the rest. Make that a case."
         for number in (number for number in checks if number in parts):
             if not re.search(rf"grader\[{number}\] *=.*\b{parts[number].function}\b", cell.source):
                 yield f"{where} must register before it checks: grader[{number}] = {parts[number].function}"
-        if cell.source.count("BEGIN SOLUTION") != cell.source.count("END SOLUTION"):
-            yield f"{where} needs one ### END SOLUTION for each ### BEGIN SOLUTION."
-        if "BEGIN SOLUTION" in cell.source or labels.get("solution"):
+        if "BEGIN SOLUTION" in cell.source:
             found = {name: arguments for name, arguments in _functions_in(cell).items() if name in tasks}
             defined |= found.keys()
             if not found:

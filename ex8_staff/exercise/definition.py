@@ -22,6 +22,7 @@ from ex8.judging.keyfile import Assignment
 from ex8.parts import Inputs, Part, PartId, Task, Written
 
 Decorated = TypeVar("Decorated", bound=Hook)
+LABELLED_TYPES = ("Series", "DataFrame", "DataArray")
 
 
 class Function:
@@ -146,10 +147,24 @@ class Function:
         names = self.task.outputs
         if (len(results) if isinstance(results, tuple) else 1) != len(names):
             raise ValueError(f"{function.__name__} should return just {listed(names)}; `returns` names every result")
+        if labelled := _labelled_type(results):
+            code = inspect.unwrap(function).__code__
+            place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
+            raise Ex8Error(
+                f"{function.__name__} ({place}) returns a {labelled}. Labels are not compared, so numbers under the "
+                "wrong ones would pass. Return an array, in an order that the notebook states."
+            )
         arrays = tuple(np.asarray(result, float) for result in (results if isinstance(results, tuple) else [results]))
         if not is_edge and any(array.size > MAX_NUMBERS for array in arrays):
             raise ValueError(f"only an Edge case may have a result of over {MAX_NUMBERS:,} numbers")
         return tuple(map(condensed, arrays))
+
+
+def _labelled_type(value: Any) -> str:
+    """The type of any table in the value. It goes by name, since pandas need not be installed."""
+    if isinstance(value, (tuple, list)):
+        return next(filter(None, map(_labelled_type, value)), "")
+    return next((kind.__name__ for kind in type(value).__mro__ if kind.__name__ in LABELLED_TYPES), "")
 
 
 @dataclass(eq=False)
@@ -161,6 +176,7 @@ class Exercise:
     fetch_data: Hook | None = None  # what `ex8 data` runs
     home: Path | None = None  # where `ex8 build` writes, and its config lies, if not beside exercise.py
     pure: Sequence[str] = ()  # given functions that only compute, as in "utils.scale": edits may be tried near them
+    uses: Sequence[str] = ()  # files and folders for a course's copy, besides those that it is seen to open
     questions: dict[str, Written] = field(default_factory=dict, init=False)
     rubrics: dict[str, list[str]] = field(default_factory=dict, init=False)
     functions: dict[str, Function] = field(default_factory=dict, init=False)
@@ -216,7 +232,7 @@ def authors_fault(what: str) -> Iterator[None]:
         yield
     except Ex8Error:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         cause = error.__cause__ or error
         own = [frame for frame in extract_tb(cause.__traceback__) if Path(frame.filename).name == "exercise.py"]
         place = f" (exercise.py, line {own[-1].lineno})" if own else ""

@@ -4,11 +4,9 @@ import hashlib
 import json
 import linecache
 import re
-import sys
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,9 +17,11 @@ from ex8.judging.key import bare
 from ex8.parts import Written
 from ex8.written import STUB, gist
 from ex8_staff.exercise.definition import Exercise, authors_fault
-from ex8_staff.paths import BUNDLED
+from ex8_staff.exercise.imports import LocalModules
+from ex8_staff.paths import BUNDLED, files_under
 
 DEFINITION, SOURCE = "exercise.py", "source.ipynb"
+GIVEN_FROM_ELSEWHERE = ".given"  # where a copy keeps the given files that did not lie at their places in the handout
 SOLUTION = r"(?s)#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)"
 
 
@@ -29,10 +29,17 @@ SOLUTION = r"(?s)#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)"
 class ExerciseFolder:
     path: Path
     exercise: Exercise
+    modules: LocalModules
+    digest: str = ""  # of a copy. An author's folder has none.
 
     @property
     def home(self) -> Path:
-        return self.exercise.home or self.path
+        return self.path if self.digest else self.exercise.home or self.path
+
+    def require_checked(self) -> None:
+        """Only a copy that passed its checks, or ex8's own exercise, may mark work or be served."""
+        if not self.digest and self.path != BUNDLED:
+            raise Ex8Error(f"The course has no checked copy of its exercise yet. Run ex8 grade in {self.path}.")
 
     def own_config(self) -> Config:
         return load_config(self.home / FILE_NAME) if (self.home / FILE_NAME).exists() else Config()
@@ -54,10 +61,12 @@ class ExerciseFolder:
         gives = self.exercise.gives
         files: dict[str, Path] = {}
         for place, path in (gives if isinstance(gives, dict) else {name: self.path / name for name in gives}).items():
-            inside = [p for p in sorted(path.rglob("*")) if p.is_file() and "__pycache__" not in p.parts]
-            if not path.exists() or ".." in Path(place).parts or Path(place).is_absolute():
-                raise Ex8Error(f"The exercise gives students {place}, which is not in {self.path}.")
-            files |= {Path(place, p.relative_to(path)).as_posix(): p for p in inside or [path] * path.is_file()}
+            if (self.path / GIVEN_FROM_ELSEWHERE / place).exists():
+                path = self.path / GIVEN_FROM_ELSEWHERE / place
+            inside = files_under(path)
+            if not inside or ".." in Path(place).parts or Path(place).is_absolute():
+                raise Ex8Error(f"The exercise gives students {place}, which is not in {self.path}, or is empty.")
+            files |= {Path(place, file.relative_to(path)).as_posix(): file for file in inside}
         if {path.resolve() for path in files.values()} & {self.path / DEFINITION, self.path / SOURCE}:
             raise Ex8Error(f"The exercise would give students {DEFINITION} or {SOURCE}, which hold the solutions.")
         return files
@@ -130,21 +139,13 @@ class ExerciseFolder:
     @cached_property
     def own_code(self) -> dict[str, Path]:
         """The definition and the modules that it imports from its folder, by their paths there."""
-        files = (
-            Path(file)
-            for module in list(sys.modules.values())
-            if (file := getattr(module, "__dict__", {}).get("__file__"))
-        )
-        inside = {
-            file
-            for file in files
-            if file.is_relative_to(self.path) and "-packages" not in str(file.relative_to(self.path))
-        }
-        paths = self.path.rglob("*.py") if self.path == BUNDLED else {self.path / DEFINITION, *inside}
+        paths = self.path.rglob("*.py") if self.path == BUNDLED else {self.path / DEFINITION, *self.modules.files}
         return {path.relative_to(self.path).as_posix(): path for path in sorted(paths)}
 
     @cached_property
     def version(self) -> str:
+        if self.digest:
+            return self.digest
         paths = [self.path / SOURCE, *self.own_code.values(), *self.given_files.values()]
         return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
@@ -153,32 +154,38 @@ def is_an_exercise(folder: Path) -> bool:
     return (folder / DEFINITION).is_file() and (folder / SOURCE).is_file()
 
 
+def authors_folder() -> Path | None:
+    """The current folder, if it holds an exercise other than ex8's own."""
+    here = Path.cwd().resolve()
+    return here if is_an_exercise(here) and here != BUNDLED else None
+
+
 def current_exercise() -> ExerciseFolder:
     """The one in the current folder, or else the one that ships with ex8."""
-    return load(Path.cwd() if is_an_exercise(Path.cwd()) else BUNDLED)
+    return load(authors_folder() or BUNDLED)
 
 
-def load(path: Path) -> ExerciseFolder:
+def load(path: Path, digest: str = "") -> ExerciseFolder:
+    """Run the folder's definition as it is now. `digest` says that the folder is a copy, and of which version."""
     if not is_an_exercise(path):
         raise Ex8Error(f"{path} no longer holds {DEFINITION} and {SOURCE}. Run this from the exercise's folder.")
-    return _load(path.resolve(), *((path / name).stat().st_mtime_ns for name in (DEFINITION, SOURCE)))
+    return _bundled() if path.resolve() == BUNDLED else _load(path.resolve(), digest)
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, *changed_at: int) -> ExerciseFolder:
-    module = ModuleType("exercise")
+@cache
+def _bundled() -> ExerciseFolder:
+    return _load(BUNDLED, "")
+
+
+def _load(path: Path, digest: str) -> ExerciseFolder:
+    module, modules = ModuleType("exercise"), LocalModules(path)
     module.__file__ = str(path / DEFINITION)
     linecache.checkcache(module.__file__)
-    sys.path.append(str(path))  # last, so that nothing there stands in for a library
-    try:
-        with authors_fault(f"{path / DEFINITION} cannot be loaded"):
-            exec(compile((path / DEFINITION).read_bytes(), module.__file__, "exec"), vars(module))
-    finally:
-        with suppress(ValueError):
-            sys.path.remove(str(path))
+    with modules.importable(), authors_fault(f"{path / DEFINITION} cannot be loaded"):
+        exec(compile((path / DEFINITION).read_bytes(), module.__file__, "exec"), vars(module))
     if not isinstance(exercise := vars(module).get("exercise"), Exercise) or not exercise.parts:
         raise Ex8Error(f"{path / DEFINITION} must set `exercise = Exercise(…)`, with a function that has a part.")
     numbers = Counter(part.number for task in exercise.tasks.values() for part in task.parts)
     if repeated := [number for number, count in numbers.items() if count > 1]:
         raise Ex8Error(f"{path / DEFINITION} has more than one part {repeated[0]}.")
-    return ExerciseFolder(path, exercise)
+    return ExerciseFolder(path, exercise, modules, digest)

@@ -38,12 +38,14 @@ def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogu
     exercise = folder.exercise
     keys = {name: exercise.functions[name].draw(seed) for name in functions}
     if seed == PUBLIC_SEED:
-        keys = {name: _for_finding_lines(key, folder) for name, key in keys.items()}
+        with folder.modules.importable():
+            keys = {name: _for_finding_lines(key, folder) for name, key in keys.items()}
     if not with_catalogue:
         keys = {name: replace(key, mistakes=[], terms=[]) for name, key in keys.items()}
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
     whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied, folder.written)
-    with authors_fault("A mistake must return results, and every argument must be an array or plain JSON"):
+    fault = "A mistake must return results, and every argument must be an array or plain JSON"
+    with folder.modules.importable(), authors_fault(fault):
         return to_text(whole, lambda hook: _source(hook, folder))
 
 

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.preprocessors import ClearHiddenTests, ClearOutput, ClearSolutions, ComputeChecksums, LockCells
+from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
 
 from ex8.errors import Ex8Error
 from ex8.parts import PartId
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
+from ex8_staff.exercise.withholding import releasable
 
 CODE_STUB = {"python": "# YOUR CODE HERE"}  # no `raise`: a stub returns zeros, so parts can be done one at a time
 CHECK = re.compile(r"^grader\.check\((\d+)\)", re.MULTILINE)
@@ -36,9 +37,8 @@ def answer_cells(notebook: NotebookNode) -> dict[int, str]:
 
 
 def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> NotebookNode:
-    """The source with its points, its labels and its hidden tests filled in."""
-    notebook = source_notebook(folder)
-    notebook.metadata.pop("ex8", None)
+    """The source with its points, its labels and its hidden tests filled in. Every handout is made from this."""
+    notebook = releasable(source_notebook(folder))
     questions = answer_cells(notebook)
     for place, cell in enumerate(notebook.cells, 1):
         for number, worth in points.items():
@@ -59,7 +59,7 @@ def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> N
 
 def student_notebook(solved: NotebookNode) -> NotebookNode:
     notebook = copy.deepcopy(solved)
-    steps = (LockCells(), ClearSolutions(code_stub=CODE_STUB), ClearOutput(), ClearHiddenTests(), ComputeChecksums())
+    steps = (LockCells(), ClearSolutions(code_stub=CODE_STUB), ClearHiddenTests(), ComputeChecksums())
     try:
         for step in steps:
             notebook, _ = step.preprocess(notebook, {})

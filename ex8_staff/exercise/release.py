@@ -27,6 +27,7 @@ from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 from ex8_staff.exercise.keys import key_text
 from ex8_staff.exercise.new import TEMPLATE
 from ex8_staff.exercise.notebook import CODE_STUB, notebook_text, solved_notebook, student_notebook
+from ex8_staff.exercise.withholding import given_content
 from ex8_staff.paths import ROOT, STUDENT, files_of
 
 MANIFEST = ".ex8-release.json"
@@ -71,7 +72,7 @@ def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
 
 def handout_zip(folder: ExerciseFolder, config: Config) -> bytes:
     """The students' zip alone, without the slow proof."""
-    check(folder, notebook_only=True)
+    folder.require_checked()
     notebook, name = student_notebook(solved_notebook(folder, config.points or {})), folder.exercise.name
     with tempfile.TemporaryDirectory() as staging:
         _write_handout(Path(staging, name), folder, notebook_text(notebook), config)
@@ -101,10 +102,12 @@ def _refuse_to_lose_work(out: Path, outputs: tuple[str, ...]) -> None:
 
 
 def _write_handout(out: Path, folder: ExerciseFolder, notebook: str, config: Config) -> None:
-    files = {"run.py": ROOT / "run.py", "README.md": TEMPLATE / "README.md"} | folder.given_files | files_of(STUDENT)
-    for name, source in files.items():
+    files = {"run.py": (ROOT / "run.py").read_bytes(), "README.md": (TEMPLATE / "README.md").read_bytes()}
+    files |= {place: given_content(place, path) for place, path in folder.given_files.items()}
+    files |= {place: path.read_bytes() for place, path in files_of(STUDENT).items()}
+    for name, content in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, out / name)
+        (out / name).write_bytes(content)
     lists = (ROOT / "requirements.txt", folder.given_files.get("requirements.txt"))
     for name, text in {
         "requirements.txt": "".join(path.read_text(encoding="utf-8") for path in lists if path),

@@ -18,13 +18,14 @@ from ex8_staff.sandbox.runner import OutOfTime, Sandbox
 class Grading:
     def __init__(self, course: Course, before: "Grading | None" = None) -> None:
         settings = course.settings()
-        self._course, policy = course, Policy.of(settings)
+        self._course, policy = course, Policy.of(settings, course)
+        policy.folder.require_checked()
         self.standard = Standard(policy.folder, for_code(policy.points), policy.seconds, settings["seed"])
         if before and before.standard == self.standard:  # which has its keys drawn already
             self.standard = before.standard
         # A result with another is out of date.
         self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(self.standard.points)}"
-        self.again_up_to = settings.get("again_up_to", 0)  # staff have asked for such results, up to this one, anew
+        self.again_up_to = settings.get("again_up_to", 0)  # results up to this one are to be replaced
 
     def behind(self) -> list[Submission]:
         """Those with a result that a server should replace by itself."""
@@ -53,6 +54,9 @@ class Grading:
 
     def keep(self, graded: list[tuple[Submission, Result]]) -> None:
         ledger.add_results(self._course, [(own.id, "" if r.retry else self.fingerprint, r) for own, r in graded])
+        digest = self.standard.folder.digest
+        if digest and digest != self._course.get("exercise")["copy"]:  # the copy changed while these were marked
+            self._course.set(again_up_to=ledger.newest_result(self._course))
 
 
 @cache

@@ -103,6 +103,7 @@ def start_quiz(visit: Visit) -> Response:
         finally:
             sign.unlink(missing_ok=True)
 
+    visit.site.book().policy.folder.require_checked()
     if not _is_writing(visit):
         (sign := visit.course.folder / ".writing-quiz").touch()
         threading.Thread(target=write, args=[visit.site.book(), sign], daemon=True).start()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ex8.config import FILE_NAME, Config
 from ex8_staff.course.policy import Policy
-from ex8_staff.exercise.folder import SOURCE
-from ex8_staff.paths import BUNDLED, ROOT, STAFF, STUDENT, files_of
+from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
+from ex8_staff.paths import BUNDLED, ROOT, STAFF, STUDENT, files_of, files_under
 
 HERE = Path(__file__).parent
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -19,12 +19,18 @@ NOT_NEEDED = re.compile(
 )
 
 
+def _files_of_exercise(folder: ExerciseFolder) -> dict[str, Path]:
+    if folder.path != BUNDLED:  # a copy holds just what it needs
+        return {path.relative_to(folder.path).as_posix(): path for path in files_under(folder.path)}
+    code = [folder.path / SOURCE, *folder.own_code.values()]
+    return folder.given_files | {path.relative_to(BUNDLED.parent).as_posix(): path for path in code}
+
+
 def build_autograder(out: Path, policy: Policy) -> None:
     folder, deadline = policy.folder, policy.deadline
     config = Config(points=policy.points, time_limit_seconds=policy.seconds)
-    own = [folder.path / SOURCE, *folder.own_code.values(), *folder.given_files.values()]
-    start = folder.path.parent if folder.path == BUNDLED else folder.path
-    files = folder.given_files | {p.relative_to(start).as_posix(): p for p in own if p.is_relative_to(folder.path)}
+    folder.require_checked()
+    files = _files_of_exercise(folder)
     files |= {f"student/{name}": path for name, path in files_of(STUDENT).items()} | files_of(STAFF)
     files |= {name: HERE / name for name in (*SCRIPTS, "earlier.py")}
     lists = (ROOT / "requirements.txt", STAFF / "requirements.txt", folder.given_files.get("requirements.txt"))

@@ -1,0 +1,130 @@
+"""One version of an exercise: the files that it needs in order to work away from its author's folder."""
+
+import hashlib
+import io
+import os
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from ex8.config import FILE_NAME
+from ex8.errors import Ex8Error
+from ex8_staff.exercise.folder import DEFINITION, GIVEN_FROM_ELSEWHERE, SOURCE, ExerciseFolder, load
+from ex8_staff.exercise.imports import belongs_to
+from ex8_staff.paths import files_under
+
+MAX_MEGABYTES = 100
+MAX_FILES = 5000
+
+_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    files: dict[str, bytes]  # by their paths in the exercise's folder
+
+    @cached_property
+    def digest(self) -> str:
+        lines = [f"{hashlib.sha256(content).hexdigest()} {name!a}" for name, content in sorted(self.files.items())]
+        return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:32]
+
+    def zipped(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in self.files.items():
+                archive.writestr(name, content)
+        return buffer.getvalue()
+
+    @staticmethod
+    def from_zip(content: bytes) -> "Snapshot":
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return Snapshot({name: archive.read(name) for name in archive.namelist()})
+
+    def unpack(self, folder: Path) -> None:
+        """Write whatever is missing or altered there. Several processes may do so at once."""
+        with tempfile.TemporaryDirectory(dir=folder.parent) as staging:
+            for name, content in self.files.items():
+                path = folder / name
+                if path.is_file() and path.read_bytes() == content:
+                    continue
+                path.parent.mkdir(parents=True, exist_ok=True)
+                whole = Path(staging, "file")
+                whole.write_bytes(content)
+                whole.replace(path)
+
+
+def take_snapshot(path: Path) -> Snapshot:
+    """Of an author's folder. What the exercise does not use is left out, such as a course or students' work."""
+    folder, opened = load_and_draw(path)
+    used = {folder.path / DEFINITION, folder.path / SOURCE, *folder.own_code.values(), *_declared(folder)}
+    used |= {file for file in opened if belongs_to(folder.path, file)}
+    paths = {}
+    # A subfolder is taken whole, since another seed may pick another file in it.
+    for top in {file.relative_to(folder.path).parts[0] for file in used}:
+        for file in files_under(folder.path / top):
+            paths[file.relative_to(folder.path).as_posix()] = file
+    for place, file in folder.given_files.items():
+        paths[place if file == folder.path / place else f"{GIVEN_FROM_ELSEWHERE}/{place}"] = file
+    if (folder.home / FILE_NAME).exists():
+        paths[FILE_NAME] = folder.home / FILE_NAME
+    _refuse_too_much(paths)
+    return Snapshot({name: file.read_bytes() for name, file in sorted(paths.items())})
+
+
+def _declared(folder: ExerciseFolder) -> list[Path]:
+    paths = []
+    for name in folder.exercise.uses:
+        path = Path(os.path.abspath(folder.path / name))
+        if not path.exists() or folder.path not in path.parents:
+            raise Ex8Error(f"The exercise uses {name}, which is not in {folder.path}.")
+        paths.append(path)
+    return paths
+
+
+def _refuse_too_much(paths: dict[str, Path]) -> None:
+    sizes = {name: path.stat().st_size for name, path in paths.items()}
+    megabytes = sum(sizes.values()) / 2**20
+    if len(sizes) > MAX_FILES or megabytes > MAX_MEGABYTES:
+        largest = max(sizes, key=lambda name: sizes[name])
+        raise Ex8Error(
+            f"An exercise may use and give at most {MAX_MEGABYTES} MB, in {MAX_FILES:,} files. "
+            f"This one has {megabytes:.0f} MB in {len(sizes):,}, and the largest is {largest}."
+        )
+
+
+def load_and_draw(path: Path, digest: str = "") -> tuple[ExerciseFolder, set[Path]]:
+    """The exercise, and the files that were opened to load it and to draw its cases."""
+    with _noting_opened_files() as opened:
+        folder = load(path, digest)
+        folder.exercise.draw("files")
+    return folder, {file for file in opened if file.is_file() and "__pycache__" not in file.parts}
+
+
+@contextmanager
+def _noting_opened_files() -> Iterator[set[Path]]:
+    _listen()
+    opened: set[Path] = set()
+    token = _opened.set(opened)
+    try:
+        yield opened
+    finally:
+        _opened.reset(token)
+
+
+@cache  # an audit hook cannot be removed, so there must be only one
+def _listen() -> None:
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open":
+            return
+        opened, file = _opened.get(), arguments[0]
+        if opened is not None and not isinstance(file, int):
+            opened.add(Path(os.path.abspath(os.fsdecode(file))))
+
+    sys.addaudithook(note)
