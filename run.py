@@ -9,38 +9,61 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = (HERE / "ex8_staff").is_dir()  # a handout has no staff side
-PYTHON = HERE / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+VENV = HERE / ".venv"
+WINDOWS = os.name == "nt"
+PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
+INSTALLED = VENV / "installed"  # holds the requirements that were last installed
+INSTALLED_FOR_TESTS = VENV / "installed-for-tests"
+
+
+def requirements() -> bytes:
+    """All that the environment depends on. When this changes, it is made afresh."""
+    wanted = b""
+    for name in ("requirements.txt", "ex8_staff/requirements.txt", "pyproject.toml"):
+        if (HERE / name).exists():
+            wanted += (HERE / name).read_bytes()
+    return wanted + os.fsencode(HERE)  # an environment does not survive a move
 
 
 def set_up(for_tests: bool) -> None:
-    lists = (HERE / name for name in ("requirements.txt", "ex8_staff/requirements.txt", "pyproject.toml"))
-    wanted = b"".join(path.read_bytes() for path in lists if path.exists())
-    wanted += os.fsencode(HERE)  # an environment does not survive a move
-    installed, with_tests = HERE / ".venv" / "installed", HERE / ".venv" / "installed-for-tests"
-    is_current = PYTHON.exists() and installed.exists() and installed.read_bytes() == wanted
-    if is_current and (with_tests.exists() or not for_tests):
+    """Make .venv and install the packages, unless that is done already."""
+    wanted = requirements()
+    is_current = PYTHON.exists() and INSTALLED.exists() and INSTALLED.read_bytes() == wanted
+    if is_current and (INSTALLED_FOR_TESTS.exists() or not for_tests):
         return
     print("Setting up .venv. This happens once, and takes a minute or two.", flush=True)
     if not is_current:
-        venv.create(HERE / ".venv", with_pip=True, symlinks=os.name != "nt", clear=installed.exists())
-    packages = ["--editable", ".[dev]" if for_tests else "."] if CHECKOUT else ["--requirement", "requirements.txt"]
+        venv.create(VENV, with_pip=True, symlinks=not WINDOWS, clear=INSTALLED.exists())
+    if CHECKOUT:
+        packages = ["--editable", ".[dev]" if for_tests else "."]
+    else:
+        packages = ["--requirement", "requirements.txt"]
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *packages], cwd=HERE):
         sys.exit("The packages could not be installed. Check the network, then run this again.")
-    for mark in [installed, *[with_tests] * for_tests]:
-        mark.write_bytes(wanted)
+    INSTALLED.write_bytes(wanted)
+    if for_tests:
+        INSTALLED_FOR_TESTS.write_bytes(wanted)
+
+
+def jupyter_command() -> "list[str]":
+    """The command that opens this exercise's notebook."""
+    key = json.loads((HERE / "ex8_key.json").read_bytes())
+    command = [str(PYTHON), "-m", "jupyterlab", key["name"] + ".ipynb"]
+    if not WINDOWS and os.geteuid() == 0:
+        command.append("--allow-root")
+    return command
 
 
 def main(arguments: "list[str]") -> int:
-    if arguments[:1] == ["test"] and not CHECKOUT:
+    for_tests = arguments[:1] == ["test"]
+    if for_tests and not CHECKOUT:
         sys.exit("The handout has no test suite. Check your work in the notebook.")
-    set_up(arguments[:1] == ["test"])
+    set_up(for_tests)
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"
     if not arguments:
-        notebook = json.loads((HERE / "ex8_key.json").read_bytes())["name"] + ".ipynb"
-        as_root = os.name != "nt" and os.geteuid() == 0
-        command = [str(PYTHON), "-m", "jupyterlab", notebook, *["--allow-root"] * as_root]
+        command = jupyter_command()
         os.chdir(HERE)
-    elif arguments[0] == "test":
+    elif for_tests:
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
         os.chdir(HERE)
     elif CHECKOUT:  # not `-m`, which would import from the current folder: it may hold students' files
@@ -48,7 +71,7 @@ def main(arguments: "list[str]") -> int:
     else:
         command = [str(PYTHON), "-m", "ex8", *arguments]
         os.environ["PYTHONPATH"] = str(HERE)
-    if os.name == "nt":
+    if os.name == "nt":  # Windows cannot replace a process
         return subprocess.call(command)
     os.execv(command[0], command)
 

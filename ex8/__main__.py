@@ -4,14 +4,19 @@ import argparse
 import sys
 
 from ex8.errors import Ex8Error
-from ex8.judging.keyfile import own_assignment
+from ex8.judging.keyfile import load_exercise_key
 
-if __name__ == "__main__":
+
+def main() -> None:
     parser = argparse.ArgumentParser(prog="run.py", description="With no command, opens the notebook.")
     parser.add_argument("command", choices=["data"], help="fetch the exercise's data")
     parser.add_argument("--from", dest="source", metavar="DIR", help="copy them from a folder")
-    source = parser.parse_args().source
+    options = parser.parse_args()
     try:
-        own_assignment().fetch(source)
+        load_exercise_key().fetch(options.source)
     except (Ex8Error, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

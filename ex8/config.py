@@ -30,31 +30,40 @@ def checked_endpoint(url: str) -> str:
 
 def is_safe(url: str) -> bool:
     """Whether a token sent there is encrypted, or stays on this computer."""
-    scheme, host = urlsplit(url).scheme, urlsplit(url).hostname
+    pieces = urlsplit(url)
+    if pieces.scheme == "https" or pieces.hostname == "localhost":
+        return True
     try:
-        return scheme == "https" or host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
+        return ipaddress.ip_address(pieces.hostname or "").is_loopback
+    except ValueError:  # a name, not an address
         return False
 
 
 def safe_endpoint(url: str) -> str:
     """As checked_endpoint, for one that tokens will be sent to."""
-    if not is_safe(endpoint := checked_endpoint(url)):
+    endpoint = checked_endpoint(url)
+    if not is_safe(endpoint):
         raise ValueError(f"{endpoint} is plain HTTP, which would expose tokens; the course needs an https:// address")
     return endpoint
 
 
 class Config(BaseModel, extra="forbid", frozen=True):
+    """The settings in grader_config.json."""
+
     endpoint: Annotated[str, AfterValidator(checked_endpoint)] | None = None
     points: dict[Annotated[PartId, BeforeValidator(part_id)], Points] | None = None
     time_limit_seconds: float = Field(default=10, gt=0, le=120, strict=True)
     fetch_data: StrictBool | StrictStr = False  # whether handouts fetch the exercise's data, or else from where
 
     def worth(self, marked: Mapping[PartId, Part | Written]) -> dict[PartId, float]:
-        """Each part's points: the exercise's own, or else those listed here. A part that is left out is practice."""
-        for unknown in (part for part in self.points or {} if part not in marked):
-            raise Ex8Error(f'{FILE_NAME}: "points" names part "{unknown}", but the parts are {listed(marked)}.')
-        worth = {n: part.points if self.points is None else self.points.get(n, 0) for n, part in marked.items()}
+        """Each part's points: those listed here, or else the exercise's. A part that a list omits is practice."""
+        if self.points is None:
+            worth = {name: part.points for name, part in marked.items()}
+        else:
+            for name in self.points:
+                if name not in marked:
+                    raise Ex8Error(f'{FILE_NAME}: "points" names part "{name}", but the parts are {listed(marked)}.')
+            worth = {name: self.points.get(name, 0) for name in marked}
         if not any(for_code(worth).values()):
             raise Ex8Error(f"Every part is worth 0. Give one some points, in {FILE_NAME} or in the exercise.")
         return worth
@@ -66,13 +75,17 @@ class Config(BaseModel, extra="forbid", frozen=True):
 
 
 def home(marker: str = FILE_NAME) -> Path:
-    """The assignment's folder: the current one, unless only the one around this package has that file."""
-    return AROUND_THE_ENGINE if (AROUND_THE_ENGINE / marker).exists() and not Path(marker).exists() else Path.cwd()
+    """The handout's folder: the current one, unless only the one around this package has the file `marker`."""
+    if (AROUND_THE_ENGINE / marker).exists() and not Path(marker).exists():
+        return AROUND_THE_ENGINE
+    return Path.cwd()
 
 
 def load_config(path: Path) -> Config:
+    """Read a config file. Whatever is wrong with it is raised as an Ex8Error that says how to mend it."""
     try:
-        return Config.model_validate(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
+        settings = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        return Config.model_validate(settings)
     except OSError as error:
         raise Ex8Error(f"Cannot read {path}: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -86,7 +99,9 @@ def load_config(path: Path) -> Config:
 
 
 def in_words(error: Mapping[str, Any]) -> str:
-    problem, settings = error["msg"].removeprefix("Value error, ").replace("Input", "it"), listed(Config.model_fields)
+    """One of pydantic's errors about a Config, as an instructor should read it."""
+    problem = error["msg"].removeprefix("Value error, ").replace("Input", "it")
+    settings = listed(Config.model_fields)
     match error["loc"]:
         case ():
             return f"expected an object with {settings}"
@@ -100,6 +115,7 @@ def in_words(error: Mapping[str, Any]) -> str:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON allows a name twice and keeps the last, which would hide a mistake."""
     seen = set()
     for name, _ in pairs:
         if part_id(name) in seen:

@@ -1,6 +1,18 @@
-"""Says why parts failed. It never changes a mark, and names a cause only if every ordinary case bears it out."""
+"""Says why parts failed. It never changes a mark, and names a cause only if every ordinary case bears it out.
+
+It sees what a function returned, and never its code. For each failed part, the first of these with something to say
+gives the findings:
+
+failures.py   the call gave no results: an exception, a time-out, a syntax error
+edges.py      only an extreme case is wrong
+symptoms.py   the results are all zeros, are swapped, or come from the notebook
+values.py     the numbers are wrong: a known mistake, a term that is missing or scaled, or just where they are off
+
+Then each finding gets its hints, and a small example (example.py).
+"""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from ex8.diagnosis import edges, failures, symptoms, values
 from ex8.diagnosis.example import example
@@ -10,46 +22,90 @@ from ex8.judging.verdict import Finding, Status
 from ex8.parts import Part
 
 
-def diagnose(evidence: Evidence, failed: list[Part]) -> dict[int, tuple[Status, list[Finding]]]:
-    """Findings that differ only in the result that they are about become one, which their parts share."""
+class Diagnosis(NamedTuple):
+    """Why one part failed."""
+
+    status: Status
+    findings: list[Finding]
+
+
+def diagnose(evidence: Evidence, failed: list[Part]) -> dict[int, Diagnosis]:
+    """The diagnosis of each failed part, by its number.
+
+    Findings that differ only in the result that they are about become one, which their parts share.
+    """
     ordinary = evidence.ordinary()
-    drafts = {part: _drafts(ordinary, part) or _drafts(evidence, part) for part in failed}
-    finished: dict[str, Finding] = {}
+    drafts = {}
     for part in failed:
+        drafts[part] = _drafts(ordinary, part) or _drafts(evidence, part)
+
+    finished: dict[str, Finding] = {}  # by the draft's cause
+    diagnoses = {}
+    for part in failed:
+        findings = {}
         for draft in drafts[part]:
             if draft.cause not in finished:
-                alike = [other for found in drafts.values() for other in found if other.cause == draft.cause]
-                # A part that builds on an earlier one needs that one's hints until it passes.
-                basic = next(other for other in failed if other.outputs == part.outputs)
-                where = listed(dict.fromkeys(other.where for other in alike))
-                finished[draft.cause] = _finished(evidence, part, draft, where, basic)
-    return {
-        part.number: (_status(found), [finished[cause] for cause in dict.fromkeys(draft.cause for draft in found)])
-        for part, found in drafts.items()
-    }
+                where = _results_with_cause(draft.cause, drafts)
+                finished[draft.cause] = _finished(evidence, part, draft, where, _hinting_part(part, failed))
+            findings[draft.cause] = finished[draft.cause]
+        diagnoses[part.number] = Diagnosis(_status(drafts[part]), list(findings.values()))
+    return diagnoses
 
 
 def _drafts(evidence: Evidence, part: Part) -> list[Finding]:
-    changed = symptoms.changed_argument(evidence, part)
-    if not (wrong := evidence.wrong(part)):
-        return changed
-    if evidence.key.cases[wrong[0]].edge:
-        return changed + (failures.explain(evidence, part) or edges.explain(evidence, part))
-    explain = evidence.key.hooks.get("explain", values.explain)
-    return changed + (failures.explain(evidence, part) or symptoms.explain(evidence, part) or explain(evidence, part))
+    """Findings that still lack their example, and have `{where}` in place of a result's name."""
+    return symptoms.changed_argument(evidence, part) + _why_results_are_wrong(evidence, part)
+
+
+def _why_results_are_wrong(evidence: Evidence, part: Part) -> list[Finding]:
+    wrong = evidence.wrong(part)
+    if not wrong:
+        return []
+    findings = failures.explain(evidence, part)
+    if findings:
+        return findings
+    if evidence.key.cases[wrong[0]].edge:  # edge cases come last, so all the ordinary ones are right
+        return edges.explain(evidence, part)
+    findings = symptoms.explain(evidence, part)
+    if findings:
+        return findings
+    explain_values = evidence.key.hooks.get("explain", values.explain)
+    return explain_values(evidence, part)
+
+
+def _results_with_cause(cause: str, drafts: dict[Part, list[Finding]]) -> str:
+    """As in "the cost and the gradient"."""
+    names = []
+    for findings in drafts.values():
+        for finding in findings:
+            if finding.cause == cause and finding.where not in names:
+                names.append(finding.where)
+    return listed(names)
+
+
+def _hinting_part(part: Part, failed: list[Part]) -> Part:
+    """The first failed part on the same results. A part that builds on another needs its hints until it passes."""
+    for earlier in failed:
+        if earlier.outputs == part.outputs:
+            return earlier
+    return part
 
 
 def _status(findings: list[Finding]) -> Status:
     statuses = {finding.status for finding in findings}
-    return statuses.pop() if len(statuses) == 1 else "wrong"
+    if len(statuses) == 1:
+        return statuses.pop()
+    return "wrong"
 
 
-def _finished(evidence: Evidence, part: Part, draft: Finding, where: str, basic: Part) -> Finding:
+def _finished(evidence: Evidence, part: Part, draft: Finding, where: str, hinting: Part) -> Finding:
     cause = draft.cause.replace("{where}", where)
+    if cause.startswith("the "):
+        cause = "The " + cause.removeprefix("the ")
     return replace(
         draft,
-        cause="T" + cause[1:] if cause.startswith("the ") else cause,
-        hint=evidence.key.hints.get(draft.name) or draft.hint or basic.hint,
-        deeper=draft.deeper or basic.deeper,
+        cause=cause,
+        hint=evidence.key.hints.get(draft.name) or draft.hint or hinting.hint,
+        deeper=draft.deeper or hinting.deeper,
         example=None if draft.case is None else example(evidence, part, draft.case),
     )

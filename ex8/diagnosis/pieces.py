@@ -12,7 +12,13 @@ from ex8.judging.verdict import Finding
 from ex8.parts import Array
 
 Source = Callable[[int], Sequence[Array | None]]  # results by case: the student's, the right ones, or a mistake's
-ROWS = {"the first": np.s_[:1], "the last": np.s_[-1:], "all but the first": np.s_[1:], "all but the last": np.s_[:-1]}
+AXIS_NAMES = {1: ["entry"], 2: ["row", "column"]}  # by the number of dimensions
+STRETCHES = {  # of an axis, that may hold all the errors
+    "only in the first": np.s_[:1],
+    "only in the last": np.s_[-1:],
+    "but not in the first": np.s_[1:],
+    "but not in the last": np.s_[:-1],
+}
 
 
 @dataclass(frozen=True)
@@ -29,69 +35,103 @@ class Piece:
     is_wrong: ClassVar[str] = "There are wrong numbers in {where}"
 
     def view(self, source: Source, index: int) -> Array:
+        """Cut this piece out of a source's results on one case."""
         value = np.asarray(source(index)[self.output])
-        return self.evidence.key.shown(self.name, value, index)[self.table] if self.table else value
+        if not self.table:
+            return value
+        tables = self.evidence.key.shown(self.name, value, index)
+        return tables[self.table]
 
     @property
     def name(self) -> str:
+        """The name of the result that it is a piece of."""
         return self.evidence.task.outputs[self.output]
 
     def got(self, index: int) -> Array:
-        return self.view(self.evidence.got.__getitem__, index)
+        """The student's piece, on one case."""
+        return self.view(lambda case: self.evidence.got[case], index)
 
     def expected(self, index: int) -> Array:
-        return self.view(lambda i: self.evidence.key.cases[i].expected, index)
+        """The right piece, on one case."""
+        return self.view(lambda case: self.evidence.key.cases[case].expected, index)
+
+    def flattened(self, value_on: Callable[[int], Array]) -> Array:
+        """The entries of all its cases in one vector, as in `piece.flattened(piece.got)`."""
+        return np.concatenate([value_on(index).ravel() for index in self.cases])
 
     def tolerance(self, index: int) -> float:
         """That of the student's whole result: a piece is known no more exactly than what it was cut from."""
-        return tolerance(np.asarray(self.evidence.got[index][self.output]))
+        whole = self.evidence.got[index][self.output]
+        return tolerance(np.asarray(whole))
 
     def errors(self, index: int) -> Array:
+        """True at each entry that is wrong, on one case."""
         return differing(self.got(index), self.expected(index), self.tolerance(index))
 
     def wrong(self) -> list[int]:
+        """The cases on which it has a wrong entry."""
         return [index for index in self.cases if self.errors(index).any()]
 
+    def has_right_numbers(self, index: int) -> bool:
+        """Whether it is right on one case, if its shape is ignored."""
+        return close(self.got(index).ravel(), self.expected(index).ravel())
+
     def telling(self, cases: list[int]) -> int:
-        """The first of these whose numbers are off, and not just their arrangement."""
-        off = (i for i in cases if not close(self.got(i).ravel(), self.expected(i).ravel()))
-        return next(off, cases[0])
+        """The best of these cases to show: the first whose numbers are off, and not just their arrangement."""
+        for index in cases:
+            if not self.has_right_numbers(index):
+                return index
+        return cases[0]
 
     def matches(self, source: Source) -> bool:
         """Whether the student's piece is the source's on every case, NaN for NaN."""
         for index in self.cases:
             try:
-                got, theirs = self.got(index), self.view(source, index)
+                got = self.got(index)
+                other = self.view(source, index)
             except ValueError:  # a mistake of another shape has no such table
                 return False
-            if got.shape != theirs.shape:
+            if got.shape != other.shape:
                 return False
-            if (differing(got, theirs, self.tolerance(index)) & (np.isfinite(got) | np.isfinite(theirs))).any():
+            either_is_finite = np.isfinite(got) | np.isfinite(other)
+            differs = differing(got, other, self.tolerance(index))
+            if (differs & either_is_finite).any():
                 return False
         return True
 
     def tables(self) -> list["Piece"]:
+        """A piece for each table, if this is a whole result that is shown as several."""
+        if self.table:
+            return []
         first = self.cases[0]
-        names = [] if self.table else list(self.evidence.key.shown(self.name, self.expected(first), first))
-        return [replace(self, where=name, table=name) for name in names] if len(names) > 1 else []
+        tables = self.evidence.key.shown(self.name, self.expected(first), first)
+        if len(tables) < 2:
+            return []
+        return [replace(self, where=label, table=label) for label in tables]
 
     def vanished(self) -> Finding | None:
-        """Why it is 0 on all of these cases, though not on others."""
+        """Why it is 0 on all of these cases, though not on others. Only a subclass can know."""
         return None
 
     def located(self) -> Finding:
         """For when no cause fits: what is known about where the numbers are off."""
         wrong = self.wrong()
-        cause = f"{self.is_wrong}{self.which_entries()}.{self.evidence.only_when(wrong, self.cases)}"
+        cause = f"{self.is_wrong}{self.which_entries()}."
+        cause += self.evidence.only_when(wrong, self.cases)
         return Finding(f"located-{self.name}", cause, where=self.where, case=wrong[0], named=False)
 
     def which_entries(self) -> str:
+        """As in ", only in the first row", if that is so on every case."""
         errors = [self.errors(index) for index in self.cases]
-        for axis, noun in enumerate({1: ["entry"], 2: ["row", "column"]}.get(errors[0].ndim, [])):
-            counts = [np.moveaxis(error, axis, 0).reshape(error.shape[axis], -1).sum(axis=1) for error in errors]
-            for which, chosen in ROWS.items():
-                if all(count.sum() == count[chosen].sum() for count in counts):
-                    return (
-                        f", {which.replace('all but', 'but not in') if 'but' in which else f'only in {which}'} {noun}"
-                    )
+        axis_names = AXIS_NAMES.get(errors[0].ndim, [])
+        for axis, noun in enumerate(axis_names):
+            for words, stretch in STRETCHES.items():
+                if all(_lie_within(wrong, axis, stretch) for wrong in errors):
+                    return f", {words} {noun}"
         return ""
+
+
+def _lie_within(errors: Array, axis: int, stretch: slice) -> bool:
+    """Whether all the errors are in that stretch of an axis."""
+    inside = np.moveaxis(errors, axis, 0)[stretch]
+    return bool(inside.sum() == errors.sum())

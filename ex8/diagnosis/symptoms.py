@@ -1,23 +1,24 @@
 """Faults that look the same in any function: zeros, None, shapes, NaN, swapped results, changed arguments."""
 
-from itertools import islice, permutations
-
 import numpy as np
 
 from ex8.diagnosis.pieces import Piece
+from ex8.diagnosis.swaps import swapped_results
 from ex8.english import counted, listed
-from ex8.judging.compare import close, objection
+from ex8.judging.compare import close
 from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Part
 
-MAX_ORDERS = 120  # all those of five results
 STUB_CAUSE = "{} returns only zeros for {{where}}, as the stub does."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
 
 def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
-    changes = [name for index in evidence.cases(part) for name in evidence.run.answers[index].changed]
+    """A finding if the function wrote into an argument, whether or not its results are right."""
+    changes = []
+    for index in evidence.cases(part):
+        changes += evidence.run.answers[index].changed
     if not changes:
         return []
     return [
@@ -33,95 +34,110 @@ def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
 
 def explain(evidence: Evidence, part: Part) -> list[Finding]:
     """Symptoms of the results as a whole, which leave nothing more to say."""
-    task, cases = evidence.task, evidence.cases(part)
-    names = [task.outputs[output] for output in part.outputs]
-    got = [evidence.got[index][output] for index in cases for output in part.outputs]
-    if all(value is not None and not value.any() for value in got) and all(map(evidence.only_zeros, part.outputs)):
-        cause = STUB_CAUSE.format(task.name)
-        return [Finding("blank", cause, STUB_HINT, part.hint, where=listed(names), status="not attempted")]
-    if order := _order_returned(evidence, part):
-        problem = "two results are swapped" if len(order) == 2 else "results are in another order"
-        cause = f"The {problem}: {task.name} returns ({', '.join(task.outputs[output] for output in order)})."
-        return [Finding("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])]
-    return [
-        Finding(
-            "returns-notebook-variable",
-            f"The {name} that is returned is the notebook's variable {variable}, not one that the function computes.",
-            "A name that the function never sets is looked up in the notebook. Compare the names that you set with "
-            "the names that you return.",
-            case=evidence.wrong(part)[0],
-        )
-        for name in names
-        if (variable := evidence.run.echoed.get(name))
-    ]
-
-
-def _order_returned(evidence: Evidence, part: Part) -> tuple[int, ...] | None:
-    """Which result stands in each place, if they are just mixed up."""
-
-    def fits(order: tuple[int, ...], index: int) -> bool:
-        turned = [evidence.got[index][order.index(output)] for output in range(len(order))]
-        theirs, right = (
-            [None if value is None else value.ndim and value.size for value in side]
-            for side in (turned, evidence.key.cases[index].expected)
-        )
-        # Results of different sizes in each other's places give it away, whatever else is wrong.
-        moved = {output: right[output] for place, output in enumerate(order) if place != output}
-        by_size = theirs == right and len(set(moved.values())) == len(moved) and bool(moved.keys() & part.outputs)
-        return by_size or not objection(evidence.key, part, index, turned)
-
-    orders = islice(permutations(range(len(evidence.task.outputs))), 1, MAX_ORDERS)
-    return next((order for order in orders if all(fits(order, index) for index in evidence.cases(part))), None)
+    if _is_like_the_stub(evidence, part):
+        cause = STUB_CAUSE.format(evidence.task.name)
+        where = listed(evidence.task.outputs[output] for output in part.outputs)
+        return [Finding("blank", cause, STUB_HINT, part.hint, where=where, status="not attempted")]
+    swapped = swapped_results(evidence, part)
+    if swapped:
+        return [swapped]
+    return _returned_notebook_variables(evidence, part)
 
 
 def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
     """The first of these that one result suffers from: not numbers, a wrong shape, NaN, one fixed value, rounding."""
-    name, cases = evidence.task.outputs[output], evidence.cases(part)
-    values = {index: evidence.got[index][output] for index in cases}
-    got = {index: value for index, value in values.items() if value is not None}
-    expected = {i: evidence.key.cases[i].expected[output] for i in cases}
+    result = Piece(evidence, evidence.cases(part), output, evidence.task.outputs[output])
+    finding = _not_numbers(result) or _wrong_shape(result) or _not_finite(result)
+    if finding or evidence.key.custom_test(part):
+        return finding
+    return _fixed_or_rounded(result)
 
-    if bad := [index for index in cases if index not in got]:
-        found = evidence.run.answers[bad[0]].values[output].found or "empty"
-        cause = f"{name} is {found}, but should be {_shape(expected[bad[0]].shape)}.{evidence.only_when(bad, cases)}"
-        return Finding(f"not-numbers-{name}", cause, "The docstring says what each result should be.", case=bad[0])
 
-    if bad := [index for index in cases if got[index].shape != expected[index].shape]:
-        first = Piece(evidence, cases, output, name).telling(bad)
-        cause = f"{name} is {_shape(got[first].shape)}, but should be {_shape(expected[first].shape)}."
+def _is_like_the_stub(evidence: Evidence, part: Part) -> bool:
+    for index in evidence.cases(part):
+        for output in part.outputs:
+            value = evidence.got[index][output]
+            if value is None or value.any():
+                return False
+    return all(evidence.only_zeros(output) for output in part.outputs)
+
+
+def _returned_notebook_variables(evidence: Evidence, part: Part) -> list[Finding]:
+    findings = []
+    for output in part.outputs:
+        name = evidence.task.outputs[output]
+        variable = evidence.run.echoed.get(name)
+        if not variable:
+            continue
+        cause = (
+            f"The {name} that is returned is the notebook's variable {variable}, not one that the function computes."
+        )
+        hint = (
+            "A name that the function never sets is looked up in the notebook. Compare the names that you set with "
+            "the names that you return."
+        )
+        findings.append(Finding("returns-notebook-variable", cause, hint, case=evidence.wrong(part)[0]))
+    return findings
+
+
+def _not_numbers(result: Piece) -> Finding | None:
+    evidence = result.evidence
+    bad = [index for index in result.cases if evidence.got[index][result.output] is None]
+    if not bad:
+        return None
+    first = bad[0]
+    found = evidence.run.answers[first].values[result.output].found or "empty"
+    cause = f"{result.name} is {found}, but should be {_shape_in_words(result.expected(first))}."
+    cause += evidence.only_when(bad, result.cases)
+    return Finding(f"not-numbers-{result.name}", cause, "The docstring says what each result should be.", case=first)
+
+
+def _wrong_shape(result: Piece) -> Finding | None:
+    bad = [index for index in result.cases if result.got(index).shape != result.expected(index).shape]
+    if not bad:
+        return None
+    shown = result.telling(bad)
+    got = _shape_in_words(result.got(shown))
+    expected = _shape_in_words(result.expected(shown))
+    cause = f"{result.name} is {got}, but should be {expected}."
+    cause += result.evidence.only_when(bad, result.cases)
+    if all(result.has_right_numbers(index) for index in result.cases):
+        hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
+    else:
         hint = "Follow the shapes through your calculation, and see which axes each sum removes."
-        if all(close(got[index].ravel(), expected[index].ravel()) for index in cases):
-            hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
-        return Finding(f"shape-{name}", cause + evidence.only_when(bad, cases), hint, named=False, case=first)
-
-    if bad := [index for index in cases if not np.isfinite(got[index]).all()]:
-        hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
-        return Finding(
-            f"nan-{name}",
-            f"{name} holds NaN (not a number) or infinity.{evidence.only_when(bad, cases)}",
-            hint,
-            named=False,
-            case=bad[0],
-        )
-
-    return None if evidence.key.own_test(part) else _fixed_or_rounded(name, got, expected)
+    return Finding(f"shape-{result.name}", cause, hint, named=False, case=shown)
 
 
-def _fixed_or_rounded(name: str, got: dict[int, Array], expected: dict[int, Array]) -> Finding | None:
-    first = next(index for index in got if not close(got[index], expected[index]))
-    numbers, right_numbers = (np.concatenate([value.ravel() for value in side.values()]) for side in (got, expected))
-    if numbers[0] and (numbers == numbers[0]).all():
+def _not_finite(result: Piece) -> Finding | None:
+    bad = [index for index in result.cases if not np.isfinite(result.got(index)).all()]
+    if not bad:
+        return None
+    cause = f"{result.name} holds NaN (not a number) or infinity."
+    cause += result.evidence.only_when(bad, result.cases)
+    hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
+    return Finding(f"nan-{result.name}", cause, hint, named=False, case=bad[0])
+
+
+def _fixed_or_rounded(result: Piece) -> Finding | None:
+    name = result.name
+    first_wrong = next(index for index in result.cases if not close(result.got(index), result.expected(index)))
+    got = result.flattened(result.got)
+    if got[0] != 0 and (got == got[0]).all():
         cause = f"{name} does not depend on the input: it is the same number in every case."
-        return Finding(
-            f"constant-{name}", cause, "Compute it from the arguments; marking uses many inputs.", case=first
-        )
+        hint = "Compute it from the arguments; marking uses many inputs."
+        return Finding(f"constant-{name}", cause, hint, case=first_wrong)
+
+    largest_error = np.abs(got - result.flattened(result.expected)).max()
     for decimals in range(1, 8):
-        near = np.abs(numbers - right_numbers).max() <= 0.501 * 10**-decimals
-        if near and np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-12):
+        is_near = largest_error <= 0.501 * 10**-decimals
+        if is_near and np.allclose(got, got.round(decimals), rtol=0, atol=1e-12):
             cause = f"{name} is rounded to {counted(decimals, 'decimal')}."
-            return Finding(f"rounded-{name}", cause, "Round only what you print, never what you return.", case=first)
+            hint = "Round only what you print, never what you return."
+            return Finding(f"rounded-{name}", cause, hint, case=first_wrong)
     return None
 
 
-def _shape(shape: tuple[int, ...]) -> str:
-    return f"an array of shape {shape}" if shape else "a single number"
+def _shape_in_words(value: Array) -> str:
+    if value.shape:
+        return f"an array of shape {value.shape}"
+    return "a single number"

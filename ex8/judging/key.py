@@ -1,9 +1,13 @@
-"""A key: a function's cases, their right outputs, and the outputs of known mistakes. It holds no solution."""
+"""A key: a function's cases, their right outputs, and the outputs of known mistakes. It holds no solution.
+
+A case is one call: its inputs, and the outputs that the solution gave. An edge case is an extreme one, which catches
+answers that are nearly right. A hook is a function that the exercise's author wrote, such as a part's custom test.
+"""
 
 import inspect
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,8 +18,9 @@ from ex8.judging.verdict import Finding
 from ex8.parts import Array, Inputs, Part, Task
 
 Outputs = tuple[Array, ...]  # one for each of a function's results
+Results = tuple[Array | None, ...]  # a student's outputs. None stands where one is not numbers.
 Hook = Callable[..., Any]
-Digest = tuple[float, float, float]  # of some numbers: see lines/recording.py
+Digest = tuple[float, float, float]  # a summary of some numbers: see lines/milestones.py
 
 
 @dataclass(frozen=True)
@@ -28,17 +33,21 @@ class Edge:
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One call of the function, and the parts that it counts for."""
+
     number: int  # its place in the key
     inputs: Inputs
     expected: Outputs
     parts: tuple[int, ...]
     edge: Edge | None = None
-    facts: Outputs | None = None  # what a part's own test gets in place of `expected`
-    remembered: dict[object, Any] = field(default_factory=dict)
+    facts: Outputs | None = None  # what a part's custom test gets in place of `expected`
+    remembered: dict[object, Any] = field(default_factory=dict)  # a cache of what was worked out from it
 
 
 @dataclass(frozen=True, eq=False)
 class Mistake:
+    """A known way to go wrong. An answer that gives its outputs is told its cause."""
+
     name: str
     outputs: Callable[[Any], Outputs]  # on a case
     cause: str  # one sentence, true of any code that gives these numbers. {where} stands for the result that is wrong.
@@ -48,8 +57,13 @@ class Mistake:
     gives_facts: bool = False  # in place of results, for a mistake that has several outcomes
 
     def finding(self, where: str, case: int) -> Finding:
-        found = Finding(self.name, self.cause, self.hint, self.deeper, where=where)
-        return replace(found, status="not attempted") if self.unattempted else replace(found, case=case)
+        """What to tell a student whose result `where` shows this mistake, first on that case."""
+        finding = Finding(self.name, self.cause, self.hint, self.deeper, where=where)
+        if self.unattempted:
+            finding.status = "not attempted"
+        else:
+            finding.case = case
+        return finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +84,18 @@ class Key:
     mistakes: list[Mistake] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
     traits: Callable[[Case], list[str]] = lambda case: []  # each completes "That happens only when ..."
-    hooks: dict[str, Hook] = field(default_factory=dict)  # "show", "explain", and "test 2" for part 2's own test
-    hints: dict[str, str] = field(default_factory=dict)  # in place of the engine's own, by the name of a finding
-    stub: frozenset[str] = frozenset()  # its lines, without comments or spaces
+    hooks: dict[str, Hook] = field(default_factory=dict)  # "show", "explain", and "test 2" for part 2's custom test
+    hints: dict[str, str] = field(default_factory=dict)  # in place of the engine's, by the name of a finding
+    stub: frozenset[str] = frozenset()  # the lines that the student was given, without comments or spaces
     milestones: list[list[Digest]] = field(default_factory=list)  # by ordinary case: values on the way to its results
     pure: Sequence[str] = ()  # the handout's functions that only compute, as in "utils.scale"
 
     def is_given(self, line: str) -> bool:
+        """Whether a line of code is the stub's, and so not the student's work."""
         return bare(line) in self.stub
 
-    def own_test(self, part: Part) -> Hook | None:
+    def custom_test(self, part: Part) -> Hook | None:
+        """The author's test for a part with several right answers."""
         return self.hooks.get(f"test {part.number}")
 
     @property
@@ -89,18 +105,25 @@ class Key:
     @property
     def order(self) -> list[int]:
         """Cases are called part by part, so that a loop which never ends in a later part spares the earlier ones."""
-        return sorted(range(len(self.cases)), key=lambda index: self.cases[index].parts)
+        indexes = range(len(self.cases))
+        return sorted(indexes, key=lambda index: self.cases[index].parts)
 
     @cached_property
     def calls_text(self) -> str:
-        return json.dumps({"cases": list(map(inputs_to_json, self.inputs)), "order": self.order}, separators=(",", ":"))
+        """The inputs and their order as JSON, with no right output, for the process that runs a student's code."""
+        cases = [inputs_to_json(inputs) for inputs in self.inputs]
+        return json.dumps({"cases": cases, "order": self.order}, separators=(",", ":"))
 
     @property
     def ordinary(self) -> list[Case]:
+        """The cases that are not edge cases."""
         return [case for case in self.cases if not case.edge]
 
     def outputs_of(self, clue: Mistake | Term) -> Callable[[int], Outputs]:
-        """By case. They are worked out when first asked for, because most submissions need none."""
+        """A function from a case's number to the outputs of a mistake or a term.
+
+        They are worked out when first asked for, because most submissions need none.
+        """
 
         def outputs(index: int) -> Outputs:
             case = self.cases[index]
@@ -113,18 +136,26 @@ class Key:
 
     def shown(self, name: str, value: Any, index: int) -> dict[str, Any]:
         """An argument or a result of a case, as the tables that a student thinks of it in."""
-        tables = "show" in self.hooks and call_with(self.hooks["show"], self.cases[index].inputs, name, value)
-        return tables if isinstance(tables, dict) else {name: value}
+        if "show" in self.hooks:
+            tables = call_with(self.hooks["show"], self.cases[index].inputs, name, value)
+            if isinstance(tables, dict):
+                return tables
+        return {name: value}
 
 
 def bare(line: str) -> str:
     """A line of code without its comment or spaces."""
-    return "".join(line.partition("#")[0].split())
+    code = line.partition("#")[0]
+    return "".join(code.split())
 
 
 def call_with(hook: Hook, inputs: Inputs, *first: Any) -> Any:
-    """After `first`, a hook gets those arguments of a case that it names."""
-    return hook(*first, **{name: inputs[name] for name in _parameters(hook)[len(first) :] if name in inputs})
+    """Call a hook with `first`, and then with those inputs of a case that its other parameters name."""
+    named = {}
+    for name in _parameters(hook)[len(first) :]:
+        if name in inputs:
+            named[name] = inputs[name]
+    return hook(*first, **named)
 
 
 @lru_cache(maxsize=1000)

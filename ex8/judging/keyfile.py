@@ -1,24 +1,34 @@
-"""The file that tells a handout's engine what to check: a key for each function, and the source of its hooks."""
+"""Writes and reads the file that tells a handout's engine what to check.
+
+It holds a key for each function. Mistakes and terms go in as their outputs on each case, so that no solution code
+reaches students. Hooks go in as source. The format is in keyformat.py.
+"""
 
 import json
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import inputs_from_json, inputs_to_json, task_from_json
+from ex8.calling.answers import inputs_from_json, inputs_to_json
+from ex8.config import home
 from ex8.errors import Ex8Error
-from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Outputs, Term
+from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term
+from ex8.judging.keyformat import StoredCase, StoredExercise, StoredKey, StoredMistake, StoredOutputs, StoredTerm
 from ex8.parts import Part, PartId, Written
 
 KEY_FILE = "ex8_key.json"
+SourceOf = Callable[[Hook], str]  # gives code that sets the name `hook`
 
 
 @dataclass(frozen=True)
-class Assignment:
+class ExerciseKey:
+    """All that a handout knows of its exercise."""
+
     name: str
     keys: dict[str, Key]  # by function
     fetch_data: Hook | None = None
@@ -27,129 +37,188 @@ class Assignment:
 
     @cached_property
     def parts(self) -> dict[int, Part]:
-        return dict(sorted((part.number, part) for key in self.keys.values() for part in key.task.parts))
+        """The parts of every function, in order of number."""
+        parts = {}
+        for key in self.keys.values():
+            for part in key.task.parts:
+                parts[part.number] = part
+        return dict(sorted(parts.items()))
 
     @property
     def marked(self) -> dict[PartId, Part | Written]:
-        return dict([*self.parts.items(), *((question.name, question) for question in self.written)])
+        """All that can earn points: the parts, then the written questions."""
+        marked: dict[PartId, Part | Written] = {}
+        for part in self.parts.values():
+            marked[part.number] = part
+        for question in self.written:
+            marked[question.name] = question
+        return marked
 
     def fetch(self, source: str | None) -> None:
+        """Fetch the exercise's data, from `source` or else from its usual place."""
         if not self.fetch_data:
             raise Ex8Error("This exercise has no data to fetch.")
-        self.fetch_data(*[source] * bool(source))
+        if source:
+            self.fetch_data(source)
+        else:
+            self.fetch_data()
 
 
-def own_assignment(hidden: bool = False) -> Assignment:
-    """The self-check's or, for nbgrader's hidden tests, the one beside its sources, where nbgrader copies nothing."""
-    from ex8.config import home  # slow to import, and the search for lines does without it
-
-    if not (path := home(KEY_FILE) / KEY_FILE).exists():
+def load_exercise_key(hidden: bool = False) -> ExerciseKey:
+    """The handout's key or, with `hidden`, the one for nbgrader's hidden tests."""
+    path = home(KEY_FILE) / KEY_FILE
+    if not path.exists():
         raise Ex8Error(f"There is no {KEY_FILE} here. Unzip the whole handout, and open the notebook inside it.")
     public = _read(path, path.stat().st_mtime_ns)
     if not hidden:
         return public
+    hidden_file = hidden_key_file(public.name)
     for folder in Path.cwd().parents:
-        if (path := folder / hidden_key_file(public.name)).exists():
+        path = folder / hidden_file
+        if path.exists():
             return _read(path, path.stat().st_mtime_ns)
-    print(
-        f"For staff: there is no {hidden_key_file(public.name)} above here, so the hidden test repeats the visible one."
-    )
+    print(f"For staff: there is no {hidden_file} above here, so the hidden test repeats the visible one.")
     return public
 
 
 def hidden_key_file(name: str) -> str:
+    """Where the hidden key lies in an nbgrader course: beside the sources, from where nbgrader copies nothing."""
     return f"source/{name}-hidden-key.json"
 
 
-def to_text(assignment: Assignment, source_of: Callable[[Hook], str]) -> str:
-    def written(key: Key) -> dict[str, Any]:
-        def with_outputs(clue: Mistake | Term) -> dict[str, Any]:
-            return vars(clue) | {"outputs": [_rounded(key.outputs_of(clue)(case.number)) for case in key.ordinary]}
-
-        has_own_test = any(map(key.own_test, key.task.parts))  # its results may be tiny in any case
-        cases = [
-            {
-                "inputs": inputs_to_json(case.inputs),
-                "expected": _rounded(case.expected, decimals=None if case.edge or has_own_test else 12),
-                "parts": case.parts,
-                "edge": case.edge and vars(case.edge),
-                "facts": case.facts and _rounded(case.facts),
-                "traits": key.traits(case),
-            }
-            for case in key.cases
-        ]
-        clues = {"mistakes": list(map(with_outputs, key.mistakes)), "terms": list(map(with_outputs, key.terms))}
-        hooks = {name: source_of(hook) for name, hook in key.hooks.items()}
-        return {
-            "task": asdict(key.task),
-            "cases": cases,
-            **clues,
-            "hooks": hooks,
-            "hints": key.hints,
-            "stub": sorted(key.stub),
-            "milestones": key.milestones,
-            "pure": key.pure,
-        }
-
-    fetch = assignment.fetch_data and source_of(assignment.fetch_data)
-    whole = {"name": assignment.name, "keys": list(map(written, assignment.keys.values())), "fetch_data": fetch}
-    return (
-        json.dumps(
-            whole | {"supplied": assignment.supplied, "written": list(map(asdict, assignment.written))},
-            separators=(",", ":"),
-        )
-        + "\n"
+def to_text(exercise: ExerciseKey, source_of: SourceOf) -> str:
+    """The contents of a key file."""
+    stored = StoredExercise(
+        name=exercise.name,
+        keys=[_stored_key(key, source_of) for key in exercise.keys.values()],
+        fetch_data=source_of(exercise.fetch_data) if exercise.fetch_data else None,
+        supplied=list(exercise.supplied),
+        written=list(exercise.written),
     )
+    # pydantic's JSON would turn an argument that is NaN or infinite into null.
+    return json.dumps(stored.model_dump(), separators=(",", ":")) + "\n"
 
 
-def from_text(text: str | bytes) -> Assignment:
-    raw = json.loads(text)
-    keys = {key.task.name: key for key in map(_key, raw["keys"])}
-    written = [Written(**question) for question in raw["written"]]
-    return Assignment(raw["name"], keys, raw["fetch_data"] and _hook(raw["fetch_data"]), raw["supplied"], written)
+def from_text(text: str | bytes) -> ExerciseKey:
+    """Read the contents of a key file. This runs the source of its hooks."""
+    stored = StoredExercise.model_validate_json(text)
+    return ExerciseKey(
+        name=stored.name,
+        keys={key.task.name: _loaded_key(key) for key in stored.keys},
+        fetch_data=_loaded_hook(stored.fetch_data) if stored.fetch_data else None,
+        supplied=stored.supplied,
+        written=stored.written,
+    )
 
 
 @lru_cache(maxsize=4)
-def _read(path: Path, changed_at: int) -> Assignment:
+def _read(path: Path, changed_at: int) -> ExerciseKey:
+    """`changed_at` is there for the cache, so that a file which has changed is read again."""
     return from_text(path.read_bytes())
 
 
-def _key(raw: dict[str, Any]) -> Key:
-    def with_outputs(clue: dict[str, Any]) -> dict[str, Any]:
-        return clue | {"outputs": lambda case: _arrays(clue["outputs"][case.number])}
-
-    def case(number: int, own: dict[str, Any]) -> Case:
-        edge, facts = own["edge"] and Edge(**own["edge"]), own["facts"] and _arrays(own["facts"])
-        return Case(number, inputs_from_json(own["inputs"]), _arrays(own["expected"]), tuple(own["parts"]), edge, facts)
-
-    return Key(
-        task_from_json(raw["task"]),
-        [case(*numbered) for numbered in enumerate(raw["cases"])],
-        [Mistake(**with_outputs(mistake)) for mistake in raw["mistakes"]],
-        [Term(**with_outputs(term)) for term in raw["terms"]],
-        lambda case: raw["cases"][case.number]["traits"],
-        {name: _hook(source) for name, source in raw["hooks"].items()},
-        raw["hints"],
-        frozenset(raw["stub"]),
-        raw["milestones"],
-        raw["pure"],
+def _stored_key(key: Key, source_of: SourceOf) -> StoredKey:
+    mistakes = []
+    for mistake in key.mistakes:
+        fields = vars(mistake) | {"outputs": _on_ordinary_cases(key, mistake)}
+        mistakes.append(StoredMistake(**fields))
+    terms = []
+    for term in key.terms:
+        terms.append(StoredTerm(label=term.label, outputs=_on_ordinary_cases(key, term), stray=term.stray))
+    return StoredKey(
+        task=key.task,
+        cases=[_stored_case(key, case) for case in key.cases],
+        mistakes=mistakes,
+        terms=terms,
+        hooks={name: source_of(hook) for name, hook in key.hooks.items()},
+        hints=key.hints,
+        stub=sorted(key.stub),
+        milestones=key.milestones,
+        pure=list(key.pure),
     )
 
 
-def _hook(source: str) -> Hook:
+def _stored_case(key: Key, case: Case) -> StoredCase:
+    has_custom_test = any(key.custom_test(part) for part in key.task.parts)
+    may_be_tiny = has_custom_test or case.edge is not None
+    return StoredCase(
+        inputs=inputs_to_json(case.inputs),
+        expected=_stored_outputs(case.expected, keep_tiny=may_be_tiny),
+        parts=case.parts,
+        edge=case.edge,
+        facts=_stored_outputs(case.facts) if case.facts else None,
+        traits=key.traits(case),
+    )
+
+
+def _on_ordinary_cases(key: Key, clue: Mistake | Term) -> list[StoredOutputs]:
+    outputs_on = key.outputs_of(clue)
+    return [_stored_outputs(outputs_on(case.number)) for case in key.ordinary]
+
+
+def _stored_outputs(outputs: Outputs, keep_tiny: bool = False) -> StoredOutputs:
+    stored = []
+    for output in outputs:
+        numbers: list[Any] = [_rounded(float(number), keep_tiny) for number in np.ravel(output)]
+        stored.append(np.reshape(numbers, np.shape(output)).tolist())
+    return stored
+
+
+def _rounded(number: float, keep_tiny: bool) -> float | None:
+    """Ten digits are far inside the tolerance, and hide the last bits, which differ between machines."""
+    if not math.isfinite(number):
+        return None
+    if not keep_tiny:
+        number = round(number, 12)
+    return float(f"{number:.10g}") + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def _loaded_key(stored: StoredKey) -> Key:
+    mistakes = []
+    for mistake in stored.mistakes:
+        fields = vars(mistake) | {"outputs": partial(_outputs_on_case, mistake.outputs)}
+        mistakes.append(Mistake(**fields))
+    terms = []
+    for term in stored.terms:
+        terms.append(Term(term.label, partial(_outputs_on_case, term.outputs), term.stray))
+    return Key(
+        task=stored.task,
+        cases=[_loaded_case(number, case) for number, case in enumerate(stored.cases)],
+        mistakes=mistakes,
+        terms=terms,
+        traits=lambda case: stored.cases[case.number].traits,
+        hooks={name: _loaded_hook(source) for name, source in stored.hooks.items()},
+        hints=stored.hints,
+        stub=frozenset(stored.stub),
+        milestones=stored.milestones,
+        pure=stored.pure,
+    )
+
+
+def _loaded_case(number: int, stored: StoredCase) -> Case:
+    return Case(
+        number=number,
+        inputs=inputs_from_json(stored.inputs),
+        expected=_loaded_outputs(stored.expected),
+        parts=stored.parts,
+        edge=stored.edge,
+        facts=_loaded_outputs(stored.facts) if stored.facts else None,
+    )
+
+
+def _outputs_on_case(by_case: list[StoredOutputs], case: Case) -> Outputs:
+    return _loaded_outputs(by_case[case.number])
+
+
+def _loaded_outputs(stored: StoredOutputs) -> Outputs:
+    return tuple(np.array(output, float) for output in stored)
+
+
+def _loaded_hook(source: str) -> Hook:
     names: dict[str, Any] = {}
     exec(source, names)
     return names["hook"]
 
 
-def _rounded(outputs: Outputs, decimals: int | None = 12) -> list[Any]:
-    # Ten digits are far inside the tolerance, and hide the last bits, which differ between machines.
-    def digits(number: float) -> float | None:
-        number = round(number, decimals) if decimals else number
-        return float(f"{number:.10g}") + 0.0 if np.isfinite(number) else None
-
-    return [np.reshape([digits(float(x)) for x in np.ravel(output)], np.shape(output)).tolist() for output in outputs]
-
-
-def _arrays(raw: list[Any]) -> Outputs:
-    return tuple(np.array(output, float) for output in raw)
+Assignment = ExerciseKey  # former name
+own_assignment = load_exercise_key  # former name

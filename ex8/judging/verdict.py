@@ -33,7 +33,7 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One of the student's own, to look at."""
+    """A line of the student's code to look at."""
 
     place: str  # a cell or a file
     number: int
@@ -61,6 +61,8 @@ class Finding:
 
 @dataclass(slots=True)
 class Verdict:
+    """The mark for one part, with its feedback."""
+
     part: PartId
     status: Status
     worth: float
@@ -75,4 +77,8 @@ class Verdict:
         """None if the grader failed or a person has yet to mark it: that is no mark at all, never a 0."""
         if self.counted is not None:
             return self.counted
-        return {"passed": self.worth, "grader fault": None, "to be marked": None}.get(self.status, 0)
+        if self.status in ("grader fault", "to be marked"):
+            return None
+        if self.status == "passed":
+            return self.worth
+        return 0

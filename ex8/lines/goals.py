@@ -82,7 +82,7 @@ class Goals:
         return [goal for goal in goals if self._is_met(goal, case, results)]
 
     def _of(self, part: Part, case: Case) -> list[Goal]:
-        if self._key.own_test(part):
+        if self._key.custom_test(part):
             return [Goal(part)]
         return [Goal(part, o, table) for o in part.outputs for table in self._tables(o, case.expected[o], case)]
 

@@ -57,7 +57,7 @@ def _suspects(recording: Recording, name: str, key: Key, part: Part, case: Case)
     ]
     if not objection(key, part, case.number, results):
         return [recording.changer] if recording.changer else []
-    has_own_test = key.own_test(part) is not None
+    has_own_test = key.custom_test(part) is not None
     wrong = [output for output in part.outputs if has_own_test or not matches(results[output], case, output)]
     known = np.reshape(key.milestones[case.number : case.number + 1], (-1, 3))
 

@@ -1,0 +1,57 @@
+"""The format of a key file, as JSON. Released handouts hold such files, so a new field needs a default."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from ex8.judging.key import Digest, Edge
+from ex8.parts import Task, Written
+
+StoredOutputs = list[Any]  # each result as a number or nested lists, with null for what is not finite
+
+
+class StoredCase(BaseModel):
+    inputs: dict[str, Any]  # as inputs_to_json writes them
+    expected: StoredOutputs
+    parts: tuple[int, ...]
+    edge: Edge | None
+    facts: StoredOutputs | None
+    traits: list[str]
+
+
+class StoredMistake(BaseModel):
+    name: str
+    outputs: list[StoredOutputs]  # on each ordinary case
+    cause: str
+    hint: str
+    deeper: str
+    unattempted: bool
+    gives_facts: bool
+
+
+class StoredTerm(BaseModel):
+    label: str
+    outputs: list[StoredOutputs]  # on each ordinary case
+    stray: bool
+
+
+class StoredKey(BaseModel):
+    task: Task
+    cases: list[StoredCase]
+    mistakes: list[StoredMistake]
+    terms: list[StoredTerm]
+    hooks: dict[str, str]  # the source of each, which sets the name `hook`
+    hints: dict[str, str]
+    stub: list[str]
+    milestones: list[list[Digest]]
+    pure: list[str]
+
+
+class StoredExercise(BaseModel):
+    """The whole file."""
+
+    name: str
+    keys: list[StoredKey]
+    fetch_data: str | None  # the source of a hook
+    supplied: list[str]
+    written: list[Written]
