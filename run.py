@@ -34,10 +34,9 @@ def set_up(for_tests: bool) -> None:
     print("Setting up .venv. This happens once, and takes a minute or two.", flush=True)
     if not is_current:
         venv.create(VENV, with_pip=True, symlinks=not WINDOWS, clear=INSTALLED.exists())
+    packages = ["--requirement", "requirements.txt"]
     if CHECKOUT:
         packages = ["--editable", ".[dev]" if for_tests else "."]
-    else:
-        packages = ["--requirement", "requirements.txt"]
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *packages], cwd=HERE):
         sys.exit("The packages could not be installed. Check the network, then run this again.")
     INSTALLED.write_bytes(wanted)

@@ -61,17 +61,33 @@ GRID = RIGHT["threshold-vectorised"]
 
 
 def self_checked(code, names=None):
-    grader, names = Grader(), define(code, names)
-    for task in (task for task in TASKS.values() if task.name in names):
-        for part in task.parts:
-            grader[part.number] = names[task.name]
+    """The verdicts on every part of the functions that the code defines."""
+    grader = Grader()
+    names = define(code, names)
+    for task in TASKS.values():
+        if task.name in names:
+            for part in task.parts:
+                grader[part.number] = names[task.name]
     return grader._mark(list(grader._entries), Config())
 
 
 def lines(verdicts):
-    return [line for _, finding in Report(verdicts).findings() for line in finding.lines]
+    """The lines that a report on these verdicts shows."""
+    shown = []
+    for _, finding in Report(verdicts).findings():
+        shown += finding.lines
+    return shown
 
 
+def first_word(line):
+    return line.text.split()[0]
+
+
+def is_quoted_from(code, line):
+    return line.text == code.split("\n")[line.number - 1]
+
+
+# The code, a piece of each line that should be shown, and a piece of the remark on them.
 SLIPS = [
     (NO_RESET, ["total = 0", "total += "], "`total` keeps its value"),
     (edited(LOOPS, "total / m", "total / n"), ["total / n"], "Is `n` the name"),
@@ -89,18 +105,26 @@ SLIPS = [
 
 @pytest.mark.parametrize(("code", "texts", "remark"), SLIPS, ids=[remark for *_, remark in SLIPS])
 def test_the_self_check_and_the_class_grader_point_at_the_same_lines(code, texts, remark, sandbox):
-    own, theirs = lines(self_checked(code)), lines(mark_files({"ex8.ipynb": [SOLVED[0], code]}, sandbox).verdicts)
-    assert len(own) == len(texts) and all(text in line.text for text, line in zip(texts, own, strict=True)), own
-    assert all(remark in line.remark and line.text == code.split("\n")[line.number - 1] for line in own)
-    assert [(x.place, x.number, x.remark) for x in theirs] == [("cell 2", x.number, x.remark) for x in own]
+    in_notebook = lines(self_checked(code))
+    assert len(in_notebook) == len(texts), in_notebook
+    for text, line in zip(texts, in_notebook, strict=True):
+        assert text in line.text
+        assert remark in line.remark
+        assert is_quoted_from(code, line)
+
+    in_class = lines(mark_files({"ex8.ipynb": [SOLVED[0], code]}, sandbox).verdicts)
+    expected = [("cell 2", line.number, line.remark) for line in in_notebook]
+    assert [(line.place, line.number, line.remark) for line in in_class] == expected
 
 
 @given(st.sampled_from(mutants(GAUSSIAN) + mutants(COFI)))
 def test_searching_changes_no_mark_and_quotes_at_most_three_of_the_students_lines(code):
     verdicts = self_checked(code)
     assert failed(verdicts) == failed(mark(code, PUBLIC_KEYS))
-    assert all(sum(len(finding.lines) for finding in verdict.findings) <= 3 for verdict in verdicts)
-    assert all(line.text == code.split("\n")[line.number - 1] for line in lines(verdicts))
+    for verdict in verdicts:
+        assert sum(len(finding.lines) for finding in verdict.findings) <= 3
+    for line in lines(verdicts):
+        assert is_quoted_from(code, line)
 
 
 def test_the_line_of_the_likelier_slip_comes_first():
@@ -111,22 +135,34 @@ def test_the_line_of_the_likelier_slip_comes_first():
 
 def test_an_edit_that_spoils_a_right_result_is_no_repair():
     code = edited(COFI, "lambda_ / 2", "half", "lambda_ * X", "half * X", "lambda_ * Theta", "half * Theta")
-    assert [line.text.split()[0] for line in lines(self_checked(starting_with(code, "half = lambda_ / 2")))] == [
-        "X_grad",
-        "Theta_grad",
-    ]
+    verdicts = self_checked(starting_with(code, "half = lambda_ / 2"))
+    assert [first_word(line) for line in lines(verdicts)] == ["X_grad", "Theta_grad"]
 
 
-def test_work_that_never_reaches_the_result_is_wrong_and_a_stub_is_not_attempted():
+def test_work_that_a_misspelt_name_keeps_from_the_result_is_wrong_and_is_shown_its_line():
     [verdict] = self_checked(edited(GRID, "    for eps", "    F1 = 0\n    for eps", " F1 = 2", " f1 = 2"))
-    assert verdict.status == "wrong" and "f1 = 2" in lines([verdict])[-1].text
+    assert verdict.status == "wrong"
+    assert "f1 = 2" in lines([verdict])[-1].text
+
+
+def test_work_that_gives_only_zeros_is_wrong_and_not_unattempted():
     [verdict] = self_checked(edited(GRID, "pval < epsilon", "str(pval) == str(epsilon)"))
-    assert verdict.status == "wrong" and "only zeros" in verdict.findings[0].cause
-    cells = {cell["id"]: "".join(cell["source"]) for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"]}
+    assert verdict.status == "wrong"
+    assert "only zeros" in verdict.findings[0].cause
+
+
+def test_a_stub_is_not_attempted_and_has_no_line():
+    notebook = json.loads((ROOT / "ex8.ipynb").read_bytes())
+    cells = {cell["id"]: "".join(cell["source"]) for cell in notebook["cells"]}
     verdicts = self_checked("\n".join(cells[name] for name in TASKS))
-    assert {verdict.status for verdict in verdicts} == {"not attempted"} and not lines(verdicts)
+    assert {verdict.status for verdict in verdicts} == {"not attempted"}
+    assert not lines(verdicts)
+
+
+def test_a_later_part_that_is_not_written_yet_has_no_line():
     verdicts = self_checked(edited(COFI, " + lambda_ * X", "", " + lambda_ * Theta", ""))
-    assert verdicts[3].status == "not attempted" and not lines(verdicts)
+    assert verdicts[3].status == "not attempted"
+    assert not lines(verdicts)
 
 
 @pytest.mark.parametrize(
@@ -141,24 +177,32 @@ def test_work_that_never_reaches_the_result_is_wrong_and_a_stub_is_not_attempted
 )
 def test_code_that_does_more_than_compute_is_traced_and_never_edited(effect, tmp_path, monkeypatch, sandbox):
     monkeypatch.chdir(tmp_path)
-    names, code = define(setup := "import os, numpy as np\ncalls = []"), starting_with(SQUARED_SUM, effect)
+    setup = "import os, numpy as np\ncalls = []"
+    names = define(setup)
+    code = starting_with(SQUARED_SUM, effect)
     in_class = mark_files({"ex8.ipynb": [setup, code]}, sandbox).verdicts
     for verdicts in (self_checked(code, names), in_class):
-        assert [(line.text.split()[0], line.remark) for line in lines(verdicts)] == [("sigma2", ON_ONE_LINE)]
+        assert [(first_word(line), line.remark) for line in lines(verdicts)] == [("sigma2", ON_ONE_LINE)]
     assert len(names["calls"]) <= len(PUBLIC_KEYS["estimateGaussian"].cases) + 2
 
 
-def test_a_mistake_that_no_small_edit_mends_is_traced_to_its_lines_or_to_none():
+def test_a_mistake_that_no_small_edit_mends_is_traced_to_its_line():
     code = edited(COFI, "lambda_ * X", "lambda_ * X * R.sum(1)[:, None]")
-    assert [line.text.split()[0] for line in lines(self_checked(code))] == ["X_grad"]
+    assert [first_word(line) for line in lines(self_checked(code))] == ["X_grad"]
+
+
+def test_a_mistake_that_could_be_on_many_lines_is_shown_none():
     tangled = edited(SQUARED_SUM, "X - mu", "np.sort(X) - 3\n    gaps = gaps[1:] % 7\n    gaps = np.exp(gaps)")
-    assert failed(verdicts := self_checked(tangled)) == [1] and not lines(verdicts)
+    verdicts = self_checked(tangled)
+    assert failed(verdicts) == [1]
+    assert not lines(verdicts)
 
 
 def test_an_example_shows_what_its_headline_says():
     [verdict] = self_checked("def estimateGaussian(X):\n    return X.mean(0), np.atleast_2d(np.cov(X.T, bias=True))")
     [finding] = verdict.findings
-    assert "covariance" in finding.cause and len(finding.example.got[0].rows) > 1
+    assert "covariance" in finding.cause
+    assert len(finding.example.got[0].rows) > 1
 
 
 def test_the_class_report_keeps_different_mistakes_with_one_symptom_apart(tmp_path, sandbox):
@@ -181,11 +225,13 @@ def test_a_real_kernel_names_the_cell_and_text_stays_text(tmp_path):
     book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     NotebookClient(book, resources={"metadata": {"path": tmp_path}}).execute()
     shown = book.cells[-1].outputs[0].data
-    assert re.search(r"cell \[2\], line [23]:  return A.std", shown["text/plain"]) and "<img" not in shown["text/html"]
+    assert re.search(r"cell \[2\], line [23]:  return A.std", shown["text/plain"])
+    assert "<img" not in shown["text/html"]
 
 
 def test_the_endpoint_the_pages_and_the_json_export_have_the_lines(tmp_path, sandbox):
-    [token] = enrolled(course := tmp_path / "course", 1)
+    course = tmp_path / "course"
+    [token] = enrolled(course, 1)
     with serving(course) as (url, _):
         [line] = Student(url, token).submit([WITH_HELPER])["verdicts"][0]["findings"][0]["lines"]
     assert (line["place"], line["number"]) == ("cell [1]", 2)

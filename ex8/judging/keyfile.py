@@ -120,7 +120,7 @@ def _read(path: Path, changed_at: int) -> ExerciseKey:
 def _stored_key(key: Key, source_of: SourceOf) -> StoredKey:
     mistakes = []
     for mistake in key.mistakes:
-        fields = vars(mistake) | {"outputs": _on_ordinary_cases(key, mistake)}
+        fields: dict[str, Any] = vars(mistake) | {"outputs": _on_ordinary_cases(key, mistake)}
         mistakes.append(StoredMistake(**fields))
     terms = []
     for term in key.terms:
@@ -176,7 +176,7 @@ def _rounded(number: float, keep_tiny: bool) -> float | None:
 def _loaded_key(stored: StoredKey) -> Key:
     mistakes = []
     for mistake in stored.mistakes:
-        fields = vars(mistake) | {"outputs": partial(_outputs_on_case, mistake.outputs)}
+        fields: dict[str, Any] = vars(mistake) | {"outputs": partial(_outputs_on_case, mistake.outputs)}
         mistakes.append(Mistake(**fields))
     terms = []
     for term in stored.terms:

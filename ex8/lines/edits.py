@@ -1,77 +1,132 @@
-"""An edit of a syntax tree, made in place because copying a tree costs more than running it."""
+"""An edit of a syntax tree, and the tools for making one.
+
+An edit is made in place and then taken back, because copying a tree costs more than running it.
+"""
 
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-
-Variants = Iterator[tuple[str, ast.AST]]  # each after its remark
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
 class Slot:
-    """Where a node, or a block of statements, hangs."""
+    """Where a node, or a block of statements, hangs in its tree: `parent.field`, or `parent.field[index]`."""
 
     parent: ast.AST
     field: str
     index: int | None = None
 
     def get(self) -> Any:
+        """What hangs there now."""
         held = getattr(self.parent, self.field)
         return held if self.index is None else held[self.index]
 
     def set(self, new: Any) -> None:
+        """Hang something else there."""
         if self.index is None:
             setattr(self.parent, self.field, new)
         else:
             getattr(self.parent, self.field)[self.index] = new
 
 
+class Change(NamedTuple):
+    slot: Slot
+    new: Any  # a node, or a block of statements
+
+
 @dataclass(frozen=True)
 class Edit:
+    """One or more changes that are tried together, and what to tell the student if they mend a result."""
+
     lines: tuple[int, ...]
     remark: str  # what to look at. It never says what the edit was.
-    changes: tuple[tuple[Slot, Any], ...]
+    changes: list[Change]
+
+
+class Variant(NamedTuple):
+    """Something that the student may have meant, in place of one node."""
+
+    remark: str
+    node: ast.AST
 
 
 def slots(parent: ast.AST) -> Iterator[Slot]:
-    """Of every statement and expression below, each before those inside it."""
+    """The slot of every statement and expression below, each before those inside it."""
     for field, held in ast.iter_fields(parent):
-        for index, node in enumerate(held) if isinstance(held, list) else [(None, held)]:
-            if isinstance(node, ast.AST) and not isinstance(node, (ast.arguments, ast.JoinedStr)):
-                yield from [Slot(parent, field, index)] * isinstance(node, (ast.stmt, ast.expr))
-                yield from slots(node)
+        children = enumerate(held) if isinstance(held, list) else [(None, held)]
+        for index, child in children:
+            if not isinstance(child, ast.AST) or isinstance(child, (ast.arguments, ast.JoinedStr)):
+                continue  # a signature and an f-string are left alone
+            if isinstance(child, (ast.stmt, ast.expr)):
+                yield Slot(parent, field, index)
+            yield from slots(child)
 
 
 def blocks(function: ast.FunctionDef) -> Iterator[Slot]:
+    """The slot of every indented block, from the outermost in."""
     for node in ast.walk(function):
-        for field in ("body", "orelse") if isinstance(node, ast.stmt) else ():
-            yield from [Slot(node, field)] * bool(getattr(node, field, None))
+        if isinstance(node, ast.stmt):
+            for field in ("body", "orelse"):
+                if getattr(node, field, None):
+                    yield Slot(node, field)
+
+
+def names_in(tree: ast.AST) -> set[str]:
+    """The variables that some code reads or sets."""
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def names_set(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    """The variables that some code assigns to."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+    return names
 
 
-def but(node: ast.AST, **fields: Any) -> Any:
-    return type(node)(**dict(ast.iter_fields(node)) | fields)
-
-
-def located(node: ast.AST) -> Any:
-    """With the positions that compiling needs. Unlike ast.fix_missing_locations, it visits only the new nodes."""
-    if not hasattr(node, "lineno"):
-        vars(node).update(dict.fromkeys(node._attributes, 1))
-        for child in ast.iter_child_nodes(node):
-            located(child)
-    return node
+def copy_with(node: ast.AST, **changed: Any) -> Any:
+    """A new node with some fields changed, as in `copy_with(node, op=ast.Add())`. It shares the other children."""
+    fields = dict(ast.iter_fields(node))
+    fields.update(changed)
+    return type(node)(**fields)
 
 
 def filled(template: str, node: ast.AST) -> ast.expr:
-    """With the node in place of `_`."""
+    """An expression such as "_ ** 2", with the node in place of the first `_`."""
     tree = ast.parse(template, mode="eval")
-    next(slot for slot in slots(tree) if getattr(slot.get(), "id", "") == "_").set(node)
+    for slot in slots(tree):
+        held = slot.get()
+        if isinstance(held, ast.Name) and held.id == "_":
+            slot.set(node)
+            break
     return tree.body
 
 
+def call_to(name: str, *arguments: Any) -> ast.Call:
+    """The node for `name(*arguments)`."""
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+def add_positions(node: ast.AST) -> None:
+    """Give new nodes the positions that compiling needs. Unlike ast.fix_missing_locations, it skips the old ones."""
+    if hasattr(node, "lineno"):
+        return
+    for attribute in node._attributes:
+        setattr(node, attribute, 1)
+    for child in ast.iter_child_nodes(node):
+        add_positions(child)
+
+
+def run_statement(statement: ast.stmt, names: dict[str, Any]) -> None:
+    """Run one statement, such as a `def`, with `names` as its globals."""
+    exec(compile(ast.Module([statement], []), "<trial>", "exec"), names)
+
+
 def shown(node: ast.AST) -> str:
+    """A node as a remark quotes it."""
     return f"`{ast.unparse(node)}`"
+
+
+but = copy_with  # former name

@@ -1,99 +1,168 @@
-"""What is wrong with a function's results, cut into things that an edit could mend one at a time."""
+"""What is wrong with a function's results, cut into goals that an edit could meet one at a time.
+
+An answer with two slips has no single edit that makes it right. But one edit may mend `mu`, and another `sigma2`.
+An edit is first screened on the cases that failed first, which rules most out. Only then is it tried on every case.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ex8.judging.compare import allowed_error, differing, objection
-from ex8.judging.key import Case, Key
-from ex8.lines.bench import Bench, OutOfSteps, Results
-from ex8.parts import Part
+from ex8.judging.key import Case, Key, Results
+from ex8.lines.budget import OutOfSteps
+from ex8.lines.editable import EditableCopy
+from ex8.parts import Array, Part
 
 STEPS_IN_A_CALL = 15_000
 
 
 @dataclass(frozen=True)
 class Goal:
-    """One table of one result or, for a part with its own test, the whole part."""
+    """To get one table of one result right or, for a part with a custom test, the whole part."""
 
     part: Part
     output: int | None = None
     table: str = ""
 
 
+class _Unedited(NamedTuple):
+    """What the code did on a case before any edit, with its long loops thinned."""
+
+    results: Results
+    steps: int
+
+
 class Goals:
-    def __init__(self, bench: Bench, key: Key, parts: list[Part]) -> None:
-        """Raises NameError if this copy lacks something."""
-        self.open: dict[Goal, Case] = {}  # with the first case that fails
-        self._bench, self._key, self._raises = bench, key, False
-        self._before: dict[Case, tuple[Results, int]] = {}  # what a thinned call gave on it, and in how many steps
-        for case in key.cases:
-            failed = {goal.part for goal in self.open}
-            marked = [p for p in key.task.parts if p.number in case.parts and not (case.edge and p in failed)]
-            goals = [g for p in marked if p in parts or not case.edge for g in self._of(p, case)]
-            with suppress(OutOfSteps):
-                self._note_failures([goal for goal in goals if goal not in self.open], case)
-        first = key.cases[0]
-        self._right = {g for p in key.task.parts for g in self._of(p, first) if g not in self.open}
-        self.open = {goal: case for goal, case in self.open.items() if goal.part in parts}
+    """The goals of the failed parts. `open` has those that no edit has met yet, each with its first failing case."""
+
+    def __init__(self, code: EditableCopy, key: Key, parts: list[Part]) -> None:
+        """Raises NameError if the copy lacks something that the function needs."""
+        self._code = code
+        self._key = key
+        self._raises = False  # whether the unedited code raises on some case
+        self._unedited: dict[Case, _Unedited] = {}
+
+        unmet = self._find_unmet(parts)
+        self.open = {goal: case for goal, case in unmet.items() if goal.part in parts}
+        self._already_met: set[Goal] = set()  # in any part: an edit must not spoil these
+        for part in key.task.parts:
+            for goal in self._goals_of(part, key.cases[0]):
+                if goal not in unmet:
+                    self._already_met.add(goal)
 
     def screened(self) -> set[Goal]:
-        """Those that the edited code may meet, by a quick try on the cases that failed first."""
-        return {goal for case in dict.fromkeys(self.open.values()) for goal in self._screened(case)}
+        """The open goals that the edited code may meet, by a quick try on the cases that failed first."""
+        likely: set[Goal] = set()
+        for case in dict.fromkeys(self.open.values()):
+            likely.update(self._screened_on(case))
+        return likely
 
-    def met_now(self, goals: set[Goal], at_least: int) -> set[Goal]:
-        """Those of them that it meets on every ordinary case. An edit that spoils what was right meets none."""
-        at_least = len(self.open) if self._raises else at_least  # an exception hides which results were right
-        firsts = [case for case in self._key.cases if any(self.open[goal] is case for goal in goals)]
-        for case in dict.fromkeys([*firsts, *self._key.ordinary]):
+    def confirmed(self, goals: set[Goal], at_least: int) -> set[Goal]:
+        """Those of these goals that the edited code meets on every ordinary case.
+
+        It gives none if they are fewer than `at_least`, or if the edit spoils what was right.
+        """
+        if self._raises:  # an exception hides which results were right, so only an edit that mends them all counts
+            at_least = len(self.open)
+        first_failures = {self.open[goal] for goal in goals}
+        failures_in_order = sorted(first_failures, key=lambda case: case.number)
+        for case in dict.fromkeys(failures_in_order + self._key.ordinary):
             if len(goals) < at_least:
                 return set()
-            if concerned := {goal for goal in goals | self._right if goal.part.number in case.parts}:
-                with suppress(*[OutOfSteps] * (case not in firsts)):  # a long case need not confirm it
-                    results = self._bench.call(case.inputs, STEPS_IN_A_CALL)
-                    unmet = {goal for goal in concerned if not self._is_met(goal, case, results)}
-                    goals = set() if unmet & self._right and not case.edge else goals - unmet
-        return goals if len(goals) >= at_least else set()
+            try:
+                unmet = self._unmet_on(case, goals | self._already_met)
+            except OutOfSteps:
+                if case in first_failures:
+                    raise
+                continue  # a long case need not confirm it
+            if unmet & self._already_met and not case.edge:
+                return set()
+            goals = goals - unmet
+        if len(goals) < at_least:
+            return set()
+        return goals
 
-    def _note_failures(self, goals: list[Goal], case: Case) -> None:
-        results = self._as_it_is(case) if goals else ()
-        if unmet := [goal for goal in goals if not self._is_met(goal, case, results)]:
-            start = self._bench.steps
-            self._before[case] = self._as_it_is(case, thin=True), self._bench.steps - start
-            self.open |= dict.fromkeys(unmet, case)
+    def _find_unmet(self, wanted: list[Part]) -> dict[Goal, Case]:
+        """The goals of any part that the unedited code misses, each with the first case that shows it."""
+        unmet: dict[Goal, Case] = {}
+        for case in self._key.cases:
+            failed_parts = {goal.part for goal in unmet}
+            goals = []
+            for part in self._key.task.parts:
+                if part.number not in case.parts:
+                    continue
+                if case.edge and (part in failed_parts or part not in wanted):
+                    continue  # an edge case matters only to a wanted part that is right so far
+                goals += [goal for goal in self._goals_of(part, case) if goal not in unmet]
+            with suppress(OutOfSteps):
+                for goal in self._unmet_unedited(goals, case):
+                    unmet[goal] = case
+        return unmet
 
-    def _as_it_is(self, case: Case, thin: bool = False) -> Results:
+    def _unmet_unedited(self, goals: list[Goal], case: Case) -> list[Goal]:
+        """It also notes what the code does on a case that fails, for screening to compare with."""
+        if not goals:
+            return []
+        results = self._call_unedited(case)
+        unmet = [goal for goal in goals if not self._is_met(goal, case, results)]
+        if unmet:
+            steps_before = self._code.counter.steps
+            thinned_results = self._call_unedited(case, thin=True)
+            self._unedited[case] = _Unedited(thinned_results, self._code.counter.steps - steps_before)
+        return unmet
+
+    def _call_unedited(self, case: Case, thin: bool = False) -> Results:
         try:
-            return self._bench.call(case.inputs, STEPS_IN_A_CALL, thin)
+            return self._code.call(case.inputs, STEPS_IN_A_CALL, thin)
         except (ArithmeticError, LookupError, TypeError, ValueError):
             self._raises = True
             return (None,) * len(case.expected)
 
-    def _screened(self, case: Case) -> list[Goal]:
-        goals, (before, steps) = [goal for goal, own in self.open.items() if own is case], self._before[case]
-        results = self._bench.call(case.inputs, 20 * steps + 300, thin=True)
-        if self._bench.thinned and case.number:
+    def _screened_on(self, case: Case) -> list[Goal]:
+        goals = [goal for goal, first_failure in self.open.items() if first_failure is case]
+        unedited = self._unedited[case]
+        allowed_steps = 20 * unedited.steps + 300  # a mended loop may well run for longer, but not without end
+        results = self._code.call(case.inputs, allowed_steps, thin=True)
+        if self._code.counter.thinned and case.number > 0:
             # Thinning may spoil a larger case. So ask only that the edit matters there, and spares the smallest.
-            if str(results) == str(before):
+            if str(results) == str(unedited.results):
                 return []
             case = self._key.cases[0]
-            results = self._bench.call(case.inputs, STEPS_IN_A_CALL, thin=True)
+            results = self._code.call(case.inputs, STEPS_IN_A_CALL, thin=True)
         return [goal for goal in goals if self._is_met(goal, case, results)]
 
-    def _of(self, part: Part, case: Case) -> list[Goal]:
+    def _unmet_on(self, case: Case, goals: set[Goal]) -> set[Goal]:
+        """Call the code on a case, if any of the goals is marked on it."""
+        concerned = [goal for goal in goals if goal.part.number in case.parts]
+        if not concerned:
+            return set()
+        results = self._code.call(case.inputs, STEPS_IN_A_CALL)
+        return {goal for goal in concerned if not self._is_met(goal, case, results)}
+
+    def _goals_of(self, part: Part, case: Case) -> list[Goal]:
         if self._key.custom_test(part):
             return [Goal(part)]
-        return [Goal(part, o, table) for o in part.outputs for table in self._tables(o, case.expected[o], case)]
+        goals = []
+        for output in part.outputs:
+            for table in self._tables(output, case.expected[output], case):
+                goals.append(Goal(part, output, table))
+        return goals
 
     def _is_met(self, goal: Goal, case: Case, results: Results) -> bool:
         if goal.output is None:
             return not objection(self._key, goal.part, case.number, results)
-        got, expected = results[goal.output], case.expected[goal.output]
+        got = results[goal.output]
+        expected = case.expected[goal.output]
         if got is None or got.shape != expected.shape:
             return False
-        off = differing(got, expected, allowed_error(case, goal.output))
-        return not off.all() and not np.any(self._tables(goal.output, off, case).get(goal.table))
+        wrong = differing(got, expected, allowed_error(case, goal.output))
+        if wrong.all():  # as after most edits, and then there is no need to cut it into tables
+            return False
+        wrong_by_table = self._tables(goal.output, wrong, case)
+        return not np.any(wrong_by_table.get(goal.table, False))
 
-    def _tables(self, output: int, value: np.ndarray, case: Case) -> dict[str, np.ndarray]:
+    def _tables(self, output: int, value: Array, case: Case) -> dict[str, Array]:
         return self._key.shown(self._key.task.outputs[output], value, case.number)

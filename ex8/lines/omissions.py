@@ -1,65 +1,89 @@
-"""Edits that add what a line lacks."""
+"""Edits that add what a line lacks. Each function yields the variants of one node."""
 
 import ast
 import builtins
+from collections.abc import Iterator
 
-from ex8.lines.edits import Variants, but, filled, shown
+from ex8.lines.edits import Variant, copy_with, filled, shown
 
 WRAPPINGS = ("_ ** 2", "_ / 2", "_ * 2", "-_", "_.T", "_.copy()", "_ * 1.0", "_ == 1", "_.sum()", "_.diagonal()")
 INCOMPLETE = "Something is missing from what this line computes."
 
 
-def incomplete(node: ast.AST) -> Variants:
-    for template in WRAPPINGS * _is_a_value(node):
-        yield INCOMPLETE, filled(template, node)
+def incomplete(node: ast.AST) -> Iterator[Variant]:
+    """A forgotten square, half, sign or the like; a row taken for a column; a loop that ends one turn early."""
+    if _is_a_value(node):
+        for template in WRAPPINGS:
+            yield Variant(INCOMPLETE, filled(template, node))
     match node:
         case ast.Subscript(slice=index) if not isinstance(index, ast.Tuple):
-            remark = f"Look at what {shown(node)} picks out."
-            yield remark, but(node, slice=ast.Tuple([ast.Slice(), index], ast.Load()))
-        case ast.Call(func=ast.Name(id="range"), args=[*first, end]):
-            yield "Look at where this loop ends.", but(node, args=[*first, filled("_ + 1", end)])
+            column = ast.Tuple([ast.Slice(), index], ast.Load())
+            yield Variant(f"Look at what {shown(node)} picks out.", copy_with(node, slice=column))
+        case ast.Call(func=ast.Name(id="range"), args=[*others, end]):
+            longer = copy_with(node, args=[*others, filled("_ + 1", end)])
+            yield Variant("Look at where this loop ends.", longer)
         case ast.Call(func=ast.Attribute(attr="where" | "nonzero"), args=[_]):
-            yield f"Look at what `{ast.unparse(node.func)}` returns.", filled("_[0]", node)
+            yield Variant(f"Look at what {shown(node.func)} returns.", filled("_[0]", node))
 
 
-def lacks_a_factor(node: ast.AST, names: list[str]) -> Variants:
+def lacks_a_factor(node: ast.AST, names: list[str]) -> Iterator[Variant]:
+    """`total` for `total / m`, with any of the function's variables."""
     if isinstance(node, (ast.Assign, ast.AugAssign)):
-        yield from _extended(node, [f"_ {operator} {name}" for name in names for operator in "*/-+"])
-    elif isinstance(node, ast.BinOp):
-        yield from ((INCOMPLETE, filled(f"_ * {name}", node)) for name in names)
-
-
-def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Variants:
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
-        for template in (form.format(counter) for counter in counters for form in ("_[{}]", "_[:, {}]")):
-            yield f"Look at how much of `{node.id}` this line takes.", filled(template, node)
-    elif isinstance(node, ast.Assign):
-        if isinstance(target := node.targets[0], ast.Name):
-            for counter in counters:
-                entry = ast.parse(f"{target.id}[{counter}] = 0").body[0]
-                yield f"This line replaces the whole of `{target.id}`.", but(entry, value=node.value)
-        if isinstance(node.value, ast.Call):
-            yield from _extended(node, [f"{name}[_]" for name in names])
-
-
-def lacks_an_argument(node: ast.AST, names: list[str]) -> Variants:
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not hasattr(builtins, node.func.id):
         for name in names:
-            yield f"Look at what `{node.func.id}` is given.", but(node, args=[*node.args, ast.Name(name, ast.Load())])
+            for operator in "*/-+":
+                yield from _extended(node, f"_ {operator} {name}")
+    elif isinstance(node, ast.BinOp):
+        for name in names:
+            yield Variant(INCOMPLETE, filled(f"_ * {name}", node))
 
 
-def lacks_a_term(node: ast.AST, arguments: list[str], names: list[str]) -> Variants:
+def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Iterator[Variant]:
+    """`mu` for `mu[j]`, whether it is read or set; and a position, as from argmax, for the entry at that position."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
+        remark = f"Look at how much of `{node.id}` this line takes."
+        for counter in counters:
+            yield Variant(remark, filled(f"_[{counter}]", node))
+            yield Variant(remark, filled(f"_[:, {counter}]", node))
+    elif isinstance(node, ast.Assign):
+        target = node.targets[0]
+        if isinstance(target, ast.Name):
+            remark = f"This line replaces the whole of `{target.id}`."
+            for counter in counters:
+                sets_one_entry = ast.parse(f"{target.id}[{counter}] = 0").body[0]
+                yield Variant(remark, copy_with(sets_one_entry, value=node.value))
+        if isinstance(node.value, ast.Call):
+            for name in names:
+                yield from _extended(node, f"{name}[_]")
+
+
+def lacks_an_argument(node: ast.AST, names: list[str]) -> Iterator[Variant]:
+    """`cost(X)` for `cost(X, lambda_)`, in a call of anything but a builtin."""
+    match node:
+        case ast.Call(func=ast.Name(id=function)) if not hasattr(builtins, function):
+            for name in names:
+                arguments = [*node.args, ast.Name(name, ast.Load())]
+                yield Variant(f"Look at what `{function}` is given.", copy_with(node, args=arguments))
+
+
+def lacks_a_term(node: ast.AST, arguments: list[str], names: list[str]) -> Iterator[Variant]:
+    """`grad` for `grad + lambda_ * X`: an argument times a variable."""
     if isinstance(node, (ast.Assign, ast.AugAssign)):
-        yield from _extended(node, [f"_ + {argument} * {name}" for argument in arguments for name in names])
+        for argument in arguments:
+            for name in names:
+                yield from _extended(node, f"_ + {argument} * {name}")
 
 
-def _extended(node: ast.Assign | ast.AugAssign, templates: list[str]) -> Variants:
-    if not isinstance(node.value, ast.Constant):
-        yield from ((INCOMPLETE, but(node, value=filled(template, node.value))) for template in templates)
+def _extended(assignment: ast.Assign | ast.AugAssign, template: str) -> Iterator[Variant]:
+    """With its right side put into the template. A line that only sets a constant has no such variant."""
+    if not isinstance(assignment.value, ast.Constant):
+        value = filled(template, assignment.value)
+        yield Variant(INCOMPLETE, copy_with(assignment, value=value))
 
 
 def _is_a_value(node: ast.AST) -> bool:
-    is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-    return (
-        is_read and isinstance(node, (ast.Name, ast.BinOp, ast.Call, ast.Subscript)) and getattr(node, "id", "") != "np"
-    )
+    match node:
+        case ast.BinOp() | ast.Call() | ast.Subscript(ctx=ast.Load()):
+            return True
+        case ast.Name(ctx=ast.Load()):
+            return node.id != "np"
+    return False

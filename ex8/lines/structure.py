@@ -2,90 +2,193 @@
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ex8.lines.edits import Edit, Slot, blocks, names_set
+from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
 
 INDENT = "Look at the indentation: it decides how often this runs."
+MAX_MOVED = 3  # statements, into or out of a block
+Compound = ast.For | ast.While | ast.If
+
+
+class _Place(NamedTuple):
+    """Where a statement stands: its block, and the statements round it there."""
+
+    block: Slot
+    before: list[ast.stmt]
+    after: list[ast.stmt]
 
 
 def moved(function: ast.FunctionDef) -> Iterator[Edit]:
-    if isinstance(end := function.body[-1], ast.Assign):
-        returned = ast.fix_missing_locations(ast.Return(end.value))
-        remark = f"`{function.name}` ends here, and returns nothing."
-        yield Edit((end.lineno,), remark, ((Slot(function, "body", -1), returned),))
+    """Edits that put a statement somewhere else, or supply the `return`."""
+    yield from _missing_return(function)
     for block in blocks(function):
         body = block.get()
-        for at, statement in enumerate(body):
-            line, before, after = (statement.lineno,), body[:at], body[at + 1 :]
-            if isinstance(statement, (ast.For, ast.While, ast.If)):
-                yield from _across_its_edge(statement, block, before, after)
-            elif isinstance(statement, ast.Return) and block.parent is not function:
-                without = [*before, ast.fix_missing_locations(ast.Pass())]
-                yield Edit(line, INDENT, ((block, without), (Slot(function, "body"), [*function.body, statement])))
-            elif isinstance(statement, ast.Return) and after:
-                yield Edit(line, "Nothing below this line is ever run.", ((block, before + after),))
-            elif isinstance(statement, ast.Expr) and isinstance(statement.value, (ast.BinOp, ast.UnaryOp)) and before:
-                if isinstance(last := before[-1], (ast.Assign, ast.AugAssign)):
-                    joined = ast.fix_missing_locations(ast.BinOp(last.value, ast.Add(), statement.value))
-                    yield Edit(
-                        line, "This is a statement by itself, so its value is lost.", ((Slot(last, "value"), joined),)
-                    )
-            elif isinstance(statement, ast.Assign) and _is_early(statement, after[:-1]):
-                later = [*before, *after[:-1], statement, after[-1]]
-                yield Edit(line, "Look at what has not yet been computed when this runs.", ((block, later),))
-
-
-def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
-    """Whether they work on something that it reads, and have no use for what it sets."""
-    names = [node for later in following for node in ast.walk(later) if isinstance(node, ast.Name)]
-    reads = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
-    sets = names_set(statement)
-    return bool(sets) and sets.isdisjoint(node.id for node in names) and not reads.isdisjoint(node.id for node in names)
-
-
-def _across_its_edge(
-    compound: ast.For | ast.While | ast.If, outer: Slot, before: list[ast.stmt], after: list[ast.stmt]
-) -> Iterator[Edit]:
-    """Up to three statements go out of its end, or into it."""
-    inner = Slot(compound, "orelse" if compound.orelse else "body")
-    held = inner.get()
-    for count in range(1, min(len(held), 4)):
-        changes = (inner, held[:-count]), (outer, [*before, compound, *held[-count:], *after])
-        yield Edit((held[-count].lineno,), INDENT, changes)
-    for count in range(1, min(len(after), 3) + 1):
-        yield Edit(
-            (after[0].lineno,), INDENT, ((inner, held + after[:count]), (outer, [*before, compound, *after[count:]]))
-        )
-    last = compound.body[-1:]
-    while isinstance(compound, ast.If) and len(last) == 1 and isinstance(inside := last[0], ast.If):
-        changes = (Slot(inside, "orelse"), compound.orelse), (Slot(compound, "orelse"), last := inside.orelse)
-        for branch in (last + compound.orelse)[:1]:
-            yield Edit((branch.lineno,), "Look at which `if` this branch belongs to.", changes)
-    if len(held) > 1 and not isinstance(compound, ast.If):
-        changes = (inner, held[1:]), (outer, [*before, held[0], compound, *after])
-        yield Edit((held[0].lineno,), "This runs again at every turn of the loop.", changes)
+        for index, statement in enumerate(body):
+            place = _Place(block, before=body[:index], after=body[index + 1 :])
+            match statement:
+                case ast.If():
+                    yield from _reindented(statement, place)
+                    yield from _else_of_an_inner_if(statement)
+                case ast.For() | ast.While():
+                    yield from _reindented(statement, place)
+                    yield from _before_the_loop(statement, place)
+                case ast.Return():
+                    yield from _early_return(statement, place, function)
+                case ast.Expr(value=ast.BinOp() | ast.UnaryOp()):
+                    yield from _joined_to_the_line_above(statement, place)
+                case ast.Assign():
+                    yield from _computed_later(statement, place)
 
 
 def resets(function: ast.FunctionDef) -> Iterator[Edit]:
-    """Running totals begin afresh at each turn of a loop. It points at where one is last set, and first added to."""
-    sets = [(name, s.lineno) for s in ast.walk(function) if isinstance(s, ast.Assign) for name in names_set(s)]
-    for loop in (node for node in ast.walk(function) if isinstance(node, (ast.For, ast.While))):
-        totals = dict(sorted(_totals(loop), key=lambda total: -total[1]))
-        for group in dict.fromkeys([*((name,) for name in totals), tuple(totals)] if totals else []):
-            group = tuple(sorted(group, key=totals.__getitem__))
-            added_at = [totals[name] for name in group[:2]]
-            start = max((line for own, line in sets if own == group[0] and line < loop.lineno), default=added_at[0])
-            lines = tuple(dict.fromkeys([start, *added_at]))
-            remark = f"`{group[0]}` keeps its value from one turn of a loop to the next."
-            reset = ast.parse(f"{' = '.join(group)} = 0").body
-            for at in (at for at, inner in enumerate(loop.body) if not at or isinstance(inner, (ast.For, ast.While))):
-                yield Edit(lines, remark, ((Slot(loop, "body"), loop.body[:at] + reset + loop.body[at:]),))
+    """Edits that set running totals to 0 at each turn of a loop: each total by itself, then all together."""
+    for loop in ast.walk(function):
+        if not isinstance(loop, (ast.For, ast.While)):
+            continue
+        first_added_at = _running_totals(loop)
+        for name in first_added_at:
+            yield from _reset(function, loop, [name], first_added_at)
+        if len(first_added_at) > 1:
+            names = sorted(first_added_at, key=lambda name: first_added_at[name])
+            yield from _reset(function, loop, names, first_added_at)
 
 
-def _totals(loop: ast.AST) -> Iterator[tuple[str, int]]:
+def _missing_return(function: ast.FunctionDef) -> Iterator[Edit]:
+    last = function.body[-1]
+    if isinstance(last, ast.Assign):
+        returned = ast.fix_missing_locations(ast.Return(last.value))
+        remark = f"`{function.name}` ends here, and returns nothing."
+        yield Edit((last.lineno,), remark, [Change(Slot(function, "body", -1), returned)])
+
+
+def _early_return(statement: ast.Return, place: _Place, function: ast.FunctionDef) -> Iterator[Edit]:
+    lines = (statement.lineno,)
+    if place.block.parent is not function:  # it is inside a loop or an `if`, so move it to the end
+        taken_out = Change(place.block, [*place.before, ast.fix_missing_locations(ast.Pass())])
+        put_last = Change(Slot(function, "body"), [*function.body, statement])
+        yield Edit(lines, INDENT, [taken_out, put_last])
+    elif place.after:
+        taken_out = Change(place.block, place.before + place.after)
+        yield Edit(lines, "Nothing below this line is ever run.", [taken_out])
+
+
+def _joined_to_the_line_above(statement: ast.Expr, place: _Place) -> Iterator[Edit]:
+    """A formula that goes on over a second line, such as `+ penalty`, with no brackets to hold it together."""
+    if not place.before:
+        return
+    above = place.before[-1]
+    if isinstance(above, (ast.Assign, ast.AugAssign)):
+        joined = ast.fix_missing_locations(ast.BinOp(above.value, ast.Add(), statement.value))
+        remark = "This is a statement by itself, so its value is lost."
+        yield Edit((statement.lineno,), remark, [Change(Slot(above, "value"), joined)])
+
+
+def _computed_later(statement: ast.Assign, place: _Place) -> Iterator[Edit]:
+    """Move it down to just above its block's last statement, which is usually the `return`."""
+    passed = place.after[:-1]
+    if _is_early(statement, passed):
+        body = [*place.before, *passed, statement, place.after[-1]]
+        remark = "Look at what has not yet been computed when this runs."
+        yield Edit((statement.lineno,), remark, [Change(place.block, body)])
+
+
+def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
+    """Whether the following statements work on something that it reads, and have no use for what it sets."""
+    used_later: set[str] = set()
+    for later in following:
+        used_later |= names_in(later)
+    sets = names_set(statement)
+    if not sets or sets & used_later:
+        return False
+    return bool(names_in(statement.value) & used_later)
+
+
+def _last_block(compound: Compound) -> Slot:
+    return Slot(compound, "orelse" if compound.orelse else "body")
+
+
+def _reindented(compound: Compound, place: _Place) -> Iterator[Edit]:
+    """The last statements of a loop or an `if` go out of it, or the next ones after it come in."""
+    block = _last_block(compound)
+    inside = block.get()
+    most_out = min(len(inside) - 1, MAX_MOVED)  # one must stay
+    for count in range(1, most_out + 1):
+        leaving = inside[-count:]
+        shorter = Change(block, inside[:-count])
+        outer = Change(place.block, [*place.before, compound, *leaving, *place.after])
+        yield Edit((leaving[0].lineno,), INDENT, [shorter, outer])
+
+    most_in = min(len(place.after), MAX_MOVED)
+    for count in range(1, most_in + 1):
+        entering = place.after[:count]
+        longer = Change(block, inside + entering)
+        outer = Change(place.block, [*place.before, compound, *place.after[count:]])
+        yield Edit((entering[0].lineno,), INDENT, [longer, outer])
+
+
+def _else_of_an_inner_if(outer: ast.If) -> Iterator[Edit]:
+    """Exchange its `else` with that of the `if` which ends its body, and then with that of each `elif` there."""
+    candidates = outer.body[-1:]
+    while len(candidates) == 1 and isinstance(candidates[0], ast.If):
+        inner = candidates[0]
+        branch = inner.orelse or outer.orelse
+        if branch:
+            changes = [Change(Slot(inner, "orelse"), outer.orelse), Change(Slot(outer, "orelse"), inner.orelse)]
+            yield Edit((branch[0].lineno,), "Look at which `if` this branch belongs to.", changes)
+        candidates = inner.orelse
+
+
+def _before_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:
+    """The first statement of a loop goes in front of it."""
+    block = _last_block(loop)
+    first, *others = block.get()
+    if others:
+        shorter = Change(block, others)
+        outer = Change(place.block, [*place.before, first, loop, *place.after])
+        yield Edit((first.lineno,), "This runs again at every turn of the loop.", [shorter, outer])
+
+
+class _Addition(NamedTuple):
+    total: str
+    line: int
+
+
+def _running_totals(loop: ast.AST) -> dict[str, int]:
+    """Each variable that the loop adds to, with the first line that does. The one last added to comes first."""
+    additions = []
     for node in ast.walk(loop):
         match node:
             case ast.AugAssign(target=ast.Name(id=name)):
-                yield name, node.lineno
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.BinOp(left=ast.Name(id=same))) if name == same:
-                yield name, node.lineno
+                additions.append(_Addition(name, node.lineno))
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.BinOp(left=ast.Name(id=read))) if name == read:
+                additions.append(_Addition(name, node.lineno))
+    additions.sort(key=lambda addition: addition.line, reverse=True)
+    return {addition.total: addition.line for addition in additions}
+
+
+def _reset(
+    function: ast.FunctionDef, loop: ast.For | ast.While, totals: list[str], first_added_at: dict[str, int]
+) -> Iterator[Edit]:
+    """Set the totals to 0 at the top of the loop, or just before a loop inside it.
+
+    The lines to look at are where the first total was last set, and where the first two are added to.
+    """
+    lines = _lines_setting(totals[0], function, above=loop.lineno)[-1:]
+    for name in totals[:2]:
+        if first_added_at[name] not in lines:
+            lines.append(first_added_at[name])
+    remark = f"`{totals[0]}` keeps its value from one turn of a loop to the next."
+    reset = ast.parse(" = ".join(totals) + " = 0").body
+    for index, statement in enumerate(loop.body):
+        if index == 0 or isinstance(statement, (ast.For, ast.While)):
+            body = loop.body[:index] + reset + loop.body[index:]
+            yield Edit(tuple(lines), remark, [Change(Slot(loop, "body"), body)])
+
+
+def _lines_setting(name: str, function: ast.FunctionDef, above: int) -> list[int]:
+    lines = []
+    for node in ast.walk(function):
+        if isinstance(node, ast.Assign) and node.lineno < above and name in names_set(node):
+            lines.append(node.lineno)
+    return sorted(lines)

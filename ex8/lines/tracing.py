@@ -1,79 +1,134 @@
-"""Follows a wrong result back through the lines that made it, until it meets values that the solution has too."""
+"""Follows a wrong result back through the lines that made it, until it meets values that the solution has too.
+
+The lines in between are the suspects. They are shown only if they are few.
+"""
 
 from contextlib import suppress
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from ex8.calling.answers import condensed
 from ex8.judging.compare import matches, objection
-from ex8.judging.key import Case, Digest, Key
+from ex8.judging.key import Case, Key
 from ex8.judging.verdict import MAX_LINES, Line
-from ex8.lines.bench import OutOfSteps
-from ex8.lines.recording import Recording, Step, digest
+from ex8.lines.budget import OutOfSteps
+from ex8.lines.milestones import digest, is_milestone, milestones_of
+from ex8.lines.milestones import milestones as milestones  # former name
+from ex8.lines.recording import Recording
+from ex8.lines.source import Excerpt
+from ex8.lines.watching import RETURNED, Step
 from ex8.parts import Part
 
-ON_ONE_LINE, ON_SEVERAL = "The numbers go wrong on this line.", "The numbers go wrong somewhere in these lines."
+ON_ONE_LINE = "The numbers go wrong on this line."
+ON_SEVERAL = "The numbers go wrong somewhere in these lines."
+CASES_FOLLOWED = 2  # more than one, since in a tiny case a wrong value may equal some right one by chance
 
 
-def milestones(solution: Recording, key: Key) -> list[list[Digest]]:
-    """For each ordinary case, the digests of all that the solution computes. They do not tell how it does."""
-    found = []
-    for case in key.ordinary:
-        solution.call(key.task.name, case.inputs, steps=10**6)
-        series = [*solution.values.values(), *([value] for value in solution.left.values())]
-        series += [own[:1] for own in series if digest(own[:1]) == digest(own[-1:])]  # a loop need not repeat it
-        series += [[np.square(own[0])] for own in series if len(own) == 1]
-        rounded = {tuple(float(f"{number:.7g}") + 0.0 for number in digest(own)) for own in series}
-        found.append(sorted((up, down, squares) for up, down, squares in rounded if squares > 1e-18))
-    return found
+class _Place(NamedTuple):
+    excerpt: Excerpt
+    line: int
 
 
 def traced_lines(recording: Recording, name: str, key: Key, part: Part) -> list[Line]:
-    """The student's own lines between the last right values and the wrong ones, if they are few.
+    """The student's lines between the last right values and the wrong ones, if they are few."""
+    suspects = _suspects(recording, name, key, part)
+    writer = recording.changed_argument_at
+    if writer:
+        return [writer.excerpt.quoted(writer.line, "This line writes into an array that the caller passed in.")]
 
-    Two failing cases are followed, since in a tiny one a wrong value may equal some right one by chance.
-    """
-    traces = (_suspects(recording, name, key, part, case) for case in key.cases if part.number in case.parts)
-    steps: list[Step] = []
-    with suppress(OutOfSteps):
-        for trace in islice(filter(None, traces), 2):
-            steps += trace
-    if changer := recording.changer:
-        return [changer.excerpt.quoted(changer.line, "This line writes into an array that the caller passed in.")]
-    steps = [step for step in steps if not key.is_given(step.excerpt.line(step.line))]
-    if len(places := dict.fromkeys((step.excerpt, step.line) for step in steps)) > MAX_LINES:
+    suspects = [step for step in suspects if not key.is_given(step.excerpt.line(step.line))]
+    places = _places(suspects)
+    if len(places) > MAX_LINES:
         # A slip in a loop's head, a condition or a constant is of the kind that an edit would have found.
-        places = dict.fromkeys((step.excerpt, step.line) for step in steps if not step.is_frame)
+        places = _places([step for step in suspects if not step.is_frame])
+    if len(places) > MAX_LINES:
+        return []
     remark = ON_ONE_LINE if len(places) == 1 else ON_SEVERAL
-    return [excerpt.quoted(number, remark) for excerpt, number in places] if len(places) <= MAX_LINES else []
+    return [place.excerpt.quoted(place.line, remark) for place in places]
 
 
-def _suspects(recording: Recording, name: str, key: Key, part: Part, case: Case) -> list[Step]:
-    """None if the case is right."""
-    results = recording.call(name, case.inputs)
-    results = [
-        condensed(np.asarray(result, float)) for result in ([results] if len(key.task.outputs) == 1 else results)
-    ]
+def _places(steps: list[Step]) -> list[_Place]:
+    """The lines that these steps are on, each once."""
+    places = []
+    for step in steps:
+        place = _Place(step.excerpt, step.line)
+        if place not in places:
+            places.append(place)
+    return places
+
+
+def _suspects(recording: Recording, name: str, key: Key, part: Part) -> list[Step]:
+    """Those of the first cases that fail."""
+    suspects: list[Step] = []
+    followed = 0
+    with suppress(OutOfSteps):
+        for case in key.cases:
+            if part.number not in case.parts:
+                continue
+            steps = _suspects_on(case, recording, name, key, part)
+            if steps:
+                suspects += steps
+                followed += 1
+            if followed == CASES_FOLLOWED:
+                break
+    return suspects
+
+
+def _suspects_on(case: Case, recording: Recording, name: str, key: Key, part: Part) -> list[Step]:
+    """In the order in which they first ran. There are none if the case is right."""
+    returned = recording.call(name, case.inputs)
+    if len(key.task.outputs) == 1:
+        returned = [returned]
+    results = [condensed(np.asarray(value, float)) for value in returned]
     if not objection(key, part, case.number, results):
-        return [recording.changer] if recording.changer else []
-    has_own_test = key.custom_test(part) is not None
-    wrong = [output for output in part.outputs if has_own_test or not matches(results[output], case, output)]
-    known = np.reshape(key.milestones[case.number : case.number + 1], (-1, 3))
+        writer = recording.changed_argument_at
+        return [writer] if writer else []
 
-    def is_known(found: Digest) -> bool:
-        return bool(np.isclose(found, known, rtol=1e-5, atol=1e-12).all(axis=1).any())
+    wrong_outputs = []
+    for output in part.outputs:
+        if key.custom_test(part) or not matches(results[output], case, output):
+            wrong_outputs.append(output)
+    wrong_returns = set()
+    for step in recording.set_by[name, RETURNED]:
+        if step.output is None or step.output in wrong_outputs:
+            wrong_returns.add(step)
 
-    digests, needs = {step: digest(values) for step, values in recording.values.items()}, recording.needs
-    filled = (own for own, value in recording.left.items() if is_known(digest([value])))
-    right = {step for own in filled if len(recording.set_by[own]) > 1 for step in recording.set_by[own]}
-    for step in (step for step in digests if is_known(digests[step])):
-        is_rearranged = any(np.allclose(digests[step], digests[other]) for other in needs[step])
-        if is_rearranged or step.adds_to or step.replaces & step.reads:
-            needs[step] = set(step.guards)  # the numbers are right, but may be put in the wrong place
+    suspects = _walk_back(recording, wrong_returns, milestones_of(key, case))
+    return [step for step in recording.values if step in suspects]
+
+
+def _walk_back(recording: Recording, start: set[Step], known: np.ndarray) -> set[Step]:
+    """These steps, those that they need, and so on, stopping at steps whose values are among the `known` ones."""
+    digests = {step: digest(values) for step, values in recording.values.items()}
+    needs = recording.needs
+    right = _steps_of_right_variables(recording, known)
+    for step, found in digests.items():
+        if not is_milestone(found, known):
+            continue
+        only_rearranges = any(np.allclose(found, digests[source]) for source in needs[step])
+        updates_a_variable = step.adds_to or step.replaces & step.reads
+        if only_rearranges or updates_a_variable:
+            # Its numbers are right, but it may put them in the wrong place. So only its inputs are cleared.
+            needs[step] = set(step.guards)
         else:
             right.add(step)
-    found = {step for step in recording.set_by[name, ""] if step.output in (None, *wrong)}
-    while more := {other for step in found for other in needs[step]} - found - right:
-        found |= more
-    return [step for step in digests if step in found]
+
+    reached = set(start)
+    to_follow = list(start)
+    while to_follow:
+        for source in needs[to_follow.pop()]:
+            if source not in reached and source not in right:
+                reached.add(source)
+                to_follow.append(source)
+    return reached
+
+
+def _steps_of_right_variables(recording: Recording, known: np.ndarray) -> set[Step]:
+    """A variable that several steps build up, such as a running total, clears them all if it ends up right."""
+    right: set[Step] = set()
+    for variable, value in recording.final_values.items():
+        steps = recording.set_by[variable]
+        if len(steps) > 1 and is_milestone(digest([value]), known):
+            right |= steps
+    return right

@@ -13,34 +13,60 @@ VAGUE = (INCOMPLETE, ON_ONE_LINE, ON_SEVERAL)  # remarks that say where, but not
 
 
 def wanting_lines(verdicts: list[Verdict]) -> list[int]:
-    """What looks unattempted may be work that never reaches the result."""
-    return [
-        int(verdict.part)
-        for verdict in verdicts
-        if verdict.status in ("wrong", "not attempted")
-        and not any(finding.trace and finding.name not in RAISED_FURTHER_ON for finding in verdict.findings)
-    ]
+    """The parts to search in. One that looks unattempted is among them: it may be work that never reaches a result."""
+    parts = []
+    for verdict in verdicts:
+        if verdict.status in ("wrong", "not attempted") and not any(map(_shows_its_line, verdict.findings)):
+            parts.append(int(verdict.part))
+    return parts
 
 
 def with_lines(verdicts: list[Verdict], found: dict[int, list[Line]], task: Task) -> list[Verdict]:
-    """`found` has a part, if only with no lines, once the student has written something."""
-    whole = [part.number for part in task.parts if len(part.outputs) == len(task.outputs)]
-    return [_pointed(v, found[int(v.part)], v.part in whole) if v.part in found and v.findings else v for v in verdicts]
+    """The verdicts, with the lines that were found for each part.
+
+    `found` has a part, if only with no lines, once the student has written something.
+    """
+    marking_every_result = [part.number for part in task.parts if len(part.outputs) == len(task.outputs)]
+    pointed = []
+    for verdict in verdicts:
+        if verdict.part in found and verdict.findings:
+            verdict = _pointed(verdict, found[int(verdict.part)], verdict.part in marking_every_result)
+        pointed.append(verdict)
+    return pointed
+
+
+def _shows_its_line(finding: Finding) -> bool:
+    return bool(finding.trace) and finding.name not in RAISED_FURTHER_ON
 
 
 def _pointed(verdict: Verdict, lines: list[Line], marks_every_result: bool) -> Verdict:
-    is_work = marks_every_result and all(finding.name == "blank" for finding in verdict.findings)
-    if verdict.status == "not attempted" and not is_work and (not lines or any(x.remark in VAGUE for x in lines)):
-        return verdict  # it is just not written yet
-    lines = [line for line in lines if not any(line.text.strip() in finding.trace for finding in verdict.findings)]
+    # The student has written something, yet every result is as the stub left it. That is wrong, not unattempted.
+    work_is_lost = marks_every_result and all(finding.name == "blank" for finding in verdict.findings)
+    if verdict.status == "not attempted" and not work_is_lost and not _name_a_slip(lines):
+        return verdict  # this part is just not written yet
 
-    def about(line: Line) -> Finding:
-        return next((finding for finding in verdict.findings if finding.where == line.table), verdict.findings[0])
-
-    findings = [
-        replace(finding, lines=own, status="wrong")
-        if (own := [line for line in lines if about(line) is finding]) or is_work
-        else finding
-        for finding in verdict.findings
-    ]
+    lines = [line for line in lines if not _is_in_a_traceback(line, verdict)]
+    findings = []
+    for finding in verdict.findings:
+        its_lines = [line for line in lines if _finding_for(line, verdict) is finding]
+        if its_lines or work_is_lost:
+            finding = replace(finding, lines=its_lines, status="wrong")
+        findings.append(finding)
     return replace(verdict, findings=findings, status="wrong")
+
+
+def _name_a_slip(lines: list[Line]) -> bool:
+    """Whether there are lines, and each says what to look at."""
+    return bool(lines) and not any(line.remark in VAGUE for line in lines)
+
+
+def _is_in_a_traceback(line: Line, verdict: Verdict) -> bool:
+    return any(line.text.strip() in finding.trace for finding in verdict.findings)
+
+
+def _finding_for(line: Line, verdict: Verdict) -> Finding:
+    """The one about the result that the line spoils, or else the first."""
+    for finding in verdict.findings:
+        if finding.where == line.table:
+            return finding
+    return verdict.findings[0]
