@@ -17,9 +17,9 @@ from ex8.claims import MAX_FINGERPRINTS, Claim, fingerprints
 from ex8.config import FILE_NAME, Config, home, load_config
 from ex8.english import counted, listed, named_parts
 from ex8.errors import Ex8Error
-from ex8.judging.judge import grader_fault, judge
+from ex8.judge import grader_fault, judge
 from ex8.judging.key import Key
-from ex8.judging.keyfile import own_assignment
+from ex8.judging.keyfile import load_exercise_key
 from ex8.judging.verdict import Finding, Verdict
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
@@ -55,15 +55,15 @@ class Grader:
         self._config_path = home() / FILE_NAME
         self._entries: dict[int, _Entry] = {}
         self._claims: dict[int, Claim] = {}  # the last pass of each part, in this kernel
-        self._assignment = own_assignment()
-        load_config(self._config_path).worth(self._assignment.marked)  # so that a mistake in it shows at once
+        self._exercise = load_exercise_key()
+        load_config(self._config_path).worth(self._exercise.marked)  # so that a mistake in it shows at once
 
     def __setitem__(self, number: int, function: Function) -> None:
         wanted = self._part(number).function
         if not callable(function):
             raise Ex8Error(f"Register the function itself, without calling it: grader[{number}] = {wanted}")
         name = getattr(function, "__name__", "")
-        if name in self._assignment.keys and name != wanted:
+        if name in self._exercise.keys and name != wanted:
             raise Ex8Error(f"Part {number} marks {wanted}, not {name}.")
         namespace = getattr(function, "__globals__", {})
         name = next((known for known in (name, wanted) if namespace.get(known) is function), "")
@@ -72,7 +72,7 @@ class Grader:
     def grade(self) -> None:
         """Mark every part, and submit if the course has an endpoint. `scores` then holds the points."""
         self._register_by_name(sys._getframe(1).f_globals)
-        config, parts = load_config(self._config_path), list(self._assignment.parts)
+        config, parts = load_config(self._config_path), list(self._exercise.parts)
         report = Report([], "Self-check on this computer. Nothing is submitted.", self._refresh(parts))
         endpoint, submitted = os.environ.get("EX8_ENDPOINT", config.endpoint), None
         album = Album()
@@ -80,7 +80,7 @@ class Grader:
         try:
             if endpoint:  # first, because a deadline may be near
                 functions = [entry.function for entry in self._entries.values()]
-                code = code_to_submit(functions, self._config_path.parent, self._assignment.supplied)
+                code = code_to_submit(functions, self._config_path.parent, self._exercise.supplied)
                 body = code | {"answers": answers, "claims": [asdict(claim) for claim in self._claims.values()]}
                 submitted = submit(endpoint, with_pictures(body, used_in(answers, album.pictures)))
                 report.notes += _notes_on_pictures(answers, album, submitted)
@@ -138,16 +138,16 @@ class Grader:
         """Run nbgrader on the saved notebook, from the top, in a fresh kernel. It raises unless the parts pass."""
         if not os.environ.get("NBGRADER_EXECUTION"):  # or it would start itself again without end
             config = load_config(self._config_path)
-            parts = [part for part, worth in for_code(config.worth(self._assignment.marked)).items() if worth]
+            parts = [part for part, worth in for_code(config.worth(self._exercise.marked)).items() if worth]
             path = self._config_path.parent / notebook if notebook else saved_notebook(self._usual_file)
             print(validate_notebook(path, parts, config.cell_seconds))
 
     @property
     def _usual_file(self) -> Path:
-        return self._config_path.parent / f"{self._assignment.name}.ipynb"
+        return self._config_path.parent / f"{self._exercise.name}.ipynb"
 
     def _register_by_name(self, names: dict[str, Any]) -> None:
-        for number, part in self._assignment.parts.items():
+        for number, part in self._exercise.parts.items():
             if number not in self._entries and callable(names.get(part.function)):
                 self._entries[number] = _Entry(names[part.function], names, part.function)
 
@@ -164,9 +164,9 @@ class Grader:
 
     def _written(self, config: Config, notes: list[str], album: Album) -> tuple[dict[str, str], list[Verdict]]:
         """The answers, read from disk since a kernel cannot see text cells, and a row for each with points."""
-        if not (questions := self._assignment.written):
+        if not (questions := self._exercise.written):
             return {}, []
-        path, worth = saved_notebook(self._usual_file), config.worth(self._assignment.marked)
+        path, worth = saved_notebook(self._usual_file), config.worth(self._exercise.marked)
         found = answers_in(cells_of(path, album), questions)
         answers = {name: without_tokens(text) for name, text in found.items()}
         rows = [
@@ -201,12 +201,12 @@ class Grader:
         ]
 
     def _part(self, number: int) -> Part:
-        if number not in list(parts := self._assignment.parts):
+        if number not in list(parts := self._exercise.parts):
             raise Ex8Error(f"There is no part {number!r}. {named_parts(parts)} exist.")
         return parts[number]
 
     def _mark(self, numbers: list[int], config: Config, hidden: bool = False, with_lines: bool = True) -> list[Verdict]:
-        points, verdicts = for_code(config.worth(self._assignment.marked)), []
+        points, verdicts = for_code(config.worth(self._exercise.marked)), []
         groups: dict[tuple[int, str], list[Part]] = {}  # so that each function is called once for all its parts
         for part in map(self._part, numbers):
             if entry := self._entries.get(part.number):
@@ -217,7 +217,7 @@ class Grader:
                 verdicts.append(Verdict(part.number, "not attempted", points[part.number], [finding], title=part.title))
         for (_, name), parts in groups.items():
             try:
-                key = (own_assignment(hidden) if hidden else self._assignment).keys[name]
+                key = (load_exercise_key(hidden) if hidden else self._exercise).keys[name]
                 function = self._entries[parts[0].number].function
                 run = attempt(function, key.task, key.inputs, config.time_limit_seconds, key.order)
                 own = judge(key, run, parts, points)

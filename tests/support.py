@@ -20,8 +20,8 @@ import requests
 from click.testing import CliRunner
 
 from ex8.calling.attempt import attempt
-from ex8.judging.judge import judge
-from ex8.judging.keyfile import own_assignment
+from ex8.judge import judge
+from ex8.judging.keyfile import load_exercise_key
 from ex8.report import Report
 from ex8_staff.cli import main
 from ex8_staff.exercise.folder import load
@@ -33,7 +33,7 @@ from ex8_staff.submissions.read import read_work
 
 EX8 = str(Path(sys.executable).with_name("ex8"))
 FOLDER = load(BUNDLED)
-TASKS, PUBLIC_KEYS = FOLDER.exercise.tasks, own_assignment().keys
+TASKS, PUBLIC_KEYS = FOLDER.exercise.tasks, load_exercise_key().keys
 POINTS = {1: 15, 2: 15, 3: 20, 4: 30, 5: 10, 6: 10}
 ALL_POINTS = dict.fromkeys(range(7, 11), 10) | POINTS
 FIRST_THREE = list(TASKS)[:3]

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from ex8.calling.answers import Answer, Run, Value
 from ex8.calling.attempt import attempt
+from ex8.judge import judge
 from ex8.judging.compare import objection
-from ex8.judging.judge import judge
 from ex8.report import Report
 from tests.support import (
     ALL_POINTS,

@@ -63,9 +63,9 @@ PROBE = """
 from pathlib import Path
 from ex8.config import load_config
 from ex8.grader import Grader
-from ex8.judging.keyfile import own_assignment
+from ex8.judging.keyfile import load_exercise_key
 
-PARTS, CONFIG = own_assignment().parts, load_config(Path("grader_config.json"))
+PARTS, CONFIG = load_exercise_key().parts, load_config(Path("grader_config.json"))
 
 def passing(names):
     named = Grader()

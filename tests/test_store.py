@@ -13,7 +13,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from ex8.calling.attempt import attempt
-from ex8.judging.judge import judge
+from ex8.judge import judge
 from ex8.judging.keyfile import from_text
 from ex8_staff.course import ledger, tables
 from ex8_staff.course.accounts import is_password

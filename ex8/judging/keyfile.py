@@ -218,7 +218,3 @@ def _loaded_hook(source: str) -> Hook:
     names: dict[str, Any] = {}
     exec(source, names)
     return names["hook"]
-
-
-Assignment = ExerciseKey  # former name
-own_assignment = load_exercise_key  # former name

@@ -127,6 +127,3 @@ def run_statement(statement: ast.stmt, names: dict[str, Any]) -> None:
 def shown(node: ast.AST) -> str:
     """A node as a remark quotes it."""
     return f"`{ast.unparse(node)}`"
-
-
-but = copy_with  # former name

@@ -12,8 +12,7 @@ from ex8.calling.answers import copied
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.edits import run_statement
 from ex8.lines.source import Excerpt, parsed
-from ex8.lines.watching import RETURNED, Watcher
-from ex8.lines.watching import Step as Step  # former name
+from ex8.lines.watching import RETURNED, Step, Watcher
 from ex8.parts import Inputs
 
 MAX_SIZE = 10_000  # numbers in a value that is worth keeping

@@ -14,7 +14,6 @@ from ex8.judging.key import Case, Key
 from ex8.judging.verdict import MAX_LINES, Line
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.milestones import digest, is_milestone, milestones_of
-from ex8.lines.milestones import milestones as milestones  # former name
 from ex8.lines.recording import Recording
 from ex8.lines.source import Excerpt
 from ex8.lines.watching import RETURNED, Step

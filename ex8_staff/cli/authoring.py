@@ -31,11 +31,11 @@ def new(folder: Path) -> None:
 @click.option("--from", "source", metavar="DIR", help="A folder or a mirror to take them from.")
 def data(source: str | None) -> None:
     """Fetch the exercise's data files."""
-    from ex8.judging.keyfile import Assignment
+    from ex8.judging.keyfile import ExerciseKey
     from ex8_staff.exercise.folder import current_exercise
 
     exercise = current_exercise().exercise
-    Assignment(exercise.name, {}, exercise.fetch_data).fetch(source)
+    ExerciseKey(exercise.name, {}, exercise.fetch_data).fetch(source)
 
 
 @click.command()

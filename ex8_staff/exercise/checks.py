@@ -14,8 +14,8 @@ from nbformat import NotebookNode
 from ex8.calling.attempt import attempt
 from ex8.english import listed, named_parts
 from ex8.errors import Ex8Error
+from ex8.judge import judge
 from ex8.judging.compare import objection
-from ex8.judging.judge import judge
 from ex8.judging.key import Key, Mistake
 from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Verdict

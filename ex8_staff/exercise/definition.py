@@ -18,7 +18,7 @@ from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term, call_with
 from ex8.judging.key import Edge as Edge
-from ex8.judging.keyfile import Assignment
+from ex8.judging.keyfile import ExerciseKey
 from ex8.parts import Inputs, Part, PartId, Task, Written
 
 Decorated = TypeVar("Decorated", bound=Hook)
@@ -221,8 +221,8 @@ class Exercise:
     def marked(self) -> dict[PartId, Part | Written]:
         return dict([*self.parts.items(), *self.questions.items()])
 
-    def draw(self, seed: str) -> Assignment:
-        return Assignment(self.name, {name: self.functions[name].draw(seed) for name in self.tasks}, self.fetch_data)
+    def draw(self, seed: str) -> ExerciseKey:
+        return ExerciseKey(self.name, {name: self.functions[name].draw(seed) for name in self.tasks}, self.fetch_data)
 
 
 @contextmanager

@@ -12,11 +12,11 @@ from ex8.calling.attempt import quietly
 from ex8.calling.namespace import nested_codes
 from ex8.errors import Ex8Error
 from ex8.judging.key import Hook, Key
-from ex8.judging.keyfile import Assignment, to_text
-from ex8.lines.bench import OutOfSteps
+from ex8.judging.keyfile import ExerciseKey, to_text
+from ex8.lines.budget import OutOfSteps
+from ex8.lines.milestones import milestones
 from ex8.lines.recording import Recording
 from ex8.lines.source import Excerpt
-from ex8.lines.tracing import milestones
 from ex8_staff.exercise.definition import Function, authors_fault
 from ex8_staff.exercise.folder import ExerciseFolder
 
@@ -43,7 +43,7 @@ def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogu
     if not with_catalogue:
         keys = {name: replace(key, mistakes=[], terms=[]) for name, key in keys.items()}
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
-    whole = Assignment(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied, folder.written)
+    whole = ExerciseKey(exercise.name, keys, exercise.fetch_data if with_catalogue else None, supplied, folder.written)
     fault = "A mistake must return results, and every argument must be an array or plain JSON"
     with folder.modules.importable(), authors_fault(fault):
         return to_text(whole, lambda hook: _source(hook, folder))

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from ex8.judging.judge import grader_fault
+from ex8.judge import grader_fault
 from ex8.written import answers_in, within_limit
 from ex8_staff.course.records import Question, Result
 from ex8_staff.exercise.folder import ExerciseFolder

@@ -6,7 +6,7 @@ from itertools import chain
 
 from ex8.calling.answers import Failure, failed_run
 from ex8.english import clipped, listed, named_parts
-from ex8.judging.judge import judge, notes_on
+from ex8.judge import judge, notes_on
 from ex8.judging.verdict import Verdict
 from ex8_staff.course.records import Result
 from ex8_staff.grading.trial import Document, Trial

@@ -13,10 +13,11 @@ import numpy as np
 from ex8.calling.answers import inputs_from_json
 from ex8.calling.timelimit import TimeUp, call_within
 from ex8.judging.key import bare
-from ex8.lines.bench import OutOfSteps
-from ex8.lines.edits import but, slots
-from ex8.lines.recording import Recording, Step
+from ex8.lines.budget import OutOfSteps
+from ex8.lines.edits import copy_with, slots
+from ex8.lines.recording import Recording
 from ex8.lines.source import Excerpt, parsed
+from ex8.lines.watching import Step
 from ex8_staff.sandbox.protocol import Offer, Probe, Subject
 
 MAX_NUMBERS, MAX_EDITS, OF_EACH_KIND = 6, 40, 2
@@ -89,7 +90,7 @@ def _with_a_piece_removed(listing: list[str], among: set[int]) -> Iterator[tuple
                     case ast.BinOp(op=op, left=left, right=right) if not isinstance(op, ast.MatMult):
                         shorter = right if isinstance(left, ast.Constant) else left
                     case ast.Call(keywords=[*others, _]):
-                        shorter = but(old, keywords=others)
+                        shorter = copy_with(old, keywords=others)
                     case _:
                         continue
                 slot.set(shorter)

@@ -1,3 +1,0 @@
-"""Former name."""
-
-from ex8.lines.budget import OutOfSteps as OutOfSteps
