@@ -19,11 +19,11 @@ import numpy as np
 
 from benchmarks.grading import USUAL
 from benchmarks.machine import set_up
-from ex8_staff.course import ledger
-from ex8_staff.course.store import Course
 from ex8_staff.paths import ROOT
-from tests.endpoint import enrolled, score
+from ex8_staff.store import ledger
+from ex8_staff.store.course import Course
 from tests.support import COFI, FIRST_THREE, edited, serving, starting_with
+from tests.visitors import enrolled, score
 
 UNMASKED = edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import psutil
 
 from benchmarks.machine import set_up
-from ex8_staff.course.lateness import iso_time
-from ex8_staff.course.store import Course
-from ex8_staff.course.tables import results, submissions, works
-from tests.endpoint import Person, Student, enrolled, staff
+from ex8_staff.model.lateness import iso_time
+from ex8_staff.store.course import Course
+from ex8_staff.store.tables import results, submissions, works
 from tests.support import EIGHTY, EX8, NEEDS_A_PACKAGE, POINTS, SOLVED, edited, ex8, serving, wait_until
+from tests.visitors import Person, Student, enrolled, staff
 
 ANSWER = "Simulated: plain densities gave me an F1 of 0.{}, and logs gave 0.78. The grid is even, but they are not."
 KINDS = [SOLVED, EIGHTY, [*SOLVED[:3], edited(SOLVED[3], "E ** 2) / 2", "E ** 2)")], SOLVED[:3], NEEDS_A_PACKAGE]

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBo
 
 from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.parts import Part, PartId, Written, for_code, part_id
+from ex8.parts import Part, PartId, WrittenQuestion, for_code, part_id
 
 FILE_NAME = "grader_config.json"
 AROUND_THE_ENGINE = Path(__file__).resolve().parent.parent
@@ -55,7 +55,7 @@ class Config(BaseModel, extra="forbid", frozen=True):
     time_limit_seconds: float = Field(default=10, gt=0, le=120, strict=True)
     fetch_data: StrictBool | StrictStr = False  # whether handouts fetch the exercise's data, or else from where
 
-    def worth(self, marked: Mapping[PartId, Part | Written]) -> dict[PartId, float]:
+    def worth(self, marked: Mapping[PartId, Part | WrittenQuestion]) -> dict[PartId, float]:
         """Each part's points: those listed here, or else the exercise's. A part that a list omits is practice."""
         if self.points is None:
             worth = {name: part.points for name, part in marked.items()}

@@ -23,7 +23,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenQuestion:
     """A question that a person marks. Its place in the notebook is told by the gists of lines."""
 
     name: str

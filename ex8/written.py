@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from ex8.english import clipped
-from ex8.parts import Written
+from ex8.parts import WrittenQuestion
 from ex8.pictures import ADDRESS, Album
 
 MAX_ANSWER = 10_000  # characters, without its pictures
@@ -27,7 +27,7 @@ def within_limit(answer: str) -> str:
     return clipped(answer, MAX_ANSWER)
 
 
-def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[Written]) -> dict[str, str]:
+def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[WrittenQuestion]) -> dict[str, str]:
     """Each cell is an id and a source. An id is needed only if the heading is gone, since editors lose ids."""
     lines = [line for _, source in cells for line in (*source.split("\n"), "")]
     headings = {place: gist(line) for place, line in enumerate(lines) if line.startswith("#")}

@@ -55,7 +55,7 @@ def _copy_to_postgres(path, url, schema):
     old.reflect(source)
     with target.begin() as writing, source.connect() as reading:
         settings = Config(attributes={"connection": writing})
-        settings.set_main_option("script_location", str(STAFF / "course/migrations"))
+        settings.set_main_option("script_location", str(STAFF / "store/migrations"))
         command.upgrade(settings, schema)
         for table in old.sorted_tables:
             rows = reading.execute(table.select()).mappings().all()

@@ -25,11 +25,11 @@ from ex8.judging.keyfile import load_exercise_key
 from ex8.report import Report
 from ex8_staff.cli import main
 from ex8_staff.exercise.folder import load
+from ex8_staff.formats.submissions.files import File
+from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.grading import marker
-from ex8_staff.grading.standard import Standard
+from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.paths import BUNDLED, ROOT
-from ex8_staff.submissions.files import File
-from ex8_staff.submissions.read import read_work
 
 EX8 = str(Path(sys.executable).with_name("ex8"))
 FOLDER = load(BUNDLED)
@@ -58,7 +58,7 @@ def draw_keys(seed):
 
 @cache
 def standard(seconds=10, further=False):
-    return Standard(FOLDER, ALL_POINTS if further else POINTS, seconds, "tests")
+    return MarkScheme(FOLDER, ALL_POINTS if further else POINTS, seconds, "tests")
 
 
 def edited(code, *changes):
@@ -113,7 +113,7 @@ def mark_files(files, sandbox, seconds=10, further=False):
 
 def asked(result):
     """The parts that a person is asked about, and the questions."""
-    return sorted({part for q in result.questions for part in q.parts}), " ".join(q.text for q in result.questions)
+    return sorted({part for q in result.doubts for part in q.parts}), " ".join(q.text for q in result.doubts)
 
 
 def failed(verdicts):
@@ -181,23 +181,30 @@ def wait_until(holds):
 
 
 @contextmanager
-def serving(folder, *options, port=None):
+def reserved_port():
+    """It stays bound, though not listened on, so that the system gives it to no other server or client."""
+    with socket.socket() as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+@contextmanager
+def serving(folder, *options):
     """A real ex8 serve on loopback. Yields its address and its process."""
-    if port is None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    process = subprocess.Popen(
-        [EX8, "serve", "--course", folder, "--port", str(port), *options], stdout=subprocess.DEVNULL
-    )
-    try:
-        for _ in range(600):
-            with suppress(requests.ConnectionError):
-                requests.get(f"{url}/sign-in", timeout=30)
-                break
-            assert process.poll() is None
-            time.sleep(0.05)
-        yield url, process
-    finally:
-        process.terminate()
-        process.wait()
+    with reserved_port() as port:
+        url = f"http://127.0.0.1:{port}"
+        command = [EX8, "serve", "--course", folder, "--port", str(port), *options]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        try:
+            wait_until(lambda: _answers(url, process))
+            yield url, process
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def _answers(url, process):
+    assert process.poll() is None
+    with suppress(requests.ConnectionError):
+        return requests.get(f"{url}/sign-in", timeout=30).status_code

@@ -19,7 +19,7 @@ from ex8.config import home
 from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term
 from ex8.judging.keyformat import StoredCase, StoredExercise, StoredKey, StoredMistake, StoredOutputs, StoredTerm
-from ex8.parts import Part, PartId, Written
+from ex8.parts import Part, PartId, WrittenQuestion
 
 KEY_FILE = "ex8_key.json"
 SourceOf = Callable[[Hook], str]  # gives code that sets the name `hook`
@@ -33,7 +33,7 @@ class ExerciseKey:
     keys: dict[str, Key]  # by function
     fetch_data: Hook | None = None
     supplied: Sequence[str] = ()  # the handout's modules that a server has already, and students do not edit
-    written: Sequence[Written] = ()
+    written: Sequence[WrittenQuestion] = ()
 
     @cached_property
     def parts(self) -> dict[int, Part]:
@@ -45,9 +45,9 @@ class ExerciseKey:
         return dict(sorted(parts.items()))
 
     @property
-    def marked(self) -> dict[PartId, Part | Written]:
+    def marked(self) -> dict[PartId, Part | WrittenQuestion]:
         """All that can earn points: the parts, then the written questions."""
-        marked: dict[PartId, Part | Written] = {}
+        marked: dict[PartId, Part | WrittenQuestion] = {}
         for part in self.parts.values():
             marked[part.number] = part
         for question in self.written:

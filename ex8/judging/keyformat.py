@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ex8.judging.key import Digest, Edge
-from ex8.parts import Task, Written
+from ex8.parts import Task, WrittenQuestion
 
 StoredOutputs = list[Any]  # each result as a number or nested lists, with null for what is not finite
 
@@ -54,4 +54,4 @@ class StoredExercise(BaseModel):
     keys: list[StoredKey]
     fetch_data: str | None  # the source of a hook
     supplied: list[str]
-    written: list[Written]
+    written: list[WrittenQuestion]

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Any
 
@@ -17,6 +18,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
             sys.stdout.reconfigure(errors="backslashreplace")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the course's database is closed whole
         atexit.register(gc.freeze)  # or the last collection would walk every imported module
         gc.set_threshold(20_000)  # with the default of 700, a tenth of the start-up goes on collecting
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and idle threads spin

@@ -10,16 +10,16 @@ from ex8.errors import Ex8Error
 from ex8_staff.cli.options import COURSE, FILE, FOLDER, open_course, put_in_force, refresh
 
 if TYPE_CHECKING:
-    from ex8_staff.course.policy import Policy
+    from ex8_staff.gradebook.policy import Policy
 
 
 @click.command()
 @click.argument("folder", type=FOLDER, metavar="DIR")
 def new(folder: Path) -> None:
     """Start an exercise of your own, from a small one that works."""
-    from ex8_staff.exercise.build import build
+    from ex8_staff.authoring.build import build
+    from ex8_staff.authoring.new import new_exercise
     from ex8_staff.exercise.folder import DEFINITION, SOURCE, load
-    from ex8_staff.exercise.new import new_exercise
 
     new_exercise(folder)
     build(load(folder))
@@ -41,7 +41,7 @@ def data(source: str | None) -> None:
 @click.command()
 def build() -> None:
     """Check the exercise, and write its student's notebook and key for you to try."""
-    from ex8_staff.exercise.build import build
+    from ex8_staff.authoring.build import build
     from ex8_staff.exercise.folder import current_exercise
 
     click.echo("\n".join(f"Wrote {path}" for path in build(current_exercise())) or "Everything is up to date.")
@@ -54,8 +54,8 @@ def release(out: Path, endpoint: str | None) -> None:
     """Write the handout and an nbgrader course."""
     from ex8.config import safe_endpoint
     from ex8.parts import for_code
+    from ex8_staff.authoring.release import release
     from ex8_staff.exercise.folder import current_exercise
-    from ex8_staff.exercise.release import release
 
     folder = current_exercise()
     config, name = folder.config(), folder.exercise.name
@@ -79,8 +79,8 @@ def release(out: Path, endpoint: str | None) -> None:
 def gradescope(out: Path, folder: Path) -> None:
     """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
     from ex8.parts import for_code
-    from ex8_staff.course.lateness import Deadline
-    from ex8_staff.exports.gradescope.build import build_autograder
+    from ex8_staff.gradescope.build import build_autograder
+    from ex8_staff.model.lateness import Deadline
 
     policy = _policy_of_course(folder) if folder.exists() else _policy_without_course()
     build_autograder(out, policy)
@@ -94,8 +94,8 @@ def gradescope(out: Path, folder: Path) -> None:
 
 
 def _policy_of_course(folder: Path) -> "Policy":
-    from ex8_staff.course.policy import Policy
-    from ex8_staff.course.updating import prepare_update
+    from ex8_staff.actions.updating import prepare_update
+    from ex8_staff.gradebook.policy import Policy
 
     course = open_course(folder)
     update = prepare_update(course)
@@ -107,10 +107,10 @@ def _policy_of_course(folder: Path) -> "Policy":
 
 
 def _policy_without_course() -> "Policy":
-    from ex8_staff.course.policy import Policy
-    from ex8_staff.exercise.checks import checked_copy
+    from ex8_staff.authoring.checks import checked_copy
     from ex8_staff.exercise.folder import authors_folder, current_exercise
     from ex8_staff.exercise.snapshot import take_snapshot
+    from ex8_staff.gradebook.policy import Policy
 
     source = authors_folder()
     if not source:

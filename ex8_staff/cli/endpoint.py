@@ -16,8 +16,8 @@ from ex8_staff.cli.options import CONFIG, COURSE, EXISTING, open_course, put_in_
 @click.option("--remove", "is_removing", is_flag=True, help="Take the students in FILE off the roster instead.")
 def roster(file: Path, folder: Path, section: str, is_removing: bool) -> None:
     """Enrol a class from a CSV file, and write its tokens."""
-    from ex8_staff.course.roster import enrol, read_roster, remove
-    from ex8_staff.course.tokens import TOKENS_FILE
+    from ex8_staff.actions.roster import enrol, read_roster, remove
+    from ex8_staff.store.tokens import TOKENS_FILE
 
     listed, course = read_roster(file, section), open_course(folder, create=not is_removing)
     if is_removing:
@@ -39,8 +39,8 @@ def roster(file: Path, folder: Path, section: str, is_removing: bool) -> None:
 @COURSE
 def token(student: str, folder: Path) -> None:
     """Reissue one student's token. The old one stops working."""
-    from ex8_staff.course.gradebook import Gradebook
-    from ex8_staff.course.tokens import TOKENS_FILE, reissue
+    from ex8_staff.gradebook.book import Gradebook
+    from ex8_staff.store.tokens import TOKENS_FILE, reissue
 
     book = Gradebook(open_course(folder))
     students = book.students_called(student)
@@ -64,9 +64,9 @@ def deadline(
     WHEN is written as "2027-03-15 23:59", or is "none". Late work does not count until you give
     --late-per-day. With neither that nor --grace-days, the policy stays as it was.
     """
-    from ex8_staff.course.deadline import set_deadline
-    from ex8_staff.course.decisions import Author, extend, record_setting
-    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.actions.deadline import set_deadline
+    from ex8_staff.actions.decisions import Author, extend, record_setting
+    from ex8_staff.gradebook.book import Gradebook
 
     if student and (late_per_day, grace_days) != (None, None):
         raise click.UsageError("The late policy is the whole class's. Leave it out of an extension.")
@@ -94,9 +94,9 @@ def serve(folder: Path, config: Path | None, port: int, host: str, workers: int,
     from ex8_staff.sandbox.runner import require_walls
 
     require_walls()
-    from ex8_staff.course.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
-    from ex8_staff.course.updating import prepare_update
+    from ex8_staff.actions.updating import prepare_update
     from ex8_staff.server.app import check_port, grading, serve
+    from ex8_staff.store.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
 
     check_port(host, port)
     course = open_course(folder, create=True)
@@ -121,7 +121,7 @@ def serve(folder: Path, config: Path | None, port: int, host: str, workers: int,
 @click.option("--remove", is_flag=True, help="Close the account. Its decisions stay.")
 def staff(name: str, folder: Path, remove: bool) -> None:
     """Make or reset a staff account, and print its password."""
-    from ex8_staff.course import accounts
+    from ex8_staff.store import accounts
 
     course, name = open_course(folder, create=not remove), name.strip().lower()
     if not remove:

@@ -58,18 +58,18 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
             "The submissions must lie in a folder of their own, apart from the exercise.py that grades them."
         )
     with Pool([*filter(None, [path]), folder], not unconfined) as pool, ExitStack() as resources:
-        from ex8_staff.course.updating import prepare_update
-        from ex8_staff.grading import batch
+        from ex8_staff.actions import taking_in
+        from ex8_staff.actions.updating import prepare_update
 
         course = open_course(folder, create=bool(path))
         update = prepare_update(course)
         exercise = update.folder
-        found = batch.find(course, exercise, path, section, resources) if path else []
+        found = taking_in.find(course, exercise, path, section, resources) if path else []
         pool.expect(len(found))
         pool.prove(exercise)
         put_in_force(course, update, config)  # only now, so that a refused run changes nobody's total
         try:
-            tally = batch.grade_due(course, pool, batch.store(course, exercise, found, section), again)
+            tally = taking_in.grade_due(course, pool, taking_in.store(course, exercise, found, section), again)
         except KeyboardInterrupt:
             refresh(course)
             raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
@@ -97,8 +97,8 @@ def override(student: str, marks: list[str], reason: str, handed_in: list[str], 
     3=20 gives part 3 twenty points, q1=4 marks a written question, and 3=auto withdraws that.
     With no marks, the row is accepted.
     """
-    from ex8_staff.course import decisions
-    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.actions import decisions
+    from ex8_staff.gradebook.book import Gradebook
 
     book = Gradebook(open_course(folder))
     students = book.students_called(student)
@@ -108,7 +108,7 @@ def override(student: str, marks: list[str], reason: str, handed_in: list[str], 
         decisions.override(book, students, marks, handed_in, reason, decisions.Author())
     for row in (row for row in refresh(book.course) if row.student.id in students):
         total = number(row.mark.total) or "no total until every part has a mark"
-        click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.questions]))
+        click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.doubt_sentences]))
 
 
 @click.command()
@@ -120,8 +120,8 @@ def override(student: str, marks: list[str], reason: str, handed_in: list[str], 
 @COURSE
 def assign(name: str | None, students: tuple[str, ...], undo: bool, nobody: bool, by_name: bool, folder: Path) -> None:
     """Give the work filed under NAME to a student, or to each member of a group."""
-    from ex8_staff.course import decisions
-    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.actions import decisions
+    from ex8_staff.gradebook.book import Gradebook
 
     if bool(students) + undo + nobody + by_name != 1 or by_name == bool(name):
         raise click.UsageError("Give NAME with its students, with --undo or with --nobody; or give --by-name alone.")
@@ -147,8 +147,8 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
 
     FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
     """
-    from ex8_staff.course.gradebook import Gradebook
     from ex8_staff.exports import writing
+    from ex8_staff.gradebook.book import Gradebook
     from ex8_staff.textfiles import write_privately
 
     if to in EXPORT_NEEDS and not file:
@@ -174,7 +174,7 @@ def export(file: Path | None, to: str, folder: Path, column: str | None, section
 @COURSE
 def quiz(folder: Path) -> None:
     """Write a five-minute paper check for each student, from their own code, and the answers."""
-    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.gradebook.book import Gradebook
     from ex8_staff.grading.pool import Pool
     from ex8_staff.quiz.papers import write_quiz
 

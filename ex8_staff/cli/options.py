@@ -11,10 +11,10 @@ import click
 from ex8.english import counted
 
 if TYPE_CHECKING:
-    from ex8_staff.course.gradebook import Gradebook, Row
-    from ex8_staff.course.identity import Waiting
-    from ex8_staff.course.store import Course
-    from ex8_staff.course.updating import Update
+    from ex8_staff.actions.updating import Update
+    from ex8_staff.gradebook.book import Gradebook, Row
+    from ex8_staff.marks.ownership import Waiting
+    from ex8_staff.store.course import Course
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 MAX_LISTED = 15
@@ -29,7 +29,7 @@ CONFIG = click.option("--config", type=FILE, help="Take the points and the time 
 
 def _section(context: click.Context, option: click.Parameter, typed: str) -> str:
     if typed:
-        from ex8_staff.course.roster import checked_section
+        from ex8_staff.actions.roster import checked_section
 
         return checked_section(typed)
     return ""
@@ -41,8 +41,8 @@ def section_option(help: str) -> Callable[[Command], Command]:
 
 def open_course(folder: Path, create: bool = False) -> "Course":
     """A new course takes its points from the config in the current folder."""
-    from ex8_staff.course.policy import OPEN_COURSE, take_config
-    from ex8_staff.course.store import Course
+    from ex8_staff.gradebook.policy import OPEN_COURSE, take_config
+    from ex8_staff.store.course import Course
 
     course = click.get_current_context().with_resource(Course(folder, create))
     os.environ[OPEN_COURSE] = str(folder.resolve())
@@ -52,7 +52,7 @@ def open_course(folder: Path, create: bool = False) -> "Course":
 
 
 def put_in_force(course: "Course", update: "Update", config: Path | None = None) -> None:
-    from ex8_staff.course.updating import apply_update
+    from ex8_staff.actions.updating import apply_update
 
     for line in apply_update(course, update, config):
         click.echo(line)
@@ -60,7 +60,7 @@ def put_in_force(course: "Course", update: "Update", config: Path | None = None)
 
 def refresh(course: "Course", book: "Gradebook | None" = None) -> list["Row"]:
     """Bring the course folder's files up to date, and say what work is still nobody's."""
-    from ex8_staff.course.gradebook import Gradebook
+    from ex8_staff.gradebook.book import Gradebook
     from ex8_staff.reports.folder import write_reports
 
     rows, waiting = write_reports(book or Gradebook(course))
@@ -71,7 +71,7 @@ def refresh(course: "Course", book: "Gradebook | None" = None) -> list["Row"]:
 def summarise(rows: list["Row"]) -> None:
     statuses = ", ".join(f"{n} {status}" for status, n in Counter(row.mark.status for row in rows).most_common())
     click.echo(f"The course has {counted(len(rows), 'student')}{': ' * bool(rows)}{statuses}.")
-    noted = sorted((row for row in rows if row.note and row.entries), key=lambda row: row.mark.status == "graded")
+    noted = sorted((row for row in rows if row.note and row.hand_ins), key=lambda row: row.mark.status == "graded")
     _say_some([f"{row.student.id} ({row.mark.status}): {' '.join(row.note.split())}" for row in noted])
 
 

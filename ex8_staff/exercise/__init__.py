@@ -1,1 +1,1 @@
-"""What an instructor writes an exercise with, and what turns one into a handout."""
+"""What an exercise is written with, and loading one."""

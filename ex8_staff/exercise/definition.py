@@ -19,7 +19,7 @@ from ex8.errors import Ex8Error
 from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term, call_with
 from ex8.judging.key import Edge as Edge
 from ex8.judging.keyfile import ExerciseKey
-from ex8.parts import Inputs, Part, PartId, Task, Written
+from ex8.parts import Inputs, Part, PartId, Task, WrittenQuestion
 
 Decorated = TypeVar("Decorated", bound=Hook)
 LABELLED_TYPES = ("Series", "DataFrame", "DataArray")
@@ -177,7 +177,7 @@ class Exercise:
     home: Path | None = None  # where `ex8 build` writes, and its config lies, if not beside exercise.py
     pure: Sequence[str] = ()  # given functions that only compute, as in "utils.scale": edits may be tried near them
     uses: Sequence[str] = ()  # files and folders for a course's copy, besides those that it is seen to open
-    questions: dict[str, Written] = field(default_factory=dict, init=False)
+    questions: dict[str, WrittenQuestion] = field(default_factory=dict, init=False)
     rubrics: dict[str, list[str]] = field(default_factory=dict, init=False)
     functions: dict[str, Function] = field(default_factory=dict, init=False)
     generators: list[Hook] = field(default_factory=list, init=False)
@@ -200,7 +200,7 @@ class Exercise:
         """A written question. Each line of its rubric earns an equal share of the points."""
         if not re.fullmatch(r"q\d{1,3}", name) or isinstance(rubric, str) or not rubric or not points >= 0:
             raise ValueError('a question is written as in question("q1", "Overfitting", 4, ["Says why …", "Names …"])')
-        self.questions[name], self.rubrics[name] = Written(name, title, points), list(rubric)
+        self.questions[name], self.rubrics[name] = WrittenQuestion(name, title, points), list(rubric)
 
     def generates(self, hook: Decorated) -> Decorated:
         """The hook yields further paths and contents for `ex8 build` to write."""
@@ -218,7 +218,7 @@ class Exercise:
         return {part.number: part for part in sorted(found, key=lambda part: part.number)}
 
     @property
-    def marked(self) -> dict[PartId, Part | Written]:
+    def marked(self) -> dict[PartId, Part | WrittenQuestion]:
         return dict([*self.parts.items(), *self.questions.items()])
 
     def draw(self, seed: str) -> ExerciseKey:

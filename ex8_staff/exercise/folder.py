@@ -14,7 +14,7 @@ from typing import Any
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
 from ex8.judging.key import bare
-from ex8.parts import Written
+from ex8.parts import WrittenQuestion
 from ex8.written import STUB, gist
 from ex8_staff.exercise.definition import Exercise, authors_fault
 from ex8_staff.exercise.imports import LocalModules
@@ -92,7 +92,7 @@ class ExerciseFolder:
         return [cell for cell in self._source[0] if cell["cell_type"] == "code"]
 
     @cached_property
-    def written(self) -> list[Written]:
+    def written(self) -> list[WrittenQuestion]:
         """The questions, each with the first heading that names it, and what the handout has below that."""
         sources = ((cell["cell_type"], re.sub(SOLUTION, "", cell["source"])) for cell in self._source[0])
         lines = [(kind == "markdown" and line[:1] == "#", line) for kind, text in sources for line in text.split("\n")]

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from ex8.parts import Written
+from ex8.parts import WrittenQuestion
 from ex8_staff.exercise.definition import Exercise
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.imports import LocalModules
@@ -11,7 +11,7 @@ from ex8_staff.exercise.imports import LocalModules
 
 class Outline(ExerciseFolder):
     @cached_property
-    def written(self) -> list[Written]:
+    def written(self) -> list[WrittenQuestion]:
         return list(self.exercise.questions.values())
 
 

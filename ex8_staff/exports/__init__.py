@@ -1,1 +1,1 @@
-"""Marks go where instructors keep them: Canvas, Moodle, nbgrader and Gradescope."""
+"""Marks go where instructors keep them: an LMS's gradebook, or nbgrader's."""

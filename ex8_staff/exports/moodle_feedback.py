@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 from ex8.errors import Ex8Error
 from ex8.parts import for_code
-from ex8_staff.course import rule
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.groups import Group
-from ex8_staff.course.identity import Waiting
-from ex8_staff.course.lateness import ON_TIME
-from ex8_staff.course.matching import names_agree
-from ex8_staff.course.records import Label, Student
 from ex8_staff.exports.tally import Tally
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.marks import rule
+from ex8_staff.marks.groups import Group
+from ex8_staff.marks.matching import names_agree
+from ex8_staff.marks.ownership import Waiting
+from ex8_staff.model.lateness import ON_TIME
+from ex8_staff.model.records import Label, Student
 from ex8_staff.reports.pages import feedback_page, render
 
 
@@ -40,7 +40,7 @@ class Folder:
 
     def namesakes(self, book: Gradebook) -> list[Group]:
         """The roster's groups whose folder would have this name."""
-        return book.identities.directory.groups.named_in(Label(self.name, "moodle", self.number, self.name))
+        return book.ownership.directory.groups.named_in(Label(self.name, "moodle", self.number, self.name))
 
     def is_personal_to(self, student: Student, book: Gradebook) -> bool:
         if self.number != student.moodle_id or not names_agree(self.name, student.name):
@@ -80,7 +80,7 @@ def moodle_pages(book: Gradebook, rows: list[Row], waiting: list[Waiting], tally
 def _owners_by_folder(rows: list[Row]) -> dict[Folder, list[Row]]:
     owners = defaultdict(list)
     for row in rows:
-        for folder in dict.fromkeys(Folder.of(entry.submission.label) for entry in row.entries):
+        for folder in dict.fromkeys(Folder.of(hand_in.submission.label) for hand_in in row.hand_ins):
             if folder:
                 owners[folder].append(row)
     return owners
@@ -88,7 +88,7 @@ def _owners_by_folder(rows: list[Row]) -> dict[Folder, list[Row]]:
 
 def _personal_pages(book: Gradebook, rows: list[Row], tally: Tally) -> dict[str, str]:
     """The worksheet numbers everyone, so work that came by another route gets its page too."""
-    settled = [row for row in rows if row.entries and not tally.holds_back(row)]
+    settled = [row for row in rows if row.hand_ins and not tally.holds_back(row)]
     feedback = book.feedback(settled)
     pages = {}
     for row in settled:
@@ -117,7 +117,7 @@ def _group_pages(book: Gradebook, rows: list[Row], groups: dict[Folder, list[Row
 
     in_a_group = {row.student.id for members in groups.values() for row in members}
     for row in rows:
-        if row.entries and row.student.id not in in_a_group:
+        if row.hand_ins and row.student.id not in in_a_group:
             tally.remarks.append(f"Left out: the download has no folder for a group of {row.student.id}'s.")
     if pages:
         tally.remarks.append("Older Moodles read a group's number as a student's. Check the names before you confirm.")
@@ -143,11 +143,11 @@ def _pages_under_one_name(book: Gradebook, rows: list[Row], name: str) -> set[st
 
 def _page_on_the_work(book: Gradebook, member: Row, folder: Folder) -> str:
     """Feedback on what is in the folder: with no other work, no lateness and nothing that staff decided."""
-    entries = []
-    for entry in member.entries:
-        if Folder.of(entry.submission.label) == folder:
-            entries.append(replace(entry, timing=ON_TIME))
-    mark = rule.mark(entries, [], dict(for_code(book.policy.points).items()), [])
-    work = replace(member, mark=mark, entries=entries, decisions=[], verdicts=[])
+    hand_ins = []
+    for hand_in in member.hand_ins:
+        if Folder.of(hand_in.submission.label) == folder:
+            hand_ins.append(replace(hand_in, timing=ON_TIME))
+    mark = rule.mark(hand_ins, [], dict(for_code(book.policy.points).items()), [])
+    work = replace(member, mark=mark, hand_ins=hand_ins, decisions=[], verdicts=[])
     verdicts = book.feedback([work])[member.student.id]
     return render("group-feedback.html", name=folder.name, verdicts=verdicts, policy=book.policy)

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from ex8.english import listed
-from ex8_staff.course.gradebook import Row
-from ex8_staff.course.matching import Directory
-from ex8_staff.course.records import Label, Student
 from ex8_staff.exports.tally import Tally
-from ex8_staff.sheets.gradebook import GradebookFile, Slot
-from ex8_staff.sheets.sheet import NUMBER, Line
+from ex8_staff.formats.sheets.gradebook import GradebookFile, Slot
+from ex8_staff.formats.sheets.sheet import NUMBER, Line
+from ex8_staff.gradebook.book import Row
+from ex8_staff.marks.matching import Directory
+from ex8_staff.model.records import Label, Student
 
 
 @dataclass
@@ -117,7 +117,7 @@ def _remarks_on_the_file(gradebook: GradebookFile, matched: set[Student], full_m
 
 def _is_another_worksheet(row: Row, slot: Slot) -> bool:
     """Whether this worksheet disagrees with the one that the row's Moodle work was marked with."""
-    has_moodle_work = any(entry.submission.label.route == "moodle" for entry in row.entries)
+    has_moodle_work = any(hand_in.submission.label.route == "moodle" for hand_in in row.hand_ins)
     if not (has_moodle_work and row.student.enrolled and slot.student.moodle_id):
         return False
     if row.student.moodle_id not in (None, slot.student.moodle_id):
@@ -148,8 +148,8 @@ def _match(row: Row, directory: Directory, section: str) -> _Match:
 def _label_from_a_download(row: Row, directory: Directory) -> Label | None:
     """The label that gave the row its name, if it has an LMS id that can be looked up in this file."""
     routes = (*directory.systems, "brightspace")
-    for entry in row.entries:
-        label = entry.submission.label
+    for hand_in in row.hand_ins:
+        label = hand_in.submission.label
         if label.name == row.student.id and label.route in routes and label.lms_id:
             return label
     return None

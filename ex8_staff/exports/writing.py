@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ex8.english import counted
 from ex8.errors import Ex8Error
-from ex8_staff.course.gradebook import Gradebook, Row
 from ex8_staff.exports.moodle_feedback import moodle_pages
 from ex8_staff.exports.tally import Tally
 from ex8_staff.exports.upload import fill
-from ex8_staff.lms_files.systems import GRADEBOOK_READERS
+from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
+from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.reports.folder import grades_csv, page_names, results_json
 from ex8_staff.reports.pages import feedback_page
 
@@ -51,7 +51,7 @@ def export(
 
 def _pages(book: Gradebook, rows: list[Row]) -> dict[str, str]:
     """Of each student who has work, by file name."""
-    rows = [row for row in rows if row.entries]
+    rows = [row for row in rows if row.hand_ins]
     names = page_names([row.student.id for row in rows])
     feedback = book.feedback(rows)
     return {names[row.student.id]: feedback_page(book, row, feedback[row.student.id]) for row in rows}

@@ -1,1 +1,1 @@
-"""Marks submitted code: one submission's, or all that are due in a course."""
+"""Marks one submission: runs its files in a sandbox, and judges what comes back."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from ex8.claims import Claim, fingerprints
 from ex8.judging.verdict import Verdict
-from ex8_staff.course.records import Result
-from ex8_staff.submissions.work import Work
+from ex8_staff.model.records import Result
+from ex8_staff.model.work import Work
 
 
 def ask_about_claims(work: Work, result: Result) -> None:

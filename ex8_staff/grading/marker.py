@@ -5,25 +5,25 @@ from dataclasses import replace
 
 from ex8.judge import grader_fault
 from ex8.written import answers_in, within_limit
-from ex8_staff.course.records import Question, Result
 from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.formats.submissions.read import MAX_TEXT
 from ex8_staff.grading.claims import ask_about_claims
 from ex8_staff.grading.pointing import pointing_at_lines
-from ex8_staff.grading.standard import Standard
+from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.grading.trial import Trial
 from ex8_staff.grading.verdicts import add_verdicts, run_all
+from ex8_staff.model.records import GraderDoubt, Result
+from ex8_staff.model.work import Work
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
-from ex8_staff.submissions.read import MAX_TEXT
-from ex8_staff.submissions.work import Work
 
 ELSEWHERE = "[Nothing is under the heading of this question. This text was added elsewhere.]"
 CUT_CELL = f"[A text cell of this notebook is over the limit of {MAX_TEXT:,} characters, and its end is cut off.]"
 
 
-def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> Result:
+def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> Result:
     """With `hurry`, raises OutOfTime if that many seconds are not enough."""
-    trial = Trial(work, standard, sandbox, time.monotonic() + (hurry or 40 * standard.seconds + 120))
-    result, found = Result(answers=_answers(work, standard.folder)), trial.documents()
+    trial = Trial(work, scheme, sandbox, time.monotonic() + (hurry or 40 * scheme.seconds + 120))
+    result, found = Result(answers=_answers(work, scheme.folder)), trial.documents()
     try:
         run_all(trial, found, result)
     except Stopped as reason:
@@ -34,16 +34,16 @@ def mark(work: Work, standard: Standard, sandbox: Sandbox, hurry: float = 0) -> 
     except InterruptedError:
         raise
     except OSError as error:
-        return replace(our_fault(error, standard), answers=result.answers)
+        return replace(our_fault(error, scheme), answers=result.answers)
 
     if not trial.earned and not any(document.wrong for document in found):
         if work.problems or not found:
-            result.ask(list(standard.parts) if work.problems else [], _sentence(work.problems))
+            result.ask(list(scheme.parts) if work.problems else [], _sentence(work.problems))
             return replace(result, notes=[] if work.problems else ["No file was submitted."])
-        if not result.questions:
+        if not result.doubts:
             result.ask(trial.lost, f"{found[0].name} defines none of the functions. Is it the wrong file?")
     for attempt, parts in add_verdicts(result, trial, found):
-        result.verdicts = pointing_at_lines(result.verdicts, attempt, parts, standard.folder, sandbox)
+        result.verdicts = pointing_at_lines(result.verdicts, attempt, parts, scheme.folder, sandbox)
     if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
         result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     result.ask(trial.lost if work.problems else [], _sentence(work.problems))
@@ -76,9 +76,9 @@ def _answers(work: Work, folder: ExerciseFolder) -> dict[str, str]:
     return found
 
 
-def our_fault(error: Exception, standard: Standard) -> Result:
-    verdicts = grader_fault(error, list(standard.parts.values()), standard.points)
-    return Result(verdicts, questions=[Question(list(standard.parts), verdicts[0].findings[0].cause)], retry=True)
+def our_fault(error: Exception, scheme: MarkScheme) -> Result:
+    verdicts = grader_fault(error, list(scheme.parts.values()), scheme.points)
+    return Result(verdicts, doubts=[GraderDoubt(list(scheme.parts), verdicts[0].findings[0].cause)], retry=True)
 
 
 def _sentence(problems: list[str]) -> str:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ex8.judging.evidence import Evidence
-from ex8_staff.grading.standard import Standard
+from ex8_staff.formats.submissions.files import CHECKPOINTS
+from ex8_staff.grading.scheme import MarkScheme
+from ex8_staff.model.work import Cell, Work
 from ex8_staff.sandbox.protocol import Attempt, Job, Reply
 from ex8_staff.sandbox.runner import Sandbox
 from ex8_staff.sandbox.statements import WRITES_A_FILE
-from ex8_staff.submissions.files import CHECKPOINTS
-from ex8_staff.submissions.work import Cell, Work
 
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
 PATIENCE = 3  # the second run gives each case and each cell this many times the time limit
@@ -35,10 +35,10 @@ class Document:
 
 
 class Trial:
-    def __init__(self, work: Work, standard: Standard, sandbox: Sandbox, deadline: float) -> None:
+    def __init__(self, work: Work, scheme: MarkScheme, sandbox: Sandbox, deadline: float) -> None:
         self.earned: dict[int, tuple[Document, Attempt]] = {}
-        self.standard, self._notebooks, self._sandbox, self._deadline = standard, work.notebooks, sandbox, deadline
-        given = standard.folder.given_scripts
+        self.scheme, self._notebooks, self._sandbox, self._deadline = scheme, work.notebooks, sandbox, deadline
+        given = scheme.folder.given_scripts
         self._scripts = {
             name: text for name, text in work.scripts.items() if given.get(posixpath.basename(name)) != text
         }
@@ -57,7 +57,7 @@ class Trial:
 
     @property
     def lost(self) -> list[int]:
-        return [number for number in self.standard.parts if number not in self.earned]
+        return [number for number in self.scheme.parts if number not in self.earned]
 
     def run(self, document: Document, patient: bool = False) -> None:
         """As Jupyter would. A part is earned if its function is right after any cell."""
@@ -83,11 +83,11 @@ class Trial:
 
     def _stretches(self, cells: list[Cell]) -> list[list[Cell]]:
         """Own cells after the last definition may need the handout's slow ones, so the cells above are tried first."""
-        defines = re.compile(rf"def +({'|'.join(self.standard.keys)})\b")
+        defines = re.compile(rf"def +({'|'.join(self.scheme.keys)})\b")
         end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
-        given = self.standard.folder.given_cells
+        given = self.scheme.folder.given_cells
         above = "\n".join(cell.source for cell in cells[:end] if cell.source not in given)
-        unused = [name for name in self.standard.folder.exercise.tasks if name not in above]
+        unused = [name for name in self.scheme.folder.exercise.tasks if name not in above]
         below = [cell for cell in cells[end:] if cell.source in given or not _only_defines(cell, unused)]
         if not above:
             return [cells]
@@ -111,27 +111,27 @@ class Trial:
         folder = _folder(document.name)
         modules = {posixpath.relpath(f"/{name}", f"/{folder}"): text for name, text in self._scripts.items()}
         limits = (
-            (PATIENCE * self.standard.seconds,) * 2
+            (PATIENCE * self.scheme.seconds,) * 2
             if patient
-            else (self.standard.seconds, min(self.standard.seconds, FIRST_CELL_SECONDS))
+            else (self.scheme.seconds, min(self.scheme.seconds, FIRST_CELL_SECONDS))
         )
-        numbers = {source: number for number, source in enumerate(self.standard.folder.given_cells)}
+        numbers = {source: number for number, source in enumerate(self.scheme.folder.given_cells)}
         brief = [numbers.get(cell.source, cell) if cell.kind == "code" else cell for cell in cells]
         job = Job(brief, modules, self.lost, limits[0], limits[1], generous, swaps_star_import=swaps_star_import)
-        self._sandbox.furnish(self.standard.folder)
+        self._sandbox.furnish(self.scheme.folder)
         try:
-            document.passed_over = self._sandbox.run(job, self.standard.calls, judge, self._deadline)
+            document.passed_over = self._sandbox.run(job, self.scheme.calls, judge, self._deadline)
         finally:  # what was earned before a run is stopped stays earned
             self.earned |= {} if generous else right
         return right
 
     def _witnesses(self, attempt: Attempt) -> dict[int, int]:
         """For each part that the attempt fails, the first case that shows it."""
-        parts = [self.standard.parts.get(number) for number in attempt.parts]
+        parts = [self.scheme.parts.get(number) for number in attempt.parts]
         if not parts or not all(part and part.function == attempt.task for part in parts):
             raise ValueError("these are not that function's parts")
         with np.errstate(all="ignore"):
-            evidence = Evidence(self.standard.keys[attempt.task], attempt.run)
+            evidence = Evidence(self.scheme.keys[attempt.task], attempt.run)
             return {part.number: cases[0] for part in parts if part and (cases := evidence.failing(part))}
 
 

@@ -8,8 +8,8 @@ from ex8.calling.answers import Failure, failed_run
 from ex8.english import clipped, listed, named_parts
 from ex8.judge import judge, notes_on
 from ex8.judging.verdict import Verdict
-from ex8_staff.course.records import Result
 from ex8_staff.grading.trial import Document, Trial
+from ex8_staff.model.records import Result
 from ex8_staff.sandbox.protocol import Attempt
 from ex8_staff.sandbox.statements import ANY_NAME
 
@@ -21,7 +21,7 @@ def run_all(trial: Trial, found: list[Document], result: Result) -> None:
     """Each file while a part is still lost; then what ran out of time; then the places where Jupyter does not look."""
 
     def may_help(document: Document) -> bool:
-        names = "|".join({trial.standard.parts[number].function for number in trial.lost})
+        names = "|".join({trial.scheme.parts[number].function for number in trial.lost})
         return bool(names) and any(re.search(rf"\b({names})\b|grader\[", cell.source) for cell in document.cells)
 
     ran: list[Document] = []
@@ -63,7 +63,7 @@ def _ran_out_of_time(attempt: Attempt) -> bool:
 
 def add_verdicts(result: Result, trial: Trial, found: list[Document]) -> list[tuple[Attempt, list[int]]]:
     """Returns the wrong attempts that the verdicts are about, each with its parts."""
-    keys, parts, points = trial.standard.keys, trial.standard.parts, trial.standard.points
+    keys, parts, points = trial.scheme.keys, trial.scheme.parts, trial.scheme.points
     judged: dict[int, dict[int, Verdict]] = {}
 
     def verdict_on(attempt: Attempt, part: int) -> Verdict:

@@ -11,13 +11,13 @@ from pylti1p3.oidc_login import OIDCLogin
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.course.policy import Policy
-from ex8_staff.course.store import Course
-from ex8_staff.course.tables import lti_logins
+from ex8_staff.gradebook.policy import Policy
 from ex8_staff.lti.claims import Claims
 from ex8_staff.lti.people import Person
 from ex8_staff.lti.records import LmsClass, change_class, read_classes
 from ex8_staff.lti.tool import SessionWithTimeout, Tool
+from ex8_staff.store.course import Course
+from ex8_staff.store.tables import lti_logins
 
 LOGIN_SECONDS = 600
 

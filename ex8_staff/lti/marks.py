@@ -9,10 +9,10 @@ from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 
 from ex8.english import number
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.tables import lti_users
+from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.lti.records import LmsClass, read_classes
 from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
+from ex8_staff.store.tables import lti_users
 
 SCORE_SCOPE: Any = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 FIRST_RETRY_SECONDS = 5

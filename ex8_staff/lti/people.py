@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import Connection
 
 from ex8.english import clipped
-from ex8_staff.course.ledger import read_students
-from ex8_staff.course.matching import Directory
-from ex8_staff.course.records import Student
-from ex8_staff.course.store import Course
-from ex8_staff.course.tables import lti_users, students
+from ex8_staff.marks.matching import Directory
+from ex8_staff.model.records import Student
+from ex8_staff.store.course import Course
+from ex8_staff.store.ledger import read_students
+from ex8_staff.store.tables import lti_users, students
 from ex8_staff.textfiles import hashed
 
 MAX_DETAIL = 200  # characters of a name, an email address or an id

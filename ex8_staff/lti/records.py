@@ -5,8 +5,8 @@ from typing import Any
 
 from ex8.config import is_safe
 from ex8.errors import Ex8Error
-from ex8_staff.course.store import Course
-from ex8_staff.course.tables import lti_classes
+from ex8_staff.store.course import Course
+from ex8_staff.store.tables import lti_classes
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from pylti1p3.names_roles import NamesRolesProvisioningService
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.course.store import Course
 from ex8_staff.lti.people import Person, students_for
 from ex8_staff.lti.records import LmsClass
 from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
+from ex8_staff.store.course import Course
 
 
 def fetch_roster(course: Course, lms_class: LmsClass) -> int:

@@ -14,8 +14,8 @@ from pylti1p3.tool_config.abstract import ToolConfAbstract
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.course.store import Course
 from ex8_staff.lti.records import platform_of
+from ex8_staff.store.course import Course
 
 WAIT_SECONDS = 10
 # The library raises the last four on a reply that is not as it expects.

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.records import Student
+from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.grading.pool import Pool
+from ex8_staff.model.records import Student
 from ex8_staff.quiz.choosing import choose_questions
 from ex8_staff.quiz.questions import Section, inputs_for_shape_questions, possible_questions
 from ex8_staff.reports.folder import page_names
@@ -27,7 +27,7 @@ class Written(NamedTuple):
 
 def write_quiz(book: Gradebook, pool: Pool) -> Written:
     """Writes the course's quiz/ folder, in place of any earlier one."""
-    rows = [row for row in book.everyone()[0] if row.entries]
+    rows = [row for row in book.everyone()[0] if row.hand_ins]
     sections = _sections_by_student(book, rows, pool)
     papers = []
     without = []

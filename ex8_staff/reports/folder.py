@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from ex8.english import number
 from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.parts import PartId, column_name
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.identity import Waiting
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.marks.ownership import Waiting
 from ex8_staff.reports.pages import answers_page, class_report, feedback_page, raised_at
 from ex8_staff.textfiles import csv_bytes, hashed, write_privately
 

@@ -17,15 +17,16 @@ from ex8.lines.verdicts import VAGUE
 from ex8.parts import Part
 from ex8.pictures import ADDRESS
 from ex8.report import Report
-from ex8_staff.course import answers, ledger
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.identity import Waiting
-from ex8_staff.course.lateness import shown_time
-from ex8_staff.course.policy import Policy
-from ex8_staff.course.records import Submission
-from ex8_staff.course.store import Course
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.policy import Policy
+from ex8_staff.marks import answers
+from ex8_staff.marks.ownership import Waiting
+from ex8_staff.model.lateness import shown_time
+from ex8_staff.model.records import Submission
 from ex8_staff.paths import STAFF
 from ex8_staff.reports.markdown import rendered
+from ex8_staff.store import ledger
+from ex8_staff.store.course import Course
 
 Feedback = dict[str, list[Verdict]]  # by student
 # The course of the page that is being filled. An imported macro cannot see the values that its page was given.
@@ -132,7 +133,7 @@ def answers_page(book: Gradebook, rows: list[Row]) -> str:
     exercise, points = book.policy.folder.exercise, book.policy.points
     questions = [question for name, question in exercise.questions.items() if name in points]
     values = {"questions": questions, "points": points, "rubrics": exercise.rubrics, "course": book.course}
-    return render("answers.html", rows=[row for row in rows if row.entries], **values) if questions else ""
+    return render("answers.html", rows=[row for row in rows if row.hand_ins], **values) if questions else ""
 
 
 def common_mistakes(feedback: Feedback, parts: dict[int, Part]) -> list[CommonMistake]:

@@ -16,6 +16,7 @@ from ex8.judging.verdict import Line
 from ex8.lines.search import find_lines
 from ex8.lines.source import Excerpt
 from ex8.parts import Inputs, Task
+from ex8_staff.model.work import Cell
 from ex8_staff.sandbox import jupyter, older_numpy
 from ex8_staff.sandbox.doubts import describe_here
 from ex8_staff.sandbox.imports import move_in
@@ -35,7 +36,6 @@ from ex8_staff.sandbox.protocol import (
     send,
 )
 from ex8_staff.sandbox.statements import ANY_NAME
-from ex8_staff.submissions.work import Cell
 
 Calls = dict[str, tuple[list[Inputs], list[int]]]  # by function: its cases, and the order in which to call them
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ex8.parts import Task
+from ex8_staff.model.work import Cell
 from ex8_staff.sandbox.protocol import Job
 from ex8_staff.sandbox.statements import Statement, blocks
-from ex8_staff.submissions.work import Cell
 
 # Code that uses one of these can reach a name without mentioning it.
 INDIRECT = {"globals", "locals", "vars", "eval", "exec", "__main__", "user_ns"}

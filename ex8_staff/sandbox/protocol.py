@@ -12,7 +12,7 @@ from typing import IO, Any, Literal
 from ex8.calling.answers import Failure, Run
 from ex8.judging.verdict import Line
 from ex8.parts import Task
-from ex8_staff.submissions.work import Cell
+from ex8_staff.model.work import Cell
 
 READY = b"ready\n"
 

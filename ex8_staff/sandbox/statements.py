@@ -15,8 +15,8 @@ from types import CodeType
 
 from ex8.calling.answers import Failure
 from ex8.calling.namespace import nested_codes
+from ex8_staff.model.work import Cell
 from ex8_staff.sandbox.doubts import blame_the_machine
-from ex8_staff.submissions.work import Cell
 
 ANY_NAME = "*"  # what a star import or a %run may set
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

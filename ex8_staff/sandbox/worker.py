@@ -18,12 +18,12 @@ from ex8.calling import timelimit
 from ex8.calling.answers import task_from_json
 from ex8.calling.attempt import quietly
 from ex8.parts import Part, Task
+from ex8_staff.model.work import Cell
 from ex8_staff.sandbox import imports, jupyter, older_numpy
 from ex8_staff.sandbox.child import Calls, read_calls, serve
 from ex8_staff.sandbox.plan import Handout
 from ex8_staff.sandbox.protocol import Briefing, Job, Message, Reply, encoded, send
 from ex8_staff.sandbox.statements import blocks
-from ex8_staff.submissions.work import Cell
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
 

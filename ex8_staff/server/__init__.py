@@ -1,1 +1,1 @@
-"""The grading endpoint, the workers behind it, and the instructor's pages."""
+"""Puts ex8 serve together: the pages, the endpoint, and the process that grades."""

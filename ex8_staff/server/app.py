@@ -23,11 +23,11 @@ from fastapi.responses import JSONResponse
 from ex8.english import clipped
 from ex8.errors import Ex8Error
 from ex8_staff import web
-from ex8_staff.course.store import Course
+from ex8_staff.endpoint import api
 from ex8_staff.paths import STAFF
-from ex8_staff.server import api
-from ex8_staff.server.limits import BodyLimit
-from ex8_staff.server.site import Site
+from ex8_staff.store.course import Course
+from ex8_staff.web.limits import BodyLimit
+from ex8_staff.web.site import Site
 
 # Not `-m`, which would import from the current folder: it may hold students' files.
 START_WORKERS = (

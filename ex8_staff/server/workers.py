@@ -17,16 +17,16 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
-from ex8_staff.course import ledger
-from ex8_staff.course.gradebook import Gradebook
-from ex8_staff.course.policy import exercise_of
-from ex8_staff.course.records import Submission
-from ex8_staff.course.store import Course
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.grading.pool import cores
-from ex8_staff.grading.queue import Grading
+from ex8_staff.model.records import Submission
+from ex8_staff.queue.due import Grading
+from ex8_staff.queue.turns import Turns
 from ex8_staff.reports.folder import write_reports
 from ex8_staff.sandbox.runner import OutOfTime, Sandbox
-from ex8_staff.server.turns import Turns
+from ex8_staff.store import ledger
+from ex8_staff.store.course import Course
 from ex8_staff.textfiles import hashed
 
 QUICK_SECONDS = 3

@@ -2,8 +2,8 @@
 
 from starlette.routing import Route
 
-from ex8_staff.server.site import Site
 from ex8_staff.web import access, classroom, downloads, intake, lms, marking, review, settings, students
+from ex8_staff.web.site import Site
 from ex8_staff.web.visit import endpoint
 
 MODULES = (access, classroom, downloads, intake, lms, marking, review, settings, students)

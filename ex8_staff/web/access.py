@@ -7,8 +7,8 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from starlette.responses import Response
 
-from ex8_staff.course import accounts, tokens
-from ex8_staff.course.accounts import Visitor
+from ex8_staff.store import accounts, tokens
+from ex8_staff.store.accounts import Visitor
 from ex8_staff.web.classroom import class_list
 from ex8_staff.web.students import own_page
 from ex8_staff.web.visit import Pages, Visit

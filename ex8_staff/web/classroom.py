@@ -9,9 +9,10 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ex8.parts import part_id
-from ex8_staff.course import decisions, ledger, tokens
-from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.actions import decisions
+from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.reports.pages import class_figures
+from ex8_staff.store import ledger, tokens
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -20,12 +21,12 @@ ROWS_ON_A_PAGE = 50
 
 def as_of(book: Gradebook, rows: list[Row]) -> dict[str, int]:
     """The newest decision and result that a page shows. Its forms send them back, so nothing unseen is decided."""
-    results = (entry.results[-1].id for row in rows for entry in row.entries if entry.results)
+    results = (hand_in.results[-1].id for row in rows for hand_in in row.hand_ins if hand_in.results)
     return {"decision": book.decisions[-1].id if book.decisions else 0, "result": max(results, default=0)}
 
 
 def known_row(book: Gradebook, student: str) -> Row:
-    if student not in book.identities.students:
+    if student not in book.ownership.students:
         raise HTTPException(404, "There is no such student.")
     return book.row(student)
 
@@ -80,7 +81,7 @@ def report(visit: Visit) -> Response:
 @pages.get("student")
 def student(visit: Visit) -> Response:
     row = known_row(book := visit.site.book(), visit["id"])
-    names = {row.student.id, *(entry.submission.label.name for entry in row.entries)}
+    names = {row.student.id, *(hand_in.submission.label.name for hand_in in row.hand_ins)}
     history = [d for d in book.decisions if d in row.decisions or (d.kind == "assign" and d.name in names)]
     verdicts = book.feedback([row])[row.student.id]
     return visit.page("student.html", row=row, verdicts=verdicts, history=history[::-1], as_of=as_of(book, [row]))
@@ -90,13 +91,15 @@ def student(visit: Visit) -> Response:
 def submission(visit: Visit) -> Response:
     book, is_staff = visit.site.book(), bool(visit.visitor and visit.visitor.role == "staff")
     row = known_row(book, visit["student"] if is_staff else visit.name)
-    for entry in (
-        entry for entry in (row.entries if is_staff else row.surely_theirs) if entry.submission.id == visit.whole("id")
+    for hand_in in (
+        hand_in
+        for hand_in in (row.hand_ins if is_staff else row.surely_theirs)
+        if hand_in.submission.id == visit.whole("id")
     ):
-        stored = ledger.read_verdicts(book.course, [result.id for result in entry.results[-1:]])
+        stored = ledger.read_verdicts(book.course, [result.id for result in hand_in.results[-1:]])
         verdicts = book.as_things_stand(next(iter(stored.values()), []))
         return visit.page(
-            "submission.html", row=row, entry=entry, verdicts=verdicts, files=book.own_code(entry.submission)
+            "submission.html", row=row, hand_in=hand_in, verdicts=verdicts, files=book.own_code(hand_in.submission)
         )
     raise HTTPException(404, "There is no such submission.")
 

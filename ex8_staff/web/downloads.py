@@ -13,16 +13,16 @@ from starlette.responses import HTMLResponse, Response
 
 from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
-from ex8_staff.course.gradebook import Gradebook
-from ex8_staff.course.roster import checked_section
-from ex8_staff.course.tokens import TOKENS_FILE
+from ex8_staff.actions.roster import checked_section
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exports import writing
-from ex8_staff.exports.gradescope.build import build_autograder
+from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
+from ex8_staff.formats.submissions.files import MAX_FILE
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradescope.build import build_autograder
 from ex8_staff.grading.pool import Pool
-from ex8_staff.lms_files.systems import GRADEBOOK_READERS
 from ex8_staff.quiz.papers import write_quiz
-from ex8_staff.submissions.files import MAX_FILE
+from ex8_staff.store.tokens import TOKENS_FILE
 from ex8_staff.web.visit import Pages, Visit, download
 
 pages = Pages()
@@ -80,7 +80,7 @@ def handout(visit: Visit) -> Response:
 
 @lru_cache(maxsize=2)
 def _handout(folder: ExerciseFolder, config: str) -> bytes:
-    from ex8_staff.exercise.release import handout_zip  # slow to import
+    from ex8_staff.authoring.release import handout_zip  # slow to import
 
     return handout_zip(folder, Config.model_validate_json(config))
 

@@ -7,15 +7,15 @@ from starlette.responses import Response
 
 from ex8.english import counted
 from ex8.errors import Ex8Error
-from ex8_staff.course import ledger
-from ex8_staff.course.decisions import record_setting
-from ex8_staff.course.records import Label
-from ex8_staff.course.roster import checked_section, enrol, read_roster, remove
-from ex8_staff.grading import batch
-from ex8_staff.grading.queue import Grading
-from ex8_staff.sheets.reading import MAX_BYTES
-from ex8_staff.submissions.files import MAX_CLASS_EXPANSION, MB
-from ex8_staff.submissions.find import Found
+from ex8_staff.actions import taking_in
+from ex8_staff.actions.decisions import record_setting
+from ex8_staff.actions.roster import checked_section, enrol, read_roster, remove
+from ex8_staff.formats.sheets.reading import MAX_BYTES
+from ex8_staff.formats.submissions.files import MAX_CLASS_EXPANSION, MB
+from ex8_staff.formats.submissions.find import Found
+from ex8_staff.model.records import Label
+from ex8_staff.queue.due import Grading
+from ex8_staff.store import ledger
 from ex8_staff.textfiles import shown
 from ex8_staff.web.visit import Pages, Visit
 
@@ -45,14 +45,14 @@ def work(visit: Visit) -> Response:
     folder, section = visit.site.book().policy.folder, checked_section(visit["section"])
     with visit.upload() as path, ExitStack() as resources:
         temporary = shown(path.resolve().parent.parent.as_posix())
-        found = batch.find(visit.course, folder, path, section, resources)
+        found = taking_in.find(visit.course, folder, path, section, resources)
         # As if every upload lay in one folder, so that the same file is the same submission next time.
         found = [replace(own, origin=own.origin.removeprefix(f"{temporary}/")) for own in found]
         if visit["student"]:
             found = [_filed_under(visit, found)]
         elif [own.origin for own in found] == ["upload"]:
             raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
-        stored = list(batch.store(visit.course, folder, found, section))
+        stored = list(taking_in.store(visit.course, folder, found, section))
     new = sum(len(some.new) for some in stored)
     already_here = sum(len(some.already_here) for some in stored)
     if not new:
@@ -68,8 +68,10 @@ def _filed_under(visit: Visit, found: list[Found]) -> Found:
     if len(found) > 1:
         raise Ex8Error("That file holds several students' work. Leave the student empty.")
     book, typed = visit.site.book(), checked_section(visit["student"])
-    name = book.students_called(typed)[0] if book.identities.has_roster else typed
-    return replace(found[0], label=Label(name, handed_in=found[0].label.handed_in), origin=f"upload/{name}", several="")
+    name = book.students_called(typed)[0] if book.ownership.has_roster else typed
+    return replace(
+        found[0], label=Label(name, handed_in=found[0].label.handed_in), origin=f"upload/{name}", names_inside=""
+    )
 
 
 @pages.post("again")

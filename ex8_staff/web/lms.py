@@ -6,14 +6,14 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from ex8.english import clipped, counted
 from ex8.errors import Ex8Error
-from ex8_staff.course import accounts
-from ex8_staff.course.accounts import FROM_THE_LMS, Visitor
-from ex8_staff.course.decisions import record_setting
+from ex8_staff.actions.decisions import record_setting
 from ex8_staff.lti import launch, records
 from ex8_staff.lti.marks import lms_marks
 from ex8_staff.lti.people import students_for
 from ex8_staff.lti.roster import fetch_roster
 from ex8_staff.lti.tool import public_keys
+from ex8_staff.store import accounts
+from ex8_staff.store.accounts import FROM_THE_LMS, Visitor
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()
@@ -74,7 +74,7 @@ def connection(visit: Visit) -> Response:
         sent=sum(bool(mark) for _, _, mark, _ in standing) - len(due),
         due=len(due),
         failures=[(row, last) for row, last in due if last.error][:FAILURES_SHOWN],
-        unknown=len(visit.site.book().identities.students) - len(standing),
+        unknown=len(visit.site.book().ownership.students) - len(standing),
     )
 
 

@@ -9,10 +9,11 @@ from starlette.responses import Response
 
 from ex8.english import counted, listed, number
 from ex8.errors import Ex8Error
-from ex8_staff.course import answers, decisions
-from ex8_staff.course.decisions import Author
-from ex8_staff.course.entries import points_given
-from ex8_staff.course.gradebook import Gradebook, Row
+from ex8_staff.actions import decisions
+from ex8_staff.actions.decisions import Author
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.marks import answers
+from ex8_staff.marks.hand_ins import points_given
 from ex8_staff.web import written
 from ex8_staff.web.classroom import as_of, known_row
 from ex8_staff.web.repeats import Wish, decided_since, points_typed, save_once
@@ -122,10 +123,10 @@ def _about_the_answer(book: Gradebook, row: Row, question: str, everyone: list[R
     last = written.standing_mark(row, question)
     group = written.group_of(row, question, everyone)
     return {
-        "versions": answers.versions(row.entries, question),
+        "versions": answers.versions(row.hand_ins, question),
         "too_late": written.too_late(row, question),
-        "is_rewritten_late": answers.is_rewritten_late(row.entries, question),
-        "is_being_graded": any(not entry.results for entry in row.entries),
+        "is_rewritten_late": answers.is_rewritten_late(row.hand_ins, question),
+        "is_being_graded": any(not hand_in.results for hand_in in row.hand_ins),
         "last": last,
         "last_points": points_given(last, book.policy.points[question]) if last else None,
         "group": [member.student.id for member in group],

@@ -6,7 +6,7 @@ from typing import Any
 
 from ex8.errors import Ex8Error
 from ex8.parts import PartId
-from ex8_staff.course.records import Decision
+from ex8_staff.model.records import Decision
 from ex8_staff.web.visit import Visit
 
 

@@ -8,14 +8,14 @@ from starlette.responses import Response
 from ex8.english import counted, listed
 from ex8.errors import Ex8Error
 from ex8.parts import PartId
-from ex8_staff.course import decisions
-from ex8_staff.course.answers import UNGRADED, UNMARKED
-from ex8_staff.course.deadline import typed_moment
-from ex8_staff.course.entries import Entry
-from ex8_staff.course.gradebook import Gradebook, Row
-from ex8_staff.course.identity import Waiting
-from ex8_staff.course.lateness import iso_time
-from ex8_staff.course.whose import NEWER_WAITS
+from ex8_staff.actions import decisions
+from ex8_staff.actions.deadline import typed_moment
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.marks.answers import UNGRADED, UNMARKED
+from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.ownership_doubts import NEWER_WAITS
+from ex8_staff.model.lateness import iso_time
 from ex8_staff.web.classroom import as_of, known_row
 from ex8_staff.web.repeats import Wish, points_typed, save_once
 from ex8_staff.web.visit import Pages, Visit
@@ -74,27 +74,27 @@ def one(visit: Visit) -> Response:
         "count": len(items),
         "previous": names[at - 1],
         "following": names[(at + 1) % len(items)],
-        "students": list(book.identities.students.values()),
+        "students": list(book.ownership.students.values()),
     }
     if isinstance(item, Waiting):
-        filed = [file for file in book.identities.filed[item.label.name] if file.id in book.identities.unplaced]
+        filed = [file for file in book.ownership.filed[item.label.name] if file.id in book.ownership.unplaced]
         code = [(file, book.own_code(file)) for file in filed[-SUBMISSIONS_SHOWN:]]
         return visit.page("review-whose.html", work=item, code=code, as_of=as_of(book, []), **place)
     parts = {doubt.part for doubt in item.mark.doubts if doubt.text != UNMARKED}
     verdicts = [v for v in book.feedback([item])[item.student.id] if v.part in parts or None in parts]
-    code = [(entry.submission, book.own_code(entry.submission)) for entry in _in_question(item)]
+    code = [(hand_in.submission, book.own_code(hand_in.submission)) for hand_in in _in_question(item)]
     return visit.page(
         "review.html", row=item, parts=parts, verdicts=verdicts, code=code, as_of=as_of(book, [item]), **place
     )
 
 
-def _in_question(row: Row) -> list[Entry]:
+def _in_question(row: Row) -> list[HandIn]:
     """Those that raised a question first, and then the newest."""
 
-    def order(entry: Entry) -> tuple[bool, float]:
-        return any(result.questions for result in entry.results[-1:]), entry.submission.stored_at
+    def order(hand_in: HandIn) -> tuple[bool, float]:
+        return any(result.doubts for result in hand_in.results[-1:]), hand_in.submission.stored_at
 
-    return sorted(row.entries, key=order, reverse=True)[:SUBMISSIONS_SHOWN]
+    return sorted(row.hand_ins, key=order, reverse=True)[:SUBMISSIONS_SHOWN]
 
 
 @pages.get("review-all")
@@ -104,7 +104,7 @@ def many(visit: Visit) -> Response:
     rows = list(filter(_needs_a_decision, everyone))
     groups: dict[str, list[Row]] = defaultdict(list)
     for row in rows[:ROWS_AT_ONCE]:
-        questions = [question for question in row.mark.questions if UNMARKED not in question]
+        questions = [question for question in row.mark.doubt_sentences if UNMARKED not in question]
         groups[" ".join(questions) or row.note].append(row)
     return visit.page(
         "review-all.html",
@@ -177,17 +177,17 @@ def _owners(visit: Visit, book: Gradebook) -> list[str] | None:
         return None
     if visit["action"] == "nobody":
         return []
-    if visit["owners"] in book.identities.students:  # an id may hold a comma
+    if visit["owners"] in book.ownership.students:  # an id may hold a comma
         return [visit["owners"]]
     owners = []
     for typed in filter(None, map(str.strip, visit["owners"].split(","))):
-        owners += book.students_called(typed) if book.identities.has_roster else [typed]
+        owners += book.students_called(typed) if book.ownership.has_roster else [typed]
     if not owners:
         raise Ex8Error("Give the student's id or, for a group, the members' ids with commas between them.")
     return list(dict.fromkeys(owners))
 
 
 def _back(visit: Visit, said: str) -> Response:
-    if visit["from"] == "student" and visit["student"] in visit.site.book().identities.students:
+    if visit["from"] == "student" and visit["student"] in visit.site.book().ownership.students:
         return visit.go("student", said, id=visit["student"])
     return visit.go("review", said, at=visit.whole("at")) if visit["from"] == "review" else visit.go("review-all", said)

@@ -6,10 +6,10 @@ from starlette.responses import Response
 from ex8.config import Config, in_words, safe_endpoint
 from ex8.english import listed, number
 from ex8.errors import Ex8Error
-from ex8_staff.course import accounts, ledger
-from ex8_staff.course.deadline import set_deadline
-from ex8_staff.course.decisions import record_setting
-from ex8_staff.course.policy import Policy, set_points
+from ex8_staff.actions.deadline import set_deadline
+from ex8_staff.actions.decisions import record_setting
+from ex8_staff.gradebook.policy import Policy, set_points
+from ex8_staff.store import accounts, ledger
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()

@@ -6,13 +6,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ex8.errors import Ex8Error
-from ex8_staff.course import ledger
-from ex8_staff.server.arrival import arrived_at
-from ex8_staff.submissions.contents import files_by_path, with_supplied_marked
-from ex8_staff.submissions.files import MAX_INNER_ZIP
-from ex8_staff.submissions.read import read_work
-from ex8_staff.submissions.walking import list_student_file
-from ex8_staff.submissions.wrong_files import why_it_is_not_work
+from ex8_staff.formats.submissions.contents import files_by_path, with_supplied_marked
+from ex8_staff.formats.submissions.files import MAX_INNER_ZIP
+from ex8_staff.formats.submissions.read import read_work
+from ex8_staff.formats.submissions.walking import list_student_file
+from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
+from ex8_staff.store import ledger
+from ex8_staff.web.arrival import arrived_at
 from ex8_staff.web.visit import Pages, Visit
 
 pages = Pages()

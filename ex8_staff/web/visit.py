@@ -20,14 +20,14 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.course import accounts
-from ex8_staff.course.accounts import Visitor
-from ex8_staff.course.decisions import Author
-from ex8_staff.course.store import DatabaseTrouble
+from ex8_staff.actions.decisions import Author
 from ex8_staff.reports.pages import render
-from ex8_staff.server.arrival import read_ahead
-from ex8_staff.server.site import Site
+from ex8_staff.store import accounts
+from ex8_staff.store.accounts import Visitor
+from ex8_staff.store.course import DatabaseTrouble
 from ex8_staff.textfiles import shown
+from ex8_staff.web.arrival import read_ahead
+from ex8_staff.web.site import Site
 
 # "lms" pages come from another site by design, and their signed tokens are checked instead.
 Access = Literal["staff", "student", "signed in", "anyone", "lms"]

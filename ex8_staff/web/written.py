@@ -1,9 +1,9 @@
 """What the marking page needs to know about a student's answer to one written question."""
 
-from ex8_staff.course import answers
-from ex8_staff.course.entries import Entry
-from ex8_staff.course.gradebook import Row
-from ex8_staff.course.records import Decision
+from ex8_staff.gradebook.book import Row
+from ex8_staff.marks import answers
+from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.model.records import Decision
 
 
 def is_due(row: Row, question: str) -> bool:
@@ -13,22 +13,22 @@ def is_due(row: Row, question: str) -> bool:
 
 def is_blank(row: Row, question: str) -> bool:
     """Whether all their work has been read, late work too, and none of it holds an answer."""
-    for entry in row.entries:
-        was_read = entry.results and entry.results[-1].statuses
-        if not was_read or entry.answer(question):
+    for hand_in in row.hand_ins:
+        was_read = hand_in.results and hand_in.results[-1].statuses
+        if not was_read or hand_in.answer(question):
             return False
     return True
 
 
-def too_late(row: Row, question: str) -> list[Entry]:
+def too_late(row: Row, question: str) -> list[HandIn]:
     """For each different answer that came too late to count, one submission that holds it. The newest comes first."""
-    texts = {entry.answer(question) for entry in answers.versions(row.entries, question)}
+    texts = {hand_in.answer(question) for hand_in in answers.versions(row.hand_ins, question)}
     found = []
-    for entry in sorted(row.entries, key=lambda entry: entry.submission.id, reverse=True):
-        text = entry.answer(question)
+    for hand_in in sorted(row.hand_ins, key=lambda hand_in: hand_in.submission.id, reverse=True):
+        text = hand_in.answer(question)
         if text and text not in texts:
             texts.add(text)
-            found.append(entry)
+            found.append(hand_in)
     return found
 
 
@@ -63,5 +63,5 @@ def keeps_their_mark(member: Row, marked: Row, question: str) -> bool:
 
 def _holding_the_answer(row: Row, question: str) -> set[tuple[int, bool]]:
     """Each submission, and whether it may count for them. With no answer, all of their submissions."""
-    entries = [entry for entry in row.entries if entry.answer(question)] or row.entries
-    return {(entry.submission.id, entry.timing.most > 0) for entry in entries}
+    hand_ins = [hand_in for hand_in in row.hand_ins if hand_in.answer(question)] or row.hand_ins
+    return {(hand_in.submission.id, hand_in.timing.most > 0) for hand_in in hand_ins}

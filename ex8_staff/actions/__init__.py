@@ -1,0 +1,1 @@
+"""What staff do to a course. The commands and the pages both call these."""

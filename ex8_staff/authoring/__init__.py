@@ -1,0 +1,1 @@
+"""Checks an exercise, and turns it into a handout."""

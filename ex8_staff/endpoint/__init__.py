@@ -1,0 +1,1 @@
+"""The two requests by which a notebook submits."""

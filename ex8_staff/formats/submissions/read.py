@@ -1,0 +1,146 @@
+"""Reads a student's files into the code that is stored. Of saved outputs, only the self-check's claims go further."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from pydantic_core import from_json
+
+from ex8.claims import Claim
+from ex8.pictures import Album
+from ex8.submitting.credentials import without_tokens
+from ex8_staff.decoding import decode
+from ex8_staff.formats.submissions.files import File, Unreadable
+from ex8_staff.formats.submissions.outputs import claims_in
+from ex8_staff.model.work import Cell, Work
+
+MAX_CODE = 500_000  # characters; a whole solved notebook has about 12,000
+MAX_CELLS = 2000
+MAX_LINES = 20_000  # a semicolon counts as a line break
+MAX_TEXT = 20_000  # characters of one text cell, without its pictures
+MAX_FILES = 40
+NOT_CODE = {
+    b"%PDF": "is a PDF",
+    b"PK\x03\x04": "is a zip or an Office file",
+    b"<": "is a web page (HTML)",
+    b"{\\rtf": "is rich text",
+}
+
+
+@dataclass
+class Notebook:
+    cells: list[Cell]
+    claims: list[Claim]
+
+
+def read_work(files: dict[str, File], usual_name: str) -> Work:
+    work, ordered = Work(), sorted(files.items(), key=partial(_least_likely_last, usual_name))
+    album = Album()
+    for name, file in ordered[:MAX_FILES]:
+        try:
+            assert file.load
+            content = _read(name, file.load(), album)
+        except Unreadable as problem:
+            if not file.is_aside:
+                is_extra = not _is_code(name) and (work.notebooks or work.scripts)
+                (work.extras if is_extra else work.problems).append(f"{name} {problem}")
+            continue
+        if isinstance(content, str):
+            work.scripts[name] = content
+        else:
+            work.notebooks[name] = content.cells
+            work.claims += content.claims
+    work.pictures = album.pictures
+    if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
+        work.problems.append(f"There are more than the limit of {MAX_FILES} notebooks and scripts")
+    return work
+
+
+def read_code(name: str, data: bytes) -> list[Cell] | str:
+    """A notebook's cells, or a script's text."""
+    content = _read(name, data, Album())
+    return content if isinstance(content, str) else content.cells
+
+
+def _read(name: str, data: bytes, album: Album) -> Notebook | str:
+    start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not data or data.isspace():
+        if name.endswith("__init__.py"):
+            return ""
+        raise Unreadable("is empty")
+    for signature, what in NOT_CODE.items():
+        if start.startswith(signature):
+            raise Unreadable(f"{what}, not a notebook")
+    if start.lstrip(b"\xff\xfe\x00").startswith(b"{"):
+        return _notebook(data, album)
+    if len(data) > MAX_CODE:
+        raise Unreadable(f"is not a notebook, and too long for a script: the limit is {MAX_CODE:,} characters")
+    text = decode(data).text
+    defines_functions = re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text
+    if not (text and (name.lower().endswith(".py") or defines_functions)):
+        raise Unreadable("is not a notebook or a Python script")
+    check_limits([text := tidied(text)])
+    return text
+
+
+def check_limits(sources: list[str]) -> None:
+    if len(sources) > MAX_CELLS or sum(map(len, sources)) > MAX_CODE:
+        raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code")
+    if sum(source.count("\n") + source.count(";") for source in sources) > MAX_LINES:
+        raise Unreadable(f"has more than the limit of {MAX_LINES:,} lines of code")
+
+
+def tidied(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return without_tokens(text).encode(errors="replace").decode().rstrip()
+
+
+def _parsed(data: bytes) -> Any:
+    with suppress(ValueError):  # several times quicker on saved pictures, but it reads plain UTF-8 only
+        return from_json(data)
+    return json.loads(data)
+
+
+def _notebook(data: bytes, album: Album) -> Notebook:
+    try:
+        notebook = _parsed(data)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"is truncated or damaged: its JSON breaks at line {error.lineno}") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("is truncated or damaged: it is not valid JSON") from None
+    cells = []
+    try:
+        listed = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        for number, raw in enumerate(listed, 1):
+            source = "".join(raw.get("source") or raw.get("input") or "")
+            is_code = raw.get("cell_type") == "code"
+            if not is_code:
+                source = album.take_from(source, raw.get("attachments"))
+            make = _usual_cell if len(source) <= MAX_TEXT else _cell
+            if (cell := make(number, source, is_code, str(raw.get("id", ""))[:64])).source:
+                cells.append(cell)
+    except (LookupError, TypeError, AttributeError):
+        raise Unreadable("is JSON, but not a notebook") from None
+    check_limits([cell.source for cell in cells if cell.kind == "code"])
+    check_limits([cell.source for cell in cells if cell.kind == "text"])
+    return Notebook(cells, claims_in(notebook))
+
+
+def _cell(number: int, source: str, is_code: bool, label: str) -> Cell:
+    text = tidied(source)
+    return Cell(f"cell {number}", text if is_code else text[:MAX_TEXT], "code" if is_code else "text", tidied(label))
+
+
+_usual_cell = lru_cache(maxsize=500)(_cell)  # most are the handout's own
+
+
+def _is_code(name: str) -> bool:
+    return name.lower().endswith((".ipynb", ".py", ".zip"))
+
+
+def _least_likely_last(usual_name: str, named: tuple[str, File]) -> tuple[int | str, ...]:
+    name, file = named
+    return not _is_code(name), file.is_aside, name.endswith(".py"), usual_name not in file.parts[-1], len(name), name

@@ -1,0 +1,41 @@
+"""Recognises what people hand in by mistake, while they can still pick the right file."""
+
+import re
+
+from ex8.judging.key import bare
+from ex8_staff.exercise.folder import ExerciseFolder
+from ex8_staff.model.work import Work
+
+DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
+TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
+
+def why_it_is_not_work(work: Work, file_name: str, folder: ExerciseFolder) -> str:
+    """What the file is instead, as in "roster.csv is a table, …". Nothing if it may be someone's work."""
+    if work.notebooks or work.scripts:
+        if _is_untouched(work, folder):
+            return f"{file_name} is the handout, with nothing filled in"
+        return ""
+    if file_name.lower().endswith(TABLES):
+        return f"{file_name} is a table, such as a roster or a gradebook, and not a notebook"
+    return "; ".join(work.problems[:3]) or f"{file_name} holds no notebook"
+
+
+def _is_untouched(work: Work, folder: ExerciseFolder) -> bool:
+    """Whether every line of it, comments apart, is one that the handout gave."""
+    if work.problems or work.extras or not work.notebooks:
+        return False
+    if any(text not in folder.given_scripts.values() for text in work.scripts.values()):
+        return False
+    stub_lines: set[str] = set()
+    for function in folder.exercise.tasks:
+        stub_lines |= folder.stub(function)
+    for cells in work.notebooks.values():
+        for cell in cells:
+            if cell.kind == "text" and folder.added_to(cell.source):
+                return False
+            if cell.kind == "code" and cell.source not in folder.given_cells:
+                lines = DOCSTRING.sub("", cell.source).split("\n")
+                if not set(map(bare, lines)) <= stub_lines:
+                    return False
+    return True

@@ -1,0 +1,30 @@
+"""What a submission is marked against."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ex8.judging.key import Key
+from ex8.parts import Part
+from ex8_staff.exercise.folder import ExerciseFolder
+
+
+@dataclass(frozen=True)
+class MarkScheme:
+    folder: ExerciseFolder
+    points: dict[int, float]  # of the parts to be marked
+    seconds: float
+    seed: str
+
+    @cached_property
+    def parts(self) -> dict[int, Part]:
+        return {number: part for number, part in self.folder.exercise.parts.items() if number in self.points}
+
+    @cached_property
+    def keys(self) -> dict[str, Key]:
+        names = dict.fromkeys(part.function for part in self.parts.values())
+        return {name: self.folder.exercise.functions[name].draw(self.seed) for name in names}
+
+    @cached_property
+    def calls(self) -> bytes:
+        """All that the confined child learns of the keys."""
+        return ("{" + ",".join(f'"{name}":{key.calls_text}' for name, key in self.keys.items()) + "}").encode()

@@ -1,0 +1,1 @@
+"""Whose work is whose, how late it is, and what it earns. All of it is pure: nothing here reads or writes."""

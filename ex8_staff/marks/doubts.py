@@ -1,0 +1,71 @@
+"""Why a part of the code may deserve more points than it surely has. Each reason is a question for staff."""
+
+from collections.abc import Iterator
+
+from ex8_staff.marks.answers import UNGRADED
+from ex8_staff.marks.hand_ins import Doubt, HandIn, points_given
+from ex8_staff.model.records import Decision
+
+LOWERED = "It passed before, but not when it was graded again. Should the lower mark stand?"
+BLANK = "No part is attempted, so this may be the untouched handout. Ask for the right file, or accept the 0."
+BETTER_SINCE_ACCEPTED = "Work that came after the row was accepted earns more. To count it, accept the row again."
+
+
+def could_be_more(hand_ins: list[HandIn], part: int, worth: float) -> list[Doubt]:
+    """The doubts of those submissions that could beat the best one that has none."""
+    certain = [
+        hand_in.earns(part, worth) for hand_in in hand_ins if hand_in.results and not _grader_doubts(hand_in, part)
+    ]
+    best_certain = max(certain, default=-1)
+    doubts: list[Doubt] = []
+    for hand_in in hand_ins:
+        is_too_late = hand_in.results and not hand_in.timing.most
+        if hand_in.could_earn(worth) > best_certain and not is_too_late:
+            doubts += _doubts_of(hand_in, part)
+    return doubts
+
+
+def against_override(hand_ins: list[HandIn], override: Decision, part: int, worth: float) -> Iterator[Doubt]:
+    """An override was given without sight of the work that came after it."""
+    points = points_given(override, worth)
+    for hand_in in hand_ins:
+        if hand_in.submission.id in override.seen or hand_in.could_earn(worth) <= points:
+            continue
+        yield from _doubts_of(hand_in, part)
+        if hand_in.earns(part, worth) > points:
+            text = f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
+            yield Doubt(text, f"override:{override.id}:{hand_in.submission.id}", part)
+
+
+def against_acceptance(hand_ins: list[HandIn], acceptance: Decision, part: int, worth: float) -> Iterator[Doubt]:
+    """Staff accepted a mark, and should see it before it rises."""
+    seen = [hand_in for hand_in in hand_ins if hand_in.submission.id in acceptance.seen]
+    accepted = max((hand_in.earns(part, worth) for hand_in in seen), default=0)
+    if any(hand_in.earns(part, worth) > accepted for hand_in in hand_ins):
+        yield Doubt(BETTER_SINCE_ACCEPTED, f"after:{acceptance.id}", part)
+
+
+def about_blank_files(hand_ins: list[HandIn]) -> Iterator[Doubt]:
+    """Someone whose only file is the untouched handout has probably picked the wrong one."""
+    came_as_files = any(hand_in.submission.label.route != "endpoint" for hand_in in hand_ins)
+    if came_as_files and all(hand_in.is_blank for hand_in in hand_ins):
+        yield Doubt(BLANK, "blank")
+
+
+def _doubts_of(hand_in: HandIn, part: int) -> Iterator[Doubt]:
+    """Each reason why the part may be worth more in this submission than it surely is."""
+    if not hand_in.status(part) and not hand_in.is_unreadable:
+        yield Doubt(UNGRADED, part=part)
+        return
+    place = f"{hand_in.submission.id}:{part}"
+    for text in _grader_doubts(hand_in, part):
+        yield Doubt(text, f"result:{place}", part)
+    if hand_in.status(part) == "passed":
+        if hand_in.timing.is_in_doubt:
+            yield hand_in.doubt_about_time(part)
+    elif any(result.statuses.get(part) == "passed" for result in hand_in.results):
+        yield Doubt(LOWERED, f"lowered:{place}", part)
+
+
+def _grader_doubts(hand_in: HandIn, part: int) -> list[str]:
+    return [question.text for question in hand_in.results[-1].doubts if part in question.parts]

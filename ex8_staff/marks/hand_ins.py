@@ -1,0 +1,84 @@
+"""What the rule for marks works with."""
+
+from dataclasses import dataclass
+
+from ex8.parts import PartId
+from ex8_staff.model.lateness import Timing
+from ex8_staff.model.records import Decision, ResultSummary, Submission
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason why a row is not settled, as a question for staff."""
+
+    text: str
+    key: str = ""  # by which an acceptance answers it. Without one, it cannot be accepted.
+    part: PartId | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HandIn:
+    """A submission as it stands for one student: with its results, and how late it is for them."""
+
+    submission: Submission
+    results: list[ResultSummary]  # oldest first. The newest counts.
+    timing: Timing
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether it was graded, and held nothing that could be run."""
+        return bool(self.results) and not self.results[-1].statuses
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it was graded, and attempts no part and answers no question."""
+        if not self.results or self.results[-1].answers:
+            return False
+        return set(self.results[-1].statuses.values()) == {"not attempted"}
+
+    def status(self, part: int) -> str | None:
+        """None if it has not been judged on this part."""
+        if not self.results:
+            return None
+        statuses = self.results[-1].statuses
+        if part in statuses:
+            return statuses[part]
+        if statuses and not self.submission.digest:  # its code was not kept, so it never will be
+            return "not attempted"
+        return None
+
+    def earns(self, part: int, worth: float) -> float:
+        """The points that it surely earns, after its late penalty."""
+        if self.status(part) != "passed":
+            return 0
+        return share_of(worth, self.timing.least)
+
+    def could_earn(self, worth: float) -> float:
+        """The most that its lateness could leave of a part."""
+        return share_of(worth, self.timing.most)
+
+    def answer(self, question: str) -> str:
+        """To a written question. Empty if there is none."""
+        if not self.results:
+            return ""
+        return self.results[-1].answers.get(question, "")
+
+    def doubt_about_time(self, part: PartId) -> Doubt:
+        key = f"time:{self.submission.id}:{part}:{self.timing.due}"
+        return Doubt(f"{self.timing.note} {self.timing.remedy}", key, part)
+
+
+def share_of(worth: float, share: float) -> float:
+    if share == 1:
+        return worth
+    return round(worth * share, 2)
+
+
+def points_given(override: Decision, worth: float) -> float:
+    """What a person's mark comes to. It keeps its share of the part when the part's points change."""
+    was_worth = override.value["worth"]
+    if not was_worth:  # the first release did not keep it
+        return min(override.value["points"], worth)
+    if was_worth == worth:
+        return override.value["points"]
+    return share_of(worth, override.value["points"] / was_worth)

@@ -1,0 +1,130 @@
+"""The doubts about whose work a row holds."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ex8.english import clipped, listed
+from ex8_staff.formats.submissions.contents import stem
+from ex8_staff.marks.hand_ins import Doubt
+from ex8_staff.marks.ownership import Ownership
+from ex8_staff.model.records import Decision, Student, Submission
+from ex8_staff.textfiles import hashed
+
+COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")  # what a browser or a file manager adds to a second copy
+NEWER_WAITS = "More work has come under the same name, and waits to be assigned."
+MIXED = "mixed"  # starts the key of a doubt that leaves open whose code is in the row
+
+
+class OwnershipDoubts:
+    """Says, for each student, why some of their row's work may not be theirs."""
+
+    def __init__(self, ownership: Ownership, decisions: list[Decision]) -> None:
+        self._ownership = ownership
+        self._waiting_names = {work.label.name for work in ownership.unplaced.values()}
+        self._decided_names = set()
+        for decision in decisions:
+            if decision.kind in ("override", "extension", "time"):
+                self._decided_names.add(decision.name)
+        self._lookalikes: dict[str, list[str]] = defaultdict(list)  # by the name that they may be a copy of
+        for student in ownership.students.values():
+            if not student.enrolled and any(file.label.route == "file" for file in self._files_of(student)):
+                self._lookalikes[COPY_MARK.sub("", student.id.casefold())].append(student.id)
+
+    def doubts(self, student: Student) -> list[Doubt]:
+        """These keep the row in review."""
+        placed_by_staff = self._ownership.placed_by_staff
+        placed = [file for file in self._files_of(student) if file.id in placed_by_staff]
+        matched = [file for file in self._files_of(student) if file.id not in placed_by_staff]
+        doubts: list[Doubt] = []
+        for file in matched:
+            if file.names_inside and student.enrolled:
+                doubts += self._classmates_work_inside(file)
+            elif file.names_inside:
+                doubts += _several_works_inside(file)
+        if any(file.label.name in self._waiting_names for file in placed):
+            doubts.append(Doubt(NEWER_WAITS))
+        doubts += self._decisions_left_behind(student)
+        if not student.enrolled:
+            doubts += _from_several_folders(matched)
+            doubts += self._copies(student)
+        return doubts
+
+    def hints(self, student: Student) -> list[str]:
+        """These only tell staff what may be worth a look."""
+        if not (student.enrolled and student.name):
+            return []
+        hints = []
+        for file in self._files_of(student):
+            label = file.label
+            if label.route != "canvas" or self._ownership.owners[label.name] != [student.id]:
+                continue
+            if student not in self._ownership.directory.by_name(label.person):
+                hints.append(f"{label.name} does not bear their name. If it is a group's, assign it to each member.")
+        return list(dict.fromkeys(hints))
+
+    def _files_of(self, student: Student) -> list[Submission]:
+        return self._ownership.files.get(student.id, [])
+
+    def _classmates_work_inside(self, file: Submission) -> Iterator[Doubt]:
+        named: set[str] = set()
+        for piece in re.split(r"[\n/]", file.names_inside):
+            named.update(student.id for student in self._ownership.directory.by_id(stem(piece)))
+        others = sorted(named - set(self._ownership.owners[file.label.name]))
+        if others:
+            text = (
+                f"{file.label.name} holds work that is named for {listed(others)}. Is it all theirs? "
+                "If so, accept the row. If not, assign it to nobody, and grade it without that."
+            )
+            yield _doubt(MIXED, text, file.names_inside)
+
+    def _decisions_left_behind(self, student: Student) -> Iterator[Doubt]:
+        """A decision stays with the name that it was made on, when the work is graded again under another."""
+        former_names = set()
+        for file in self._files_of(student):
+            former_names |= self._ownership.former_names[file.id]
+        for name in sorted(former_names & self._decided_names):
+            if student.id not in self._ownership.students_named(name):
+                text = f"As {name}, this work had an override or an extension. Give it again, or accept the row."
+                yield _doubt("renamed", text, name)
+
+    def _copies(self, student: Student) -> Iterator[Doubt]:
+        copies = sorted(set(self._lookalikes[student.id.casefold()]) - {student.id})
+        if copies:
+            text = f"Is {listed(copies)} the same student? If so, assign it all to one name. If not, accept the row."
+            yield _doubt("copies", text, *copies)
+
+
+def _several_works_inside(file: Submission) -> Iterator[Doubt]:
+    names = file.names_inside.split("\n")
+    if len(names) > 1:
+        text = (
+            f"{file.label.name} holds {clipped(listed(names), 200)}. Are they all one student's? "
+            "If so, accept the row. If not, grade that folder by itself, with --section."
+        )
+        yield _doubt(MIXED, text, file.names_inside)
+
+
+def _from_several_folders(files: list[Submission]) -> Iterator[Doubt]:
+    """With no roster, one name in two folders may be two people."""
+    digests: dict[str, set[str]] = defaultdict(set)  # by folder
+    for file in files:
+        if file.source:
+            digests[file.source].add(file.digest)
+    different_contents = {frozenset(contents) for contents in digests.values()}
+    if len(different_contents) < 2:
+        return
+    folders = [f"/{folder}" for folder in digests]
+    above = posixpath.dirname(posixpath.commonpath(folders))
+    places = sorted(posixpath.relpath(folder, above) for folder in folders)
+    text = (
+        f"Different work of this name came from {listed(places)}. Is it all one student's? "
+        "If so, accept the row. If not, grade each again with its own --section."
+    )
+    yield _doubt(MIXED, text, *sorted(digests))
+
+
+def _doubt(kind: str, text: str, *about: str) -> Doubt:
+    """An acceptance answers it only for as long as it is about the same things."""
+    return Doubt(text, f"{kind}:{hashed(repr(about))[:16]}")

@@ -1,0 +1,1 @@
+"""Plain records: students, submissions, results, decisions and deadlines."""

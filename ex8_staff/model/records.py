@@ -1,0 +1,146 @@
+"""What a course is made of. Submissions, results and decisions are only ever added, and marks are derived from them."""
+
+import posixpath
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from ex8.judging.verdict import Status, Verdict
+from ex8.parts import PartId
+
+Route = Literal["endpoint", "file", "nbgrader", "canvas", "moodle", "blackboard", "brightspace"]
+FILE_ROUTES = [route for route in get_args(Route) if route != "endpoint"]
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    canvas_id: str | None = None
+    moodle_id: str | None = None
+    other_id: str = ""  # such as a student number beside a username
+    group: str = ""
+    enrolled: bool = False  # by a roster
+    section: str = ""  # that their group belongs to
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What the way in which work arrived says about it. Nothing here comes from inside the work."""
+
+    name: str  # that it is filed under
+    route: Route = "file"
+    lms_id: str = ""
+    person: str = ""  # or group, as the system calls them
+    handed_in: str = ""  # an ISO time, LATE, UNKNOWN, or nothing if it counts as on time
+
+    @property
+    def folder(self) -> str:
+        """The section or the folders that its name starts with."""
+        return posixpath.dirname(self.name)
+
+    @property
+    def plain_name(self) -> str:
+        """Of the person or the group, without a section or a number."""
+        return self.person or posixpath.basename(self.name)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its route says anything about lateness. Canvas says "on time" by saying nothing."""
+        return bool(self.handed_in) or self.route == "canvas"
+
+
+@dataclass(frozen=True)
+class WorksheetLine:
+    """What one of Moodle's grading worksheets said about a student's upload."""
+
+    student: str
+    moodle_id: str
+    time: str  # in ISO form, UNKNOWN, or nothing if there was no upload
+    status: str = ""
+
+
+@dataclass
+class GraderDoubt:
+    """Why these parts may deserve another mark."""
+
+    parts: list[int]
+    text: str
+
+
+@dataclass
+class Result:
+    verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
+    notes: list[str] = field(default_factory=list)
+    doubts: list[GraderDoubt] = field(default_factory=list)
+    retry: bool = False  # whether another day or another package could change it
+    answers: dict[str, str] = field(default_factory=dict)  # to the written questions
+
+    def ask(self, parts: list[int], text: str) -> None:
+        if same := [question for question in self.doubts if question.text == text]:
+            same[0].parts = sorted({*same[0].parts, *parts})
+        elif parts:
+            self.doubts.append(GraderDoubt(parts, text))
+
+
+@dataclass(frozen=True, slots=True)
+class ResultSummary:
+    """A stored result, without its feedback."""
+
+    id: int
+    statuses: dict[int, Status]  # none if nothing could be read
+    doubts: list[GraderDoubt] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict)  # to the written questions
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    id: int
+    label: Label
+    section: str = ""
+    origin: str = ""  # where its files lay
+    digest: str = ""  # of its work
+    names_inside: str = ""  # the names inside it, a line each, if they may be other people's
+    stored_at: float = 0
+    code_digests: str = ""  # one for the code in each file, whatever that is called, with spaces between them
+
+    @property
+    def source(self) -> str:
+        """The folder that it was graded from. Downloads have none: a system's own id says who sent them."""
+        return posixpath.dirname(self.origin)
+
+    def has_the_code_of(self, other: "Submission") -> bool:
+        """Whether one of the two holds no code that the other lacks."""
+        ours = set(self.code_digests.split())
+        theirs = set(other.code_digests.split())
+        return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
+
+    override   value: the part's or question's points and what it was then worth, or None to withdraw them
+    accept     value: the keys of the questions that were open, or None to withdraw every acceptance
+    time       value: when the submissions in `seen` were handed in
+    extension  value: the student's own deadline, or None
+    assign     value: the students who get the work, or None to undo that
+    settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
+    setting    about nobody. Its reason says what was changed.
+    """
+
+    id: int
+    name: str
+    kind: Literal["override", "accept", "time", "extension", "assign", "settled", "setting"]
+    value: Any = None
+    part: PartId | None = None
+    seen: tuple[int, ...] = ()  # the submissions that it was decided on
+    reason: str = ""
+    made_by: str = ""
+    made_at: float = 0
+
+    @property
+    def is_a_mark(self) -> bool:
+        """These are what staff can hold back from students and the LMS."""
+        return self.kind in ("override", "accept")

@@ -1,0 +1,1 @@
+"""Which stored submissions are due to be graded, and in what order."""

@@ -1,0 +1,54 @@
+"""The course's own copies of its exercise: kept in the database, and unpacked in the course's folder to be loaded.
+
+Student code can read nothing in that folder.
+"""
+
+import threading
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from ex8.errors import Ex8Error
+from ex8_staff.exercise.folder import ExerciseFolder, is_an_exercise, load
+from ex8_staff.exercise.snapshot import Snapshot
+from ex8_staff.store.course import Course
+from ex8_staff.store.tables import exercise_copies
+
+UNPACKED = ".exercises"
+
+_loaded: dict[Path, ExerciseFolder] = {}
+_one_at_a_time = threading.Lock()
+
+
+def keep_copy(course: Course, snapshot: Snapshot) -> None:
+    """Store a version that has passed its checks. That does not yet put it in force."""
+    archive = snapshot.zipped()
+    with course.writing(exclusive=True) as connection:
+        if not connection.scalar(sql.select(exercise_copies.c.digest).filter_by(digest=snapshot.digest)):
+            connection.execute(exercise_copies.insert().values(digest=snapshot.digest, archive=archive))
+
+
+def loaded_copy(course_folder: Path, digest: str) -> ExerciseFolder | None:
+    """The copy, if this process has opened it and its files are still there."""
+    path = _place(course_folder, digest)
+    return _loaded.get(path) if is_an_exercise(path) else None
+
+
+def open_copy(course: Course, digest: str) -> ExerciseFolder:
+    """Each process loads a copy once, after comparing its files with the database's."""
+    with _one_at_a_time:
+        if copy := loaded_copy(course.folder, digest):
+            return copy
+        rows = course.read(sql.select(exercise_copies.c.archive).filter_by(digest=digest))
+        if not rows:
+            raise Ex8Error(f"The database of {course.folder} has lost the course's copy of its exercise.")
+        path = _place(course.folder, digest)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        Snapshot.from_zip(rows[0].archive).unpack(path)
+        if path not in _loaded:
+            _loaded[path] = load(path, digest)
+        return _loaded[path]
+
+
+def _place(course_folder: Path, digest: str) -> Path:
+    return course_folder.resolve() / UNPACKED / digest
