@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 METADATA_KEY = "ex8_claims"  # in the output that shows a report
-MAX_CLAIMS, MAX_FINGERPRINTS = 200, 50
+MAX_CLAIMS = 200
+MAX_FINGERPRINTS = 50
 
 
 @dataclass(frozen=True)

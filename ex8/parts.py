@@ -13,6 +13,8 @@ Inputs = dict[str, Any]  # a function's arguments by name, in the order of its s
 
 @dataclass(frozen=True)
 class Part:
+    """Some results of one function, which are won or lost together."""
+
     number: int
     title: str
     points: float  # unless a config says otherwise. A part with none is practice.
@@ -45,15 +47,16 @@ class Task:
 
 
 def part_id(typed: object) -> PartId:
+    """A part's number or a question's name, from what someone typed."""
     text = str(typed).strip().lower()
     return int(text) if text.isdecimal() else text
 
 
 def for_code(points: Mapping[PartId, float]) -> dict[int, float]:
-    """Without the written questions."""
+    """The points of the parts that are code, without the written questions."""
     return {part: worth for part, worth in points.items() if isinstance(part, int)}
 
 
 def column_name(part: PartId) -> str:
-    """In grades.csv, and in nbgrader."""
+    """The part's name in grades.csv, and in nbgrader."""
     return f"part{part}" if isinstance(part, int) else part

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-MAX_PICTURE_MB, MAX_ALL_PICTURES_MB = 5, 10  # of one submission
+MAX_PICTURE_MB = 5
+MAX_ALL_PICTURES_MB = 10  # of one submission
 ADDRESS = re.compile(r"picture:([0-9a-f]{32})")
 UNSENT = "picture:unsent-"  # starts the address of a picture that a notebook could not fit into its submission
 KINDS = {
@@ -44,7 +45,10 @@ class Album:
         addresses: dict[str, str] = {}
         for name, bundle in list(attachments.items())[:MAX_ATTACHMENTS]:
             spellings = {f"attachment:{name}", f"attachment:{_quoted(name)}"}
-            if any(spelling in text for spelling in spellings) and (encoded := _picture_in(bundle)):
+            if not any(spelling in text for spelling in spellings):
+                continue
+            encoded = _picture_in(bundle)
+            if encoded:
                 # The old address stays behind the new one, so that a line of the handout is still known for one.
                 addresses |= dict.fromkeys(spellings, f"{self._add(encoded)}#attachment:{_quoted(name)}")
         if not addresses:
@@ -53,7 +57,7 @@ class Album:
         return re.sub("|".join(map(re.escape, longest_first)), lambda match: addresses[match[0]], text)
 
     def keep(self, name: str, encoded: str) -> None:
-        """One that is too large, or is no picture, is left out. Pages say so in its place."""
+        """Keep a picture, unless it is too large or is no picture. Pages then say so in its place."""
         try:
             content = base64.b64decode(encoded)
         except ValueError:
@@ -70,12 +74,16 @@ class Album:
 
 
 def id_of(encoded: str) -> str:
+    """A picture's id, however its base64 is broken into lines."""
     return hashlib.sha256("".join(encoded.split()).encode(errors="replace")).hexdigest()[:32]
 
 
 def kind_of(content: bytes) -> str:
     """The media type, or nothing if browsers do not show this kind of file."""
-    return next((kind for start, kind in KINDS.items() if content.startswith(start)), "")
+    for start, kind in KINDS.items():
+        if content.startswith(start):
+            return kind
+    return ""
 
 
 def used_in(answers: Mapping[str, str], pictures: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from jinja2 import Template
 
@@ -17,10 +17,28 @@ from ex8.kernel import current_kernel
 from ex8.parts import PartId
 
 WIDTH = 100
+MIN_TITLE_WIDTH = 22
+
+
+class TableRow(NamedTuple):
+    """A line of the table of marks, ready to show."""
+
+    title: str
+    status: str
+    points: str
+
+
+class SharedFinding(NamedTuple):
+    """A finding, and all the parts that fail because of it."""
+
+    parts: list[PartId]
+    finding: Finding
 
 
 @dataclass
 class Report:
+    """What a student is shown: a table of marks, then notes, then each finding."""
+
     verdicts: list[Verdict]
     heading: str = ""
     notes: list[str] = field(default_factory=list)
@@ -31,6 +49,7 @@ class Report:
     claims: list[Claim] = field(default_factory=list)  # a notebook saves them with the report, unseen
 
     def show(self) -> None:
+        """Display it in the notebook, or else print it."""
         if current_kernel():
             shown = {"text/html": self.html(), "text/plain": self.text()}
             metadata = {METADATA_KEY: [asdict(claim) for claim in self.claims]}
@@ -39,76 +58,84 @@ class Report:
             encoding = sys.stdout.encoding or "utf-8"  # a Windows pipe cannot take λ
             print(self.text().encode(encoding, "replace").decode(encoding))
 
-    def findings(self) -> list[tuple[list[PartId], Finding]]:
-        """Each finding once, with the parts that it sinks."""
-        groups: dict[str, tuple[list[PartId], Finding]] = {}
+    def findings(self) -> list[SharedFinding]:
+        """Each finding once, however many parts it is in."""
+        by_cause: dict[str, SharedFinding] = {}
         for verdict in self.verdicts:
             if len(self.verdicts) > 1 and not verdict.worth and verdict.status == "not attempted":
                 continue  # practice that is left for later
             for finding in verdict.findings:
-                parts, first = groups.get(finding.cause, ([], finding))
-                lines = {(line.place, line.number): line for line in (*first.lines, *finding.lines)}
-                groups[finding.cause] = [*parts, verdict.part], replace(first, lines=[*lines.values()][:MAX_LINES])
-        return list(groups.values())
+                earlier = by_cause.get(finding.cause, SharedFinding([], finding))
+                merged = _with_more_lines(earlier.finding, finding.lines)
+                by_cause[finding.cause] = SharedFinding([*earlier.parts, verdict.part], merged)
+        return list(by_cause.values())
+
+    def rows(self) -> list[TableRow]:
+        """One for each part and, if there are several, one for the total."""
+        rows = []
+        for verdict in self.verdicts:
+            rows.append(TableRow(f"{verdict.part}. {verdict.title}", verdict.status, _points_text(verdict)))
+        in_total = [verdict for verdict in self.verdicts if verdict.points is not None or is_open(verdict)]
+        if len(rows) > 1 and in_total and self.total:
+            earned = sum(verdict.points or 0 for verdict in in_total)
+            worth = sum(verdict.worth for verdict in in_total)
+            rows.append(TableRow(self.total, "", f"{number(earned)} / {number(worth)}"))
+        return rows
+
+    def all_notes(self) -> list[str]:
+        """The verdicts' notes and then the report's, each once."""
+        notes = []
+        for verdict in self.verdicts:
+            notes += verdict.notes
+        return list(dict.fromkeys(notes + self.notes))
+
+    def html(self) -> str:
+        """The report for a notebook or a page."""
+        return _template().render(report=self, named_parts=named_parts, by_remark=by_remark)
 
     def text(self) -> str:
+        """The report for a terminal."""
         lines = [self.heading, ""] if self.heading else []
-        width = max([22, *(len(title) for title, _, _ in self.rows())]) + 2
-        lines += [f"{title:<{width}}{status:<15}{points:>11}" for title, status, points in self.rows()]
+        lines += _table_text(self.rows())
         if self.versions:
             lines.append(f"Checked here with {self.versions}.")
         for note in self.all_notes():
             lines += ["", _wrapped(note)]
-        for parts, finding in self.findings():
-            lines += ["", _wrapped(f"{named_parts(parts)}: {finding.cause}")]
-            lines += [textwrap.indent(finding.trace, "  ")] if finding.trace else []
-            for remark, own in by_remark(finding.lines).items():
-                lines += [
-                    *(f"  {line.place}, line {line.number}:  {line.text.strip()}" for line in own),
-                    f"    {remark}",
-                ]
-            lines += [_wrapped(f"  Hint: {finding.hint}")] if finding.hint else []
-            lines += [_wrapped(f"  Deeper hint: {finding.deeper}")] if self.deeper and finding.deeper else []
-            lines += _example_text(finding.example, finding.cause) if finding.example else []
-        if not self.deeper and (
-            stuck := [parts[0] for parts, finding in self.findings() if finding.example and finding.deeper]
-        ):
-            lines += ["", f"Still stuck? grader.hint({stuck[0]}) gives a deeper hint."]
+        findings = self.findings()
+        for parts, finding in findings:
+            lines += ["", *_finding_text(parts, finding, self.deeper)]
+        with_deeper_hint = [parts[0] for parts, finding in findings if finding.example and finding.deeper]
+        if with_deeper_hint and not self.deeper:
+            lines += ["", f"Still stuck? grader.hint({with_deeper_hint[0]}) gives a deeper hint."]
         return "\n".join(lines)
-
-    def html(self) -> str:
-        return _template().render(report=self, named_parts=named_parts, by_remark=by_remark)
-
-    def rows(self) -> list[tuple[str, str, str]]:
-        def points(verdict: Verdict) -> str:
-            if verdict.points is None or not verdict.worth:
-                return (
-                    "practice"
-                    if not verdict.worth
-                    else f"? / {number(verdict.worth)}"
-                    if is_open(verdict)
-                    else "no mark"
-                )
-            return f"{number(verdict.points)} / {number(verdict.worth)}"
-
-        rows: list[tuple[str, str, str]] = [(f"{v.part}. {v.title}", v.status, points(v)) for v in self.verdicts]
-        marked = [verdict for verdict in self.verdicts if verdict.points is not None or is_open(verdict)]
-        if len(rows) > 1 and marked and self.total:
-            earned, worth = sum(v.points or 0 for v in marked), sum(v.worth for v in marked)
-            rows.append((self.total, "", f"{number(earned)} / {number(worth)}"))
-        return rows
-
-    def all_notes(self) -> list[str]:
-        return list(dict.fromkeys([*(note for verdict in self.verdicts for note in verdict.notes), *self.notes]))
 
 
 def is_open(verdict: Verdict) -> bool:
+    """Whether a person has yet to mark it."""
     return verdict.status == "to be marked"
 
 
 def by_remark(lines: list[Line]) -> dict[str, list[Line]]:
-    in_order = sorted(lines, key=lambda line: (line.place, line.number))
-    return {line.remark: [other for other in in_order if other.remark == line.remark] for line in lines}
+    """The lines that share each remark, in the order of the notebook."""
+    groups: dict[str, list[Line]] = {line.remark: [] for line in lines}
+    for line in sorted(lines, key=lambda line: (line.place, line.number)):
+        groups[line.remark].append(line)
+    return groups
+
+
+def _with_more_lines(finding: Finding, more: list[Line]) -> Finding:
+    by_place = {(line.place, line.number): line for line in finding.lines + more}
+    return replace(finding, lines=list(by_place.values())[:MAX_LINES])
+
+
+def _points_text(verdict: Verdict) -> str:
+    if not verdict.worth:
+        return "practice"
+    if verdict.points is not None:
+        return f"{number(verdict.points)} / {number(verdict.worth)}"
+    if is_open(verdict):
+        return f"? / {number(verdict.worth)}"
+    return "no mark"
 
 
 @cache
@@ -121,20 +148,66 @@ def _wrapped(text: str) -> str:
     return textwrap.fill(text, WIDTH, subsequent_indent="  ")
 
 
+def _table_text(rows: list[TableRow]) -> list[str]:
+    longest = max((len(row.title) for row in rows), default=0)
+    width = max(longest, MIN_TITLE_WIDTH) + 2
+    return [f"{row.title:<{width}}{row.status:<15}{row.points:>11}" for row in rows]
+
+
+def _finding_text(parts: list[PartId], finding: Finding, deeper: bool) -> list[str]:
+    text = [_wrapped(f"{named_parts(parts)}: {finding.cause}")]
+    if finding.trace:
+        text.append(textwrap.indent(finding.trace, "  "))
+    for remark, lines in by_remark(finding.lines).items():
+        for line in lines:
+            text.append(f"  {line.place}, line {line.number}:  {line.text.strip()}")
+        text.append(f"    {remark}")
+    if finding.hint:
+        text.append(_wrapped(f"  Hint: {finding.hint}"))
+    if deeper and finding.deeper:
+        text.append(_wrapped(f"  Deeper hint: {finding.deeper}"))
+    if finding.example:
+        text += _example_text(finding.example, finding.cause)
+    return text
+
+
 def _example_text(example: Example, cause: str) -> list[str]:
+    got = "Got"
+    if any(grid.marked for grid in example.got):
+        got = "Got (* marks what differs)"
+    sections = {"The smallest case that fails": example.inputs, "Expected": example.expected, got: example.got}
     lines = []
-    marks = " (* marks what differs)" if any(grid.marked for grid in example.got) else ""
-    sides = {"The smallest case that fails": example.inputs, "Expected": example.expected, f"Got{marks}": example.got}
-    for label, grids in sides.items():
-        columns = [_grid_text(grid) for grid in grids]
-        lines += [f"  {label}:"] if grids else []
-        for row in zip_longest(*columns, fillvalue=""):
-            cells = (text.ljust(max(map(len, column))) for text, column in zip(row, columns, strict=True))
-            lines.append(f"    {'   '.join(cells)}".rstrip())
-    return lines + ([f"  {example.remark}"] if example.remark not in cause else [])
+    for label, grids in sections.items():
+        if grids:
+            lines += [f"  {label}:", *_side_by_side(grids)]
+    if example.remark not in cause:
+        lines.append(f"  {example.remark}")
+    return lines
+
+
+def _side_by_side(grids: list[Grid]) -> list[str]:
+    columns = [_grid_text(grid) for grid in grids]
+    widths = [max(map(len, column)) for column in columns]
+    lines = []
+    for row in zip_longest(*columns, fillvalue=""):
+        padded = [text.ljust(width) for text, width in zip(row, widths, strict=True)]
+        lines.append(f"    {'   '.join(padded)}".rstrip())
+    return lines
 
 
 def _grid_text(grid: Grid) -> list[str]:
-    cells = [[f"{x}*" if [i, j] in grid.marked else x for j, x in enumerate(row)] for i, row in enumerate(grid.rows)]
-    width = max(len(text) for row in cells for text in row)
-    return [grid.name, *(f"[{' '.join(text.rjust(width) for text in row)}]" for row in cells)]
+    rows = []
+    width = 0
+    for i, row in enumerate(grid.rows):
+        entries = []
+        for j, entry in enumerate(row):
+            if [i, j] in grid.marked:
+                entry += "*"
+            entries.append(entry)
+            width = max(width, len(entry))
+        rows.append(entries)
+    lines = [grid.name]
+    for entries in rows:
+        aligned = " ".join(entry.rjust(width) for entry in entries)
+        lines.append(f"[{aligned}]")
+    return lines

@@ -8,7 +8,7 @@ from ex8.pictures import Album
 
 
 def cells_of(path: Path, album: Album | None = None) -> list[tuple[str, str]]:
-    """Each one's id and source, or none if it is no notebook. With an album, pasted pictures go into that."""
+    """Each cell's id and source, or nothing if the file is no notebook. Pasted pictures go into the album."""
     cells = []
     try:
         for cell in json.loads(path.read_bytes())["cells"]:
@@ -22,13 +22,16 @@ def cells_of(path: Path, album: Album | None = None) -> list[tuple[str, str]]:
 
 
 def saved_notebook(usual: Path) -> Path:
-    """The one here that holds most of the cells that this kernel has run. Of equals, the one saved last."""
-    if not (shell := current_shell()):
+    """The nearby notebook with most of the cells that this kernel has run. In a tie, the one saved last."""
+    shell = current_shell()
+    if not shell:
         return usual
     ran = {source.strip() for source in shell.history_manager.input_hist_raw[1:]}
-    found = {*usual.parent.glob("*.ipynb"), *Path.cwd().glob("*.ipynb")}
 
     def likeness(path: Path) -> tuple[int, float]:
-        return len(ran & {source.strip() for _, source in cells_of(path)}), path.stat().st_mtime
+        saved = {source.strip() for _, source in cells_of(path)}
+        return len(ran & saved), path.stat().st_mtime
 
-    return max(filter(Path.is_file, found), key=likeness, default=usual)
+    nearby = {*usual.parent.glob("*.ipynb"), *Path.cwd().glob("*.ipynb")}
+    notebooks = [path for path in nearby if path.is_file()]
+    return max(notebooks, key=likeness, default=usual)

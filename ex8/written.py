@@ -15,38 +15,61 @@ STUB = "YOUR ANSWER HERE"
 
 @lru_cache(maxsize=1000)
 def gist(line: str) -> str:
-    """Without what an editor, a change of points, or setting its pictures apart, may alter."""
+    """What a line of the handout is recognised by: its letters, less spacing, points and pictures' addresses."""
     line = re.sub(rf"{ADDRESS.pattern}#", "", Album().take_from(line))
     return re.sub(r"\{points \w+}|practice|(?<![qQ\d])\d+|[\W_]", "", line).casefold()
 
 
 def within_limit(answer: str) -> str:
-    """If it must be cut, it says so first, where the marker cannot miss it."""
+    """The answer, cut if it is too long. A cut one says so first, where the marker cannot miss it."""
     if len(answer) > MAX_ANSWER:
         answer = (CUT + answer)[:MAX_ANSWER]
     return clipped(answer, MAX_ANSWER)
 
 
 def answers_in(cells: Sequence[tuple[str, str]], questions: Iterable[WrittenQuestion]) -> dict[str, str]:
-    """Each cell is an id and a source. An id is needed only if the heading is gone, since editors lose ids."""
-    lines = [line for _, source in cells for line in (*source.split("\n"), "")]
+    """The answers by their questions' names. Each cell is an id and a source."""
+    lines = []
+    for _, source in cells:
+        lines += source.split("\n")
+        lines.append("")
     headings = {place: gist(line) for place, line in enumerate(lines) if line.startswith("#")}
-    found = {}
+
+    answers = {}
     for question in questions:
-        if starts := [place for place, heading in headings.items() if heading == question.heading]:
-            ends = (place for place, heading in headings.items() if place > starts[0] and heading in question.later)
-            added = _added(lines[starts[0] : next(ends, None)], question.given)
-        else:
-            in_its_cell = [line for label, source in cells if label == question.name for line in source.split("\n")]
-            added = _added(in_its_cell, question.given)
-        if text := re.sub(r"\n{3,}", "\n\n", "\n".join(added)).strip():
-            found[question.name] = within_limit(text)
-    return found
+        # Editors lose cells' ids, so those are used only if the heading is gone.
+        section = _under_heading(question, lines, headings) or _in_cell(question.name, cells)
+        added = "\n".join(_added(section, question.given))
+        answer = re.sub(r"\n{3,}", "\n\n", added).strip()
+        if answer:
+            answers[question.name] = within_limit(answer)
+    return answers
+
+
+def _under_heading(question: WrittenQuestion, lines: list[str], headings: dict[int, str]) -> list[str]:
+    """The lines from the question's heading up to one of the handout's later headings."""
+    starts = [place for place, heading in headings.items() if heading == question.heading]
+    if not starts:
+        return []
+    start = starts[0]
+    for place, heading in headings.items():
+        if place > start and heading in question.later:
+            return lines[start:place]
+    return lines[start:]
+
+
+def _in_cell(wanted_id: str, cells: Sequence[tuple[str, str]]) -> list[str]:
+    lines = []
+    for cell_id, source in cells:
+        if cell_id == wanted_id:
+            lines += source.split("\n")
+    return lines
 
 
 def _added(lines: list[str], given: Sequence[str]) -> list[str]:
     """The lines that are not the handout's."""
-    added, still_given = [], list(given)
+    added = []
+    still_given = list(given)
     for line in lines:
         if not gist(line) or gist(line) not in still_given:
             added.append(line.replace(STUB, ""))

@@ -11,6 +11,10 @@ from ex8.english import clipped
 from ex8.parts import Array, Inputs, Part, Task
 
 MAX_NUMBERS = 1000  # in one result
+MAX_DIMENSIONS = 8
+MAX_NAMES = 10  # of arguments or variables that are reported
+HEX_DIGITS = 16  # of one number
+SUMS = 997  # in a condensed result. It is prime, so that it does not line up with an array's rows.
 
 FailureKind = Literal[
     "raised", "result", "signature", "timeout", "interrupted", "crashed", "syntax", "data", "undefined", "machine"
@@ -26,20 +30,33 @@ class Value:
     found: str = ""
 
     def __post_init__(self) -> None:
-        self.found = self.found and clipped(self.found, 100)
-        if len(self.shape) > 8 or (self.shape and not 0 <= min(self.shape) <= max(self.shape) <= MAX_NUMBERS):
-            raise ValueError(f"a shape has at most 8 sizes, each from 0 to {MAX_NUMBERS}")
-        if (self.numbers or not self.found) and not len(self.numbers) / 16 == math.prod(self.shape) <= MAX_NUMBERS:
-            raise ValueError(f"the numbers must fill the shape, and be at most {MAX_NUMBERS}")
+        if self.found:
+            self.found = clipped(self.found, 100)
+        if not _is_allowed(self.shape):
+            raise ValueError(f"a shape has at most {MAX_DIMENSIONS} sizes, each from 0 to {MAX_NUMBERS}")
+        if self.numbers or not self.found:
+            size = math.prod(self.shape)
+            if size > MAX_NUMBERS or len(self.numbers) != size * HEX_DIGITS:
+                raise ValueError(f"the numbers must fill the shape, and be at most {MAX_NUMBERS}")
 
     @staticmethod
     def of(array: Array, found: str = "") -> "Value":
+        """The value that holds this array's numbers."""
         return Value(list(array.shape), array.astype(float).tobytes().hex(), found)
 
     def array(self, may_be_long: bool = False) -> Array | None:
-        if (self.found and not may_be_long) or not self.numbers:
+        """Its numbers, if it has any. Those of a long result are condensed, and given only if asked for."""
+        if not self.numbers:
+            return None
+        if self.found and not may_be_long:
             return None
         return np.frombuffer(bytearray.fromhex(self.numbers)).reshape(self.shape)
+
+
+def _is_allowed(shape: list[int]) -> bool:
+    if not shape:
+        return True
+    return len(shape) <= MAX_DIMENSIONS and min(shape) >= 0 and max(shape) <= MAX_NUMBERS
 
 
 @dataclass
@@ -52,7 +69,9 @@ class Failure:
     trace: str = ""  # the student's own lines
 
     def __post_init__(self) -> None:
-        self.message, self.error, self.trace = clipped(self.message), clipped(self.error, 60), clipped(self.trace, 1000)
+        self.message = clipped(self.message)
+        self.error = clipped(self.error, 60)
+        self.trace = clipped(self.trace, 1000)
 
 
 @dataclass
@@ -64,7 +83,8 @@ class Answer:
     changed: list[str] = field(default_factory=list)  # the arguments that the call altered
 
     def __post_init__(self) -> None:
-        self.changed = self.changed and [clipped(name, 60) for name in self.changed[:10]]
+        if self.changed:
+            self.changed = _clipped_names(self.changed)
         if bool(self.values) == bool(self.failure):
             raise ValueError("an answer has either values or a failure")
 
@@ -78,52 +98,80 @@ class Run:
     echoed: dict[str, str] = field(default_factory=dict)  # result name -> the notebook variable that it always equals
 
     def __post_init__(self) -> None:
-        self.borrowed = [clipped(name, 60) for name in self.borrowed[:10]]
+        self.borrowed = _clipped_names(self.borrowed)
         self.echoed = {output: clipped(name, 60) for output, name in self.echoed.items()}
 
 
+def _clipped_names(names: list[str]) -> list[str]:
+    return [clipped(name, 60) for name in names[:MAX_NAMES]]
+
+
 def failed_run(failure: Failure, cases: int) -> Run:
+    """A run in which every case has this failure."""
     return Run([Answer(failure=failure)] * cases)
 
 
 def copied(inputs: Inputs) -> Inputs:
-    """For a call that may change its arguments."""
-    return {
-        name: v.copy() if isinstance(v, np.ndarray) else copy.deepcopy(v) if isinstance(v, (list, dict, tuple)) else v
-        for name, v in inputs.items()
-    }
+    """A copy for a call that may change its arguments."""
+    copies = dict(inputs)
+    for name, value in inputs.items():
+        if isinstance(value, np.ndarray):
+            copies[name] = value.copy()
+        elif isinstance(value, (list, dict, tuple)):
+            copies[name] = copy.deepcopy(value)
+    return copies
 
 
 def condensed(result: Array) -> Array:
-    """A result that is too long to send whole stands for its size and for sums of its entries, 997 apart."""
+    """The result itself or, if it is too long to send whole, its sizes and some sums of its entries."""
     if result.size <= MAX_NUMBERS:
         return result
-    sums = np.bincount(np.arange(result.size) % 997, result.ravel().astype(float))
+    sum_of_each_entry = np.arange(result.size) % SUMS
+    sums = np.bincount(sum_of_each_entry, weights=result.ravel().astype(float))
     return np.append([result.ndim, len(result), result.size], sums)
 
 
 def inputs_to_json(inputs: Inputs) -> dict[str, Any]:
-    return {
-        name: {"dtype": v.dtype.str, "shape": v.shape, "array": _period(v.ravel())} if isinstance(v, np.ndarray) else v
-        for name, v in inputs.items()
-    }
+    """A case's arguments, with each array as an object that JSON can hold."""
+    raw = dict(inputs)
+    for name, value in inputs.items():
+        if isinstance(value, np.ndarray):
+            entries = _without_repetition(value.ravel())
+            raw[name] = {"dtype": value.dtype.str, "shape": value.shape, "array": entries.tolist()}
+    return raw
 
 
 def inputs_from_json(raw: dict[str, Any]) -> Inputs:
-    return {name: _array(**v) if isinstance(v, dict) and "dtype" in v else v for name, v in raw.items()}
+    """The reverse of `inputs_to_json`."""
+    inputs = dict(raw)
+    for name, value in raw.items():
+        if isinstance(value, dict) and "dtype" in value:
+            inputs[name] = _array_from_json(**value)
+    return inputs
 
 
-def _array(array: list[Any], dtype: str, shape: list[int]) -> Array:
+def _without_repetition(flat: Array) -> Array:
+    """A huge argument that repeats a short stretch is written as that stretch."""
+    if flat.size <= 10 * MAX_NUMBERS:
+        return flat
+    possible_lengths = np.flatnonzero(flat[1:MAX_NUMBERS] == flat[0]) + 1
+    for length in possible_lengths:
+        if np.array_equal(flat[length:], flat[:-length]):
+            return flat[:length]
+    return flat
+
+
+def _array_from_json(array: list[Any], dtype: str, shape: list[int]) -> Array:
     flat = np.array(array, dtype)
-    return flat.reshape(shape) if flat.size == math.prod(shape) else np.resize(flat, shape)
+    if flat.size == math.prod(shape):
+        return flat.reshape(shape)
+    return np.resize(flat, shape)  # which repeats the stretch
 
 
 def task_from_json(raw: dict[str, Any]) -> Task:
-    parts = (Part(**part | {"outputs": tuple(part["outputs"])}) for part in raw["parts"])
+    """A task from its fields, in which JSON has turned each tuple into a list."""
+    parts = []
+    for fields in raw["parts"]:
+        outputs = tuple(fields["outputs"])
+        parts.append(Part(**fields | {"outputs": outputs}))
     return Task(raw["name"], tuple(raw["arguments"]), tuple(raw["outputs"]), tuple(parts))
-
-
-def _period(flat: Array) -> list[Any]:
-    """A huge argument that repeats a short stretch is written as that stretch."""
-    starts: Any = np.flatnonzero(flat[1:MAX_NUMBERS] == flat[0]) + 1 if flat.size > 10 * MAX_NUMBERS else []
-    return flat[: next((n for n in starts if np.array_equal(flat[n:], flat[:-n])), None)].tolist()

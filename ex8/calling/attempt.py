@@ -11,15 +11,14 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import MAX_NUMBERS, Answer, Failure, FailureKind, Run, Value, condensed, copied, failed_run
+from ex8.calling.answers import Answer, Failure, FailureKind, Run, copied, failed_run
 from ex8.calling.namespace import borrowed_variables
+from ex8.calling.returned import value_of, values_of, was_changed
 from ex8.calling.timelimit import TimeUp, calls_within
-from ex8.english import counted
 from ex8.parts import Inputs, Task
 
 NOT_THE_STUDENTS = (
@@ -28,7 +27,7 @@ NOT_THE_STUDENTS = (
     "<frozen",
     "<__array_function",
 )
-MAX_LONG = 10**6  # numbers in a result that is condensed
+MAX_FRAMES = 3  # of a traceback that are shown
 LIBRARIES = ("site-packages", "dist-packages")
 
 Describe = Callable[[BaseException], Failure]
@@ -48,20 +47,32 @@ def attempt(
     order: Sequence[int] = (),
     describe_error: Describe = describe,
 ) -> Run:
-    """Each case gets `seconds`. After a time-out or an interrupt, the rest have its failure."""
-    order, given = order or range(len(cases)), list[Answer]()
+    """Call the function on each case, in this order. Each gets `seconds`."""
+    order = order or range(len(cases))
     with quietly():
-        try:
-            calls = (partial(_answer, function, task, cases[index], describe_error) for index in order)
-            calls_within(seconds, calls, given)
-        except (TimeUp, KeyboardInterrupt) as stop:
-            kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
-            given += [Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))] * (len(cases) - len(given))
-        if given[0].failure and (mismatch := signature_mismatch(function, task)):
-            return failed_run(Failure("signature", mismatch), len(cases))
-        by_case, borrowed = dict(zip(order, given, strict=True)), borrowed_variables(function)
+        calls = (partial(_answer, function, task, cases[index], describe_error) for index in order)
+        in_order = _answers_within(seconds, calls, len(cases))
+        if in_order[0].failure:
+            mismatch = signature_mismatch(function, task)
+            if mismatch:
+                return failed_run(Failure("signature", mismatch), len(cases))
+
+        by_case = dict(zip(order, in_order, strict=True))
         answers = [by_case[index] for index in range(len(cases))]
+        borrowed = borrowed_variables(function)
         return Run(answers, list(borrowed), _echoed(task, answers, borrowed))
+
+
+def _answers_within(seconds: float, calls: Iterator[Callable[[], Answer]], count: int) -> list[Answer]:
+    """After a time-out or an interrupt, the remaining calls are not made, and have its failure."""
+    answers: list[Answer] = []
+    try:
+        calls_within(seconds, calls, answers)
+    except (TimeUp, KeyboardInterrupt) as stop:
+        kind: FailureKind = "timeout" if isinstance(stop, TimeUp) else "interrupted"
+        stopped = Answer(failure=Failure(kind, f"{seconds:g} s", trace=_trace(stop)))
+        answers += [stopped] * (count - len(answers))
+    return answers
 
 
 class _Sink(io.TextIOBase):
@@ -76,7 +87,9 @@ def _no_keyboard(*_: object) -> str:
 @contextmanager
 def quietly() -> Iterator[None]:
     """Printing and warnings cost nothing, and must not escape: nbgrader fails a cell that writes to stderr."""
-    ask, disabled, sink = builtins.input, logging.root.manager.disable, _Sink()
+    usual_input = builtins.input
+    usual_level = logging.root.manager.disable
+    sink = _Sink()
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         builtins.input = _no_keyboard
@@ -85,11 +98,12 @@ def quietly() -> Iterator[None]:
             with np.errstate(all="ignore"):
                 yield
         finally:
-            builtins.input = ask
-            logging.disable(disabled)
+            builtins.input = usual_input
+            logging.disable(usual_level)
 
 
 def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
+    """Why the function cannot take the task's arguments, or nothing if it can."""
     try:
         inspect.signature(function, follow_wrapped=False).bind(*task.arguments)
     except TypeError as error:
@@ -102,73 +116,58 @@ def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
 def _answer(function: Callable[..., Any], task: Task, inputs: Inputs, describe_error: Describe) -> Answer:
     given = copied(inputs)
     try:
-        result = function(*(given[name] for name in task.arguments))
-        if len(task.outputs) == 1:
-            result = [result]
-        elif isinstance(result, Iterator):
-            result = tuple(islice(result, len(task.outputs) + 8))
-        if not (isinstance(result, (tuple, list)) or (isinstance(result, np.ndarray) and result.ndim)):
-            return Answer(failure=Failure("result", "None" if result is None else f"one {type(result).__name__}"))
-        if len(result) != len(task.outputs):
-            found = "one array" if isinstance(result, np.ndarray) else counted(len(result), "value")
-            return Answer(failure=Failure("result", found))
-        values = [_value(item) for item in result]
+        arguments = [given[name] for name in task.arguments]
+        values = values_of(function(*arguments), len(task.outputs))
     except (TimeUp, KeyboardInterrupt):
         raise
     except BaseException as error:  # sys.exit too
         return Answer(failure=describe_error(error))
-    return Answer(values, changed=[name for name in inputs if _changed(inputs[name], given[name])])
-
-
-def _changed(before: Any, after: Any) -> bool:
-    if not isinstance(before, np.ndarray):
-        return isinstance(before, (list, dict)) and repr(before) != repr(after)
-    if before.shape != after.shape:
-        return True
-    if before.tobytes() == after.tobytes():
-        return False
-    # Adding a step and taking it away again leaves rounding errors, and is not a change.
-    return before.dtype.kind != "f" or not np.abs(before - after).max() <= 1e-12 * np.abs(before).max()
-
-
-def _value(item: Any) -> Value:
-    if item is None:
-        return Value(found="None")
-    try:
-        array = np.asarray(item)
-        found = "" if 0 < array.size <= MAX_NUMBERS and array.ndim <= 8 else f"an array of shape {array.shape}"
-        if array.size > MAX_LONG or array.ndim > 8 or not array.size:
-            return Value(found=found)
-        if array.dtype.kind in "SU" or (array.dtype.kind == "c" and array.imag.any()):
-            return Value(found="text" if array.dtype.kind in "SU" else "complex")
-        return Value.of(condensed(array), found)
-    except (TypeError, ValueError, OverflowError):
-        uneven = isinstance(item, (list, tuple))
-        return Value(found="a list of pieces of different shapes" if uneven else f"a {type(item).__name__}")
+    if isinstance(values, Failure):
+        return Answer(failure=values)
+    changed = [name for name in inputs if was_changed(inputs[name], given[name])]
+    return Answer(values, changed=changed)
 
 
 def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict[str, str]:
-    return {
-        output: name
-        for name, value in borrowed.items()
-        if isinstance(value, (np.ndarray, np.number, float, int, list))
-        for index, output in enumerate(task.outputs)
-        if all(answer.values and answer.values[index] == _value(value) for answer in answers)
-    }
+    """Each result that equals a notebook variable in every case, with that variable's name."""
+    echoed = {}
+    for name, variable in borrowed.items():
+        if not isinstance(variable, (np.ndarray, np.number, float, int, list)):
+            continue
+        for index, output in enumerate(task.outputs):
+            if _is_always(variable, index, answers):
+                echoed[output] = name
+    return echoed
+
+
+def _is_always(variable: Any, index: int, answers: list[Answer]) -> bool:
+    if any(answer.failure for answer in answers):
+        return False
+    value = value_of(variable)
+    return all(answer.values[index] == value for answer in answers)
 
 
 def _trace(error: BaseException) -> str:
-    """The student's own last lines, without ours or a library's."""
-    steps = traceback.walk_tb(error.__traceback__)
-    shown = (step for step in steps if "__tracebackhide__" not in step[0].f_globals)
-    frames = [
-        frame
-        for frame in traceback.StackSummary.extract(shown)
-        if not frame.filename.startswith(NOT_THE_STUDENTS) and not any(part in frame.filename for part in LIBRARIES)
-    ]
-    lines = []
-    for frame in frames[-3:]:
-        name = os.path.basename(frame.filename)  # a kernel names its cells with bare numbers, which say nothing
-        place = name[1:-1] if name.startswith("<cell ") else name if re.fullmatch(r"\D.*\.py", name) else ""
-        lines.append(f"{place and place + ', '}line {frame.lineno}, in {frame.name}:\n    {frame.line}")
-    return "\n".join(dict.fromkeys(lines))
+    """The student's last lines in the traceback, without ours or a library's."""
+    steps = []
+    for frame, line_number in traceback.walk_tb(error.__traceback__):
+        if "__tracebackhide__" not in frame.f_globals:
+            steps.append((frame, line_number))
+    frames = traceback.StackSummary.extract(steps)
+    shown = [_frame_text(frame) for frame in frames if _is_students(frame.filename)]
+    without_repeats = dict.fromkeys(shown[-MAX_FRAMES:])
+    return "\n".join(without_repeats)
+
+
+def _is_students(filename: str) -> bool:
+    return not filename.startswith(NOT_THE_STUDENTS) and not any(folder in filename for folder in LIBRARIES)
+
+
+def _frame_text(frame: traceback.FrameSummary) -> str:
+    text = f"line {frame.lineno}, in {frame.name}:\n    {frame.line}"
+    name = os.path.basename(frame.filename)
+    if name.startswith("<cell "):
+        return f"{name[1:-1]}, {text}"
+    if re.fullmatch(r"\D.*\.py", name):
+        return f"{name}, {text}"
+    return text  # a kernel names its cells with bare numbers, which say nothing

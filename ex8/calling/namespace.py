@@ -17,14 +17,14 @@ def globals_read(function: object, data_only: bool = False) -> dict[str, Any]:
     module = getattr(function, "__module__", None)
 
     def visit(item: object) -> None:
-        for member in vars(item).values() if inspect.isclass(item) and item.__module__ == module else [item]:
-            member = inspect.unwrap(getattr(member, "__func__", member)) if callable(member) else member
-            if not isinstance(member, FunctionType) or member.__module__ != module or member in seen:
+        for helper in _functions_in(item, module):
+            if helper in seen:
                 continue
-            seen.add(member)
-            for name in _names_read(member, data_only):
-                visit(member.__globals__[name])
-                found[name] = member.__globals__[name]
+            seen.add(helper)
+            names = _variables_read(helper) if data_only else _names_mentioned(helper)
+            for name in names:
+                visit(helper.__globals__[name])
+                found[name] = helper.__globals__[name]
 
     visit(function)
     return found
@@ -32,26 +32,54 @@ def globals_read(function: object, data_only: bool = False) -> dict[str, Any]:
 
 def borrowed_variables(function: object) -> dict[str, Any]:
     """The data among those names: not modules, functions or constants such as pi."""
-    return {
-        name: value
-        for name, value in globals_read(function, data_only=True).items()
-        if not callable(value) and not any(vars(library).get(name, ...) is value for library in (np, math))
-    }
+    borrowed = {}
+    for name, value in globals_read(function, data_only=True).items():
+        if not callable(value) and not _is_library_constant(name, value):
+            borrowed[name] = value
+    return borrowed
 
 
-def _names_read(function: FunctionType, data_only: bool) -> list[str]:
-    codes, known = list(nested_codes(function.__code__)), function.__globals__
-    wanted = {
-        n for code in codes for n in code.co_names if n in known and not (data_only and inspect.ismodule(known[n]))
-    }
-    if not wanted or not data_only:  # disassembling is slow, and only tells a name from an attribute of that name
-        return sorted(wanted)
-    steps = [step for code in codes for step in dis.get_instructions(code)]
-    wanted -= {step.argval for step in steps if step.opname == "STORE_GLOBAL"}  # what it sets itself is its own
-    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL" and step.argval in wanted]
+def _is_library_constant(name: str, value: object) -> bool:
+    return any(name in vars(library) and vars(library)[name] is value for library in (np, math))
+
+
+def _functions_in(item: object, module: str | None) -> Iterator[FunctionType]:
+    """The function itself, or a class's methods, without decorators. Only those defined in this module count."""
+    members = [item]
+    if inspect.isclass(item) and item.__module__ == module:
+        members = list(vars(item).values())
+    for member in members:
+        if callable(member):
+            member = inspect.unwrap(getattr(member, "__func__", member))
+        if isinstance(member, FunctionType) and member.__module__ == module:
+            yield member
+
+
+def _names_mentioned(function: FunctionType) -> list[str]:
+    """The notebook names that occur in it. This is quick, but takes the attribute in `a.b` for a name too."""
+    names: set[str] = set()
+    for code in nested_codes(function.__code__):
+        names.update(code.co_names)
+    return sorted(name for name in names if name in function.__globals__)
+
+
+def _variables_read(function: FunctionType) -> list[str]:
+    """The notebook names that it really reads, less modules and what it sets itself."""
+    candidates = {name for name in _names_mentioned(function) if not inspect.ismodule(function.__globals__[name])}
+    if not candidates:  # disassembling is slow
+        return []
+    read = []
+    for code in nested_codes(function.__code__):
+        for step in dis.get_instructions(code):
+            if step.opname == "LOAD_GLOBAL":
+                read.append(step.argval)
+            elif step.opname == "STORE_GLOBAL":
+                candidates.discard(step.argval)
+    return [name for name in read if name in candidates]
 
 
 def nested_codes(code: CodeType) -> Iterator[CodeType]:
+    """The code, and that of each function, lambda and comprehension inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

@@ -30,12 +30,20 @@ class _Insistent(TimeUp):
     """For code that swallowed a TimeUp: it raises again on the next line, which is inside the `except` itself."""
 
     def __init__(self) -> None:
-        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-        start = next((i for i, frame in enumerate(frames) if frame.f_code is calls_within.__code__), 0)
-        for frame in frames[:start]:
+        for frame in _frames_of_the_call(sys._getframe()):
             if frame.f_globals is not globals():
                 frame.f_trace = _raise_on_next_line
-                sys.settrace(lambda *_: None)
+                sys.settrace(lambda *_: None)  # a frame's tracer runs only while there is a global one
+
+
+def _frames_of_the_call(innermost: FrameType) -> list[FrameType]:
+    """From this frame out to `calls_within`. There are none if the call is over."""
+    frames: list[FrameType] = []
+    for frame, _ in traceback.walk_stack(innermost):
+        if frame.f_code is calls_within.__code__:
+            return frames
+        frames.append(frame)
+    return []
 
 
 def _raise_on_next_line(frame: FrameType, event: str, _: object) -> Any:
@@ -47,34 +55,50 @@ def _raise_on_next_line(frame: FrameType, event: str, _: object) -> Any:
 class _Meter:
     """At each tick, charges the time since the last one to the call or to its imports."""
 
-    def __init__(self, cpu: float, wall: float) -> None:
-        self._allowance, self.spent = (cpu, wall, float(IMPORT_SECONDS)), False
+    def __init__(self, cpu_seconds: float, wall_seconds: float) -> None:
+        self._cpu_seconds = cpu_seconds
+        self._wall_seconds = wall_seconds
+        self.spent = False
         self.renew()
 
     def renew(self) -> None:
-        self._last = time.process_time(), time.monotonic()
-        self._cpu, self._wall, self._imports = self._allowance
+        """Start afresh, for the next call."""
+        self._last_cpu = time.process_time()
+        self._last_wall = time.monotonic()
+        self._cpu_left = self._cpu_seconds
+        self._wall_left = self._wall_seconds
+        self._imports_left: float = IMPORT_SECONDS
 
     def tick(self, frame: FrameType | None) -> type[TimeUp] | None:
         """What to raise in the call, if its time is up."""
-        (cpu, wall), self._last = self._last, (time.process_time(), time.monotonic())
-        while (
-            frame and frame.f_code is not calls_within.__code__ and "<frozen importlib" not in frame.f_code.co_filename
-        ):
-            frame = frame.f_back
-        if frame and frame.f_code is not calls_within.__code__:
-            self._imports -= self._last[1] - wall
+        cpu_now = time.process_time()
+        wall_now = time.monotonic()
+        if _is_importing(frame):
+            self._imports_left -= wall_now - self._last_wall
         else:
-            self._cpu -= self._last[0] - cpu
-            self._wall -= self._last[1] - wall
+            self._cpu_left -= cpu_now - self._last_cpu
+            self._wall_left -= wall_now - self._last_wall
+        self._last_cpu = cpu_now
+        self._last_wall = wall_now
+
         if self.spent:  # a bare `except:` has swallowed the first one
             return _Insistent
-        self.spent = min(self._cpu, self._wall, self._imports) <= 0
+        self.spent = min(self._cpu_left, self._wall_left, self._imports_left) <= 0
         return TimeUp if self.spent else None
 
 
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame and frame.f_code is not calls_within.__code__:
+        if "<frozen importlib" in frame.f_code.co_filename:
+            return True
+        frame = frame.f_back
+    return False
+
+
 def call_within(seconds: float, call: Callable[[], T], wall_seconds: float | None = None) -> T:
-    calls_within(seconds, [call], results := list[T](), wall_seconds)
+    """The call's result. Raises TimeUp if it takes more than `seconds`."""
+    results: list[T] = []
+    calls_within(seconds, [call], results, wall_seconds)
     return results[0]
 
 
@@ -91,10 +115,14 @@ def calls_within(
             results.append(result)
             meter.renew()
 
-    meter, tracer = _Meter(seconds, wall_seconds or WALL_FACTOR * seconds), sys.gettrace()
+    meter = _Meter(seconds, wall_seconds or WALL_FACTOR * seconds)
+    tracer = sys.gettrace()
     has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
-        _with_alarm(meter, seconds, in_turn) if has_alarm else _with_watchdog(meter, in_turn)
+        if has_alarm:
+            _with_alarm(meter, seconds, in_turn)
+        else:
+            _with_watchdog(meter, in_turn)
     finally:
         if sys.gettrace() is not tracer:
             sys.settrace(tracer)
@@ -108,10 +136,12 @@ def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], None]) -> None
             signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
 
     def ring(_: int, frame: FrameType | None) -> None:
-        if armed and (error := meter.tick(frame)):
+        if not armed:
+            return
+        error = meter.tick(frame)
+        if error:
             raise error
-        if armed:
-            end_process_after(seconds + 1)
+        end_process_after(seconds + 1)
 
     previous = signal.signal(signal.SIGALRM, ring)
     try:
@@ -127,11 +157,14 @@ def _with_alarm(meter: _Meter, seconds: float, call: Callable[[], None]) -> None
 
 def _with_watchdog(meter: _Meter, call: Callable[[], None]) -> None:
     """For Windows and for other threads. It ends a loop, but must wait out a sleep."""
-    caller, done, armed = threading.get_ident(), threading.Event(), True
+    caller = threading.get_ident()
+    done = threading.Event()
+    armed = True
 
     def watch() -> None:
         while not done.wait(TICK_SECONDS):
-            if (error := meter.tick(sys._current_frames().get(caller))) and armed:
+            error = meter.tick(sys._current_frames().get(caller))
+            if error and armed:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(caller), ctypes.py_object(error))
 
     threading.Thread(target=watch, daemon=True).start()

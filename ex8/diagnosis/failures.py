@@ -8,8 +8,8 @@ from ex8.parts import Part, Task
 
 # These may be the machine's doing, so a person should look before they count as wrong.
 NOT_SURELY_WRONG = {
-    "ModuleNotFoundError": "It needs a package that is not installed here. NumPy is enough for this assignment.",
-    "ImportError": "It needs something that cannot be imported here. NumPy is enough for this assignment.",
+    "ModuleNotFoundError": "It needs a package that is not installed here. NumPy is enough for this exercise.",
+    "ImportError": "It needs something that cannot be imported here. NumPy is enough for this exercise.",
     "MemoryError": "The cases are small, so look for an array or a list that grows without need.",
     "PermissionError": "A function that is being marked may not use other files, programs or the network.",
     "FileNotFoundError": "Everything that the function needs arrives in its arguments; it should read no file.",
@@ -26,6 +26,7 @@ HINTS = {
 }
 SHAPE_WORDS = ("shape", "broadcast", "dimension", "sequence", "axis")
 SHAPE_HINT = "Write down the shape of each array on that line, and the shape that the result should have."
+SLOW_HINT = "Plain loops finish these cases in a moment. Look for an endless loop, or a slow library call in one."
 HINTS_BY_MESSAGE = {
     "truth value of an array": "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine "
     "arrays entry by entry, NumPy has &, | and ~, and each comparison beside them needs its own brackets.",
@@ -37,42 +38,55 @@ HINTS_BY_MESSAGE = {
 
 
 def explain(evidence: Evidence, part: Part) -> list[Finding]:
-    cases = evidence.cases(part)
-    failures = {index: failure for index in cases if (failure := evidence.run.answers[index].failure)}
-    if not failures:
-        return []
-    first, failure = next(iter(failures.items()))
-    if (edge := evidence.key.cases[first].edge) and failure.error == "MemoryError":  # it would be so on any machine
+    """A finding on the first of the part's calls that gave no results, if there is one."""
+    for index in evidence.cases(part):
+        failure = evidence.run.answers[index].failure
+        if failure:
+            return [_explain_call(evidence, part, index, failure)]
+    return []
+
+
+def _explain_call(evidence: Evidence, part: Part, index: int, failure: Failure) -> Finding:
+    edge = evidence.key.cases[index].edge
+    if edge and failure.error == "MemoryError":  # it would be so on any machine
         cause = f"{evidence.task.name} runs out of memory when {edge.when}."
-        return [Finding("too-large", cause, edge.hint, trace=failure.trace)]
+        return Finding("too-large", cause, edge.hint, trace=failure.trace)
+
     finding = _finding(evidence.task, failure)
     finding.trace = failure.trace
     if failure.kind == "timeout" and _right_so_far(evidence):
         finding.cause += " The cases that it did finish are right."
     if failure.kind in ("raised", "result") and finding.status == "wrong":
-        finding.case = first
-        in_any_part = [index for index, answer in enumerate(evidence.run.answers) if answer.failure]
-        everywhere = list(range(len(evidence.run.answers)))
-        finding.cause += evidence.only_when(list(failures), cases) or evidence.only_when(in_any_part, everywhere)
-    return [finding]
+        finding.case = index
+        every_case = list(range(len(evidence.run.answers)))
+        finding.cause += _only_when(evidence, evidence.cases(part)) or _only_when(evidence, every_case)
+    return finding
+
+
+def _only_when(evidence: Evidence, cases: list[int]) -> str:
+    """A sentence on what sets the failing ones among these cases apart, if anything does."""
+    failing = [index for index in cases if evidence.run.answers[index].failure]
+    return evidence.only_when(failing, cases)
 
 
 def _right_so_far(evidence: Evidence) -> bool:
     finished = {index for index, answer in enumerate(evidence.run.answers) if not answer.failure}
-    return bool(finished) and all(finished.isdisjoint(evidence.wrong(part)) for part in evidence.task.parts)
+    if not finished:
+        return False
+    return all(finished.isdisjoint(evidence.wrong(part)) for part in evidence.task.parts)
 
 
 def _finding(task: Task, failure: Failure) -> Finding:
-    name, message = task.name, failure.message
+    name = task.name
+    message = failure.message
     match failure.kind:
         case "raised":
             return _raised(task, failure)
         case "result":
             count = "two" if len(task.outputs) == 2 else len(task.outputs)
             cause = f"{name} returns {message}, not the {count} results {listed(task.outputs)}."
-            return Finding(
-                "not-a-pair", cause, "Every path through the function must end by returning all of its results."
-            )
+            hint = "Every path through the function must end by returning all of its results."
+            return Finding("not-a-pair", cause, hint)
         case "signature":
             cause = f"{name} cannot be called as {name}({', '.join(task.arguments)}): {message}."
             return Finding("signature", cause, "Keep the stub's first line as it was.")
@@ -94,26 +108,29 @@ def _finding(task: Task, failure: Failure) -> Finding:
         case "crashed":
             hint = "The function must return its results, and leave the process that it runs in alone."
             return Finding("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")
-        case "timeout" | "interrupted":
-            cause = (
-                f"{name} did not finish within {message}." if failure.kind == "timeout" else f"{name} was interrupted."
-            )
-            hint = (
-                "Plain loops finish these cases in a moment. Look for an endless loop, or a slow library call in one."
-            )
-            return Finding(failure.kind, cause, hint, status="could not run")
+        case "timeout":
+            return Finding("timeout", f"{name} did not finish within {message}.", SLOW_HINT, status="could not run")
+        case "interrupted":
+            return Finding("interrupted", f"{name} was interrupted.", SLOW_HINT, status="could not run")
 
 
 def _raised(task: Task, failure: Failure) -> Finding:
     error = failure.error
-    cause = f"{task.name} raised {error}{': ' if failure.message else ''}{failure.message.rstrip('.')}."
     if error == "NotImplementedError":
         return Finding("blank", f"{task.name} still raises NotImplementedError.", status="not attempted")
+    cause = f"{task.name} raised {error}."
+    if failure.message:
+        cause = f"{task.name} raised {error}: {failure.message.rstrip('.')}."
     if error in NOT_SURELY_WRONG:
         return Finding(f"raised-{error}", cause, NOT_SURELY_WRONG[error], status="could not run")
-    hint = HINTS.get(error, "Read the message beside your line, and try the function on the small case below.")
-    if special := [advice for words, advice in HINTS_BY_MESSAGE.items() if words in failure.message]:
-        hint = special[0]
-    elif error in ("ValueError", "AxisError") and any(word in failure.message for word in SHAPE_WORDS):
-        hint = SHAPE_HINT
-    return Finding(f"raised-{error}", cause, hint)
+    return Finding(f"raised-{error}", cause, _hint_on(failure))
+
+
+def _hint_on(failure: Failure) -> str:
+    for words, hint in HINTS_BY_MESSAGE.items():
+        if words in failure.message:
+            return hint
+    mentions_shapes = any(word in failure.message for word in SHAPE_WORDS)
+    if failure.error in ("ValueError", "AxisError") and mentions_shapes:
+        return SHAPE_HINT
+    return HINTS.get(failure.error, "Read the message beside your line, and try the function on the small case below.")

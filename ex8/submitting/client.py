@@ -6,6 +6,7 @@ import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -34,21 +35,24 @@ class NotSubmitted(Exception):
 
 @dataclass
 class Submitted:
+    """A submission that the server has stored."""
+
     url: str
     token: str
     receipt: Receipt
     body: dict[str, Any]  # as it was sent
 
     def send_again(self, **changes: Any) -> "Submitted":
-        """As a new submission, from the same student."""
+        """Send it with these changes, as a new submission from the same student."""
         url = f"{self.url.rpartition('/')[0]}/{secrets.token_hex(16)}"
         return _deliver(url, self.token, self.body | changes)
 
     def await_verdict(self) -> Receipt:
-        """The work is stored whatever happens here."""
-        started, pause = time.monotonic(), 0.05
+        """Ask until it is graded, or the time is up. The work is stored whatever happens here."""
+        give_up_at = time.monotonic() + VERDICT_SECONDS
+        pause = 0.05
         with suppress(KeyboardInterrupt):
-            while self.receipt.verdicts is None and time.monotonic() + pause < started + VERDICT_SECONDS:
+            while self.receipt.verdicts is None and time.monotonic() + pause < give_up_at:
                 time.sleep(pause)
                 pause = min(1.2 * pause, 2)
                 with suppress(NotSubmitted):
@@ -57,6 +61,7 @@ class Submitted:
 
 
 def submit(endpoint: str, code: dict[str, Any]) -> Submitted:
+    """Send the work with the student's token. Raises NotSubmitted unless the server confirms it."""
     try:
         endpoint = safe_endpoint(endpoint)
     except ValueError as error:
@@ -72,7 +77,8 @@ def submit(endpoint: str, code: dict[str, Any]) -> Submitted:
 
 
 def _sign_and_deliver(endpoint: str, url: str, code: dict[str, Any]) -> Submitted:
-    if token := os.environ.get("EX8_TOKEN", "").strip():
+    token = os.environ.get("EX8_TOKEN", "").strip()
+    if token:
         return _deliver(url, token, code)
     if not credentials.has_keyboard():  # a saved token is no reason for a script to submit
         raise NotSubmitted("nobody is at the keyboard, and EX8_TOKEN is not set")
@@ -81,23 +87,26 @@ def _sign_and_deliver(endpoint: str, url: str, code: dict[str, Any]) -> Submitte
     try:
         submitted = _deliver(url, token, code)
     except NotSubmitted as refusal:
-        if refusal.status != 401 or not saved or token != saved:
+        is_saved_token_refused = refusal.status == 401 and saved and token == saved
+        if not is_saved_token_refused:
             raise
         credentials.forget_token(endpoint)
-        submitted = _deliver(url, credentials.ask_for_token(endpoint, "Your saved token no longer works. "), code)
+        token = credentials.ask_for_token(endpoint, "Your saved token no longer works. ")
+        submitted = _deliver(url, token, code)
     credentials.save_token(endpoint, submitted.token, submitted.receipt.student)
     return submitted
 
 
 def _deliver(url: str, token: str, code: dict[str, Any]) -> Submitted:
     """Sending again is safe: the server stores what comes to one address once."""
-    for pause in range(TRIES):
-        time.sleep(pause)
+    for tries_so_far in range(TRIES):
+        time.sleep(tries_so_far)
         try:
             return Submitted(url, token, _request("PUT", url, token, code), code)
         except NotSubmitted as failure:
-            # A proxy's limit, or a slow line, must not cost the code its place for a picture's sake.
-            if code.get("pictures") and (failure.status == 413 or (not failure.status and pause == TRIES - 2)):
+            is_too_large = failure.status == 413
+            may_be_too_slow = not failure.status and tries_so_far == TRIES - 2
+            if code.get("pictures") and (is_too_large or may_be_too_slow):  # the code matters more than they do
                 return _deliver(url, token, without_pictures(code))
             if failure.status and failure.status < 500:
                 raise
@@ -106,36 +115,45 @@ def _deliver(url: str, token: str, code: dict[str, Any]) -> Submitted:
 
 
 def _request(method: str, url: str, token: str, body: dict[str, Any] | None = None) -> Receipt:
+    if not token:
+        raise NotSubmitted("no token was given", 401)
     if not re.fullmatch(r"[!-~]+", token):
-        raise NotSubmitted("that token has a space or an odd character in it" if token else "no token was given", 401)
+        raise NotSubmitted("that token has a space or an odd character in it", 401)
 
-    def sign(
-        request: requests.PreparedRequest,
-    ) -> requests.PreparedRequest:  # as a plain header, .netrc would replace it
+    reply = _send(method, url, token, body)
+    host = urlsplit(url).netloc
+    try:
+        if reply.ok and not reply.is_redirect:
+            return TypeAdapter(Receipt).validate_json(reply.content)
+        reason = _reason_in(reply) or f"{host} answered HTTP {reply.status_code}"
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise NotSubmitted(f"the reply from {host} is not an ex8 server's", reply.status_code) from None
+    raise NotSubmitted(reason.replace(token, "…").rstrip("."), reply.status_code)
+
+
+def _send(method: str, url: str, token: str, body: dict[str, Any] | None) -> requests.Response:
+    # If the token were passed as a plain header, an entry in .netrc would replace it.
+    def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
         request.headers["Authorization"] = f"Bearer {token}"
         return request
 
     host = urlsplit(url).netloc
     with requests.Session() as session:
         session.trust_env = url.startswith("https:")  # a proxy could read plain HTTP
+        send = partial(session.request, method, url, json=body, auth=sign, timeout=WAIT_SECONDS, allow_redirects=False)
         try:
-            reply = call_within(
-                WAIT_SECONDS,
-                lambda: session.request(method, url, json=body, auth=sign, timeout=WAIT_SECONDS, allow_redirects=False),
-                wall_seconds=WAIT_SECONDS,
-            )
+            return call_within(WAIT_SECONDS, send, wall_seconds=WAIT_SECONDS)
         except (TimeUp, requests.Timeout):
             raise NotSubmitted(f"{host} did not answer within {WAIT_SECONDS} s") from None
         except requests.exceptions.SSLError:
             raise NotSubmitted(f"the certificate of {host} could not be verified") from None
         except OSError:
             raise NotSubmitted(f"{host} could not be reached") from None
-    try:
-        if reply.ok and not reply.is_redirect:
-            return TypeAdapter(Receipt).validate_json(reply.content)
-        is_ours = reply.headers.get("Content-Type") == "application/json" and reply.status_code < 500
-        reason = " ".join(clipped(str(reply.json()["detail"])).split()) if is_ours else ""
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise NotSubmitted(f"the reply from {host} is not an ex8 server's", reply.status_code) from None
-    reason = reason or f"{host} answered HTTP {reply.status_code}"
-    raise NotSubmitted(reason.replace(token, "…").rstrip("."), reply.status_code)
+
+
+def _reason_in(refusal: requests.Response) -> str:
+    """What an ex8 server says is wrong, on one line. Nothing if the reply is some other program's."""
+    if refusal.headers.get("Content-Type") != "application/json" or refusal.status_code >= 500:
+        return ""
+    detail = clipped(str(refusal.json()["detail"]))
+    return " ".join(detail.split())

@@ -18,11 +18,12 @@ _vouched_for: set[str] = set()
 
 
 def without_tokens(code: str) -> str:
-    """People paste their token into cells, and code is stored and shown."""
+    """The code with any token blanked out. People paste theirs into cells, and code is stored and shown."""
     return TOKEN.sub("a token", code)
 
 
 def has_keyboard() -> bool:
+    """Whether someone is there to answer a prompt."""
     if kernel := current_kernel():
         return bool(getattr(kernel, "_allow_stdin", False))  # false when a program runs the notebook
     return sys.stdin is not None and sys.stdin.isatty()
@@ -38,7 +39,7 @@ def saved_token(endpoint: str) -> tuple[str, str]:
 
 
 def choose_token(endpoint: str, saved: str, student: str) -> str:
-    """Computers are shared, so each new kernel asks whose the saved token is."""
+    """The saved token or a typed one. Computers are shared, so each new kernel asks whose the saved one is."""
     if saved in _vouched_for:
         return saved
     if saved:
@@ -64,6 +65,7 @@ def _ask_unseen(prompt: str) -> str:
 
 
 def save_token(endpoint: str, token: str, student: str) -> None:
+    """Keep it in a file that only this user can read."""
     _vouched_for.add(token)
     with suppress(OSError):  # with a read-only home folder, it is simply asked for again
         _path(endpoint).parent.mkdir(mode=0o700, parents=True, exist_ok=True)

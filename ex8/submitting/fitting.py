@@ -13,12 +13,15 @@ OVERHEAD = 60  # bytes of JSON for each picture
 
 
 def with_pictures(body: dict[str, Any], pictures: dict[str, str]) -> dict[str, Any]:
-    """They share the room that the code leaves. What a small one does not need goes to the rest."""
+    """Add the pictures. They share the room that the code leaves, and what a small one spares goes to the rest."""
     room = MAX_BODY_BYTES - len(json.dumps(body))
-    fitted, left_out = {}, []
-    for done, name in enumerate(sorted(pictures, key=lambda name: len(pictures[name]))):
+    fitted = {}
+    left_out = []
+    smallest_first = sorted(pictures, key=lambda name: len(pictures[name]))
+    for done, name in enumerate(smallest_first):
         share = room // (len(pictures) - done) - OVERHEAD
-        if encoded := _no_longer_than(share, pictures[name]):
+        encoded = _no_longer_than(share, pictures[name])
+        if encoded:
             fitted[name] = encoded
         else:
             left_out.append(name)
@@ -27,11 +30,12 @@ def with_pictures(body: dict[str, Any], pictures: dict[str, str]) -> dict[str, A
 
 
 def without_pictures(body: dict[str, Any]) -> dict[str, Any]:
+    """Take the pictures out again, for a connection that cannot carry them."""
     return body | {"answers": _marked_unsent(body["answers"], list(body["pictures"])), "pictures": {}}
 
 
 def _marked_unsent(answers: dict[str, str], names: list[str]) -> dict[str, str]:
-    """The marker is then told, and the same answer with its picture, handed in later, is a changed one."""
+    """Change these pictures' addresses. The marker then sees that they are missing, and sees when they arrive."""
     for name in names:
         answers = {question: text.replace(f"picture:{name}", UNSENT + name) for question, text in answers.items()}
     return answers
@@ -51,7 +55,8 @@ def _no_longer_than(limit: int, encoded: str) -> str:
         return ""
     for side in SIDES:
         picture.thumbnail((side, side))
-        picture.save(file := io.BytesIO(), "JPEG", quality=80)
+        file = io.BytesIO()
+        picture.save(file, "JPEG", quality=80)
         smaller = base64.b64encode(file.getvalue()).decode()
         if len(smaller) <= limit:
             return smaller

@@ -18,18 +18,23 @@ class Receipt:
     is_settled: bool = False
 
     def heading(self) -> str:
+        """The first thing that the student reads after submitting."""
         if self.verdicts is None:
             return (
                 f"Submitted as {self.student}. Your work is stored, and will be graded soon."
                 "\nBelow is this computer's self-check."
             )
-        mark = (
-            "You have no mark yet."
-            if self.total is None
-            else f"Your mark, from the best of each part, is {number(self.total)}."
-        )
-        mark += "" if self.is_settled else " That may still change."
         if self.share == 1:
-            return f"Submitted as {self.student}. {mark}"
-        cost = f"{percent_off(self.share)} is taken off" if self.share else "it is kept, but does not count"
-        return f"Submitted LATE as {self.student}: {cost}. {mark}"
+            return f"Submitted as {self.student}. {self._mark_so_far()}"
+        cost = "it is kept, but does not count"
+        if self.share:
+            cost = f"{percent_off(self.share)} is taken off"
+        return f"Submitted LATE as {self.student}: {cost}. {self._mark_so_far()}"
+
+    def _mark_so_far(self) -> str:
+        text = "You have no mark yet."
+        if self.total is not None:
+            text = f"Your mark, from the best of each part, is {number(self.total)}."
+        if not self.is_settled:
+            text += " That may still change."
+        return text

@@ -68,7 +68,7 @@ def self_checked(code, names=None):
         if task.name in names:
             for part in task.parts:
                 grader[part.number] = names[task.name]
-    return grader._mark(list(grader._entries), Config())
+    return grader._mark(list(grader._registry.functions), Config())
 
 
 def lines(verdicts):
