@@ -21,5 +21,5 @@ def files_under(path: Path) -> list[Path]:
 
 
 def files_of(package: Path) -> dict[str, Path]:
-    """By their paths from the folder above it."""
+    """A package's files, by their paths from the folder above it."""
     return {path.relative_to(package.parent).as_posix(): path for path in files_under(package)}

@@ -13,7 +13,13 @@ from pathlib import Path
 
 def shown(name: str) -> str:
     """A name that can be stored and printed, and that stays different from every other."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in unicodedata.normalize("NFC", name))
+    return "".join(map(_printable, unicodedata.normalize("NFC", name)))
+
+
+def _printable(character: str) -> str:
+    if character.isprintable():
+        return character
+    return ascii(character)[1:-1]  # its escape, without the quotes
 
 
 def hashed(text: str) -> str:
@@ -64,7 +70,12 @@ def as_text(cell: str) -> str:
 
 
 def csv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(as_text, row) for row in rows)
-    # Without a byte-order mark, Excel garbles accents.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+    """A CSV file that a spreadsheet opens safely."""
+    file = io.StringIO()
+    writer = csv.writer(file)
+    for row in rows:
+        writer.writerow([as_text(cell) for cell in row])
+    text = file.getvalue()
+    if text.isascii():
+        return text.encode()
+    return text.encode("utf-8-sig")  # without a byte-order mark, Excel garbles accents

@@ -13,15 +13,17 @@ from ex8_staff.paths import BUNDLED, INSTALLED
 
 
 def generated_files(folder: ExerciseFolder) -> Iterator[tuple[Path, bytes]]:
+    """Each file that `ex8 build` writes, with its content."""
     for generator in folder.exercise.generators:
         yield from generator()
-    solved = solved_notebook(folder, folder.own_config().worth(folder.exercise.marked))
+    points = folder.authors_config().worth(folder.exercise.marked)
+    notebook = student_notebook(solved_notebook(folder, points))
     yield folder.home / KEY_FILE, key_text(folder).encode()
-    yield folder.home / f"{folder.exercise.name}.ipynb", notebook_text(student_notebook(solved)).encode()
+    yield folder.home / f"{folder.exercise.name}.ipynb", notebook_text(notebook).encode()
 
 
 def build(folder: ExerciseFolder) -> list[Path]:
-    """Returns the files that changed."""
+    """Check the exercise and write its generated files. Returns those that changed."""
     if INSTALLED and folder.path == BUNDLED:
         raise Ex8Error(
             "There is no exercise in this folder. ex8 new starts one; the installed one needs only ex8 release."
@@ -29,11 +31,17 @@ def build(folder: ExerciseFolder) -> list[Path]:
     check(folder)
     changed = []
     for path, content in generated_files(folder):
-        if not path.exists() or path.read_bytes() != content:
-            if path.exists() and path.suffix == ".ipynb":  # someone may have been doing the assignment in it
-                (backups := path.with_name(".ipynb_checkpoints")).mkdir(exist_ok=True)
-                changed.append(path.rename(backups / f"{path.stem}-{path.stat().st_mtime_ns}.ipynb"))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            changed.append(path)
+        if path.exists() and path.read_bytes() == content:
+            continue
+        if path.exists() and path.suffix == ".ipynb":  # someone may have been doing the exercise in it
+            changed.append(_set_aside(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        changed.append(path)
     return changed
+
+
+def _set_aside(notebook: Path) -> Path:
+    backups = notebook.with_name(".ipynb_checkpoints")
+    backups.mkdir(exist_ok=True)
+    return notebook.rename(backups / f"{notebook.stem}-{notebook.stat().st_mtime_ns}.ipynb")

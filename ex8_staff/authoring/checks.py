@@ -1,27 +1,27 @@
 """Finds an author's mistakes before students do."""
 
-import ast
-import re
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from nbformat import NotebookNode
 
 from ex8.calling.attempt import attempt
-from ex8.english import listed, named_parts
+from ex8.english import named_parts
 from ex8.errors import Ex8Error
 from ex8.judge import judge
 from ex8.judging.compare import objection
-from ex8.judging.key import Key, Mistake
+from ex8.judging.key import Case, Key, Mistake
 from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Verdict
-from ex8_staff.authoring.notebook import CHECK, answer_cells, solved_notebook, source_notebook, student_notebook
+from ex8.parts import Part
+from ex8_staff.authoring.agreement import disagreements
+from ex8_staff.authoring.notebook import solved_notebook, source_notebook, student_notebook
 from ex8_staff.authoring.withholding import given_content, problems_in_source
-from ex8_staff.exercise.definition import authors_fault
+from ex8_staff.exercise.faults import authors_fault
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
 from ex8_staff.exercise.imports import belongs_to
 from ex8_staff.exercise.keys import key_text
@@ -33,7 +33,9 @@ from ex8_staff.paths import BUNDLED
 from ex8_staff.sandbox.runner import Sandbox
 
 SECONDS = 30
-DRAWS = 5
+DRAWS = 5  # of hidden cases, which the solution must pass
+# A part's test is tried on the right results, times the first of a pair and plus the second.
+DISTORTIONS = ((0, 0), (-1, -1000), (1, 0.5), (1, 1000))
 
 
 def check(folder: ExerciseFolder) -> None:
@@ -72,11 +74,12 @@ def _refuse_to_lean_on(source: Path, opened: list[Path]) -> None:
 
 def _run_stages(folder: ExerciseFolder) -> None:
     """Each stage takes the earlier ones to be sound."""
-    folder.own_config().worth(folder.exercise.marked)
+    folder.authors_config().worth(folder.exercise.marked)
     for place, path in folder.given_files.items():
         given_content(place, path)
-    for stage in (_in_the_handout, _in_cases_and_tests, _in_the_definition, _in_the_notebook, _when_graded):
-        if problems := list(dict.fromkeys(stage(folder))):
+    for stage in (_in_the_handout, _in_cases_and_tests, _in_mistakes_and_solutions, disagreements, _when_graded):
+        problems = list(dict.fromkeys(stage(folder)))
+        if problems:
             raise Ex8Error("\n  ".join(["The exercise is not ready:", *problems]))
 
 
@@ -85,108 +88,84 @@ def _in_the_handout(folder: ExerciseFolder) -> Iterator[str]:
 
 
 def _in_cases_and_tests(folder: ExerciseFolder) -> Iterator[str]:
-    once, again = (folder.exercise.draw("twice").keys for _ in range(2))
+    once = folder.exercise.draw("twice").keys
+    again = folder.exercise.draw("twice").keys
     for name, key in once.items():
         if key.calls_text != again[name].calls_text:
             yield f"The cases of {name} differ from run to run. Draw them from `random` alone, not from np.random."
             continue
-        for part, case in ((part, case) for part in key.task.parts for case in key.cases if part.number in case.parts):
-            with authors_fault(f"Part {part.number}'s test fails on the solution's own results"):
-                if objection(key, part, case.number, again[name].cases[case.number].expected):
-                    yield f"Part {part.number} refuses the solution's own results. See its test, and any randomness."
-            for scale, shift in ((0, 0), (-1, -1000), (1, 0.5), (1, 1000)):
-                with authors_fault(f"Part {part.number}'s test must cope with any numbers, such as those out of range"):
-                    objection(key, part, case.number, [np.asarray(scale * right + shift) for right in case.expected])
+        for part in key.task.parts:
+            for case in again[name].cases:
+                if part.number in case.parts:
+                    yield from _in_a_parts_test(key, part, case)
 
 
-def _in_the_definition(folder: ExerciseFolder) -> Iterator[str]:
-    exercise, points = folder.exercise, dict.fromkeys(folder.exercise.parts, 1.0)
-    for name, key in exercise.draw("mistakes").keys.items():
+def _in_a_parts_test(key: Key, part: Part, case: Case) -> Iterator[str]:
+    """The case is from a second run of the solution, so that one with random results is caught too."""
+    with authors_fault(f"Part {part.number}'s test fails on the solution's own results"):
+        if objection(key, part, case.number, case.expected):
+            yield f"Part {part.number} refuses the solution's own results. See its test, and any randomness."
+    for scale, shift in DISTORTIONS:
+        with authors_fault(f"Part {part.number}'s test must cope with any numbers, such as those out of range"):
+            distorted = [np.asarray(scale * right + shift) for right in case.expected]
+            objection(key, part, case.number, distorted)
+
+
+def _in_mistakes_and_solutions(folder: ExerciseFolder) -> Iterator[str]:
+    for name, key in folder.exercise.draw("mistakes").keys.items():
         for mistake in key.mistakes:
             with authors_fault(f"The mistake {mistake.name} must return results, as the solution does"):
-                if not _is_caught(key, mistake):
+                if not any(_catches(key, case, mistake) for case in key.ordinary):
                     yield f"No ordinary case of {name} catches the mistake {mistake.name}: it passes every part."
-    # The public key is read back from its text, as a student's kernel will read it.
-    public, hidden = key_text(folder), [exercise.draw(secrets.token_hex(8)) for _ in range(DRAWS)]
-    failures: list[str] = []
+    yield from _failures(f"the solution in {DEFINITION}", _verdicts_on_the_solutions(folder))
+
+
+def _catches(key: Key, case: Case, mistake: Mistake) -> bool:
+    outputs = key.outputs_of(mistake)(case.number)
+    if mistake.gives_facts:
+        return not all(map(np.allclose, outputs, case.facts or ()))
+    parts = [part for part in key.task.parts if part.number in case.parts]
+    return any(objection(key, part, case.number, outputs) for part in parts)
+
+
+def _verdicts_on_the_solutions(folder: ExerciseFolder) -> list[Verdict]:
+    """On the public key, read back from its text as a student's kernel will read it, and on some hidden ones."""
+    exercise = folder.exercise
+    points = dict.fromkeys(exercise.parts, 1.0)
+    public_text = key_text(folder)
+    hidden = [exercise.draw(secrets.token_hex(8)) for _ in range(DRAWS)]
+    verdicts = []
     with folder.modules.importable():  # as they are in a handout
-        for drawn in (from_text(public), *hidden):
+        for drawn in (from_text(public_text), *hidden):
             for name, key in drawn.keys.items():
                 run = attempt(exercise.functions[name].solution, key.task, key.inputs, SECONDS)
-                failures += _failures(f"the solution in {DEFINITION}", judge(key, run, list(key.task.parts), points))
-    yield from failures
-
-
-def _is_caught(key: Key, mistake: Mistake) -> bool:
-    for case in key.ordinary:
-        outputs = key.outputs_of(mistake)(case.number)
-        if mistake.gives_facts:
-            if not all(map(np.allclose, outputs, case.facts or ())):
-                return True
-        elif any(objection(key, part, case.number, outputs) for part in key.task.parts if part.number in case.parts):
-            return True
-    return False
-
-
-def _in_the_notebook(folder: ExerciseFolder) -> Iterator[str]:
-    tasks, parts = folder.exercise.tasks, folder.exercise.parts
-    checked: list[int] = []
-    defined: set[str] = set()
-    asked = answer_cells(notebook := source_notebook(folder))
-    for name in (name for name in folder.exercise.questions if list(asked.values()).count(name) != 1):
-        yield f"{SOURCE} needs a heading that names {name}, and under it one text cell with ### BEGIN SOLUTION."
-    for place, cell in enumerate(notebook.cells, 1):
-        if asked.get(place) in folder.exercise.questions:
-            continue
-        where, labels = f"{SOURCE}, cell {place}", cell.metadata.get("nbgrader", {})
-        checks = list(map(int, CHECK.findall(cell.source))) if cell.cell_type == "code" else []
-        checked += checks
-        if not checks and (labels.get("grade") or labels.get("task")):
-            yield f"{where} is marked for grading, but we would ignore it: only grader.check(PART) earns points."
-        if len(checks) > 1 or (checks and re.search(r"^\s*(assert|raise)\b|BEGIN SOLUTION", cell.source, re.M)):
-            yield f"{where} tests more than one grader.check(PART), and we would ignore the rest. Make that a case."
-        for number in (number for number in checks if number in parts):
-            if not re.search(rf"grader\[{number}\] *=.*\b{parts[number].function}\b", cell.source):
-                yield f"{where} must register before it checks: grader[{number}] = {parts[number].function}"
-        if "BEGIN SOLUTION" in cell.source:
-            found = {name: arguments for name, arguments in _functions_in(cell).items() if name in tasks}
-            defined |= found.keys()
-            if not found:
-                yield f"{where} asks for an answer that we would ignore: it defines none of {listed(tasks)}."
-            for name in (name for name, arguments in found.items() if arguments != tasks[name].arguments):
-                theirs, ours = ", ".join(found[name]), ", ".join(tasks[name].arguments)
-                yield f"{where} has {name}({theirs}), but {DEFINITION} has {name}({ours})."
-    for name in tasks.keys() - defined:
-        yield f"{SOURCE} has no cell that defines {name}, with ### BEGIN SOLUTION and ### END SOLUTION in it."
-    for number in sorted({*parts, *checked}):
-        if number not in parts:
-            yield f"{SOURCE} checks part {number}, which {DEFINITION} does not have."
-        elif checked.count(number) != 1:
-            yield f"{SOURCE} must have exactly one cell with grader.check({number})."
-
-
-def _functions_in(cell: NotebookNode) -> dict[str, tuple[str, ...]]:
-    with suppress(SyntaxError):
-        nodes = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source)).body
-        return {node.name: tuple(a.arg for a in node.args.args) for node in nodes if isinstance(node, ast.FunctionDef)}
-    return {}
+                verdicts += judge(key, run, list(key.task.parts), points)
+    return verdicts
 
 
 def _when_graded(folder: ExerciseFolder) -> Iterator[str]:
+    """The source notebook must pass every part, and the handout none."""
     points = dict.fromkeys(folder.exercise.parts, 1.0)
     solved = solved_notebook(folder, dict.fromkeys(folder.exercise.marked, 1.0))
     scheme = MarkScheme(folder, points, SECONDS, secrets.token_hex(8))
-    with Sandbox(confined=False) as sandbox:  # it is the author's own code, and they may not be on Linux
+    with Sandbox(confined=False) as sandbox:  # the code is the author's, and they may not be on Linux
+        on_the_source = mark(_as_work(source_notebook(folder)), scheme, sandbox).verdicts
+        on_the_handout = mark(_as_work(student_notebook(solved)), scheme, sandbox).verdicts
+    yield from _failures(f"the solution in {SOURCE}", on_the_source)
+    free = [verdict.part for verdict in on_the_handout if verdict.status == "passed"]
+    if free:
+        yield f"{named_parts(free)}: the stub passes every case. Add a case that it fails, or take more out of it."
 
-        def graded(notebook: NotebookNode) -> list[Verdict]:
-            code = [(n, cell.source.rstrip()) for n, cell in enumerate(notebook.cells, 1) if cell.cell_type == "code"]
-            return mark(Work({SOURCE: [Cell(f"cell {n}", source) for n, source in code]}), scheme, sandbox).verdicts
 
-        yield from _failures(f"the solution in {SOURCE}", graded(source_notebook(folder)))
-        if free := [verdict.part for verdict in graded(student_notebook(solved)) if verdict.status == "passed"]:
-            yield f"{named_parts(free)}: the stub passes every case. Add a case that it fails, or take more out of it."
+def _as_work(notebook: NotebookNode) -> Work:
+    cells = []
+    for place, cell in enumerate(notebook.cells, 1):
+        if cell.cell_type == "code":
+            cells.append(Cell(f"cell {place}", cell.source.rstrip()))
+    return Work({SOURCE: cells})
 
 
 def _failures(whose: str, verdicts: list[Verdict]) -> Iterator[str]:
-    for verdict in (verdict for verdict in verdicts if verdict.status != "passed"):
-        yield f"Part {verdict.part}: {whose} does not earn its points. {verdict.findings[0].cause}"
+    for verdict in verdicts:
+        if verdict.status != "passed":
+            yield f"Part {verdict.part}: {whose} does not earn its points. {verdict.findings[0].cause}"

@@ -11,10 +11,12 @@ TEMPLATE = Path(__file__).with_name("template")
 
 
 def new_exercise(folder: Path) -> None:
+    """Fill an empty folder with a small exercise that works, named after the folder."""
     if folder.exists() and any(folder.iterdir()):
         raise Ex8Error(f"{folder} is not empty. Choose a new folder.")
     name = re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-")
-    name = name if name and f"{name}.ipynb" != SOURCE else "assignment"
+    if not name or f"{name}.ipynb" == SOURCE:
+        name = "assignment"
     folder.mkdir(parents=True, exist_ok=True)
     definition = (TEMPLATE / f"{DEFINITION}.txt").read_text(encoding="utf-8").replace("NAME", name)
     (folder / DEFINITION).write_text(definition, encoding="utf-8")

@@ -15,10 +15,12 @@ from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 
 CODE_STUB = {"python": "# YOUR CODE HERE"}  # no `raise`: a stub returns zeros, so parts can be done one at a time
 CHECK = re.compile(r"^grader\.check\((\d+)\)", re.MULTILINE)
+HEADING = re.compile(r"^#+ (?!BEGIN|END).*", re.MULTILINE)
 LABELS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
 
 
 def source_notebook(folder: ExerciseFolder) -> NotebookNode:
+    """A fresh copy of source.ipynb."""
     try:
         return nbformat.read(folder.path / SOURCE, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError):
@@ -26,13 +28,17 @@ def source_notebook(folder: ExerciseFolder) -> NotebookNode:
 
 
 def answer_cells(notebook: NotebookNode) -> dict[int, str]:
-    """By their places from 1, the text cells with a model answer, and the question that the heading above names."""
-    found, name = {}, ""
-    for place, cell in ((place, cell) for place, cell in enumerate(notebook.cells, 1) if cell.cell_type == "markdown"):
-        for heading in re.findall(r"(?m)^#+ (?!BEGIN|END).*", cell.source):
-            name = "".join(re.findall(r"\bq\d+\b", heading)[:1])
+    """The text cells with a model answer, by their places from 1, each with the question that its heading names."""
+    found = {}
+    question = ""
+    for place, cell in enumerate(notebook.cells, 1):
+        if cell.cell_type != "markdown":
+            continue
+        for heading in HEADING.findall(cell.source):
+            named = re.search(r"\bq\d+\b", heading)
+            question = named[0] if named else ""
         if "BEGIN SOLUTION" in cell.source:
-            found[place] = name
+            found[place] = question
     return found
 
 
@@ -41,23 +47,34 @@ def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> N
     notebook = releasable(source_notebook(folder))
     questions = answer_cells(notebook)
     for place, cell in enumerate(notebook.cells, 1):
-        for number, worth in points.items():
-            cell.source = cell.source.replace(f"{{points {number}}}", f"{worth:g}" if worth else "practice")
-        if cell.cell_type == "code" and (check := CHECK.search(cell.source)):
-            labels = {"grade": True, "grade_id": f"part{check[1]}", "locked": True, "points": points[int(check[1])]}
-            cell.metadata["nbgrader"] = nbformat.from_dict(LABELS | labels)
-            cell.source += f"\n### BEGIN HIDDEN TESTS\ngrader.check({check[1]}, hidden=True)\n### END HIDDEN TESTS"
-        elif (name := questions.get(place, "")) in points:
-            labels = {"grade": True, "solution": True, "grade_id": name, "points": points[name]}
-            cell.metadata["nbgrader"] = nbformat.from_dict(LABELS | labels)
+        cell.source = _with_points(cell.source, points)
+        check = CHECK.search(cell.source)
+        question = questions.get(place, "")
+        if check and cell.cell_type == "code":
+            part = check[1]
+            _label(cell, grade=True, locked=True, grade_id=f"part{part}", points=points[int(part)])
+            cell.source += f"\n### BEGIN HIDDEN TESTS\ngrader.check({part}, hidden=True)\n### END HIDDEN TESTS"
+        elif question in points:
+            _label(cell, grade=True, solution=True, grade_id=question, points=points[question])
         elif "BEGIN SOLUTION" in cell.source:
-            cell.metadata["nbgrader"] = nbformat.from_dict(
-                LABELS | {"grade_id": cell.get("id", f"cell{place}"), "solution": True}
-            )
+            _label(cell, solution=True, grade_id=cell.get("id", f"cell{place}"))
     return notebook
 
 
+def _with_points(text: str, points: Mapping[PartId, float]) -> str:
+    """Fill in each {points 1}."""
+    for part, worth in points.items():
+        shown = f"{worth:g}" if worth else "practice"
+        text = text.replace(f"{{points {part}}}", shown)
+    return text
+
+
+def _label(cell: NotebookNode, **labels: object) -> None:
+    cell.metadata["nbgrader"] = nbformat.from_dict(LABELS | labels)
+
+
 def student_notebook(solved: NotebookNode) -> NotebookNode:
+    """A copy of the solved notebook, with stubs for its solutions and without its hidden tests."""
     notebook = copy.deepcopy(solved)
     steps = (LockCells(), ClearSolutions(code_stub=CODE_STUB), ClearHiddenTests(), ComputeChecksums())
     try:

@@ -51,13 +51,15 @@ c.Autograde.sanitize_preprocessors = [
 
 
 def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
+    """Write the handout, its zip and the nbgrader course into `out`. They replace an untouched earlier release."""
     name = folder.exercise.name
     outputs = (name, f"{name}.zip", "nbgrader")
     _refuse_to_lose_work(out, outputs)
     check(folder)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".staging-") as temporary:
-        staging, solved = Path(temporary).resolve(), solved_notebook(folder, config.points or {})
+        staging = Path(temporary).resolve()
+        solved = solved_notebook(folder, config.points or {})
         _write_handout(staging / name, folder, notebook_text(student_notebook(solved)), config)
         shutil.make_archive(str(staging / name), "zip", staging, name)
         _write_course(staging / "nbgrader", folder, notebook_text(solved), config)
@@ -73,22 +75,24 @@ def release(out: Path, folder: ExerciseFolder, config: Config) -> None:
 def handout_zip(folder: ExerciseFolder, config: Config) -> bytes:
     """The students' zip alone, without the slow proof."""
     folder.require_checked()
-    notebook, name = student_notebook(solved_notebook(folder, config.points or {})), folder.exercise.name
+    name = folder.exercise.name
+    notebook = student_notebook(solved_notebook(folder, config.points or {}))
+    buffer = io.BytesIO()
     with tempfile.TemporaryDirectory() as staging:
         _write_handout(Path(staging, name), folder, notebook_text(notebook), config)
-        with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             for place, path in files_of(Path(staging, name)).items():
                 archive.write(path, place)
     return buffer.getvalue()
 
 
 def _checksums(out: Path, outputs: tuple[str, ...]) -> dict[str, str]:
-    paths = [path for name in outputs for path in (out / name, *(out / name).rglob("*"))]
-    return {
-        path.relative_to(out).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
-        for path in paths
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+    checksums = {}
+    for output in outputs:
+        for path in (out / output, *(out / output).rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                checksums[path.relative_to(out).as_posix()] = hashlib.sha256(path.read_bytes()).hexdigest()
+    return checksums
 
 
 def _refuse_to_lose_work(out: Path, outputs: tuple[str, ...]) -> None:
@@ -102,20 +106,26 @@ def _refuse_to_lose_work(out: Path, outputs: tuple[str, ...]) -> None:
 
 
 def _write_handout(out: Path, folder: ExerciseFolder, notebook: str, config: Config) -> None:
-    files = {"run.py": (ROOT / "run.py").read_bytes(), "README.md": (TEMPLATE / "README.md").read_bytes()}
-    files |= {place: given_content(place, path) for place, path in folder.given_files.items()}
-    files |= {place: path.read_bytes() for place, path in files_of(STUDENT).items()}
-    for name, content in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content)
-    lists = (ROOT / "requirements.txt", folder.given_files.get("requirements.txt"))
-    for name, text in {
-        "requirements.txt": "".join(path.read_text(encoding="utf-8") for path in lists if path),
+    copies = {"run.py": (ROOT / "run.py").read_bytes(), "README.md": (TEMPLATE / "README.md").read_bytes()}
+    for place, path in folder.given_files.items():
+        copies[place] = given_content(place, path)
+    for place, path in files_of(STUDENT).items():
+        copies[place] = path.read_bytes()
+    for place, content in copies.items():
+        (out / place).parent.mkdir(parents=True, exist_ok=True)
+        (out / place).write_bytes(content)
+
+    requirements = (ROOT / "requirements.txt").read_text(encoding="utf-8")
+    if "requirements.txt" in folder.given_files:
+        requirements += folder.given_files["requirements.txt"].read_text(encoding="utf-8")
+    generated = {
+        "requirements.txt": requirements,
         KEY_FILE: key_text(folder),
         FILE_NAME: config.model_dump_json(indent=2) + "\n",
         f"{folder.exercise.name}.ipynb": notebook,
-    }.items():
-        (out / name).write_text(text, encoding="utf-8")
+    }
+    for place, text in generated.items():
+        (out / place).write_text(text, encoding="utf-8")
 
 
 def _write_course(out: Path, folder: ExerciseFolder, solved: str, config: Config) -> None:
@@ -134,22 +144,31 @@ def _write_course(out: Path, folder: ExerciseFolder, solved: str, config: Config
 
 
 def _prove_solution(course: Path, trial: Path, name: str, points: dict[int, float]) -> None:
+    """Hand the solution in to a copy of the course. It must earn full marks, and none of its cells may raise."""
     shutil.copytree(course, trial)
     shutil.copytree(trial / "source" / name, trial / "submitted" / "solution" / name)
     _nbgrader(trial, "autograde", name)
+    lost = []
     with Gradebook(f"sqlite:///{trial / 'gradebook.db'}", name) as book:
-        scores = {number: book.find_grade(f"part{number}", name, name, "solution").score for number in points}
-    if lost := [number for number, score in scores.items() if score != points[number]]:
+        for number, worth in points.items():
+            if book.find_grade(f"part{number}", name, name, "solution").score != worth:
+                lost.append(number)
+    if lost:
         raise Ex8Error(f"{named_parts(lost)}: the solution does not earn full marks, so nothing was released.")
-    cells = json.loads((trial / "autograded/solution" / name / f"{name}.ipynb").read_bytes())["cells"]
+    _refuse_errors(trial / "autograded/solution" / name / f"{name}.ipynb")
+
+
+def _refuse_errors(executed: Path) -> None:
+    cells = json.loads(executed.read_bytes())["cells"]
     for place, cell in enumerate(cells, 1):
-        for error in (output for output in cell.get("outputs", []) if output["output_type"] == "error"):
-            is_missing = error["ename"] in ("FileNotFoundError", "ModuleNotFoundError")
-            raise Ex8Error(
-                f"Nothing was released. In the handout, cell {place} of {SOURCE} raises {error['ename']}: "
-                + error["evalue"]
-                + "\nThe handout has only the files that the exercise `gives`." * is_missing
-            )
+        for output in cell.get("outputs", []):
+            if output["output_type"] != "error":
+                continue
+            error = output["ename"]
+            problem = f"In the handout, cell {place} of {SOURCE} raises {error}: {output['evalue']}"
+            if error in ("FileNotFoundError", "ModuleNotFoundError"):
+                problem += "\nThe handout has only the files that the exercise `gives`."
+            raise Ex8Error(f"Nothing was released. {problem}")
 
 
 def _nbgrader(course: Path, *arguments: str) -> None:

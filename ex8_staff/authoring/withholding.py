@@ -14,7 +14,8 @@ from nbformat import NotebookNode
 from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import SOURCE
 
-BEGIN, END = "BEGIN SOLUTION", "END SOLUTION"
+BEGIN = "BEGIN SOLUTION"
+END = "END SOLUTION"
 GIVEN_TEXT = (".py", ".md")
 
 # Other metadata may hold anything: otter keeps its tests there, widgets their state, and Colab a cell's old outputs.
@@ -49,7 +50,8 @@ def problems_in_source(notebook: NotebookNode) -> Iterator[str]:
         except ValueError as error:
             yield f"{SOURCE}, cell {place} {error}."
             continue
-        if marker := _marker_in(shown, cell.cell_type != "markdown") or _marker_on(cell):
+        marker = _marker_in(shown, cell.cell_type != "markdown") or _marker_on(cell)
+        if marker:
             yield (
                 f"{SOURCE}, cell {place} has {marker}, but students would see it all. Put an answer between "
                 f"### {BEGIN} and ### {END}, a rubric or a test in exercise.py, and delete the rest."
@@ -64,12 +66,14 @@ def releasable(source: NotebookNode) -> NotebookNode:
 
 def given_content(place: str, path: Path) -> bytes:
     """A given file as students get it. Their code can read the file itself while it is graded, so nothing is cut."""
-    content, suffix = path.read_bytes(), path.suffix.lower()
+    content = path.read_bytes()
+    suffix = path.suffix.lower()
     problems = []
     if suffix == ".ipynb":
         notebook = _read_notebook(place, content)
         for number, cell in enumerate(notebook.cells, 1):
-            if marker := _marker_in(cell.source, cell.cell_type != "markdown") or _marker_on(cell):
+            marker = _marker_in(cell.source, cell.cell_type != "markdown") or _marker_on(cell)
+            if marker:
                 problems.append(f"{place}, cell {number} has {marker}, but students are given that file whole.")
         _refuse(problems)
         return f"{nbformat.writes(_stripped(notebook))}\n".encode()
@@ -94,7 +98,8 @@ def _refuse(problems: list[str]) -> None:
 
 def _outside_solutions(source: str) -> str:
     """What nbgrader leaves of a cell. A ValueError says what is wrong with its regions."""
-    shown, is_inside = [], False
+    shown = []
+    is_inside = False
     unpaired = f"needs one ### {END} for each ### {BEGIN}"
     for line in source.split("\n"):
         if BEGIN in line:
@@ -137,7 +142,8 @@ def _stripped(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         _keep_only(cell.metadata, CELL_METADATA)
         if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
+            cell.outputs = []
+            cell.execution_count = None
         if "attachments" in cell:
             shown = unquote(_outside_solutions(cell.source))
             _keep_only(cell.attachments, {name for name in cell.attachments if _shows(shown, name)})

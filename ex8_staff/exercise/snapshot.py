@@ -16,7 +16,8 @@ from typing import Any
 
 from ex8.config import FILE_NAME
 from ex8.errors import Ex8Error
-from ex8_staff.exercise.folder import DEFINITION, GIVEN_FROM_ELSEWHERE, SOURCE, ExerciseFolder, load
+from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder, load
+from ex8_staff.exercise.given import GIVEN_FROM_ELSEWHERE
 from ex8_staff.exercise.imports import belongs_to
 from ex8_staff.paths import files_under
 
@@ -61,9 +62,9 @@ class Snapshot:
 
 
 def take_snapshot(path: Path) -> Snapshot:
-    """Of an author's folder. What the exercise does not use is left out, such as a course or students' work."""
+    """Copy what the exercise uses of an author's folder, and nothing else, such as a course or students' work."""
     folder, opened = load_and_draw(path)
-    used = {folder.path / DEFINITION, folder.path / SOURCE, *folder.own_code.values(), *_declared(folder)}
+    used = {folder.path / DEFINITION, folder.path / SOURCE, *folder.definition_files.values(), *_declared(folder)}
     used |= {file for file in opened if belongs_to(folder.path, file)}
     paths = {}
     # A subfolder is taken whole, since another seed may pick another file in it.
@@ -71,7 +72,10 @@ def take_snapshot(path: Path) -> Snapshot:
         for file in files_under(folder.path / top):
             paths[file.relative_to(folder.path).as_posix()] = file
     for place, file in folder.given_files.items():
-        paths[place if file == folder.path / place else f"{GIVEN_FROM_ELSEWHERE}/{place}"] = file
+        if file == folder.path / place:
+            paths[place] = file
+        else:
+            paths[f"{GIVEN_FROM_ELSEWHERE}/{place}"] = file
     if (folder.home / FILE_NAME).exists():
         paths[FILE_NAME] = folder.home / FILE_NAME
     _refuse_too_much(paths)
@@ -123,7 +127,8 @@ def _listen() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open":
             return
-        opened, file = _opened.get(), arguments[0]
+        opened = _opened.get()
+        file = arguments[0]
         if opened is not None and not isinstance(file, int):
             opened.add(Path(os.path.abspath(os.fsdecode(file))))
 

@@ -19,31 +19,56 @@ NOT_NEEDED = re.compile(
 )
 
 
+def build_autograder(out: Path, policy: Policy) -> None:
+    """Write a zip with ex8, the exercise, its points and its deadline."""
+    policy.folder.require_checked()
+    config = Config(points=policy.points, time_limit_seconds=policy.seconds)
+    deadline = asdict(policy.deadline) if policy.deadline else None
+    contents = {name: path.read_bytes() for name, path in _files(policy.folder).items()}
+    contents["requirements.txt"] = _requirements(policy.folder).encode()
+    contents[FILE_NAME] = config.model_dump_json(exclude={"endpoint", "fetch_data"}).encode()
+    contents["deadline.json"] = json.dumps(deadline).encode()
+    _write_zip(out, contents)
+
+
+def _files(folder: ExerciseFolder) -> dict[str, Path]:
+    """The files that go in as they are, by their places in the zip."""
+    files = _files_of_exercise(folder)
+    for name, path in files_of(STUDENT).items():
+        files[f"student/{name}"] = path
+    files |= files_of(STAFF)
+    for name in (*SCRIPTS, "earlier.py"):
+        files[name] = HERE / name
+    return files
+
+
 def _files_of_exercise(folder: ExerciseFolder) -> dict[str, Path]:
     if folder.path != BUNDLED:  # a copy holds just what it needs
         return {path.relative_to(folder.path).as_posix(): path for path in files_under(folder.path)}
-    code = [folder.path / SOURCE, *folder.own_code.values()]
-    return folder.given_files | {path.relative_to(BUNDLED.parent).as_posix(): path for path in code}
+    files = dict(folder.given_files)
+    for path in (folder.path / SOURCE, *folder.definition_files.values()):
+        files[path.relative_to(BUNDLED.parent).as_posix()] = path
+    return files
 
 
-def build_autograder(out: Path, policy: Policy) -> None:
-    folder, deadline = policy.folder, policy.deadline
-    config = Config(points=policy.points, time_limit_seconds=policy.seconds)
-    folder.require_checked()
-    files = _files_of_exercise(folder)
-    files |= {f"student/{name}": path for name, path in files_of(STUDENT).items()} | files_of(STAFF)
-    files |= {name: HERE / name for name in (*SCRIPTS, "earlier.py")}
-    lists = (ROOT / "requirements.txt", STAFF / "requirements.txt", folder.given_files.get("requirements.txt"))
-    packages = (line for path in lists if path for line in path.read_text().splitlines() if not NOT_NEEDED.match(line))
-    contents = {name: path.read_bytes() for name, path in files.items()} | {
-        "requirements.txt": "\n".join(dict.fromkeys(packages)).encode(),
-        FILE_NAME: config.model_dump_json(exclude={"endpoint", "fetch_data"}).encode(),
-        "deadline.json": json.dumps(deadline and asdict(deadline)).encode(),
-    }
+def _requirements(folder: ExerciseFolder) -> str:
+    lists = [ROOT / "requirements.txt", STAFF / "requirements.txt"]
+    if "requirements.txt" in folder.given_files:
+        lists.append(folder.given_files["requirements.txt"])
+    lines = []
+    for path in lists:
+        for line in path.read_text().splitlines():
+            if line not in lines and not NOT_NEEDED.match(line):
+                lines.append(line)
+    return "\n".join(lines)
+
+
+def _write_zip(out: Path, contents: dict[str, bytes]) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in contents.items():
+            mode = 0o100755 if name in SCRIPTS else 0o100644
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the mode counts wherever the zip was built
-            entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
+            entry.external_attr = mode << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)

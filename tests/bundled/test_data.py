@@ -63,7 +63,7 @@ def test_one_bad_file_means_none_is_kept(source, spoil, tmp_path):
 
 
 def test_the_students_notebook_has_not_drifted_from_its_source():
-    generated = student_notebook(solved_notebook(FOLDER, FOLDER.own_config().worth(FOLDER.exercise.marked)))
+    generated = student_notebook(solved_notebook(FOLDER, FOLDER.authors_config().worth(FOLDER.exercise.marked)))
     assert json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] == [
         cell | {"source": cell.source.splitlines(keepends=True)} for cell in generated.cells
     ], STALE

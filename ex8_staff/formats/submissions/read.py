@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
@@ -37,16 +37,18 @@ class Notebook:
 
 
 def read_work(files: dict[str, File], usual_name: str) -> Work:
-    work, ordered = Work(), sorted(files.items(), key=partial(_least_likely_last, usual_name))
+    """The notebooks and scripts among one student's files, and a sentence on each file that cannot be read."""
+    work = Work()
     album = Album()
-    for name, file in ordered[:MAX_FILES]:
+    names = sorted(files, key=lambda name: _unlikeliness(name, files[name], usual_name))
+    for name in names[:MAX_FILES]:
+        file = files[name]
         try:
             assert file.load
             content = _read(name, file.load(), album)
         except Unreadable as problem:
             if not file.is_aside:
-                is_extra = not _is_code(name) and (work.notebooks or work.scripts)
-                (work.extras if is_extra else work.problems).append(f"{name} {problem}")
+                _note_unreadable(work, name, problem)
             continue
         if isinstance(content, str):
             work.scripts[name] = content
@@ -54,9 +56,17 @@ def read_work(files: dict[str, File], usual_name: str) -> Work:
             work.notebooks[name] = content.cells
             work.claims += content.claims
     work.pictures = album.pictures
-    if any(_is_code(name) for name, _ in ordered[MAX_FILES:]):
+    if any(_is_code(name) for name in names[MAX_FILES:]):
         work.problems.append(f"There are more than the limit of {MAX_FILES} notebooks and scripts")
     return work
+
+
+def _note_unreadable(work: Work, name: str, problem: Unreadable) -> None:
+    """Code is read first, so a PDF that comes after some is only an extra."""
+    if not _is_code(name) and (work.notebooks or work.scripts):
+        work.extras.append(f"{name} {problem}")
+    else:
+        work.problems.append(f"{name} {problem}")
 
 
 def read_code(name: str, data: bytes) -> list[Cell] | str:
@@ -82,11 +92,13 @@ def _read(name: str, data: bytes, album: Album) -> Notebook | str:
     defines_functions = re.search(r"^def \w+\(", text, re.MULTILINE) and "```" not in text
     if not (text and (name.lower().endswith(".py") or defines_functions)):
         raise Unreadable("is not a notebook or a Python script")
-    check_limits([text := tidied(text)])
+    text = tidied(text)
+    check_limits([text])
     return text
 
 
 def check_limits(sources: list[str]) -> None:
+    """Raises Unreadable if these cells or scripts are too many or too long."""
     if len(sources) > MAX_CELLS or sum(map(len, sources)) > MAX_CODE:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells or {MAX_CODE:,} characters of code")
     if sum(source.count("\n") + source.count(";") for source in sources) > MAX_LINES:
@@ -94,6 +106,7 @@ def check_limits(sources: list[str]) -> None:
 
 
 def tidied(text: str) -> str:
+    """As it is stored: with plain line ends, no token, and nothing that UTF-8 cannot hold."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return without_tokens(text).encode(errors="replace").decode().rstrip()
 
@@ -111,17 +124,8 @@ def _notebook(data: bytes, album: Album) -> Notebook:
         raise Unreadable(f"is truncated or damaged: its JSON breaks at line {error.lineno}") from None
     except (ValueError, RecursionError):
         raise Unreadable("is truncated or damaged: it is not valid JSON") from None
-    cells = []
     try:
-        listed = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
-        for number, raw in enumerate(listed, 1):
-            source = "".join(raw.get("source") or raw.get("input") or "")
-            is_code = raw.get("cell_type") == "code"
-            if not is_code:
-                source = album.take_from(source, raw.get("attachments"))
-            make = _usual_cell if len(source) <= MAX_TEXT else _cell
-            if (cell := make(number, source, is_code, str(raw.get("id", ""))[:64])).source:
-                cells.append(cell)
+        cells = _cells_of(notebook, album)
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but not a notebook") from None
     check_limits([cell.source for cell in cells if cell.kind == "code"])
@@ -129,18 +133,39 @@ def _notebook(data: bytes, album: Album) -> Notebook:
     return Notebook(cells, claims_in(notebook))
 
 
-def _cell(number: int, source: str, is_code: bool, label: str) -> Cell:
-    text = tidied(source)
-    return Cell(f"cell {number}", text if is_code else text[:MAX_TEXT], "code" if is_code else "text", tidied(label))
+def _cells_of(notebook: Any, album: Album) -> list[Cell]:
+    """Those that are not empty. Format 3 has them in "worksheets", and calls a code cell's source its "input"."""
+    raw_cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+    cells = []
+    for number, raw in enumerate(raw_cells, 1):
+        source = "".join(raw.get("source") or raw.get("input") or "")
+        is_code = raw.get("cell_type") == "code"
+        if not is_code:
+            source = album.take_from(source, raw.get("attachments"))
+        cell_id = str(raw.get("id", ""))[:64]
+        make_cell = _cached_cell if len(source) <= MAX_TEXT else _cell
+        cell = make_cell(number, source, is_code, cell_id)
+        if cell.source:
+            cells.append(cell)
+    return cells
 
 
-_usual_cell = lru_cache(maxsize=500)(_cell)  # most are the handout's own
+def _cell(number: int, source: str, is_code: bool, cell_id: str) -> Cell:
+    place = f"cell {number}"
+    if is_code:
+        return Cell(place, tidied(source), "code", tidied(cell_id))
+    return Cell(place, tidied(source)[:MAX_TEXT], "text", tidied(cell_id))
+
+
+_cached_cell = lru_cache(maxsize=500)(_cell)  # most cells are the handout's, and so the same for everyone
 
 
 def _is_code(name: str) -> bool:
     return name.lower().endswith((".ipynb", ".py", ".zip"))
 
 
-def _least_likely_last(usual_name: str, named: tuple[str, File]) -> tuple[int | str, ...]:
-    name, file = named
-    return not _is_code(name), file.is_aside, name.endswith(".py"), usual_name not in file.parts[-1], len(name), name
+def _unlikeliness(name: str, file: File, usual_name: str) -> tuple[int | str, ...]:
+    """Lowest for the file that is most likely to be the work."""
+    is_script = name.endswith(".py")
+    is_renamed = usual_name not in file.parts[-1]
+    return not _is_code(name), file.is_aside, is_script, is_renamed, len(name), name

@@ -4,7 +4,8 @@ import re
 
 from ex8.judging.key import bare
 from ex8_staff.exercise.folder import ExerciseFolder
-from ex8_staff.model.work import Work
+from ex8_staff.exercise.source import SourceNotebook
+from ex8_staff.model.work import Cell, Work
 
 DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
@@ -29,13 +30,17 @@ def _is_untouched(work: Work, folder: ExerciseFolder) -> bool:
         return False
     stub_lines: set[str] = set()
     for function in folder.exercise.tasks:
-        stub_lines |= folder.stub(function)
+        stub_lines |= folder.notebook.stub(function)
     for cells in work.notebooks.values():
-        for cell in cells:
-            if cell.kind == "text" and folder.added_to(cell.source):
-                return False
-            if cell.kind == "code" and cell.source not in folder.given_cells:
-                lines = DOCSTRING.sub("", cell.source).split("\n")
-                if not set(map(bare, lines)) <= stub_lines:
-                    return False
+        if not all(_is_as_given(cell, stub_lines, folder.notebook) for cell in cells):
+            return False
     return True
+
+
+def _is_as_given(cell: Cell, stub_lines: set[str], notebook: SourceNotebook) -> bool:
+    if cell.kind == "text":
+        return not notebook.added_to(cell.source)
+    if cell.source in notebook.given_cells:
+        return True
+    lines = DOCSTRING.sub("", cell.source).split("\n")
+    return all(bare(line) in stub_lines for line in lines)

@@ -1,0 +1,92 @@
+"""Finds where an exercise's notebook and its definition disagree."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from nbformat import NotebookNode
+
+from ex8.english import listed
+from ex8_staff.authoring.notebook import CHECK, answer_cells, source_notebook
+from ex8_staff.exercise.definition import Exercise
+from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
+
+OTHER_TEST = re.compile(r"^\s*(assert|raise)\b|BEGIN SOLUTION", re.MULTILINE)
+MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
+
+
+def disagreements(folder: ExerciseFolder) -> Iterator[str]:
+    """Each part needs one check cell, each function a cell with its solution, and each question a model answer."""
+    exercise = folder.exercise
+    notebook = source_notebook(folder)
+    questions = answer_cells(notebook)
+    for name in exercise.questions:
+        if list(questions.values()).count(name) != 1:
+            yield f"{SOURCE} needs a heading that names {name}, and under it one text cell with ### BEGIN SOLUTION."
+
+    times_checked: Counter[int] = Counter()
+    defined: set[str] = set()
+    for place, cell in enumerate(notebook.cells, 1):
+        if questions.get(place) in exercise.questions:
+            continue
+        where = f"{SOURCE}, cell {place}"
+        times_checked.update(_parts_checked_in(cell))
+        yield from _in_its_checks(cell, where, exercise)
+        if "BEGIN SOLUTION" in cell.source:
+            defined.update(_functions_in(cell))
+            yield from _in_its_solution(cell, where, exercise)
+
+    for name in exercise.tasks.keys() - defined:
+        yield f"{SOURCE} has no cell that defines {name}, with ### BEGIN SOLUTION and ### END SOLUTION in it."
+    for number in sorted({*exercise.parts, *times_checked}):
+        if number not in exercise.parts:
+            yield f"{SOURCE} checks part {number}, which {DEFINITION} does not have."
+        elif times_checked[number] != 1:
+            yield f"{SOURCE} must have exactly one cell with grader.check({number})."
+
+
+def _in_its_checks(cell: NotebookNode, where: str, exercise: Exercise) -> Iterator[str]:
+    numbers = _parts_checked_in(cell)
+    if not numbers:
+        labels = cell.metadata.get("nbgrader", {})
+        if labels.get("grade") or labels.get("task"):
+            yield f"{where} is marked for grading, but we would ignore it: only grader.check(PART) earns points."
+        return
+    if len(numbers) > 1 or OTHER_TEST.search(cell.source):
+        yield f"{where} tests more than one grader.check(PART), and we would ignore the rest. Make that a case."
+    for number in numbers:
+        part = exercise.parts.get(number)
+        if part and not re.search(rf"grader\[{number}\] *=.*\b{part.function}\b", cell.source):
+            yield f"{where} must register before it checks: grader[{number}] = {part.function}"
+
+
+def _in_its_solution(cell: NotebookNode, where: str, exercise: Exercise) -> Iterator[str]:
+    tasks = exercise.tasks
+    functions = _functions_in(cell)
+    if tasks.keys().isdisjoint(functions):
+        yield f"{where} asks for an answer that we would ignore: it defines none of {listed(tasks)}."
+    for name, arguments in functions.items():
+        if name in tasks and arguments != tasks[name].arguments:
+            in_notebook = ", ".join(arguments)
+            in_definition = ", ".join(tasks[name].arguments)
+            yield f"{where} has {name}({in_notebook}), but {DEFINITION} has {name}({in_definition})."
+
+
+def _parts_checked_in(cell: NotebookNode) -> list[int]:
+    if cell.cell_type != "code":
+        return []
+    return [int(number) for number in CHECK.findall(cell.source)]
+
+
+def _functions_in(cell: NotebookNode) -> dict[str, tuple[str, ...]]:
+    """The arguments of each function that the cell defines."""
+    try:
+        statements = ast.parse(MAGIC.sub("", cell.source)).body
+    except SyntaxError:
+        return {}
+    functions = {}
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef):
+            functions[statement.name] = tuple(argument.arg for argument in statement.args.args)
+    return functions

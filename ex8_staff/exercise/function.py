@@ -1,0 +1,198 @@
+"""One function of an exercise: its solution, parts, cases and known mistakes. docs/authoring.md is its manual."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ex8.english import listed
+from ex8.errors import Ex8Error
+from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Outputs, Term, call_with
+from ex8.parts import Inputs, Part, Task
+from ex8_staff.exercise.faults import authors_fault
+from ex8_staff.exercise.outputs import outputs_of
+
+Decorated = TypeVar("Decorated", bound=Hook)
+Drawn = Inputs | tuple[Edge, Inputs]  # what a generator of cases yields
+
+
+class Function:
+    """A function that students write. Calling it calls the solution."""
+
+    def __init__(self, solution: Hook, returns: Sequence[str]) -> None:
+        self.solution = solution
+        self._signature = inspect.signature(solution)
+        self.task = Task(solution.__name__, tuple(self._signature.parameters), tuple(returns))
+        self.mistakes: list[Mistake] = []
+        self.traits: dict[str, Hook] = {}  # words that complete "That happens only when ...", and a test for them
+        self.hints: dict[str, str] = {}  # in place of the engine's, by the name of a finding
+        self._terms: list[Term] = []
+        self._hooks: dict[str, Hook] = {}
+        self._generators: list[Hook] = []
+        self._when: dict[int, Hook] = {}  # by part: whether a case counts for it
+        self._facts: Hook | None = None
+        self._on_paper: Hook | None = None
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.solution(*arguments, **named)
+
+    # What an author writes with
+
+    def part(
+        self,
+        number: int,
+        title: str,
+        points: float,
+        *,
+        marks: Sequence[str] = (),
+        when: Hook = lambda: True,
+        test: Hook | None = None,
+        hint: str = "",
+        deeper: str = "",
+    ) -> None:
+        """Add a part, which is won or lost whole, as in `cost.part(1, "Cost", 40)`.
+
+        It marks every result on every case, unless `marks` names some results or `when` picks some cases.
+        `test(got, expected)` is for a part with several right answers: it returns True, False or what is wrong.
+        `hint` is shown with a failure, and `deeper` on request.
+        """
+        has_a_number = isinstance(number, int) and number > 0
+        has_points = isinstance(points, (int, float)) and points >= 0
+        if not (has_a_number and has_points):
+            raise ValueError('a part has a number from 1 up, a title and its points, as in part(1, "Cost", 40)')
+        part = Part(number, title, points, self.task.name, self._indexes_of(marks), hint, deeper)
+        self.task = replace(self.task, parts=(*self.task.parts, part))
+        self._when[number] = when
+        if test:
+            self._hooks[f"test {number}"] = test
+
+    def cases(self, generator: Decorated) -> Decorated:
+        """Decorates a generator that takes `random`, a NumPy RandomState, and yields each case's arguments by name.
+
+        For an extreme case it yields `Edge("X is empty"), {...}`.
+        """
+        self._generators.append(generator)
+        return generator
+
+    def mistake(self, cause: str, hint: str = "", deeper: str = "") -> Callable[[Decorated], Decorated]:
+        """Decorates a wrong solution. A student whose results match it is told `cause`."""
+
+        def register(wrong: Decorated) -> Decorated:
+            def outputs(case: Case) -> Outputs:
+                return outputs_of(wrong, case.inputs, self.task.outputs)
+
+            name = wrong.__name__.replace("_", "-")
+            self.mistakes.append(Mistake(name, outputs, cause, hint, deeper))
+            return wrong
+
+        return register
+
+    def catalogue(
+        self, mistakes: Iterable[Mistake], terms: Iterable[Term] = (), *, worked: Hook, gives_facts: bool = False
+    ) -> None:
+        """Add many mistakes and terms at once. Their `outputs` take what `worked` makes of a case's inputs."""
+
+        def on_a_case(outputs: Hook, case: Case) -> Outputs:
+            if worked not in case.remembered:
+                case.remembered[worked] = worked(case.inputs)
+            return outputs(case.remembered[worked])
+
+        for mistake in mistakes:
+            outputs = partial(on_a_case, mistake.outputs)
+            self.mistakes.append(replace(mistake, outputs=outputs, gives_facts=gives_facts))
+        for term in terms:
+            self._terms.append(replace(term, outputs=partial(on_a_case, term.outputs)))
+
+    def facts(self, hook: Decorated) -> Decorated:
+        """Decorates a function of a case's arguments. A part's `test` gets its results in place of the solution's."""
+        self._facts = hook
+        return hook
+
+    def on_paper(self, hook: Decorated) -> Decorated:
+        """Decorates a function that takes `random`, and returns one case that is small enough for a paper check."""
+        self._on_paper = hook
+        return hook
+
+    def show(self, hook: Decorated) -> Decorated:
+        """Decorates `hook(name, value)`, which may return an argument or a result as a dict of tables to show."""
+        self._hooks["show"] = hook
+        return hook
+
+    def explain(self, hook: Decorated) -> Decorated:
+        """Decorates a function that says why results are wrong, in place of the engine's diagnosis."""
+        self._hooks["explain"] = hook
+        return hook
+
+    # What ex8 makes of it
+
+    def draw(self, seed: str) -> Key:
+        """A key with the cases that this seed gives."""
+        random = self._random(seed)
+        with authors_fault(f"The cases of {self.task.name} cannot be drawn"):
+            drawn: list[Drawn] = []
+            for generator in self._generators:
+                drawn += generator(random)
+            return self.key(drawn)
+
+    def key(self, drawn: Iterable[Drawn]) -> Key:
+        """A key with these cases, the ordinary ones first. One that counts for no part is left out."""
+        cases: list[Case] = []
+        for item in sorted(drawn, key=lambda item: isinstance(item, tuple) and bool(item[0])):
+            edge, given = item if isinstance(item, tuple) else (None, item)
+            case = self._case(len(cases), given, edge)
+            if case.parts:
+                cases.append(case)
+        for part in self.task.parts:
+            if not any(part.number in case.parts and not case.edge for case in cases):
+                raise Ex8Error(f"Part {part.number} has no ordinary case. Add some with @{self.task.name}.cases.")
+        return Key(self.task, cases, self.mistakes, self._terms, self._traits_of, self._hooks, self.hints)
+
+    def paper_case(self, seed: str) -> Key:
+        """A key with only the `on_paper` case, or else with only the first of the others."""
+        inputs = self._on_paper(self._random(seed)) if self._on_paper else self.draw(seed).cases[0].inputs
+        return Key(self.task, [Case(0, inputs, expected=(), parts=())], hooks=self._hooks)
+
+    def _indexes_of(self, marks: Sequence[str]) -> tuple[int, ...]:
+        outputs = self.task.outputs
+        if isinstance(marks, str):
+            marks = [marks]
+        unknown = set(marks) - set(outputs)
+        if unknown:
+            raise ValueError(f"{self.task.name} returns {listed(outputs)}, and no {listed(unknown)}")
+        return tuple(outputs.index(name) for name in marks or outputs)
+
+    def _random(self, seed: str) -> np.random.RandomState:
+        digest = hashlib.sha256(f"{self.task.name} {seed}".encode()).digest()
+        return np.random.RandomState(np.frombuffer(digest, "<u4"))  # its stream is the same in every NumPy
+
+    def _case(self, number: int, given: Inputs, edge: Edge | None) -> Case:
+        inputs = self._all_arguments(given)
+        parts = tuple(part for part, when in self._when.items() if call_with(when, inputs))
+        with authors_fault(f"The solution of {self.task.name} fails"):
+            expected = outputs_of(self.solution, inputs, self.task.outputs, is_edge=bool(edge))
+        facts = None
+        if self._facts:
+            facts = tuple(np.asarray(fact, float) for fact in call_with(self._facts, inputs))
+        return Case(number, inputs, expected, parts, edge, facts or None)
+
+    def _all_arguments(self, given: Inputs) -> Inputs:
+        """In the signature's order, with the defaults, and with NumPy's scalars as Python's."""
+        bound = self._signature.bind(**given)
+        bound.apply_defaults()
+        inputs = dict(bound.arguments)
+        for name, value in inputs.items():
+            if isinstance(value, np.generic):
+                inputs[name] = value.item()
+        return inputs
+
+    def _traits_of(self, case: Case) -> list[str]:
+        if "traits" not in case.remembered:
+            traits = [trait for trait, holds in self.traits.items() if call_with(holds, case.inputs)]
+            if case.edge:
+                traits.insert(0, case.edge.when)
+            case.remembered["traits"] = traits
+        return case.remembered["traits"]
