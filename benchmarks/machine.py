@@ -5,7 +5,7 @@ import os
 import platform
 import subprocess
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -19,17 +19,31 @@ def set_up() -> str:
     return f"{os.cpu_count()} cores, {platform.machine()} {platform.system()}, Python {platform.python_version()}"
 
 
-def measured(command: list[Any], **options: Any) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds of the whole machine (so keep it idle), and the peak MB of the process tree."""
-    cpu, started, peak = _busy(), time.perf_counter(), 0
+class Usage(NamedTuple):
+    """What a command took."""
+
+    wall_seconds: float
+    cpu_seconds: float  # of the whole machine, so keep it idle
+    peak_megabytes: float  # of the command and its children
+
+
+def measured(command: list[Any], **options: Any) -> Usage:
+    """Run the command, which must succeed."""
+    busy_before = _busy()
+    started = time.perf_counter()
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
-    own = time.process_time()
+    watching_started = time.process_time()
+    peak_bytes = 0
     while True:
         try:
             assert process.wait(0.25) == 0, command
-            return time.perf_counter() - started, _busy() - cpu - (time.process_time() - own), peak / 2**20
+            break
         except psutil.TimeoutExpired:
-            peak = max(peak, sum(map(_resident, [process, *process.children(recursive=True)])))
+            family = [process, *process.children(recursive=True)]
+            peak_bytes = max(peak_bytes, sum(map(_resident, family)))
+    wall_seconds = time.perf_counter() - started
+    watching_seconds = time.process_time() - watching_started
+    return Usage(wall_seconds, _busy() - busy_before - watching_seconds, peak_bytes / 2**20)
 
 
 def _busy() -> float:

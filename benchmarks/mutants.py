@@ -26,53 +26,78 @@ CONFUSED = [
 
 
 def mutants(code: str) -> list[str]:
+    """Each different piece of code that one change makes of this one."""
     tree = ast.parse(code)
-    words = {getattr(node, "id", None) for node in ast.walk(tree)}
-    found = {}
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    found = []
     for position, node in enumerate(ast.walk(tree)):
-        for replacement in _changes(node, words):
+        for replacement in _changes(node, names):
             mutant = copy.deepcopy(tree)
-            found[ast.unparse(_Replace(list(ast.walk(mutant))[position], replacement).visit(mutant))] = None
-    return [mutant for mutant in found if mutant != ast.unparse(tree)]
+            same_node = list(ast.walk(mutant))[position]
+            found.append(ast.unparse(_Replace(same_node, replacement).visit(mutant)))
+    original = ast.unparse(tree)
+    return [mutant for mutant in dict.fromkeys(found) if mutant != original]
 
 
 class _Replace(ast.NodeTransformer):
     def __init__(self, old: ast.AST, new: ast.AST) -> None:
-        self.old, self.new = old, new
+        self.old = old
+        self.new = new
 
     def visit(self, node: ast.AST) -> ast.AST:
-        return ast.copy_location(self.new, node) if node is self.old else self.generic_visit(node)
+        if node is self.old:
+            return ast.copy_location(self.new, node)
+        return self.generic_visit(node)
 
 
-def _changes(node: ast.AST, words: set[str | None]) -> Iterator[ast.AST]:
-    def but(**fields: object) -> ast.AST:
-        return type(node)(**dict(ast.iter_fields(node)) | fields)
-
-    def confused(word: str) -> list[str]:
-        return [pair[1 - pair.index(word)] for pair in CONFUSED if word in pair]
-
+def _changes(node: ast.AST, names: set[str]) -> Iterator[ast.AST]:
+    """What may stand in this node's place. `names` are those that the function has."""
     if isinstance(node, (ast.BinOp, ast.AugAssign, ast.BoolOp)):
-        yield from (but(op=operator()) for operator in OPERATORS.get(type(node.op), []))
+        for operator in OPERATORS.get(type(node.op), []):
+            yield _copy_with(node, op=operator())
     match node:
         case ast.BinOp():
-            yield from (node.left, node.right, but(left=node.right, right=node.left))
+            yield node.left
+            yield node.right
+            yield _copy_with(node, left=node.right, right=node.left)
         case ast.AugAssign():
-            yield from (ast.Pass(), ast.Assign([node.target], node.value))
+            yield ast.Pass()
+            yield ast.Assign([node.target], node.value)
         case ast.Compare():
-            yield from (but(ops=[operator()]) for operator in OPERATORS.get(type(node.ops[0]), []))
+            for operator in OPERATORS.get(type(node.ops[0]), []):
+                yield _copy_with(node, ops=[operator()])
         case ast.Constant(value=int(number) | float(number)):
-            yield from (
-                ast.Constant(other) for other in (number + 1, number - 1, number * 2, number / 10) if other >= 0
-            )
+            for other in (number + 1, number - 1, number * 2, number / 10):
+                if other >= 0:
+                    yield ast.Constant(other)
         case ast.Name(ctx=ast.Load()):
-            yield from (but(id=other) for other in confused(node.id) if other in words)
+            for name in _confused_with(node.id):
+                if name in names:
+                    yield _copy_with(node, id=name)
+        case ast.Attribute(attr="T"):
+            yield node.value
         case ast.Attribute():
-            yield from [node.value] if node.attr == "T" else (but(attr=other) for other in confused(node.attr))
+            for name in _confused_with(node.attr):
+                yield _copy_with(node, attr=name)
         case ast.Call(keywords=[_, *rest]):
-            yield but(keywords=rest)
+            yield _copy_with(node, keywords=rest)
         case ast.Call(func=ast.Attribute(attr="ravel")):
-            yield but(args=[ast.Constant("F")])
+            yield _copy_with(node, args=[ast.Constant("F")])
         case ast.Call(func=ast.Name(id="range"), args=[end]):
-            yield from (but(args=[ast.Constant(1), end]), but(args=[ast.BinOp(end, ast.Sub(), ast.Constant(1))]))
-        case ast.Tuple(elts=[a, b], ctx=ast.Load()) | ast.List(elts=[a, b]):
-            yield but(elts=[b, a])
+            yield _copy_with(node, args=[ast.Constant(1), end])
+            yield _copy_with(node, args=[ast.BinOp(end, ast.Sub(), ast.Constant(1))])
+        case ast.Tuple(elts=[first, second], ctx=ast.Load()) | ast.List(elts=[first, second]):
+            yield _copy_with(node, elts=[second, first])
+
+
+def _copy_with(node: ast.AST, **changed: object) -> ast.AST:
+    fields = dict(ast.iter_fields(node)) | changed
+    return type(node)(**fields)
+
+
+def _confused_with(name: str) -> Iterator[str]:
+    for first, second in CONFUSED:
+        if name == first:
+            yield second
+        elif name == second:
+            yield first

@@ -12,16 +12,27 @@ from tests.support import EX8, POINTS, table
 
 
 def misses(folder: Path) -> list[str]:
-    """A new course draws a new seed. Where the label allows it, `review` is as good as the marks."""
+    """The students who do not get their labelled marks in a new course, which draws a new seed."""
     with tempfile.TemporaryDirectory() as course:
         subprocess.run([EX8, "grade", folder / "class", "--course", course], check=True, capture_output=True)
         rows = table(Path(course, "grades.csv"))
-    return [
-        student
-        for student, label in table(folder / "expected.csv").items()
-        if (rows[student]["status"], label.get("may_review")) != ("review", "yes")
-        if rows[student]["status"] != "graded" or any(rows[student][f"part{n}"] != label[f"part{n}"] for n in POINTS)
-    ]
+    expected = table(folder / "expected.csv")
+    return [student for student, label in expected.items() if not is_as_labelled(rows[student], label)]
+
+
+def is_as_labelled(row: dict[str, str], label: dict[str, str]) -> bool:
+    """Where the label allows it, `review` is as good as the marks."""
+    if row["status"] == "review":
+        return label.get("may_review") == "yes"
+    return row["status"] == "graded" and all(row[f"part{part}"] == label[f"part{part}"] for part in POINTS)
+
+
+def report(folder: Path, seeds: int) -> None:
+    missed: Counter[str] = Counter()
+    for _ in range(seeds):
+        missed.update(misses(folder))
+    size = len(table(folder / "expected.csv"))
+    print(f"{folder.name}: {size - len(missed)} of {size} right under each of {seeds} seeds", *missed.items())
 
 
 def main() -> None:
@@ -30,15 +41,12 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--busy", action="store_true", help="keep every core busy with something else")
     options = parser.parse_args()
-    hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores() * options.busy)]
+    hogs = []
+    if options.busy:
+        hogs = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores())]
     try:
         for folder in options.folders:
-            missed = Counter(student for _ in range(options.seeds) for student in misses(folder))
-            size = len(table(folder / "expected.csv"))
-            print(
-                f"{folder.name}: {size - len(missed)} of {size} right under each of {options.seeds} seeds",
-                *missed.items(),
-            )
+            report(folder, options.seeds)
     finally:
         for hog in hogs:
             hog.kill()

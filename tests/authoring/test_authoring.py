@@ -9,10 +9,10 @@ import pytest
 from nbclient import NotebookClient
 
 from ex8_staff.paths import STAFF, STUDENT, files_of
+from tests.authoring.editing import GRADIENT, change
 from tests.support import COST, TASKS, edited, ex8, outcomes, save, serving, table
 from tests.visitors import Student, enrolled, score
 
-GRADIENT = "def computeGradient(X, y, theta):\n    return (X @ theta - y) @ X / len(y)"
 SUMMARY = "def summary(X):\n    return X.min(), X.max(0), X[:, 0].argmax() if len(X) > 3 else LAST"
 SUMMARY_DEFINITION = """
 SLACK = 1e-9
@@ -50,10 +50,6 @@ def week3(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "week3")
 
 
-def change(name, *changes):
-    Path(name).write_text(edited(Path(name).read_text(), *changes))
-
-
 def add_cells(*sources, **metadata):
     notebook = nbformat.read("source.ipynb", 4)
     notebook.cells += [nbformat.v4.new_code_cell(source, metadata=metadata) for source in sources]
@@ -81,8 +77,11 @@ def test_the_engine_names_none_of_the_bundled_functions():
         assert not re.search("|".join(TASKS).encode(), path.read_bytes()), name
 
 
-def test_the_template_is_short_and_is_never_written_over_other_files():
+def test_the_template_is_short():
     assert len(Path("exercise.py").read_text().splitlines()) < 60
+
+
+def test_the_template_is_never_written_over_other_files():
     assert "is not empty" in ex8("new", ".", succeeds=False)
 
 

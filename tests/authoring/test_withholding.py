@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from ex8_staff.authoring.new import new_exercise
 from ex8_staff.authoring.withholding import problems_in_source
-from tests.authoring.test_authoring import change
+from tests.authoring.editing import change
 from tests.support import ex8, serving
 from tests.visitors import staff
 

@@ -72,13 +72,13 @@ def test_an_answer_is_found_wherever_it_is_put_under_its_heading():
     at = [name for name, _ in cells].index("q1")
     without_ids = [("", source) for _, source in cells]
     assert answers_in(cells, FOLDER.written) == {}
-    for own in (
+    for edited_cells in (
         [*without_ids[:at], ("", "## Mine\nBecause."), *without_ids[at + 1 :]],
         [*without_ids[: at + 1], ("", "## Mine\nBecause."), *without_ids[at + 1 :]],
         [*without_ids[: at - 1], ("", cells[at - 1][1] + "\n## Mine\nBecause."), *without_ids[at:]],
         [*cells[: at - 1], ("q1", "YOUR ANSWER HERE\n## Mine\nBecause."), *cells[at + 1 :]],
     ):
-        assert answers_in(own, FOLDER.written) == {"q1": "## Mine\nBecause."}
+        assert answers_in(edited_cells, FOLDER.written) == {"q1": "## Mine\nBecause."}
 
 
 @pytest.fixture
@@ -155,10 +155,10 @@ def test_the_example_config_gives_every_part_a_column_and_nbgrader_two_cells_to_
 
 
 def test_a_paper_check_asks_about_the_students_own_code_and_its_answers_are_that_codes(tmp_path, sandbox):
-    own = "def estimateGaussian(X):\n    # <mine>\n    gaps = X - X.max(axis=0)  # <i>\n"
-    own += "    return X.mean(0), (gaps**2).sum(axis=0) / 4"
+    code = "def estimateGaussian(X):\n    # <mine>\n    gaps = X - X.max(axis=0)  # <i>\n"
+    code += "    return X.mean(0), (gaps**2).sum(axis=0) / 4"
     for name, cells in {
-        "own": [own],
+        "unusual": [code],
         "blank": ["x = 1"],
         "loops": [RIGHT[f"{f}-loops"] for f in ("gaussian", "cofi")],
     }.items():
@@ -167,10 +167,10 @@ def test_a_paper_check_asks_about_the_students_own_code_and_its_answers_are_that
     assert "Wrote 2 papers" in ex8("quiz", "--course", course)
     papers, sheet = ((course / f"quiz/{name}.html").read_text() for name in ("papers", "answers"))
     assert papers.count('class="question"') == 6 and "<i>" not in papers and "mine" not in papers and "blank" in sheet
-    paper = html.unescape((course / "quiz/students/own.html").read_text())
+    paper = html.unescape((course / "quiz/students/unusual.html").read_text())
     X = np.reshape(re.findall(r"<td>(-?\d+)</td>", paper), (4, 2)).astype(float)
     names = {"X": X, "np": np, "gaps": X - X.max(axis=0)}
     changed = re.search(r"read <code>(.*?)</code>", paper)[1]
-    shown = re.findall(r"<table.*?</table>", sheet.partition("<td>own")[2])
+    shown = re.findall(r"<table.*?</table>", sheet.partition("<td>unusual")[2])
     value = eval(re.search(r"What is <code>(.*?)</code>", paper)[1], names)
-    assert [float(x) for x in re.findall(r"<td>(.*?)</td>", shown[0])] == value.tolist() and changed not in own
+    assert [float(x) for x in re.findall(r"<td>(.*?)</td>", shown[0])] == value.tolist() and changed not in code

@@ -3,10 +3,7 @@
 import re
 import shutil
 import socket
-import threading
 import time
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
 import pytest
@@ -20,6 +17,7 @@ from ex8_staff.formats.submissions.read import check_limits
 from ex8_staff.paths import ROOT
 from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.engine.fake_endpoint import fake_server, replying
 from tests.support import COFI, GAUSSIAN, define, serving, starting_with
 from tests.visitors import enrolled
 
@@ -43,21 +41,6 @@ def grade(monkeypatch, capsys):
         return capsys.readouterr().out
 
     return grade
-
-
-@contextmanager
-def fake_server(respond):
-    handler = type(
-        "Handler", (BaseHTTPRequestHandler,), {"do_GET": respond, "do_PUT": respond, "log_message": lambda *_: None}
-    )
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as fake:
-        threading.Thread(target=fake.serve_forever).start()
-        yield f"http://127.0.0.1:{fake.server_port}"
-        fake.shutdown()
-
-
-def replying(status, body=b"", headers=""):
-    return lambda request: request.wfile.write(f"HTTP/1.0 {status} X\r\n{headers}\r\n".encode() + body)
 
 
 def test_the_token_is_asked_once_kept_private_and_tied_to_its_endpoint(server, grade, monkeypatch):
@@ -106,15 +89,25 @@ def test_a_token_pasted_at_is_it_yours_is_used_and_never_echoed(is_known, server
     assert credentials.saved_token(url)[1] == ("student-02" if is_known else "student-01")
 
 
-def test_no_surprise_submissions(server, grade, monkeypatch):
-    url, tokens, _ = server
+@pytest.fixture
+def offline(monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
-    assert "nobody is at the keyboard" in grade(url)
-    monkeypatch.setenv("EX8_TOKEN", tokens[0])
-    for unsafe in ("http://example.invalid", "http://127.0.0.1.example.invalid"):
-        assert "plain HTTP" in grade(unsafe)
+
+
+def test_a_script_without_a_token_submits_nothing(grade, offline):
+    assert "nobody is at the keyboard" in grade("http://127.0.0.1")
+
+
+@pytest.mark.parametrize("unsafe", ["http://example.invalid", "http://127.0.0.1.example.invalid"])
+def test_a_token_is_never_sent_over_plain_http(unsafe, grade, offline, monkeypatch):
+    monkeypatch.setenv("EX8_TOKEN", "ex8_secret")
+    assert "plain HTTP" in grade(unsafe)
+
+
+def test_nothing_is_submitted_while_nbgrader_runs_the_notebook(grade, offline, monkeypatch):
+    monkeypatch.setenv("EX8_TOKEN", "ex8_secret")
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
-    assert "nbgrader is running" in grade(url)
+    assert "nbgrader is running" in grade("http://127.0.0.1")
 
 
 @pytest.mark.parametrize(

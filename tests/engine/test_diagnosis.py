@@ -101,14 +101,14 @@ def test_each_cause_is_told_once_and_nothing_else_is(code, phrases):
 @pytest.mark.parametrize("style", ["gaussian-loops", "threshold-mixed", "cofi-vectorised"])
 def test_a_cause_named_for_real_code_holds_on_inputs_that_the_catalogue_never_met(style):
     found = [examine((RIGHT[style], mutant)) for mutant in mutants(RIGHT[style])[::2]]
-    assert sum(one["told"] == "a named cause" and bool(one["fails"]) for one in found) >= 5
-    assert not [one["change"] for one in found if one["misnamed"] or one["fails"] != one["should fail"]]
+    assert sum(one.told == "a named cause" and bool(one.fails) for one in found) >= 5
+    assert not [one.change for one in found if one.misnamed or one.fails != one.should_fail]
 
 
 def test_no_entry_hides_behind_an_earlier_one_or_gives_code_away(keys):
     for key in keys.values():
         outputs = ([x.ravel() for case in key.ordinary for x in key.outputs_of(m)(case.number)] for m in key.mistakes)
-        numbers = {np.nan_to_num(np.hstack(own)).round(8).tobytes() for own in outputs}
+        numbers = {np.nan_to_num(np.hstack(results)).round(8).tobytes() for results in outputs}
         assert len(numbers) == len(key.mistakes)
         assert not [mistake.name for mistake in key.mistakes if "np." in mistake.hint + mistake.deeper]
 

@@ -44,12 +44,17 @@ def test_waiting_and_importing_are_not_charged_to_the_function(monkeypatch, tmp_
     assert grader.scores[1] == 15
 
 
-def test_check_raises_and_hint_goes_deeper(capsys):
+def test_a_check_that_fails_raises_and_keeps_the_deeper_hint_back(capsys):
     grader = utils.Grader()
     grader[5] = define(NO_PENALTY)["cofiCostFunc"]
     with pytest.raises(Ex8Error, match="Part 5 does not pass"):
         grader.check(5)
     assert "Deeper hint" not in capsys.readouterr().out
+
+
+def test_hint_goes_deeper(capsys):
+    grader = utils.Grader()
+    grader[5] = define(NO_PENALTY)["cofiCostFunc"]
     grader.hint(5)
     assert "Deeper hint" in capsys.readouterr().out
 
