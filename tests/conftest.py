@@ -8,7 +8,8 @@ import pytest
 import sqlalchemy as sql
 from hypothesis import settings
 
-from ex8_staff.sandbox.runner import Sandbox, Unavailable
+from ex8_staff.running.runner import Sandbox
+from ex8_staff.sandbox.enclosure import Unavailable
 from tests.support import FOLDER, draw_keys, ex8, notebook, outcomes, save, table, zipped
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)

@@ -30,7 +30,7 @@ from ex8_staff.grading.marker import mark
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.work import Cell, Work
 from ex8_staff.paths import BUNDLED
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.running.runner import Sandbox
 
 SECONDS = 30
 DRAWS = 5  # of hidden cases, which the solution must pass

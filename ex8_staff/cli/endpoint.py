@@ -91,7 +91,7 @@ def deadline(
 @click.option("--new-password", is_flag=True, help="Replace the password of the account 'instructor'.")
 def serve(folder: Path, config: Path | None, port: int, host: str, workers: int, new_password: bool) -> None:
     """Run the grading endpoint and the pages for staff and students."""
-    from ex8_staff.sandbox.runner import require_walls
+    from ex8_staff.sandbox.enclosure import require_walls
 
     require_walls()
     from ex8_staff.actions.updating import prepare_update

@@ -18,7 +18,7 @@ from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.model.records import Result
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.running.runner import Sandbox
 from ex8_staff.textfiles import write_privately
 
 MEMORY_BYTES = 550 * 2**20  # with this process and the warm interpreter, inside the default 768 MB

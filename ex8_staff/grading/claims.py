@@ -16,11 +16,14 @@ from ex8_staff.model.work import Work
 
 
 def ask_about_claims(work: Work, result: Result) -> None:
+    """Add a doubt to the result for each failed part with a claim that counts."""
     failed = [verdict for verdict in result.verdicts if verdict.status != "passed"]
     if not (failed and work.claims):
         return
-    cells = [cell.source for cells in work.notebooks.values() for cell in cells if cell.kind == "code"]
-    handed_in = fingerprints([*cells, *work.scripts.values()])
+    sources = []
+    for cells in work.notebooks.values():
+        sources += [cell.source for cell in cells if cell.kind == "code"]
+    handed_in = fingerprints([*sources, *work.scripts.values()])
     for verdict in failed:
         for claim in reversed(work.claims):
             if claim.part == verdict.part and _counts(claim, verdict, handed_in):

@@ -4,28 +4,31 @@ import time
 from dataclasses import replace
 
 from ex8.judge import grader_fault
-from ex8.written import answers_in, within_limit
-from ex8_staff.exercise.folder import ExerciseFolder
-from ex8_staff.formats.submissions.read import MAX_TEXT
+from ex8_staff.grading.answers import written_answers
 from ex8_staff.grading.claims import ask_about_claims
 from ex8_staff.grading.pointing import pointing_at_lines
+from ex8_staff.grading.rounds import run_rounds
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.grading.trial import Trial
-from ex8_staff.grading.verdicts import add_verdicts, run_all
+from ex8_staff.grading.verdicts import add_verdicts
 from ex8_staff.model.records import GraderDoubt, Result
 from ex8_staff.model.work import Work
-from ex8_staff.sandbox.runner import OutOfTime, Sandbox, Stopped
+from ex8_staff.running.runner import OutOfTime, Sandbox, Stopped
 
-ELSEWHERE = "[Nothing is under the heading of this question. This text was added elsewhere.]"
-CUT_CELL = f"[A text cell of this notebook is over the limit of {MAX_TEXT:,} characters, and its end is cut off.]"
+# A whole submission is given this many times the time limit, and then the spare seconds.
+TIME_LIMITS_IN_ALL = 40
+SPARE_SECONDS = 120
+MAX_PROBLEMS_NAMED = 3
 
 
 def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> Result:
-    """With `hurry`, raises OutOfTime if that many seconds are not enough."""
-    trial = Trial(work, scheme, sandbox, time.monotonic() + (hurry or 40 * scheme.seconds + 120))
-    result, found = Result(answers=_answers(work, scheme.folder)), trial.documents()
+    """Run the work and judge each part. With `hurry`, raises OutOfTime if that many seconds are not enough."""
+    seconds = hurry or TIME_LIMITS_IN_ALL * scheme.seconds + SPARE_SECONDS
+    trial = Trial(work, scheme, sandbox, deadline=time.monotonic() + seconds)
+    result = Result(answers=written_answers(work, scheme.folder.written, scheme.folder.added_to))
+    documents = trial.documents()
     try:
-        run_all(trial, found, result)
+        run_rounds(trial, documents, result)
     except Stopped as reason:
         if hurry and isinstance(reason, OutOfTime):
             raise
@@ -36,50 +39,33 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> 
     except OSError as error:
         return replace(our_fault(error, scheme), answers=result.answers)
 
-    if not trial.earned and not any(document.wrong for document in found):
-        if work.problems or not found:
-            result.ask(list(scheme.parts) if work.problems else [], _sentence(work.problems))
-            return replace(result, notes=[] if work.problems else ["No file was submitted."])
+    found_a_function = trial.earned or any(document.wrong for document in documents)
+    if not found_a_function:
+        if work.problems:
+            result.ask(list(scheme.parts), _sentence(work.problems))
+            return result
+        if not documents:
+            return replace(result, notes=["No file was submitted."])
         if not result.doubts:
-            result.ask(trial.lost, f"{found[0].name} defines none of the functions. Is it the wrong file?")
-    for attempt, parts in add_verdicts(result, trial, found):
-        result.verdicts = pointing_at_lines(result.verdicts, attempt, parts, scheme.folder, sandbox)
+            result.ask(trial.lost, f"{documents[0].name} defines none of the functions. Is it the wrong file?")
+
+    for wrong in add_verdicts(result, trial, documents):
+        result.verdicts = pointing_at_lines(result.verdicts, wrong.attempt, wrong.parts, scheme.folder, sandbox)
     if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
-        result.ask(trial.lost, f"{found[0].name} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
-    result.ask(trial.lost if work.problems else [], _sentence(work.problems))
+        untouched = documents[0].name
+        result.ask(trial.lost, f"{untouched} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
+    if work.problems:
+        result.ask(trial.lost, _sentence(work.problems))
     ask_about_claims(work, result)
     return result
 
 
-def _answers(work: Work, folder: ExerciseFolder) -> dict[str, str]:
-    """All that a marker must read: each file's answer or, with none, any text that they added elsewhere."""
-    if work.answers is not None:
-        return work.answers
-    by_file = {
-        file: answers_in([(cell.id, cell.source) for cell in cells], folder.written)
-        for file, cells in work.notebooks.items()
-    }
-    placed = {line for own in by_file.values() for text in own.values() for line in text.split("\n")}
-    texts = [cell.source for cells in work.notebooks.values() for cell in cells if cell.kind == "text"]
-    stray = [
-        line for text in texts for line in folder.added_to(text) if line.strip() not in placed and line not in placed
-    ]
-    found = {}
-    for name in folder.exercise.questions:
-        files = {own[name]: file for file, own in by_file.items() if name in own}
-        if len(files) > 1:
-            found[name] = "\n\n".join(f"[In {file}]\n{text}" for text, file in files.items())
-        elif files or stray:
-            found[name] = "".join(files) or within_limit("\n".join([ELSEWHERE, *dict.fromkeys(stray)]))
-        elif any(len(text) >= MAX_TEXT for text in texts):  # the answer may have been in what was cut
-            found[name] = CUT_CELL
-    return found
-
-
 def our_fault(error: Exception, scheme: MarkScheme) -> Result:
+    """The result when grading itself failed: no mark, and it is to be tried again."""
     verdicts = grader_fault(error, list(scheme.parts.values()), scheme.points)
-    return Result(verdicts, doubts=[GraderDoubt(list(scheme.parts), verdicts[0].findings[0].cause)], retry=True)
+    doubt = GraderDoubt(list(scheme.parts), verdicts[0].findings[0].cause)
+    return Result(verdicts, doubts=[doubt], retry=True)
 
 
 def _sentence(problems: list[str]) -> str:
-    return f"{'; '.join(problems[:3])}."
+    return "; ".join(problems[:MAX_PROBLEMS_NAMED]) + "."

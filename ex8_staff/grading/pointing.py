@@ -1,7 +1,6 @@
 """Has a confined child look for the lines to point at, once the marks are settled."""
 
 import threading
-from contextlib import suppress
 from dataclasses import replace
 
 from ex8.english import clipped
@@ -10,8 +9,9 @@ from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.lines.verdicts import wanting_lines, with_lines
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.keys import search_key_text
-from ex8_staff.sandbox.protocol import Attempt, Search
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.running.messages import Attempt
+from ex8_staff.running.runner import Sandbox
+from ex8_staff.running.searching import Search
 
 _one_key_at_a_time = threading.Lock()  # so that threads do not each work out the same one
 
@@ -19,17 +19,25 @@ _one_key_at_a_time = threading.Lock()  # so that threads do not each work out th
 def pointing_at_lines(
     verdicts: list[Verdict], attempt: Attempt, parts: list[int], folder: ExerciseFolder, sandbox: Sandbox
 ) -> list[Verdict]:
-    if attempt.code and (wanted := [part for part in wanting_lines(verdicts) if part in parts]):
-        with suppress(Ex8Error, ChildProcessError):
-            with _one_key_at_a_time:
-                key = search_key_text(folder, attempt.task)
-            found = sandbox.ask(Search(attempt.code, attempt.name, wanted, key)).lines
-            bounded = {part: list(map(_bounded, found[part][:MAX_LINES])) for part in wanted if part in found}
-            return with_lines(verdicts, bounded, folder.exercise.tasks[attempt.task])
-    return verdicts
+    """The verdicts, with lines added to those on `parts` where the search finds any. No mark changes."""
+    wanted = [part for part in wanting_lines(verdicts) if part in parts]
+    if not attempt.code or not wanted:
+        return verdicts
+    try:
+        with _one_key_at_a_time:
+            key = search_key_text(folder, attempt.task)
+        found = sandbox.ask(Search(attempt.code, attempt.name, wanted, key)) or {}
+    except (Ex8Error, ChildProcessError):
+        return verdicts
+    lines = {}
+    for part in wanted:
+        if part in found:
+            lines[part] = [_bounded(line) for line in found[part][:MAX_LINES]]
+    return with_lines(verdicts, lines, folder.exercise.tasks[attempt.task])
 
 
 def _bounded(line: Line) -> Line:
-    """Student code ran in the child that sent it."""
-    place, text, remark, table = (clipped(own) for own in (line.place, line.text, line.remark, line.table))
-    return replace(line, place=place, text=text, remark=remark, table=table)
+    """Cut to a printable size. Student code ran in the child that sent it."""
+    return replace(
+        line, place=clipped(line.place), text=clipped(line.text), remark=clipped(line.remark), table=clipped(line.table)
+    )

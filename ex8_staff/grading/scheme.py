@@ -12,8 +12,8 @@ from ex8_staff.exercise.folder import ExerciseFolder
 class MarkScheme:
     folder: ExerciseFolder
     points: dict[int, float]  # of the parts to be marked
-    seconds: float
-    seed: str
+    seconds: float  # the time limit on one call
+    seed: str  # from which the cases are drawn
 
     @cached_property
     def parts(self) -> dict[int, Part]:
@@ -21,10 +21,12 @@ class MarkScheme:
 
     @cached_property
     def keys(self) -> dict[str, Key]:
+        """By function."""
         names = dict.fromkeys(part.function for part in self.parts.values())
         return {name: self.folder.exercise.functions[name].draw(self.seed) for name in names}
 
     @cached_property
-    def calls(self) -> bytes:
-        """All that the confined child learns of the keys."""
-        return ("{" + ",".join(f'"{name}":{key.calls_text}' for name, key in self.keys.items()) + "}").encode()
+    def calls(self) -> str:
+        """All that the confined child learns of the keys: a JSON object of each function's inputs."""
+        entries = [f'"{name}":{key.calls_text}' for name, key in self.keys.items()]
+        return "{" + ",".join(entries) + "}"

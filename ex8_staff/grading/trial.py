@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict, deque
+from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,14 +11,15 @@ from ex8.judging.evidence import Evidence
 from ex8_staff.formats.submissions.files import CHECKPOINTS
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.work import Cell, Work
-from ex8_staff.sandbox.protocol import Attempt, Job, Reply
-from ex8_staff.sandbox.runner import Sandbox
-from ex8_staff.sandbox.statements import WRITES_A_FILE
+from ex8_staff.running.messages import Attempt, Job, Reply
+from ex8_staff.running.runner import Sandbox
+from ex8_staff.running.statements import ANY_NAME, WRITES_A_FILE
 
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
-PATIENCE = 3  # the second run gives each case and each cell this many times the time limit
+SECOND_RUN_FACTOR = 3  # the second run gives each case and each cell this many times the time limit
 ATTEMPTS_KEPT = 10  # the latest wrong ones, for each function in each file
 STAR_IMPORT = re.compile(r"\bfrom +(numpy|numpy\.matlib|pylab) +import +\*")
+ONE_DEFINITION = re.compile(r"def (\w+)\(.*(\n([ \t].*)?)*")
 LOOKS_LIKE_CODE = re.compile(
     r"^[ \t]*(def \w+\(|class \w+[:(]|import \w|from [\w.]+ import |\w+ *= *[^\s=])", re.MULTILINE
 )
@@ -29,116 +30,183 @@ class Document:
     """A notebook or a script, and what was seen when it last ran."""
 
     name: str
-    cells: list[Cell]
+    cells: list[Cell]  # with the text cells that look like code
     wrong: dict[str, deque[Attempt]] = field(default_factory=dict)  # by task
-    passed_over: bool = False
+    passed_over: bool = False  # it has code that only a generous run would reach
+
+    @property
+    def code_cells(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.kind != "text"]
+
+    def attempts_at(self, part: int) -> list[Attempt]:
+        """The wrong ones, oldest first."""
+        attempts = []
+        for of_one_task in self.wrong.values():
+            attempts += [attempt for attempt in of_one_task if part in attempt.parts]
+        # A star import that failed may have held the function, unless the student went on to define it.
+        return [attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is attempts[-1]]
+
+
+@dataclass
+class Earned:
+    """What earned a part."""
+
+    document: Document
+    attempt: Attempt
 
 
 class Trial:
-    def __init__(self, work: Work, scheme: MarkScheme, sandbox: Sandbox, deadline: float) -> None:
-        self.earned: dict[int, tuple[Document, Attempt]] = {}
-        self.scheme, self._notebooks, self._sandbox, self._deadline = scheme, work.notebooks, sandbox, deadline
-        given = scheme.folder.given_scripts
-        self._scripts = {
-            name: text for name, text in work.scripts.items() if given.get(posixpath.basename(name)) != text
-        }
+    """Keeps track of the parts that one submission has earned, over all the runs of its files."""
 
-    def documents(self) -> list[Document]:
-        """The files to try, the likeliest first. Copies are tried once."""
-        notebooks = [
-            Document(name, [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)])
-            for name, cells in self._notebooks.items()
-        ]
-        scripts = [Document(name, [Cell(name, text, "script")]) for name, text in self._scripts.items()]
-        distinct: dict[tuple[str, ...], Document] = {}
-        for document in sorted(notebooks + scripts, key=lambda document: CHECKPOINTS in document.name):
-            distinct.setdefault((_folder(document.name), *(cell.source for cell in document.cells)), document)
-        return list(distinct.values())
+    def __init__(self, work: Work, scheme: MarkScheme, sandbox: Sandbox, deadline: float) -> None:
+        self.scheme = scheme
+        self.earned: dict[int, Earned] = {}
+        self._notebooks = work.notebooks
+        self._sandbox = sandbox
+        self._deadline = deadline
+        self._scripts = {}  # without the handout's unchanged ones
+        for name, text in work.scripts.items():
+            if text != scheme.folder.given_scripts.get(posixpath.basename(name)):
+                self._scripts[name] = text
 
     @property
     def lost(self) -> list[int]:
+        """The parts that are not earned so far."""
         return [number for number in self.scheme.parts if number not in self.earned]
+
+    def documents(self) -> list[Document]:
+        """The files to try, the likeliest first. Copies in one folder are tried once."""
+        documents = []
+        for name, cells in self._notebooks.items():
+            kept = [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)]
+            documents.append(Document(name, kept))
+        for name, text in self._scripts.items():
+            documents.append(Document(name, [Cell(name, text, "script")]))
+        documents.sort(key=lambda document: CHECKPOINTS in document.name)
+
+        distinct: dict[tuple[str, ...], Document] = {}
+        for document in documents:
+            sources = [cell.source for cell in document.cells]
+            distinct.setdefault((_folder(document.name), *sources), document)
+        return list(distinct.values())
 
     def run(self, document: Document, patient: bool = False) -> None:
         """As Jupyter would. A part is earned if its function is right after any cell."""
-        for stretch in self._stretches([cell for cell in document.cells if cell.kind != "text"]):
-            if self.lost:
-                self._run(document, stretch, patient, generous=False)
-        document.passed_over |= any(
-            cell.kind == "text" or cell.source.lstrip().startswith(WRITES_A_FILE) for cell in document.cells
-        )
+        for cells in self._selections(document.code_cells):
+            if not self.lost:
+                break
+            job = self._job(document, cells)
+            if patient:
+                job.case_seconds = SECOND_RUN_FACTOR * self.scheme.seconds
+                job.cell_seconds = SECOND_RUN_FACTOR * self.scheme.seconds
+            self._run(document, job, self.earned)
+        if any(cell.kind == "text" or cell.source.lstrip().startswith(WRITES_A_FILE) for cell in document.cells):
+            document.passed_over = True
 
     def run_with_other_star_import(self, document: Document) -> None:
         """After `from numpy import *`, max(a, b) is Python's in NumPy 1 and NumPy's in NumPy 2. Either may be meant."""
-        cells = [cell for cell in document.cells if cell.kind != "text"]
-        sources = [*(cell.source for cell in cells), *self._scripts.values()]
-        if self.lost and any(map(STAR_IMPORT.search, sources)):
-            seen = document.wrong, document.passed_over  # the feedback is about the first run
-            self._run(document, cells, patient=False, generous=False, swaps_star_import=True)
-            document.wrong, document.passed_over = seen
+        sources = [cell.source for cell in document.code_cells] + list(self._scripts.values())
+        if not self.lost or not any(STAR_IMPORT.search(source) for source in sources):
+            return
+        job = self._job(document, document.code_cells)
+        job.swaps_star_import = True
+        wrong_at_first = document.wrong
+        passed_over_at_first = document.passed_over
+        self._run(document, job, self.earned)
+        # The feedback is about the first run.
+        document.wrong = wrong_at_first
+        document.passed_over = passed_over_at_first
 
-    def run_generously(self, document: Document) -> dict[int, tuple[Document, Attempt]]:
-        """What would be right if text cells counted, errors stopped nothing, and names did not matter."""
-        return self._run(Document(document.name, []), document.cells, patient=False, generous=True)
+    def run_generously(self, document: Document) -> dict[int, Attempt]:
+        """By part, what would be right if text cells counted, errors stopped nothing, and names did not matter."""
+        job = self._job(document, document.cells)
+        job.generous = True
+        would_earn: dict[int, Earned] = {}
+        self._run(Document(document.name, []), job, would_earn)
+        return {part: earned.attempt for part, earned in would_earn.items()}
 
-    def _stretches(self, cells: list[Cell]) -> list[list[Cell]]:
-        """Own cells after the last definition may need the handout's slow ones, so the cells above are tried first."""
-        defines = re.compile(rf"def +({'|'.join(self.scheme.keys)})\b")
-        end = max((number for number, cell in enumerate(cells, 1) if defines.search(cell.source)), default=0)
+    def _selections(self, cells: list[Cell]) -> list[list[Cell]]:
+        """The lists of cells to run, one after another while a part is lost.
+
+        The student's cells below their last answer may need the handout's slow ones. So the cells down to that answer
+        are tried first.
+        """
         given = self.scheme.folder.given_cells
-        above = "\n".join(cell.source for cell in cells[:end] if cell.source not in given)
-        unused = [name for name in self.scheme.folder.exercise.tasks if name not in above]
-        below = [cell for cell in cells[end:] if cell.source in given or not _only_defines(cell, unused)]
-        if not above:
+        defines_an_answer = re.compile(rf"def +({'|'.join(self.scheme.keys)})\b")
+        end = 0
+        for number, cell in enumerate(cells, 1):
+            if defines_an_answer.search(cell.source):
+                end = number
+        above = cells[:end]
+        written_above = "\n".join(cell.source for cell in above if cell.source not in given)
+        if not written_above:
             return [cells]
-        return [cells[:end] + below] if all(cell.source in given for cell in below) else [cells[:end], cells]
 
-    def _run(
-        self, document: Document, cells: list[Cell], patient: bool, generous: bool, swaps_star_import: bool = False
-    ) -> dict[int, tuple[Document, Attempt]]:
-        right: dict[int, tuple[Document, Attempt]] = {}
-        document.wrong = defaultdict(lambda: deque(maxlen=ATTEMPTS_KEPT))
+        unused_tasks = [name for name in self.scheme.folder.exercise.tasks if name not in written_above]
+        given_below = []
+        for cell in cells[end:]:
+            if cell.source in given:
+                given_below.append(cell)
+            elif not _only_defines(cell, unused_tasks):
+                return [above, cells]
+        return [above + given_below]
+
+    def _job(self, document: Document, cells: list[Cell]) -> Job:
+        """For an ordinary first run."""
+        folder = _folder(document.name)
+        modules = {}
+        for name, text in self._scripts.items():
+            modules[posixpath.relpath(f"/{name}", f"/{folder}")] = text
+
+        given_numbers = {source: number for number, source in enumerate(self.scheme.folder.given_cells)}
+        to_send: list[Cell | int] = []
+        for cell in cells:
+            if cell.kind == "code" and cell.source in given_numbers:
+                to_send.append(given_numbers[cell.source])
+            else:
+                to_send.append(cell)
+        seconds = self.scheme.seconds
+        return Job(to_send, modules, self.lost, case_seconds=seconds, cell_seconds=min(seconds, FIRST_CELL_SECONDS))
+
+    def _run(self, document: Document, job: Job, earned: dict[int, Earned]) -> None:
+        """Adds to `earned` as it goes, so what was earned before a run is stopped stays earned."""
+        document.wrong = {}
 
         def judge(attempt: Attempt) -> Reply:
             witnesses = self._witnesses(attempt)
-            right.update(
-                {n: (document, attempt) for n in attempt.parts if n in self.lost and n not in (*witnesses, *right)}
-            )
+            for part in attempt.parts:
+                if part in job.parts and part not in witnesses:
+                    earned.setdefault(part, Earned(document, attempt))
             if witnesses:
-                document.wrong[attempt.task].append(attempt)
-            return Reply([number for number in self.lost if number not in right], sorted(set(witnesses.values())))
+                document.wrong.setdefault(attempt.task, deque(maxlen=ATTEMPTS_KEPT)).append(attempt)
+            still_lost = [part for part in job.parts if part not in earned]
+            return Reply(still_lost, sorted(set(witnesses.values())))
 
-        folder = _folder(document.name)
-        modules = {posixpath.relpath(f"/{name}", f"/{folder}"): text for name, text in self._scripts.items()}
-        limits = (
-            (PATIENCE * self.scheme.seconds,) * 2
-            if patient
-            else (self.scheme.seconds, min(self.scheme.seconds, FIRST_CELL_SECONDS))
-        )
-        numbers = {source: number for number, source in enumerate(self.scheme.folder.given_cells)}
-        brief = [numbers.get(cell.source, cell) if cell.kind == "code" else cell for cell in cells]
-        job = Job(brief, modules, self.lost, limits[0], limits[1], generous, swaps_star_import=swaps_star_import)
         self._sandbox.furnish(self.scheme.folder)
-        try:
-            document.passed_over = self._sandbox.run(job, self.scheme.calls, judge, self._deadline)
-        finally:  # what was earned before a run is stopped stays earned
-            self.earned |= {} if generous else right
-        return right
+        document.passed_over = self._sandbox.run(job, self.scheme.calls, judge, self._deadline)
 
     def _witnesses(self, attempt: Attempt) -> dict[int, int]:
         """For each part that the attempt fails, the first case that shows it."""
-        parts = [self.scheme.parts.get(number) for number in attempt.parts]
-        if not parts or not all(part and part.function == attempt.task for part in parts):
-            raise ValueError("these are not that function's parts")
+        if not attempt.parts:
+            raise ValueError("an attempt must stand for a part")
+        for number in attempt.parts:
+            if number not in self.scheme.parts or self.scheme.parts[number].function != attempt.task:
+                raise ValueError("these are not that function's parts")
+        witnesses = {}
         with np.errstate(all="ignore"):
             evidence = Evidence(self.scheme.keys[attempt.task], attempt.run)
-            return {part.number: cases[0] for part in parts if part and (cases := evidence.failing(part))}
+            for number in attempt.parts:
+                failing = evidence.failing(self.scheme.parts[number])
+                if failing:
+                    witnesses[number] = failing[0]
+        return witnesses
 
 
 def _only_defines(cell: Cell, names: list[str]) -> bool:
-    definition = re.fullmatch(r"def (\w+)\(.*(\n([ \t].*)?)*", cell.source)
-    return bool(definition and definition[1] in names)
+    definition = ONE_DEFINITION.fullmatch(cell.source)
+    return definition is not None and definition[1] in names
 
 
 def _folder(name: str) -> str:
+    """A checkpoint counts as lying beside its notebook."""
     return posixpath.dirname(name.replace(f"{CHECKPOINTS}/", ""))

@@ -10,7 +10,7 @@ from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.records import Result, ResultSummary, Submission
 from ex8_staff.paths import STAFF, STUDENT
-from ex8_staff.sandbox.runner import OutOfTime, Sandbox
+from ex8_staff.running.runner import OutOfTime, Sandbox
 from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
+from ex8_staff.quiz.probes import Probe
 from ex8_staff.quiz.questions import Section
-from ex8_staff.sandbox.protocol import Probe
 
 KINDS = ("shape", "value", "removal")  # in the order in which they are asked
 QUESTIONS_ON_A_PAPER = 3

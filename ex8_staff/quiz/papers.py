@@ -4,15 +4,22 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from jinja2 import ChoiceLoader, FileSystemLoader
+
 from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.grading.pool import Pool
 from ex8_staff.model.records import Student
 from ex8_staff.quiz.choosing import choose_questions
 from ex8_staff.quiz.questions import Section, inputs_for_shape_questions, possible_questions
 from ex8_staff.reports.folder import page_names
-from ex8_staff.reports.pages import render
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.reports.pages import TEMPLATES
+from ex8_staff.running.runner import Sandbox
 from ex8_staff.textfiles import write_privately
+
+assert TEMPLATES.loader
+PAGES = TEMPLATES.overlay(
+    loader=ChoiceLoader([FileSystemLoader(Path(__file__).with_name("templates")), TEMPLATES.loader])
+)
 
 
 class Paper(NamedTuple):
@@ -70,10 +77,10 @@ def _write_pages(quiz_folder: Path, title: str, papers: list[Paper], without: li
         old_page.unlink()
     file_names = page_names([paper.student.id for paper in papers])
     for paper in papers:
-        page = render("quiz.html", papers=[paper], title=title)
+        page = PAGES.get_template("quiz.html").render(papers=[paper], title=title)
         (students_folder / file_names[paper.student.id]).write_bytes(page.encode())
 
-    all_papers = render("quiz.html", papers=papers, title=title)
+    all_papers = PAGES.get_template("quiz.html").render(papers=papers, title=title)
     write_privately(quiz_folder / "papers.html", all_papers.encode())
-    answers = render("quiz-answers.html", papers=papers, without=without)
+    answers = PAGES.get_template("quiz-answers.html").render(papers=papers, without=without)
     write_privately(quiz_folder / "answers.html", answers.encode())

@@ -1,5 +1,6 @@
 """Makes the questions that one student's code allows, by running it in the sandbox."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,8 @@ from ex8.errors import Ex8Error
 from ex8.judging.verdict import Grid, Verdict
 from ex8.parts import Inputs
 from ex8_staff.exercise.folder import ExerciseFolder
-from ex8_staff.sandbox.protocol import Probe, Quiz, Subject
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.quiz.probes import Probe, Quiz, Subject
+from ex8_staff.running.runner import Sandbox
 from ex8_staff.textfiles import hashed
 
 MAX_LISTING = 120  # lines of one function
@@ -60,8 +61,8 @@ def possible_questions(
     tiny_cases = {}
     for function, code in _best_code(verdicts, folder).items():
         tiny_cases[function] = folder.exercise.functions[function].paper_case(seed)
-        shape_case = inputs_to_json(shape_inputs[function])
-        tiny_case = inputs_to_json(tiny_cases[function].inputs[0])
+        shape_case = json.dumps(inputs_to_json(shape_inputs[function]))
+        tiny_case = json.dumps(inputs_to_json(tiny_cases[function].inputs[0]))
         stub_lines = sorted(folder.stub(function))
         subjects.append(Subject(function, code, shape_case, tiny_case, stub_lines, hashed(seed)))
     if not subjects:
@@ -69,7 +70,7 @@ def possible_questions(
 
     sandbox.furnish(folder)
     try:
-        offers = sandbox.ask(Quiz(subjects)).offers
+        offers = sandbox.ask(Quiz(subjects)) or []
     except (Ex8Error, ChildProcessError):
         return []
 

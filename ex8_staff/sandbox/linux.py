@@ -14,8 +14,19 @@ from contextlib import suppress
 from pathlib import Path
 
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/usr/share/zoneinfo")
-CLONE_THREAD, PR_SET_NO_NEW_PRIVS, PR_SET_SECCOMP, FILTER_MODE = 0x10000, 38, 22, 2
+
+# From the kernel's headers.
+CLONE_THREAD = 0x10000
 PR_SET_PDEATHSIG = 1
+PR_SET_SECCOMP = 22
+PR_SET_NO_NEW_PRIVS = 38
+FILTER_MODE = 2
+SOCKET_TYPE_BITS = 0xF
+INSTRUCTION_BYTES = 8
+
+ALL_32_BITS = 2**32 - 1
+ALL_64_BITS = 2**64 - 1
+
 _prctl = ctypes.CDLL(None, use_errno=True).prctl
 _prctl.argtypes = [ctypes.c_int, ctypes.c_ulong, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_ulong]
 
@@ -42,16 +53,22 @@ def restrict_files(libraries: list[Path], hidden: list[Path], scratch: Path) -> 
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     for root in roots:
         for path in _all_but(root, hidden):
-            rules.add_path_rule(path, access=AccessFs.READ_FILE | (AccessFs.READ_DIR if path.is_dir() else AccessFs(0)))
+            access = AccessFs.READ_FILE
+            if path.is_dir():
+                access |= AccessFs.READ_DIR
+            rules.add_path_rule(path, access=access)
     # Importing lists a library's folder. That shows names, never contents.
-    rules.add_path_rule(*(path for path in libraries if path.is_dir()), access=AccessFs.READ_DIR).apply()
+    folders = [path for path in libraries if path.is_dir()]
+    rules.add_path_rule(*folders, access=AccessFs.READ_DIR)
+    rules.apply()
 
 
 def _all_but(path: Path, hidden: list[Path]) -> Iterator[Path]:
     """Landlock can only allow, so a folder with something to hide is allowed entry by entry."""
     if path in hidden or path.is_symlink():
         return
-    if inside := [secret for secret in hidden if secret.is_relative_to(path)]:
+    inside = [secret for secret in hidden if secret.is_relative_to(path)]
+    if inside:
         for entry in path.iterdir():
             yield from _all_but(entry, inside)
     else:
@@ -67,6 +84,7 @@ def system_call_filter() -> Callable[[], None]:
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, argument: int, mask: int, *values: int) -> None:
+        """Allow the call if the masked bits of that argument, counting from 0, equal one of the values."""
         for value in values:
             rules.add_rule(seccomp.ALLOW, name, seccomp.Arg(argument, seccomp.MASKED_EQ, mask, value))
 
@@ -77,15 +95,15 @@ def system_call_filter() -> Callable[[], None]:
         allow(name, flags, os.O_ACCMODE, os.O_WRONLY, os.O_RDWR)
     allow("clone", 0, CLONE_THREAD, CLONE_THREAD)  # threads, but no processes
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; the C library falls back
-    allow("prlimit64", 2, 2**64 - 1, 0)  # reading limits, but not setting them
-    allow("fcntl", 1, 2**32 - 1, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
-    allow("ioctl", 1, 2**32 - 1, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
-    allow("socketpair", 1, 0xF, socket.SOCK_STREAM)  # for asyncio. Such a pair reaches nothing but itself.
+    allow("prlimit64", 2, ALL_64_BITS, 0)  # reading limits, but not setting them
+    allow("fcntl", 1, ALL_32_BITS, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
+    allow("ioctl", 1, ALL_32_BITS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+    allow("socketpair", 1, SOCKET_TYPE_BITS, socket.SOCK_STREAM)  # for asyncio. Such a pair reaches nothing but itself.
     with tempfile.TemporaryFile() as compiled:  # rules.load() would compile it again in every child
         rules.export_bpf(compiled)
         compiled.seek(0)
         instructions = compiled.read()
-    program = _Program(len(instructions) // 8, instructions)
+    program = _Program(len(instructions) // INSTRUCTION_BYTES, instructions)
 
     def apply() -> None:
         refused = _prctl(PR_SET_NO_NEW_PRIVS, 1, None, 0, 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 SYSTEM = ("/usr/lib", "/usr/share", "/System/Library", "/private/var/db/timezone", "/dev/urandom")
 # Homebrew's Python loads its libraries from these.
-HOMEBREW = [f"{prefix}/{folder}" for prefix in ("/opt/homebrew", "/usr/local") for folder in ("opt", "Cellar")]
+HOMEBREW = ("/opt/homebrew/opt", "/opt/homebrew/Cellar", "/usr/local/opt", "/usr/local/Cellar")
 # nono is made for tools that start programs, and allows these. Through a Mach service, one could be started outside.
 RULES = (
     "(deny process-fork)",
@@ -27,18 +27,22 @@ def seatbelt(libraries: list[Path], hidden: list[Path], scratch: Path) -> Callab
     from nono_py import AccessMode, CapabilitySet, apply
 
     allowed = CapabilitySet()
-    for path in (path for path in (*libraries, *map(Path, (*SYSTEM, *HOMEBREW))) if path.exists()):
-        (allowed.allow_path if path.is_dir() else allowed.allow_file)(str(path), AccessMode.READ)
+    system_paths = [Path(name) for name in (*SYSTEM, *HOMEBREW)]
+    for path in libraries + system_paths:
+        if path.is_dir():
+            allowed.allow_path(str(path), AccessMode.READ)
+        elif path.exists():
+            allowed.allow_file(str(path), AccessMode.READ)
     allowed.allow_path(str(scratch), AccessMode.READ_WRITE)
     allowed.allow_file(os.devnull, AccessMode.READ_WRITE)
     allowed.block_network()
-    # A hidden folder that holds the libraries or the scratch folder is closed already, apart from those.
-    inside = [path for path in hidden if any(path.is_relative_to(library.resolve()) for library in libraries)]
-    for rule in (
-        *RULES,
-        *(f"(deny file-read* (subpath {json.dumps(str(path), ensure_ascii=False)}))" for path in inside),
-    ):
+    for rule in RULES:
         allowed.platform_rule(rule)
+    # Whatever is not allowed above is closed already, so only a hidden path inside a library needs a rule.
+    for path in hidden:
+        if any(path.is_relative_to(library.resolve()) for library in libraries):
+            quoted = json.dumps(str(path), ensure_ascii=False)
+            allowed.platform_rule(f"(deny file-read* (subpath {quoted}))")
 
     def confine() -> None:
         resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))

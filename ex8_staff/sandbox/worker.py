@@ -1,106 +1,98 @@
-"""The process that student code runs in or is forked from. It starts fresh, so it never held a key or a secret."""
+"""The other side of processes.py. Each interpreter here starts fresh, so it never held a key or a secret."""
 
 import gc
-import io
-import json
+import importlib
 import os
+import pkgutil
 import signal
 import socket
 import sys
 import threading
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BufferedIOBase
 from multiprocessing.context import BaseContext
-from typing import Any
+from typing import TYPE_CHECKING, Protocol
 
-import numpy as np
+import msgspec
 
-from ex8.calling import timelimit
-from ex8.calling.answers import task_from_json
 from ex8.calling.attempt import quietly
-from ex8.parts import Part, Task
-from ex8_staff.model.work import Cell
-from ex8_staff.sandbox import imports, jupyter, older_numpy
-from ex8_staff.sandbox.child import Calls, read_calls, serve
-from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Briefing, Job, Message, Reply, encoded, send
-from ex8_staff.sandbox.statements import blocks
+from ex8_staff.sandbox.inspection import faults
+from ex8_staff.sandbox.wire import READY, Order, Startup, send
+
+if TYPE_CHECKING:
+    from ex8_staff.sandbox.walls import Walls
 
 THREAD_STACK_BYTES = 2 * 2**20  # the default of 8 MB would let a pool of threads use up the limit on memory
 
 
-def main_confined() -> None:
-    """The warm interpreter. It runs no student code itself, and each of its children closes the walls first."""
-    settings = _set_up()
-    with quietly():
-        _fork_on_request(socket.socket(fileno=settings["control"]), settings)
+class Program(Protocol):
+    """What children run. It is made from the Startup, while our own files can still be read."""
+
+    def warm_up(self) -> None:
+        """In a warm interpreter: do now whatever would otherwise be done in every child."""
+
+    def read_briefing(self, briefing: str) -> None:
+        """Once, before any inputs."""
+
+    def read_inputs(self, inputs: str) -> None:
+        """They replace the earlier ones."""
+
+    def serve(self, requests: BufferedIOBase, replies: BufferedIOBase) -> None:
+        """In the child. Only this may read or run a student's code."""
 
 
 def main_unconfined() -> None:
-    """Runs one request in this very process, with no walls."""
-    _set_up()
+    """Be the child, with no walls."""
+    _, program = _set_up()
     with quietly():
-        _serve_unconfined(_briefed(), read_calls(sys.stdin.buffer.readline()))
+        order = _take_order(sys.stdin.buffer.readline(), program)
+        with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
+            _silence()
+            _carry_out(order, program, requests, replies)
 
 
-def _set_up() -> dict[str, Any]:
-    settings: dict[str, Any] = json.loads(sys.argv.pop())
-    sys.path[:], sys.dont_write_bytecode = settings["libraries"], True
-    np.random.seed(0)  # so that regrading repeats itself
-    timelimit.process_is_disposable = True
-    threading.stack_size(THREAD_STACK_BYTES)
-    jupyter.install()
-    older_numpy.install()
-    imports.load_files_as_at_home()
-    return settings
+def main_confined() -> None:
+    """Be a warm interpreter: fork a briefed process whenever the parent asks."""
+    from ex8_staff.sandbox.walls import Walls  # it cannot be imported on Windows
 
-
-def _briefed() -> Handout:
-    """Waits until the parent says which exercise it is."""
-    briefing = Briefing(**json.loads(sys.stdin.buffer.readline() or sys.exit()))
-    raw: list[Any] = briefing.tasks
-    return Handout(list(map(task_from_json, raw)), briefing.given_cells)
-
-
-def _serve_unconfined(handout: Handout, calls: Calls) -> None:
-    with open(os.dup(0), "rb") as requests, open(os.dup(1), "wb") as replies:
+    startup, program = _set_up()
+    assert startup.walls
+    control = socket.socket(fileno=startup.control)
+    with quietly():
+        walls = Walls(startup.walls)
+        # A ThreadPool asks for locks that processes can share, which the walls forbid. Locks for threads will do.
+        BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
+        program.warm_up()
+        walls.allow_for_what_is_loaded()
         _silence()
-        serve(requests, replies, handout, calls)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that nobody need wait for a briefed process that ends
+        this_process = os.getpid()
+        for channel in _channels(control):
+            if _fork() == 0:
+                try:
+                    control.close()
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    walls.end_with(this_process)
+                    _fork_children(socket.socket(fileno=channel), program, walls)
+                finally:
+                    os._exit(1)
+            os.close(channel)
 
 
-def _silence() -> None:
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(nothing, descriptor)
-
-
-def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
-    """Each child gets a socket of its own, so no student's code ever passes through this process."""
-    from ex8_staff.sandbox.walls import Walls
-
-    if settings["has_slow_modules"]:
-        imports.load_newer_syntax()
-    walls = Walls(settings)
-    # A ThreadPool asks for locks that processes can share, which the walls forbid. Locks for threads will do.
-    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
-    if settings["has_slow_modules"]:
-        imports.load_slow_modules()
-    _rehearse()
-    handout, calls = _briefed(), Calls()
-    _silence()
-    while (request := socket.recv_fds(control, 1, 1))[1]:
-        [channel] = request[1]
-        with open(channel, "rb", closefd=False) as before_the_job:  # that is sent only once the child is ready
-            calls = read_calls(text) if (text := before_the_job.readline().strip()) else calls
-        walls.measure()
-        gc.freeze()  # or a collection in the child would copy every page
-        if not (child := os.fork()):
+def _fork_children(control: socket.socket, program: Program, walls: "Walls") -> None:
+    """Be a briefed process. Each child gets a separate socket, so no student's code ever passes through this one."""
+    this_process = os.getpid()
+    for channel in _channels(control):
+        with open(channel, "rb", closefd=False) as stream:  # nothing follows the order until the child is ready
+            order = _take_order(stream.readline(), program)
+        child = _fork()
+        if child == 0:
             try:
                 control.close()
                 with open(channel, "rb") as requests, open(channel, "wb", closefd=False) as replies:
-                    walls.close_in()
-                    if not settings["has_slow_modules"]:
-                        sys.meta_path.insert(0, imports.SlowImportAlarm(partial(_ask_for_slow_modules, replies)))
-                    serve(requests, replies, handout, calls)
+                    walls.close_in(this_process)
+                    _carry_out(order, program, requests, replies)
             finally:
                 os._exit(1)
         os.close(channel)
@@ -109,25 +101,57 @@ def _fork_on_request(control: socket.socket, settings: dict[str, Any]) -> None:
             control.recv(1)  # "stop", or the parent has gone
         finally:
             os.kill(child, signal.SIGKILL)
-        control.sendall(str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])).encode())
+        _, status = os.waitpid(child, 0)
+        control.sendall(str(os.waitstatus_to_exitcode(status)).encode())
 
 
-def _ask_for_slow_modules(replies: io.BufferedIOBase) -> None:
-    send(replies, Message(needs_slow_modules=True))
-    os._exit(0)
+def _set_up() -> tuple[Startup, Program]:
+    startup = msgspec.json.decode(bytes.fromhex(sys.argv.pop()), type=Startup)
+    for name in startup.modules:
+        importlib.import_module(name)
+    program_class = pkgutil.resolve_name(startup.program)
+    sys.path[:] = startup.libraries
+    sys.dont_write_bytecode = True
+    threading.stack_size(THREAD_STACK_BYTES)
+    return startup, program_class(startup)
 
 
-def _rehearse() -> None:
-    """Python sets much up on first use. Doing that once, before forking, spares every child."""
-    handout = Handout([Task("f", ("A",), ("a", "b"), (Part(1, "", 1, "f", (0, 1)),))], {})
-    code = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
-    job = Job([Cell("cell 1", code)], {}, [1], 10, 10)
-    calls: Calls = {"f": ([{"A": np.ones((1, 1))}] * 10, [])}
-    requests = encoded(job) + encoded(Reply([], []))
-    path, names = list(sys.path), dict(vars(jupyter.MAIN))
-    for _ in range(10):
-        serve(io.BytesIO(requests), io.BytesIO(), handout, calls)
-        blocks.cache_clear()
-    sys.path[:] = path
-    vars(jupyter.MAIN).clear()
-    vars(jupyter.MAIN).update(names)
+def _channels(control: socket.socket) -> Iterator[int]:
+    """The descriptor of a socket for each process that the parent asks for, until it goes."""
+    while True:
+        _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+        if not descriptors:
+            return
+        yield descriptors[0]
+
+
+def _fork() -> int:
+    gc.freeze()  # or a collection in the new process would copy every page
+    return os.fork()
+
+
+def _take_order(line: bytes, program: Program) -> Order:
+    order = msgspec.json.decode(line, type=Order)
+    if order.core is not None:
+        with suppress(OSError):
+            os.sched_setaffinity(0, {order.core})
+    if order.briefing:
+        program.read_briefing(order.briefing)
+    if order.inputs:
+        program.read_inputs(order.inputs)
+    return order
+
+
+def _carry_out(order: Order, program: Program, requests: BufferedIOBase, replies: BufferedIOBase) -> None:
+    replies.write(READY)
+    replies.flush()
+    if order.inspection:
+        send(replies, faults(order.inspection))
+    else:
+        program.serve(requests, replies)
+
+
+def _silence() -> None:
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)

@@ -24,7 +24,7 @@ from ex8_staff.model.records import Submission
 from ex8_staff.queue.due import Grading
 from ex8_staff.queue.turns import Turns
 from ex8_staff.reports.folder import write_reports
-from ex8_staff.sandbox.runner import OutOfTime, Sandbox
+from ex8_staff.running.runner import OutOfTime, Sandbox
 from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
 from ex8_staff.textfiles import hashed

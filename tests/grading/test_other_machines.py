@@ -18,7 +18,7 @@ from ex8.calling.answers import Run, inputs_to_json
 from ex8.judging.evidence import Evidence
 from ex8_staff.grading.pool import Pool
 from ex8_staff.paths import ROOT
-from ex8_staff.sandbox.runner import Sandbox
+from ex8_staff.running.runner import Sandbox
 from tests.support import COFI, FOLDER, PUBLIC_KEYS, SOLVED, THRESHOLD, asked, causes, failed, mark_files
 
 SETUP = next(source for source, name in FOLDER.given_cells.items() if name == "setup")

@@ -10,10 +10,11 @@ import pytest
 
 from ex8_staff.model.work import Cell
 from ex8_staff.paths import BUNDLED, ROOT
+from ex8_staff.running.messages import Job
+from ex8_staff.running.plan import Handout
+from ex8_staff.running.runner import Sandbox
 from ex8_staff.sandbox import processes
-from ex8_staff.sandbox.plan import Handout
-from ex8_staff.sandbox.protocol import Job
-from ex8_staff.sandbox.runner import Sandbox, Unavailable
+from ex8_staff.sandbox.enclosure import Unavailable
 from tests.support import (
     COFI,
     FOLDER,
@@ -122,7 +123,9 @@ def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(sand
         looks = (
             "assert not {'left', 'a'} & {*os.listdir()} and 'fed' not in open('utils.py').read(); "
             "assert not hasattr(sys, 'left') and 'EX8_SECRET' not in os.environ; "
-            "staff = {m for m in sys.modules if m.startswith('ex8_staff.') and '.sandbox' not in m}; "
+            "staff = {m for m in sys.modules if m.startswith('ex8_staff.')}; "
+            "assert 'ex8_staff.running.runner' not in staff; "
+            "staff = {m for m in staff if m.split('.')[1] not in ('sandbox', 'running')}; "
             "assert staff == {'ex8_staff.model', 'ex8_staff.model.work'}"
         )
         for statement in (leaves, looks, spoils, looks):
@@ -137,7 +140,7 @@ def test_plotting_and_plain_loops_fit_the_default_limits(sandbox):
 
 
 def pretend(monkeypatch, platform):
-    monkeypatch.setattr("ex8_staff.sandbox.runner.sys", type("sys", (), {"platform": platform}))
+    monkeypatch.setattr("ex8_staff.sandbox.enclosure.sys", type("sys", (), {"platform": platform}))
 
 
 def test_on_windows_it_refuses_and_names_the_choices(tmp_path, monkeypatch):
@@ -178,8 +181,8 @@ def test_the_macos_side_as_far_as_linux_can_run_it(sandbox, monkeypatch):
 def test_a_handout_cell_runs_if_it_changes_what_the_student_uses(change):
     given = ["import numpy as np", "xs = [[0]]", change, "np.seterr()"]
     handout = Handout([], dict.fromkeys(given, "given"))
-    for own, expected in (("np.sum(xs)", given[:3]), ("np.sum(1)", given[:1])):
-        planned = handout.plan(Job([*range(len(given)), Cell("cell", own)], {}, [], 1, 1))
+    for written, expected in (("np.sum(xs)", given[:3]), ("np.sum(1)", given[:1])):
+        planned = handout.plan(Job([*range(len(given)), Cell("cell", written)], {}, [], 1, 1))
         assert [block.statements[0].text for block in planned if block.is_handout] == expected
 
 
@@ -191,8 +194,8 @@ def test_a_handout_cell_runs_if_it_may_change_an_argument_that_a_function_reads(
 
 
 def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark(sandbox):
-    with Sandbox() as own:
-        own.prove(FOLDER)
-        own._launcher._lean._process.kill()
-        own._launcher._lean._process.wait()
-        assert not failed(marked("pass", own).verdicts)
+    with Sandbox() as fresh:
+        fresh.prove(FOLDER)
+        fresh._launcher._lean._process.kill()
+        fresh._launcher._lean._process.wait()
+        assert not failed(marked("pass", fresh).verdicts)

@@ -13,9 +13,9 @@ import psutil
 import pytest
 import requests
 
+from ex8_staff.quiz.probes import Quiz
+from ex8_staff.running.runner import Sandbox
 from ex8_staff.sandbox import processes
-from ex8_staff.sandbox.protocol import Quiz
-from ex8_staff.sandbox.runner import Sandbox
 from tests.support import EX8, FOLDER, SOLVED, ex8, failed, mark_files, wait_until
 from tests.visitors import Student, enrolled, score
 

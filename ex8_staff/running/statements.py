@@ -16,7 +16,7 @@ from types import CodeType
 from ex8.calling.answers import Failure
 from ex8.calling.namespace import nested_codes
 from ex8_staff.model.work import Cell
-from ex8_staff.sandbox.doubts import blame_the_machine
+from ex8_staff.running.doubts import blame_the_machine
 
 ANY_NAME = "*"  # what a star import or a %run may set
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -27,9 +27,12 @@ UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 # These magics only measure or silence the code that they wrap.
 WRAPPER = re.compile(r"\A\s*\n?%%(?:time|capture|prun)\b.*|(?<![^\n])([ \t]*)%time +")
 WRITES_A_FILE = ("%%writefile", "%%file")
+# The start of an unindented line that does not carry on the statement above it.
 STRETCH_START = re.compile(r"(?<=\n)(?![\s)\]}#]|(?:else|elif|except|finally)\b)")
 # An f-string or t-string, a type alias or parameter, an `except`, or a star in a subscript.
 MAY_BE_NEWER = re.compile(r"""(?i:\b(r?[ft]|[ft]r))["']|\btype +\w|\b(def|class) +\w+ *\[|\bexcept\b|[\[,] *\*""")
+SEEMS_TO_SET = re.compile(r"^[ \t]*(?:def|class) +(\w+)|^(\w+) *=|\b(?:import|as) +(\w+)", re.MULTILINE)
+SEEMS_A_MAGIC = re.compile(r"(?:^|=)[ \t]*[%!?/,;]|\?$", re.MULTILINE)
 MAX_MAGIC_WORK = 300_000  # IPython reads a cell once for each magic in it
 
 
@@ -60,24 +63,32 @@ def blocks(cell: Cell, generous: bool = False) -> list[list[Statement]]:
     filename = cell.place if cell.kind == "script" else f"<{cell.place}>"
     lines = cell.source.split("\n")
     linecache.cache[filename] = (0, None, [f"{line}\n" for line in lines], filename)
-    whole = _statements(filename, cell.source, lines)
-    if any(isinstance(s.code, Failure) for s in whole) and (generous or cell.kind == "script"):
-        whole = [s for first, text in _stretches(cell.source) for s in _statements(filename, text, lines, first)]
+    statements = _statements(filename, cell.source, lines)
+    has_syntax_error = any(isinstance(statement.code, Failure) for statement in statements)
+    if has_syntax_error and (generous or cell.kind == "script"):  # save what can be read
+        statements = []
+        for above, text in _stretches(cell.source):
+            statements += _statements(filename, text, lines, above)
     if generous and cell.source.lstrip().startswith(WRITES_A_FILE):  # perhaps one that nothing imports
-        whole = whole + _statements(filename, cell.source.replace("%%", "# ", 1), lines)
+        statements += _statements(filename, cell.source.replace("%%", "# ", 1), lines)
     if cell.kind == "text":  # a line of prose may happen to parse
-        whole = [statement for statement in whole if statement.sets and isinstance(statement.code, CodeType)]
-    return [[statement] for statement in whole] if cell.kind == "script" else [whole]
+        statements = [statement for statement in statements if statement.sets and isinstance(statement.code, CodeType)]
+    if cell.kind == "script":
+        return [[statement] for statement in statements]
+    return [statements]
 
 
 def _stretches(source: str) -> Iterator[tuple[int, str]]:
     """Each unindented line with what belongs to it, and the number of lines above it."""
-    above, held = 0, ""
+    above = 0
+    held = ""
     for piece in STRETCH_START.split(textwrap.dedent(source)):
         held += piece
-        if not piece.startswith("@") and held.count('"""') % 2 == 0:
+        is_inside_string = held.count('"""') % 2 == 1
+        if not piece.startswith("@") and not is_inside_string:
             yield above, held
-            above, held = above + held.count("\n"), ""
+            above += held.count("\n")
+            held = ""
     yield above, held
 
 
@@ -93,7 +104,7 @@ def _rewritten_if_newer(source: str) -> str | None:
         ast.parse(source)
     except SyntaxError as error:
         if not error.msg.startswith("too many"):  # nested so deeply that no Python reads it
-            from ex8_staff.sandbox.newer_syntax import rewritten  # slow to import, and seldom needed
+            from ex8_staff.running.newer_syntax import rewritten  # slow to import, and seldom needed
 
             with suppress(*UNREADABLE):
                 return rewritten(source)
@@ -103,6 +114,7 @@ def _rewritten_if_newer(source: str) -> str | None:
 
 
 def _statements(filename: str, source: str, lines: list[str], above: int = 0) -> list[Statement]:
+    """`source` is part of the cell's `lines`, with `above` of them before it. If unreadable, it is one statement."""
     rewritten = None
     try:
         try:
@@ -112,28 +124,38 @@ def _statements(filename: str, source: str, lines: list[str], above: int = 0) ->
             rewritten = _rewritten_if_newer(python)
             tree = ast.parse(rewritten or python)
     except UNREADABLE as error:
-        meant = re.findall(r"^[ \t]*(?:def|class) +(\w+)|^(\w+) *=|\b(?:import|as) +(\w+)", source, re.MULTILINE)
+        meant_to_set = frozenset("".join(groups) for groups in SEEMS_TO_SET.findall(source))
         failure = _syntax_failure(filename, error, lines, above)
         if rewritten:  # a newer Python would have read it
             failure = blame_the_machine(replace(failure, error="SyntaxError"))
         span = range(above + 1, above + source.count("\n") + 2)
-        return [Statement(filename, span, source.strip("\n"), failure, frozenset(map("".join, meant)))]
+        return [Statement(filename, span, source.strip("\n"), failure, meant_to_set)]
     if above:
         ast.increment_lineno(tree, above)
-    return [_statement(filename, single, lines) for node in tree.body for single in _one_import_each(node)]
+    statements = []
+    for node in tree.body:
+        for single in _one_import_each(node):
+            statements.append(_statement(filename, single, lines))
+    return statements
 
 
 def _without_ipython_syntax(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and often not needed
 
-    source = WRAPPER.sub(lambda match: match[1] or "\n" * match[0].count("\n"), source)
-    if len(re.findall(r"(?:^|=)[ \t]*[%!?/,;]|\?$", source, re.MULTILINE)) * len(source) > MAX_MAGIC_WORK:
+    source = WRAPPER.sub(_its_whitespace, source)
+    if len(SEEMS_A_MAGIC.findall(source)) * len(source) > MAX_MAGIC_WORK:
         return source
     blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
     try:
         return "\n" * blank_lines + str(TransformerManager().transform_cell(source))
     except Exception:  # its tokenizer gives up in many ways, and Python's own message is the better one
         return source
+
+
+def _its_whitespace(wrapper: re.Match[str]) -> str:
+    """The indent of a line magic, or the line breaks above a cell magic, so that the code keeps its place."""
+    indent = wrapper[1]
+    return indent or "\n" * wrapper[0].count("\n")
 
 
 def _one_import_each(node: ast.stmt) -> Iterator[ast.stmt]:
@@ -150,15 +172,20 @@ def _one_import_each(node: ast.stmt) -> Iterator[ast.stmt]:
 def _statement(filename: str, node: ast.stmt, lines: list[str]) -> Statement:
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
     span = range(first, (node.end_lineno or first) + 1)
-    text, sets = "\n".join(lines[first - 1 : span[-1]]), frozenset(_names_set(node))
+    text = "\n".join(lines[first - 1 : span[-1]])
+    sets = frozenset(_names_set(node))
     try:
         code = compile(ast.Module([node], []), filename, "exec", FLAGS)
     except UNREADABLE as error:  # such as a return outside any function
         return Statement(filename, span, text, _syntax_failure(filename, error, lines), sets)
-    mentions = {name for own in nested_codes(code) for name in own.co_names}  # globals and attributes, but no locals
+    mentions: set[str] = set()
+    for nested in nested_codes(code):
+        mentions.update(nested.co_names)  # globals and attributes, but no locals
     if "get_ipython" in mentions:  # a magic has its code in a string
-        mentions |= set(re.findall(r"\w+", ast.unparse(node)))
-        sets |= {ANY_NAME} if re.search(r"magic\('run\b", ast.unparse(node)) else set()
+        python = ast.unparse(node)
+        mentions.update(re.findall(r"\w+", python))
+        if re.search(r"magic\('run\b", python):
+            sets |= {ANY_NAME}
     is_import = isinstance(node, (ast.Import, ast.ImportFrom))
     return Statement(filename, span, text, code, sets, frozenset(mentions), is_import, isinstance(node, DEFINITIONS))
 

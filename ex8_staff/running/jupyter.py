@@ -24,20 +24,24 @@ class Grader:
         pass
 
     def passes(self, number: int) -> bool:
-        return False  # what it guards only shows a function at work
+        return False  # a notebook asks this only to decide whether to show a function at work
 
     grade = hint = validate = check
 
 
 def install() -> None:
-    stand_in = sys.modules["ex8.grader"] = ModuleType("ex8.grader")
+    """Make this process look like a kernel."""
+    stand_in = ModuleType("ex8.grader")
     vars(stand_in)["Grader"] = Grader
+    sys.modules["ex8.grader"] = stand_in
     sys.modules["__main__"] = MAIN
     vars(builtins).update(display=lambda *_, **__: None, get_ipython=shell)
 
 
 def has_extensions() -> bool:
-    return bool(shell.cache_info().currsize and shell().extension_manager.loaded - {"storemagic"})
+    """Whether the notebook has loaded an IPython extension, beyond the one that every shell has."""
+    has_shell = shell.cache_info().currsize > 0
+    return has_shell and bool(shell().extension_manager.loaded - {"storemagic"})
 
 
 def between_cells() -> None:
@@ -57,7 +61,7 @@ def shell() -> Any:
         pass
 
     # There is no screen, and the profile is empty. No program can be started, and a `!` that fails never stops a cell.
-    changes = dict.fromkeys(("enable_gui", "system"), nothing)
-    Shell: Any = type("Shell", (InteractiveShell,), changes | {"enable_matplotlib": lambda *_: (None, "agg")})
+    overrides = {"enable_gui": nothing, "system": nothing, "enable_matplotlib": lambda *_: (None, "agg")}
+    Shell: Any = type("Shell", (InteractiveShell,), overrides)
     config = Config(HistoryManager={"enabled": False, "hist_file": ":memory:"})
     return Shell.instance(user_module=MAIN, profile_dir=ProfileDir(), config=config)

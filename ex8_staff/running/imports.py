@@ -16,12 +16,12 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from ex8_staff.sandbox import jupyter
-from ex8_staff.sandbox.statements import FUTURE, for_this_python
+from ex8_staff.running import jupyter
+from ex8_staff.running.statements import FUTURE, for_this_python
 
 __tracebackhide__ = True  # a student's traceback leaves out this file's lines
 
-NEWER_SYNTAX = "ex8_staff.sandbox.newer_syntax"
+NEWER_SYNTAX = "ex8_staff.running.newer_syntax"
 SLOW_PACKAGES = ("matplotlib", "scipy", "pandas", "sklearn", "IPython", NEWER_SYNTAX)
 SLOW_MODULES = (
     "matplotlib.pyplot", "scipy.io", "scipy.optimize", "scipy.sparse", "scipy.stats", "pandas", "sklearn.metrics",
@@ -37,7 +37,7 @@ def load_newer_syntax() -> None:
 
 
 def load_slow_modules() -> None:
-    """Those that are installed."""
+    """Import those that are installed, and start the IPython shell."""
     for name in SLOW_MODULES:
         with suppress(Exception):
             importlib.import_module(name)
@@ -56,9 +56,10 @@ class SlowImportAlarm:
 
 
 def move_in(modules: dict[str, str]) -> None:
-    """Put the student's files where they were at home. The last resort is any folder that holds one."""
-    standard = sum(not entry.endswith("-packages") for entry in sys.path)
-    sys.path[standard:standard] = ["", os.getcwd()]  # after the standard library, as in a kernel
+    """Put the student's files where they were at home. An import that finds nothing else looks in their folders."""
+    standard = [entry for entry in sys.path if not entry.endswith("-packages")]
+    place = len(standard)
+    sys.path[place:place] = ["", os.getcwd()]  # after the standard library, as in a kernel
     for name, text in modules.items():
         with suppress(OSError, ValueError):
             path = Path(name.replace("../", "above/")).absolute()
@@ -79,7 +80,9 @@ def _make_way_for(package: str) -> None:
 
 def load_files_as_at_home() -> None:
     """From now on, a Python file is found by its name if its path is not here, and is read as a cell is."""
-    read, compile_library, scratch = SourceFileLoader.get_data, SourceFileLoader.source_to_code, Path.cwd()
+    read = SourceFileLoader.get_data
+    compile_library = SourceFileLoader.source_to_code
+    scratch = Path.cwd()
 
     def get_data(loader: SourceFileLoader, path: str) -> bytes:
         if str(path).endswith(".py") and not os.path.exists(path):  # such as /content/drive/MyDrive/ex8/utils.py

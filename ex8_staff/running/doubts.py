@@ -82,7 +82,7 @@ TELLING_MESSAGE = re.compile("|".join(TELLING_MESSAGES))
 def describe_here(error: BaseException) -> Failure:
     """As describe(), but an error that may be this machine's doing is a failure of the kind "machine"."""
     failure = describe(error)
-    if failure.error in NOT_SURELY_WRONG:  # these have a cause of their own, and go to review as well
+    if failure.error in NOT_SURELY_WRONG:  # these have a separate cause, and go to review as well
         return failure
     if _follows_a_want(error) or _names_what_others_have(failure.message) or TELLING_MESSAGE.search(failure.message):
         return blame_the_machine(failure)
@@ -108,7 +108,9 @@ def _follows_a_want(error: BaseException | None) -> bool:
 
 
 def _names_what_others_have(message: str) -> bool:
-    if not (missing := NO_ATTRIBUTE.search(message)):
+    """Whether it is about a missing attribute that another computer may have."""
+    missing = NO_ATTRIBUTE.search(message)
+    if not missing:
         return False
     owner, name = missing.groups()
     if name in IN_SOME_VERSIONS.get(owner, "").split():

@@ -1,0 +1,57 @@
+"""What the parent tells the processes that it starts. Each message is one line of JSON."""
+
+from io import BufferedIOBase
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+READY = b"ready\n"  # a child's first words, once its walls are closed
+UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)  # what decoding a child's nonsense may raise
+
+
+class WallPlan(Struct):
+    """How a child is to be confined."""
+
+    readable: list[str]
+    hidden: list[str]  # even inside a readable folder
+    memory_bytes: int
+    user: int | None
+    system: str  # as sys.platform names it
+
+
+class Startup(Struct):
+    """For a new interpreter."""
+
+    modules: list[str]  # to import while our own files can still be read
+    program: str  # "module:Class" of the worker.Program that children run
+    libraries: list[str]
+    has_slow_modules: bool = False
+    walls: WallPlan | None = None
+    control: int = -1  # the descriptor of the socket on which a warm interpreter is asked to fork
+
+
+class Inspection(Struct):
+    """What a confined child must fail to reach."""
+
+    file: str
+    secrets: list[str]
+    port: int
+
+
+class Order(Struct):
+    """For one child. An empty briefing, or empty inputs, mean the same as last time."""
+
+    briefing: str = ""
+    inputs: str = ""
+    core: int | None = None  # the one to run on
+    inspection: Inspection | None = None  # to be made in place of running the program
+
+
+def encoded(message: object) -> bytes:
+    return msgspec.json.encode(message) + b"\n"
+
+
+def send(stream: IO[bytes] | BufferedIOBase, message: object) -> None:
+    stream.write(encoded(message))
+    stream.flush()
