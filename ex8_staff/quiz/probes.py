@@ -4,7 +4,6 @@ Student code runs beside this module, so it may import no solution, no key and n
 """
 
 import ast
-import json
 import random
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,8 +39,8 @@ class Subject(Struct):
 
     name: str
     code: str
-    shaped: str  # the inputs for questions on shapes, in JSON
-    tiny: str  # those for the other questions
+    shaped: dict[str, Any]  # the inputs for questions on shapes
+    tiny: dict[str, Any]  # those for the other questions
     stub: list[str]  # the lines that every student was given
     seed: str
 
@@ -136,11 +135,11 @@ class _Prober:
                     probes.append(Probe("removal", removal.line, question, answer))
         return probes
 
-    def _first_values(self, listing: list[str], inputs: str) -> dict[Step, Any]:
+    def _first_values(self, listing: list[str], inputs: dict[str, Any]) -> dict[Step, Any]:
         """Call the function, and return the value of each step when it first ran."""
         recording = Recording([Excerpt("", 1, self._imports), Excerpt("listing", 1, "\n".join(listing))], {})
         with suppress(Exception, TimeUp, OutOfSteps):  # what comes before an error still stands
-            arguments = inputs_from_json(json.loads(inputs))
+            arguments = inputs_from_json(inputs)
             call_within(CALL_SECONDS, partial(recording.call, self._subject.name, arguments, MAX_STEPS))
         first_values = {}
         for step, values in recording.values.items():

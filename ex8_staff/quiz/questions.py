@@ -1,6 +1,5 @@
 """Makes the questions that one student's code allows, by running it in the sandbox."""
 
-import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,8 +60,8 @@ def possible_questions(
     tiny_cases = {}
     for function, code in _best_code(verdicts, folder).items():
         tiny_cases[function] = folder.exercise.functions[function].paper_case(seed)
-        shape_case = json.dumps(inputs_to_json(shape_inputs[function]))
-        tiny_case = json.dumps(inputs_to_json(tiny_cases[function].inputs[0]))
+        shape_case = inputs_to_json(shape_inputs[function])
+        tiny_case = inputs_to_json(tiny_cases[function].inputs[0])
         stub_lines = sorted(folder.stub(function))
         subjects.append(Subject(function, code, shape_case, tiny_case, stub_lines, hashed(seed)))
     if not subjects:

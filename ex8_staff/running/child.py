@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import Any
 
-import msgspec
-
 from ex8.calling.answers import Run, failed_run
 from ex8.calling.attempt import attempt, signature_mismatch
 from ex8.calling.namespace import globals_read
@@ -18,7 +16,7 @@ from ex8_staff.running.messages import Attempt, Finished, Job, Piece, Reply, Ste
 from ex8_staff.running.notebook import Miss, Notebook
 from ex8_staff.running.plan import Handout
 from ex8_staff.running.statements import ANY_NAME
-from ex8_staff.sandbox.wire import send
+from ex8_staff.sandbox.wire import decoded, send_to_parent
 
 
 @dataclass
@@ -73,7 +71,7 @@ class Session:
                     self._try(f"{number}:{task.name}:{candidate.name}", task, candidate, block.is_handout)
                 self._report_if_missed(task, missed)
         passed_over = self._notebook.passed_over or any(self._under_other_names(task) for task in self._tasks.values())
-        send(self._replies, Finished(passed_over))
+        send_to_parent(self._replies, Finished(passed_over))
 
     def _lost_parts(self, task: Task) -> list[int]:
         return [part.number for part in task.parts if part.number in self._lost]
@@ -171,11 +169,11 @@ class Session:
             self._report(Attempt(task.name, name, parts, run, code, self._notebook.handicap([name])))
 
     def _announce(self, step: str) -> None:
-        send(self._replies, Step(step))
+        send_to_parent(self._replies, Step(step))
 
     def _report(self, tried: Attempt) -> list[int]:
         """Returns the cases that show it to be wrong."""
-        send(self._replies, tried)
-        reply = msgspec.json.decode(self._requests.readline(), type=Reply)
+        send_to_parent(self._replies, tried)
+        reply: Reply = decoded(self._requests.readline(), Reply)
         self._lost = reply.lost
         return reply.witnesses

@@ -22,7 +22,7 @@ from ex8_staff.running.messages import Briefing, Errand, Job, NeedsSlowModules, 
 from ex8_staff.running.plan import Handout
 from ex8_staff.running.searching import Search
 from ex8_staff.running.statements import blocks
-from ex8_staff.sandbox.wire import Startup, encoded, send
+from ex8_staff.sandbox.wire import Startup, decoded, encoded, send_to_parent
 
 REHEARSALS = 10
 REHEARSAL_CODE = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
@@ -37,10 +37,9 @@ class NotebookProgram:
         self._handout = Handout([], {})
         self._calls: dict[str, Calls] = {}  # by function
 
-        request_types: Any = Job | Search
+        self._request_types: Any = Job | Search
         for errand in Errand.__subclasses__():  # those of the modules that the Startup names
-            request_types |= errand
-        self._requests = msgspec.json.Decoder(request_types)
+            self._request_types |= errand
 
         np.random.seed(0)  # so that regrading repeats itself
         timelimit.process_is_disposable = True
@@ -56,7 +55,7 @@ class NotebookProgram:
         self._rehearse()
 
     def read_briefing(self, briefing: str) -> None:
-        told = msgspec.json.decode(briefing, type=Briefing)
+        told: Briefing = decoded(briefing, Briefing)
         self._handout = Handout(told.tasks, told.given_cells)
 
     def read_inputs(self, inputs: str) -> None:
@@ -74,7 +73,7 @@ class NotebookProgram:
         self, requests: BufferedIOBase, replies: BufferedIOBase, handout: Handout, calls: dict[str, Calls]
     ) -> None:
         random.seed(0)  # here, because a fork reseeds it
-        request = self._requests.decode(requests.readline())
+        request = decoded(requests.readline(), self._request_types)
         if isinstance(request, Job):
             imports.move_in(request.modules)
             if request.swaps_star_import:
@@ -83,7 +82,7 @@ class NotebookProgram:
         else:
             imports.move_in({})  # a key's hooks, and the student's code, may import the handout's modules
             found = msgspec.json.encode(request.carry_out())
-            send(replies, Outcome(msgspec.Raw(found)))
+            send_to_parent(replies, Outcome(msgspec.Raw(found)))
 
     def _rehearse(self) -> None:
         """Python sets much up on first use. Doing that once, before forking, spares every child."""
@@ -104,5 +103,5 @@ class NotebookProgram:
 
 
 def _ask_for_slow_modules(replies: BufferedIOBase) -> None:
-    send(replies, NeedsSlowModules())
+    send_to_parent(replies, NeedsSlowModules())
     os._exit(0)

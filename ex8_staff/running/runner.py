@@ -28,7 +28,7 @@ from ex8_staff.running.messages import (
 from ex8_staff.sandbox.enclosure import MAX_MESSAGE_BYTES, Enclosure, Ending
 from ex8_staff.sandbox.processes import Child
 from ex8_staff.sandbox.scratch import TOO_FULL, Furnishing
-from ex8_staff.sandbox.wire import UNREADABLE, encoded, send
+from ex8_staff.sandbox.wire import UNREADABLE, encoded, send_to_child
 
 MAX_MESSAGES = 100_000
 MAX_CRASHES = 10
@@ -120,7 +120,7 @@ class Sandbox(Enclosure):
             child = self._start_child(has_slow_modules=has_slow_modules)
             self._cut_off_at(time.monotonic() + ERRAND_SECONDS)
             try:
-                send(child.requests, errand)
+                send_to_child(child.requests, errand)
                 return _receive(child)
             except (OSError, *UNREADABLE):
                 return None
@@ -145,7 +145,7 @@ def _receive(child: Child) -> Message | None:
 def _converse(child: Child, job: Job, judge: Judge) -> Finished | NeedsSlowModules | _BrokenOff:
     step = ""
     try:
-        send(child.requests, job)
+        send_to_child(child.requests, job)
         for _ in range(MAX_MESSAGES):
             message = _receive(child)
             if message is None:
@@ -158,7 +158,7 @@ def _converse(child: Child, job: Job, judge: Judge) -> Finished | NeedsSlowModul
                 reply = judge(message)
                 if not reply.lost:
                     return Finished()
-                send(child.requests, reply)
+                send_to_child(child.requests, reply)
             else:
                 break
     except OSError:

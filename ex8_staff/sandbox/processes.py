@@ -25,7 +25,7 @@ from msgspec.structs import replace
 
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
 from ex8_staff.sandbox.scratch import Furnishing, Scratch
-from ex8_staff.sandbox.wire import Order, Startup, WallPlan, encoded, send
+from ex8_staff.sandbox.wire import Order, Startup, WallPlan, encoded, send_to_child
 
 MAX_BRIEFED = 3  # processes kept for each warm interpreter. Each holds some memory, and a new one costs some time.
 LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
@@ -84,7 +84,7 @@ class UnconfinedLauncher:
         )
         assert process.stdin and process.stdout
         with suppress(OSError):  # a process that did not start is found out when it is waited for
-            send(process.stdin, replace(order, briefing=furnishing.briefing))
+            send_to_child(process.stdin, replace(order, briefing=furnishing.briefing))
 
         def finish() -> int:
             _kill(process)
@@ -275,7 +275,7 @@ def _start_python(main: str, folder: Path, startup: Startup, **options: Any) -> 
     environment |= FIXED_VARIABLES
     import_path = json.dumps([*startup.libraries, str(STAFF.parent)])
     return subprocess.Popen(
-        [sys.executable, "-c", BOOT.format(main=main), import_path, encoded(startup).hex()],
+        [sys.executable, "-c", BOOT.format(main=main), import_path, encoded(startup).decode().strip()],
         cwd=folder,
         env=environment,
         stdin=subprocess.PIPE,

@@ -1,7 +1,8 @@
 """What the parent tells the processes that it starts. Each message is one line of JSON."""
 
+import json
 from io import BufferedIOBase
-from typing import IO
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
@@ -49,9 +50,20 @@ class Order(Struct):
 
 
 def encoded(message: object) -> bytes:
-    return msgspec.json.encode(message) + b"\n"
+    """From the parent. A cell or a file's name may hold text that is not valid Unicode, which only json carries."""
+    return json.dumps(msgspec.to_builtins(message)).encode() + b"\n"
 
 
-def send(stream: IO[bytes] | BufferedIOBase, message: object) -> None:
+def decoded(line: bytes | str, kind: Any) -> Any:
+    """What the parent encoded."""
+    return msgspec.convert(json.loads(line), kind)
+
+
+def send_to_child(stream: IO[bytes], message: object) -> None:
     stream.write(encoded(message))
+    stream.flush()
+
+
+def send_to_parent(stream: BufferedIOBase, message: object) -> None:
+    stream.write(msgspec.json.encode(message) + b"\n")
     stream.flush()

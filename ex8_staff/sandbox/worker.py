@@ -14,11 +14,9 @@ from io import BufferedIOBase
 from multiprocessing.context import BaseContext
 from typing import TYPE_CHECKING, Protocol
 
-import msgspec
-
 from ex8.calling.attempt import quietly
 from ex8_staff.sandbox.inspection import faults
-from ex8_staff.sandbox.wire import READY, Order, Startup, send
+from ex8_staff.sandbox.wire import READY, Order, Startup, decoded, send_to_parent
 
 if TYPE_CHECKING:
     from ex8_staff.sandbox.walls import Walls
@@ -106,7 +104,7 @@ def _fork_children(control: socket.socket, program: Program, walls: "Walls") -> 
 
 
 def _set_up() -> tuple[Startup, Program]:
-    startup = msgspec.json.decode(bytes.fromhex(sys.argv.pop()), type=Startup)
+    startup: Startup = decoded(sys.argv.pop(), Startup)
     for name in startup.modules:
         importlib.import_module(name)
     program_class = pkgutil.resolve_name(startup.program)
@@ -131,7 +129,7 @@ def _fork() -> int:
 
 
 def _take_order(line: bytes, program: Program) -> Order:
-    order = msgspec.json.decode(line, type=Order)
+    order: Order = decoded(line, Order)
     if order.core is not None:
         with suppress(OSError):
             os.sched_setaffinity(0, {order.core})
@@ -146,7 +144,7 @@ def _carry_out(order: Order, program: Program, requests: BufferedIOBase, replies
     replies.write(READY)
     replies.flush()
     if order.inspection:
-        send(replies, faults(order.inspection))
+        send_to_parent(replies, faults(order.inspection))
     else:
         program.serve(requests, replies)
 

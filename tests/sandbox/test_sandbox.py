@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from ex8_staff.model.work import Cell
+from ex8_staff.grading.marker import mark
+from ex8_staff.model.work import Cell, Work
 from ex8_staff.paths import BUNDLED, ROOT
 from ex8_staff.running.messages import Job
 from ex8_staff.running.plan import Handout
@@ -28,6 +29,7 @@ from tests.support import (
     failed,
     mark_files,
     save,
+    standard,
     starting_with,
     table,
 )
@@ -199,3 +201,9 @@ def test_a_warm_interpreter_that_was_killed_while_idle_costs_nobody_their_mark(s
         fresh._launcher._lean._process.kill()
         fresh._launcher._lean._process.wait()
         assert not failed(marked("pass", fresh).verdicts)
+
+
+def test_text_that_is_not_unicode_costs_only_its_own_cell(sandbox):
+    cells = [Cell(f"cell {number}", source) for number, source in enumerate(["x = '\ud800'", *SOLVED], 1)]
+    work = Work({"ex8.ipynb": cells}, {"odd\udcff.py": "x = 1"})
+    assert not failed(mark(work, standard(10, False), sandbox).verdicts)
