@@ -74,7 +74,7 @@ def passing(names):
             named[number] = names[part.function]
     graders = [named, names["grader"]]
     verdicts = [v for grader in graders for v in grader._mark(list(PARTS), CONFIG)]
-    graders[1]._refresh(list(PARTS))
+    graders[1]._registry.refresh(list(PARTS))
     verdicts += graders[1]._mark(list(PARTS), CONFIG)
     return sorted({verdict.part for verdict in verdicts if verdict.status == "passed"})
 """
