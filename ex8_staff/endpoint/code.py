@@ -27,13 +27,19 @@ class Code(BaseModel):
 
 
 def work_from(code: Code) -> Work:
+    """What is stored for it. Code that is over the limits is refused."""
     cells = [Cell(f"cell [{number}]", tidied(source)) for number, source in enumerate(code.cells, 1)]
-    work = Work({"The notebook": [cell for cell in cells if cell.source]} if cells else {})
+    work = Work()
+    if cells:
+        work.notebooks["The notebook"] = [cell for cell in cells if cell.source]
     album = Album()
-    work.answers = {name: within_limit(tidied(album.take_from(text))) for name, text in code.answers.items()}
+    for name, text in code.answers.items():
+        without_pictures = album.take_from(text)
+        work.answers[name] = within_limit(tidied(without_pictures))
     for name, encoded in used_in(work.answers, code.pictures).items():
         album.keep(name, encoded)
-    work.pictures, work.claims = album.pictures, cleaned(code.claims)
+    work.pictures = album.pictures
+    work.claims = cleaned(code.claims)
     for name, text in code.modules.items():
         work.scripts[name] = tidied(text)
     try:

@@ -28,29 +28,40 @@ class Stored:
     is_on_disk: bool
 
 
+@dataclass(frozen=True)
+class _Waiting:
+    delivery: Delivery
+    outcome: "asyncio.Future[Stored]"
+
+
 class Intake:
     def __init__(self, course: Course) -> None:
-        self._course, self._thread = course, ThreadPoolExecutor(1)  # its own, so that no slow page holds it up
-        self._waiting: list[tuple[Delivery, asyncio.Future[Stored]]] = []
+        self._course = course
+        self._thread = ThreadPoolExecutor(1)  # not one of the pages', so that no slow page holds it up
+        self._waiting: list[_Waiting] = []
         self._writer: asyncio.Task[None] | None = None
 
     async def store(self, delivery: Delivery) -> Stored:
-        done = asyncio.get_running_loop().create_future()
-        self._waiting.append((delivery, done))
+        """Returns once the write that holds it has ended."""
+        outcome = asyncio.get_running_loop().create_future()
+        self._waiting.append(_Waiting(delivery, outcome))
         if not self._writer or self._writer.done():
             self._writer = asyncio.create_task(self._write_all())
-        return await asyncio.shield(done)
+        return await asyncio.shield(outcome)
 
     async def _write_all(self) -> None:
-        while batch := self._waiting[:MAX_BATCH]:
+        while self._waiting:
+            batch = self._waiting[:MAX_BATCH]
             del self._waiting[:MAX_BATCH]
+            deliveries = [waiting.delivery for waiting in batch]
             try:
-                outcomes = await asyncio.wrap_future(self._thread.submit(self._write, [sent for sent, _ in batch]))
-                for (_, done), outcome in zip(batch, outcomes, strict=True):
-                    done.set_result(outcome)
+                outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, self._write, deliveries)
             except Exception as error:
-                for _, done in batch:
-                    done.set_exception(error)
+                for waiting in batch:
+                    waiting.outcome.set_exception(error)
+            else:
+                for waiting, stored in zip(batch, outcomes, strict=True):
+                    waiting.outcome.set_result(stored)
 
     def _write(self, batch: list[Delivery]) -> list[Stored]:
         students = students_with_tokens(self._course, [delivery.token for delivery in batch])
@@ -58,5 +69,13 @@ class Intake:
         for student, delivery in zip(students, batch, strict=True):
             if student:
                 known.append(ledger.Sent(student, delivery.ticket, delivery.work, delivery.arrived_at))
-        stored = iter(ledger.add_sent(self._course, known) if known else [])
-        return [Stored(student, bool(student) and next(stored)) for student in students]
+        on_disk = []  # one for each of the known, in their order
+        if known:
+            on_disk = list(ledger.add_sent(self._course, known))
+        outcomes = []
+        for student in students:
+            if student:
+                outcomes.append(Stored(student, is_on_disk=on_disk.pop(0)))
+            else:
+                outcomes.append(Stored(None, is_on_disk=False))
+        return outcomes

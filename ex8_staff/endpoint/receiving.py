@@ -1,9 +1,8 @@
-"""What the endpoint does with a submission before FastAPI parses it, and how it refuses one."""
+"""What the endpoint does with a submission before FastAPI parses it."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,46 +11,41 @@ from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from ex8_staff.endpoint.refusals import unknown_token
 from ex8_staff.store.course import Course, DatabaseTrouble
 from ex8_staff.store.tokens import students_with_tokens
 from ex8_staff.web.arrival import read_ahead
-from ex8_staff.web.limits import MAX_BODY_BYTES, MAX_SUBMISSION_BYTES
+from ex8_staff.web.guards import Handler
+from ex8_staff.web.limits import MAX_BODY_BYTES, MAX_SUBMISSION_BYTES, allow_body
+from ex8_staff.web.site import site_of
 
 BEARER = HTTPBearer(auto_error=False)
-Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
-def unknown_token() -> HTTPException:
-    return HTTPException(401, "the server does not know this token", {"WWW-Authenticate": "Bearer"})
+class SubmissionRoute(APIRoute):
+    """Reads and times the body before any wait, and tells only a known token what is wrong with it."""
+
+    def get_route_handler(self) -> Handler:
+        handler = super().get_route_handler()
+
+        async def receive(request: Request) -> Response:
+            try:
+                return await _receive(request, handler)
+            except ClientDisconnect:
+                raise HTTPException(400, "the body was cut short") from None
+            except (DatabaseTrouble, OSError) as error:
+                logging.getLogger("uvicorn.error").error("A submission could not be stored: %s", error)
+                raise HTTPException(503, "NOT submitted: the server could not store it; try again") from None
+
+        return receive
 
 
-def submission_route(course: Course) -> type[APIRoute]:
-    """The class of the route that takes submissions for this course."""
-
-    class SubmissionRoute(APIRoute):
-        def get_route_handler(self) -> Handler:
-            handler = super().get_route_handler()
-
-            async def receive(request: Request) -> Response:
-                try:
-                    return await _receive(course, request, handler)
-                except ClientDisconnect:
-                    raise HTTPException(400, "the body was cut short") from None
-                except (DatabaseTrouble, OSError) as error:
-                    logging.getLogger("uvicorn.error").error("A submission could not be stored: %s", error)
-                    raise HTTPException(503, "NOT submitted: the server could not store it; try again") from None
-
-            return receive
-
-    return SubmissionRoute
-
-
-async def _receive(course: Course, request: Request, handler: Handler) -> Response:
+async def _receive(request: Request, handler: Handler) -> Response:
     bearer = await BEARER(request)
     if not bearer:
         raise unknown_token()
-    sender = _Sender(course, bearer.credentials)
-    request.scope["body_limit"] = MAX_SUBMISSION_BYTES
+    sender = _Sender(site_of(request).course, bearer.credentials)
+    allow_body(request, MAX_SUBMISSION_BYTES)
     try:
         async with read_ahead(request, _chunks(request, sender)) as arrived:
             return await handler(arrived)

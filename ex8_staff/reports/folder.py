@@ -5,79 +5,122 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from ex8.english import number
 from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.parts import PartId, column_name
 from ex8_staff.gradebook.book import Gradebook, Row
 from ex8_staff.marks.ownership import Waiting
-from ex8_staff.reports.pages import answers_page, class_report, feedback_page, raised_at
+from ex8_staff.reports.mistakes import raised_at
+from ex8_staff.reports.pages import answers_page, class_report, feedback_page
 from ex8_staff.textfiles import csv_bytes, hashed, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+MAX_PAGE_NAME = 50
 
 
 def grades_csv(rows: list[Row], parts: Iterable[PartId]) -> bytes:
-    header = ["student", *(column_name(part) for part in parts), "total", "status", "note"]
-    lines = ([r.student.id, *map(number, [*r.mark.points.values(), r.mark.total]), r.mark.status, r.note] for r in rows)
-    return csv_bytes([header, *lines])
+    """A line for each student, with a column for each part."""
+    columns = [column_name(part) for part in parts]
+    lines = [["student", *columns, "total", "status", "note"]]
+    for row in rows:
+        points = [number(earned) for earned in row.mark.points.values()]
+        lines.append([row.student.id, *points, number(row.mark.total), row.mark.status, row.note])
+    return csv_bytes(lines)
 
 
 def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     """The rows of grades.csv, each with its feedback."""
     feedback = book.feedback(rows)
-
-    def line(own: Line) -> dict[str, object]:
-        cell = re.fullmatch(r"cell \[?(\d+)]?", own.place)
-        place = {"cell": int(cell[1])} if cell else {"cell": None, "file": own.place}
-        return place | {"line": own.number, "text": own.text, "remark": own.remark}
-
-    def part(verdict: Verdict) -> dict[str, object]:
-        told = {
-            name: " ".join(dict.fromkeys(filter(None, (getattr(finding, name) for finding in verdict.findings))))
-            for name in ("cause", "hint")
+    students = {}
+    for row in rows:
+        parts = {verdict.part: _part_as_json(verdict) for verdict in feedback[row.student.id]}
+        students[row.student.id] = {
+            "total": row.mark.total,
+            "status": row.mark.status,
+            "note": row.note,
+            "parts": parts,
         }
-        lines = [line(own) for finding in verdict.findings for own in finding.lines + raised_at(finding.trace)]
-        plain = {name: getattr(verdict, name) for name in ("title", "status", "worth")}
-        return {"points": verdict.counted} | plain | told | {"lines": lines[:MAX_LINES]}
-
-    students = {
-        row.student.id: {"total": row.mark.total, "status": row.mark.status, "note": row.note}
-        | {"parts": {verdict.part: part(verdict) for verdict in feedback[row.student.id]}}
-        for row in rows
-    }
     return json.dumps({"students": students}, indent=1).encode()
 
 
+def _part_as_json(verdict: Verdict) -> dict[str, object]:
+    lines = []
+    for finding in verdict.findings:
+        lines += finding.lines + raised_at(finding.trace)
+    return {
+        "points": verdict.counted,
+        "title": verdict.title,
+        "status": verdict.status,
+        "worth": verdict.worth,
+        "cause": _each_once(finding.cause for finding in verdict.findings),
+        "hint": _each_once(finding.hint for finding in verdict.findings),
+        "lines": [_line_as_json(line) for line in lines[:MAX_LINES]],
+    }
+
+
+def _each_once(sentences: Iterable[str]) -> str:
+    return " ".join(sentence for sentence in dict.fromkeys(sentences) if sentence)
+
+
+def _line_as_json(line: Line) -> dict[str, object]:
+    where_in_it = {"line": line.number, "text": line.text, "remark": line.remark}
+    cell = re.fullmatch(r"cell \[?(\d+)]?", line.place)
+    if cell:
+        return {"cell": int(cell[1]), **where_in_it}
+    return {"cell": None, "file": line.place, **where_in_it}
+
+
 def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> tuple[list[Row], list[Waiting]]:
-    """`written` is a server's record of the rows whose pages it has written."""
-    course, written = book.course, {} if written is None else written
+    """Bring the course folder's files up to date. `written` is a server's record of the mark that each page shows."""
+    if written is None:
+        written = {}
+    folder = book.course.folder
     rows, waiting = book.everyone()
-    write_privately(course.folder / "grades.csv", grades_csv(rows, book.policy.points))
-    feedback, pages = book.feedback(rows), page_names([row.student.id for row in rows])
-    (folder := course.folder / "feedback").mkdir(mode=0o700, exist_ok=True)
-    for name in {path.name for path in folder.glob("*.html")} - set(pages.values()):  # of rows that are gone
+    names = page_names([row.student.id for row in rows])
+    write_privately(folder / "grades.csv", grades_csv(rows, book.policy.points))
+    _write_feedback_pages(folder / "feedback", book, rows, names, written)
+    report = class_report(book, rows, waiting, lambda student: f"feedback/{names[student]}")
+    write_privately(folder / "report.html", report.encode())
+    answers = answers_page(book, rows)
+    if answers:
+        write_privately(folder / "answers.html", answers.encode())
+
+    # A server and a command may both be writing, and the older marks must not land last.
+    latest = book.now()
+    if latest is not book:
+        return write_reports(latest, written)
+    return rows, waiting
+
+
+def _write_feedback_pages(
+    folder: Path, book: Gradebook, rows: list[Row], names: dict[str, str], written: dict[str, object]
+) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    on_disk = {path.name for path in folder.glob("*.html")}
+    for name in on_disk - set(names.values()):  # of rows that are gone
         (folder / name).unlink(missing_ok=True)
         written.pop(name, None)
-    for row in (row for row in rows if written.get(pages[row.student.id]) is not row.mark):
-        (folder / pages[row.student.id]).write_bytes(feedback_page(book, row, feedback[row.student.id]).encode())
-        written[pages[row.student.id]] = row.mark
-    report = class_report(book, rows, waiting, lambda student: f"feedback/{pages[student]}")
-    write_privately(course.folder / "report.html", report.encode())
-    if page := answers_page(book, rows):
-        write_privately(course.folder / "answers.html", page.encode())
-    # A server and a command may both be writing, and the older marks must not land last.
-    return (rows, waiting) if (latest := book.now()) is book else write_reports(latest, written)
+    feedback = book.feedback(rows)
+    for row in rows:
+        name = names[row.student.id]
+        if written.get(name) is not row.mark:
+            page = feedback_page(book, row, feedback[row.student.id])
+            (folder / name).write_bytes(page.encode())
+            written[name] = row.mark
 
 
 def page_names(students: list[str]) -> dict[str, str]:
     """File names that are safe and distinct on every system, even one that ignores case."""
+    encoding = sys.getfilesystemencoding()
     spellings = Counter(student.casefold() for student in students)
     names = {}
     for student in students:
-        storable = student.encode(encoding := sys.getfilesystemencoding(), "replace").decode(encoding)
-        safe = re.sub(r"^\.|[^\w @.()-]", "_", storable)[:50]
-        if safe != student or spellings[student.casefold()] > 1 or WINDOWS_DEVICES.fullmatch(safe):
+        storable = student.encode(encoding, "replace").decode(encoding)
+        safe = re.sub(r"^\.|[^\w @.()-]", "_", storable)[:MAX_PAGE_NAME]
+        may_clash = safe != student or spellings[student.casefold()] > 1
+        if may_clash or WINDOWS_DEVICES.fullmatch(safe):
             safe = f"{safe.replace('.', '_')}-{hashed(student)[:8]}"
         names[student] = f"{safe}.html"
     return names

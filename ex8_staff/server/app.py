@@ -1,7 +1,6 @@
 """Puts the server together, and runs it."""
 
 import gc
-import logging
 import multiprocessing
 import os
 import signal
@@ -16,17 +15,20 @@ from pathlib import Path
 
 import uvicorn
 from anyio import to_thread
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 
-from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff import web
 from ex8_staff.endpoint import api
+from ex8_staff.endpoint.intake import Intake
+from ex8_staff.endpoint.refusals import refusal
 from ex8_staff.paths import STAFF
 from ex8_staff.store.course import Course
+from ex8_staff.web import routers
 from ex8_staff.web.limits import BodyLimit
+from ex8_staff.web.problems import problem_page
 from ex8_staff.web.site import Site
 
 # Not `-m`, which would import from the current folder: it may hold students' files.
@@ -48,39 +50,49 @@ def _end_with(supervisor: BaseProcess) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def create_app() -> FastAPI:
-    """Each worker process calls this, so the course's folder comes through the environment."""
-    if supervisor := multiprocessing.parent_process():
-        threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
-    site = Site(Course(Path(os.environ["EX8_SERVED_COURSE"])))
+async def _answer_error(request: Request, error: Exception) -> Response:
+    """Programs get JSON, and people get a page."""
+    if f"{request.scope['path']}/".startswith(f"{api.PREFIX}/"):
+        return refusal(error)
+    return await run_in_threadpool(problem_page, request, error)
+
+
+def app_for(course: Course) -> FastAPI:
+    """The endpoint and the pages of this course. Nothing in it grades."""
     # The interactive documentation pages would load scripts from other hosts.
     app = FastAPI(title="ex8 grading endpoint", version="2", docs_url=None, redoc_url=None, lifespan=_few_threads)
-    app.include_router(api.router(site))
-    app.router.routes += web.routes(site)
+    app.state.site = Site(course)
+    app.state.intake = Intake(course)
+    app.include_router(api.submitting)
+    app.include_router(api.asking)
+    for router in routers.ABOUT_THE_COURSE:
+        app.include_router(router)
+    for router in routers.ABOUT_AN_ASSIGNMENT:
+        app.include_router(router)
     app.add_middleware(BodyLimit)
+    for kind in (HTTPException, RequestValidationError, Ex8Error, OSError):
+        app.add_exception_handler(kind, _answer_error)
+    return app
 
-    @app.exception_handler(RequestValidationError)
-    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        # FastAPI's own reply repeats the input, and fails if that holds NaN.
-        first = error.errors()[0]
-        return JSONResponse({"detail": clipped(f"{'.'.join(map(str, first['loc']))}: {first['msg']}")}, 422)
 
-    @app.exception_handler(Ex8Error)
-    async def unavailable(_: Request, error: Ex8Error) -> JSONResponse:
-        logging.getLogger("uvicorn.error").error("%s", error)
-        return JSONResponse({"detail": "the course is not available; try again"}, 503)
-
+def create_app() -> FastAPI:
+    """Each worker process calls this, so the course's folder comes through the environment."""
+    supervisor = multiprocessing.parent_process()
+    if supervisor:
+        threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
+    app = app_for(Course(Path(os.environ["EX8_SERVED_COURSE"])))
     gc.freeze()  # or each full collection would walk every imported module, and stall all requests
     return app
 
 
 def check_port(host: str, port: int) -> None:
+    """Refuse a port that is taken, before anything is started."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server((host, port), family=family).close()
     except OSError as error:
-        raise Ex8Error(
-            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}. Try another --port."
-        ) from None
+        cause = os.strerror(error.errno or 0)
+        raise Ex8Error(f"Cannot listen on {host}, port {port}: {cause}. Try another --port.") from None
 
 
 @contextmanager
@@ -94,8 +106,10 @@ def grading(folder: Path) -> Iterator[None]:
         )
         processes.append(process)
         assert process.stdout
-        if (said := process.stdout.readline()) != "ready\n":
-            raise Ex8Error(f"{said}{process.stdout.read()}".strip() or "The process that grades did not start.")
+        said = process.stdout.readline()
+        if said != "ready\n":
+            said += process.stdout.read()
+            raise Ex8Error(said.strip() or "The process that grades did not start.")
 
     def restart_when_lost() -> None:
         while not stopping.wait(1):
@@ -128,5 +142,6 @@ def _stop(process: "subprocess.Popen[str]") -> None:
 
 
 def serve(folder: Path, host: str, port: int, workers: int) -> None:
+    """Answer requests until the process is stopped."""
     os.environ["EX8_SERVED_COURSE"] = str(folder.resolve())
     uvicorn.run(f"{__name__}:create_app", factory=True, host=host, port=port, workers=workers, log_level="warning")

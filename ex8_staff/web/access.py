@@ -1,55 +1,77 @@
-"""Signing in and out, and the first page."""
+"""Signing in and out."""
 
 from pathlib import Path
 
+from fastapi import Request, Response
 from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
-from starlette.responses import Response
 
 from ex8_staff.store import accounts, tokens
 from ex8_staff.store.accounts import Visitor
-from ex8_staff.web.classroom import class_list
-from ex8_staff.web.students import own_page
-from ex8_staff.web.visit import Pages, Visit
+from ex8_staff.store.course import Course
+from ex8_staff.web import cookies
+from ex8_staff.web.dependencies import CurrentCourse, Render
+from ex8_staff.web.fields import FormText
+from ex8_staff.web.guards import OpenPage, SignedInPage, guarded_router
+from ex8_staff.web.responses import redirect
+from ex8_staff.web.site import site_of
 
-pages = Pages()
-GUESSES = MovingWindowRateLimiter(MemoryStorage())
-AT_ONE_NAME, FROM_ONE_ADDRESS = RateLimitItemPerMinute(5), RateLimitItemPerMinute(60)
-
-
-@pages.get("", "signed in")
-def first_page(visit: Visit) -> Response:
-    return class_list(visit) if visit.visitor and visit.visitor.role == "staff" else own_page(visit)
-
-
-@pages.get("sign-in", "anyone")
-def sign_in_form(visit: Visit) -> Response:
-    return visit.page("sign-in.html", refusal="")
+for_anyone = guarded_router(OpenPage)
+for_signed_in = guarded_router(SignedInPage)
+GUESSES_AT_ONE_NAME = RateLimitItemPerMinute(5)
+GUESSES_FROM_ONE_ADDRESS = RateLimitItemPerMinute(60)
+MAX_NAME = 100
 
 
-@pages.post("sign-in", "anyone")
-def sign_in(visit: Visit) -> Response:
-    if "token" in visit.form:  # too long to guess, and a class may share one address, so there is no limit
-        if student := tokens.students_with_tokens(visit.course, [visit["token"]])[0]:
-            return visit.sign_in(Visitor("student", student))
-        return visit.page("sign-in.html", 401, refusal="The server does not know that token.")
-    name, address = visit["name"].lower()[:100], visit.request.client.host if visit.request.client else ""
-    if not (GUESSES.hit(AT_ONE_NAME, address, name) and GUESSES.hit(FROM_ONE_ADDRESS, address)):
-        return visit.page("sign-in.html", 429, refusal="That is too many tries. Wait a minute.")
-    if not accounts.is_password(visit.course, name, visit["password"]):
-        return visit.page("sign-in.html", 401, refusal="That name and password do not go together.")
-    GUESSES.clear(AT_ONE_NAME, address, name)
-    return visit.sign_in(Visitor("staff", name))
+@for_anyone.get("/sign-in")
+def sign_in_form(render: Render) -> Response:
+    return render("sign-in.html", refusal="")
 
 
-@pages.post("sign-out", "signed in")
-def sign_out(visit: Visit) -> Response:
-    accounts.sign_out(visit.course, visit.secret)
-    (response := visit.go("sign-in")).delete_cookie(visit.site.cookie)
+@for_anyone.post("/sign-in")
+def sign_in(
+    request: Request,
+    course: CurrentCourse,
+    render: Render,
+    token: FormText = "",
+    name: FormText = "",
+    password: FormText = "",
+) -> Response:
+    """A student gives a token, and staff give a name and a password."""
+    if not name and not password:  # a token is too long to guess, and a class may share one address: so no limit
+        [student] = tokens.students_with_tokens(course, [token])
+        if not student:
+            return render("sign-in.html", 401, refusal="The server does not know that token.")
+        return admit(request, course, Visitor("student", student))
+
+    name = name.lower()[:MAX_NAME]
+    address = request.client.host if request.client else ""
+    guesses = site_of(request).password_guesses
+    may_guess = guesses.hit(GUESSES_AT_ONE_NAME, address, name) and guesses.hit(GUESSES_FROM_ONE_ADDRESS, address)
+    if not may_guess:
+        return render("sign-in.html", 429, refusal="That is too many tries. Wait a minute.")
+    if not accounts.is_password(course, name, password):
+        return render("sign-in.html", 401, refusal="That name and password do not go together.")
+    guesses.clear(GUESSES_AT_ONE_NAME, address, name)
+    return admit(request, course, Visitor("staff", name))
+
+
+def admit(request: Request, course: Course, visitor: Visitor) -> Response:
+    """Sign the browser in as this visitor, in place of anyone else, and send it to the first page."""
+    accounts.sign_out(course, cookies.sign_in_secret(request))
+    response = redirect(request, "./")
+    cookies.keep_sign_in(request, response, accounts.sign_in(course, visitor))
     return response
 
 
-@pages.get("keys.js", "anyone")
-def script(visit: Visit) -> Response:
-    return Response(Path(__file__).with_name("keys.js").read_bytes(), media_type="text/javascript")
+@for_signed_in.post("/sign-out")
+def sign_out(request: Request, course: CurrentCourse) -> Response:
+    accounts.sign_out(course, cookies.sign_in_secret(request))
+    response = redirect(request, "sign-in")
+    cookies.forget_sign_in(request, response)
+    return response
+
+
+@for_anyone.get("/keys.js")
+def keyboard_script() -> Response:
+    script = Path(__file__).with_name("keys.js")
+    return Response(script.read_bytes(), media_type="text/javascript")

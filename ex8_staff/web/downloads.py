@@ -1,15 +1,13 @@
 """Every export, the handout and the paper checks."""
 
 import base64
-import logging
 import tempfile
-import threading
-import time
 from functools import lru_cache
 from pathlib import Path
 
-from starlette.exceptions import HTTPException
-from starlette.responses import HTMLResponse, Response
+from anyio import CapacityLimiter, to_thread
+from fastapi import HTTPException, Request, Response, UploadFile
+from fastapi.responses import HTMLResponse
 
 from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
@@ -20,102 +18,116 @@ from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
 from ex8_staff.formats.submissions.files import MAX_FILE
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradescope.build import build_autograder
-from ex8_staff.grading.pool import Pool
-from ex8_staff.quiz.papers import write_quiz
-from ex8_staff.store.tokens import TOKENS_FILE
-from ex8_staff.web.visit import Pages, Visit, download
+from ex8_staff.web import paper_checks
+from ex8_staff.web.dependencies import CurrentBook, Render, ServerAddress
+from ex8_staff.web.fields import FormText, QueryText
+from ex8_staff.web.guards import SignedInPage, body_limit, guarded_router
+from ex8_staff.web.responses import download, redirect
+from ex8_staff.web.uploads import saved_upload
 
-pages = Pages()
-QUIZ_SECONDS = 900  # after which a server that was writing the papers is taken to have stopped
-_one_handout = threading.Lock()
+for_staff = guarded_router()
+for_signed_in = guarded_router(SignedInPage)
+SYSTEMS = [*GRADEBOOK_READERS, "nbgrader"]
+# A zip takes seconds to build. Those who want one queue for a thread apart, and leave the pages' threads free.
+HANDOUT_THREAD = CapacityLimiter(1)
+STAFF_ZIP_THREAD = CapacityLimiter(1)
 
 
-@pages.get("downloads")
-def everything(visit: Visit) -> Response:
-    papers = visit.course.folder / "quiz/papers.html"
-    made = papers.stat().st_mtime if papers.exists() else None
-    return visit.page(
-        "downloads.html", papers_made=made, is_writing=_is_writing(visit), systems=[*GRADEBOOK_READERS, "nbgrader"]
+@for_staff.get("/downloads")
+def list_downloads(book: CurrentBook, render: Render) -> Response:
+    return render(
+        "downloads.html",
+        systems=SYSTEMS,
+        papers_made=paper_checks.written_at(book),
+        is_writing=paper_checks.is_writing(book),
     )
 
 
-def _offer(to: str, name: str) -> None:
-    @pages.get(name)
-    def file(visit: Visit) -> Response:
-        return download(
-            name, writing.export(visit.site.book(), to)[1], "text/csv" if to == "csv" else "application/octet-stream"
-        )
+@for_staff.get("/grades.csv")
+def grades(book: CurrentBook) -> Response:
+    return _exported(book, "csv")
 
 
-for _export in writing.FILE_NAMES.items():
-    _offer(*_export)
+@for_staff.get("/results.json")
+def results(book: CurrentBook) -> Response:
+    return _exported(book, "json")
 
 
-@pages.post("export", body_limit=MAX_FILE)
-def export(visit: Visit) -> Response:
-    if (to := visit["to"]) not in (*GRADEBOOK_READERS, "nbgrader"):
+@for_staff.get("/feedback.zip")
+async def feedback(book: CurrentBook) -> Response:
+    return await to_thread.run_sync(_exported, book, "feedback", limiter=STAFF_ZIP_THREAD)
+
+
+@for_staff.get("/moodle-feedback.zip")
+async def moodle_feedback(book: CurrentBook) -> Response:
+    return await to_thread.run_sync(_exported, book, "moodle-feedback", limiter=STAFF_ZIP_THREAD)
+
+
+def _exported(book: Gradebook, to: str) -> Response:
+    _, content, _ = writing.export(book, to)
+    return download(writing.FILE_NAMES[to], content)
+
+
+@for_staff.post("/export")
+@body_limit(MAX_FILE)
+def fill_in_gradebook(
+    book: CurrentBook,
+    render: Render,
+    file: UploadFile,
+    to: FormText = "",
+    column: FormText = "",
+    section: FormText = "",
+) -> Response:
+    """Put the settled marks into a file from an LMS, and offer it back."""
+    if to not in SYSTEMS:
         raise Ex8Error("Choose the system that the file is from.")
-    with visit.upload() as path:
-        name, content, said = writing.export(
-            visit.site.book(), to, path, visit["column"] or None, checked_section(visit["section"])
-        )
-        content = content or path.read_bytes()
-    return visit.page("exported.html", name=name, content=base64.b64encode(content).decode(), said=said)
+    with saved_upload(file, book.course) as path:
+        name, content, said = writing.export(book, to, path, column or None, checked_section(section))
+        if not content:  # nbgrader's database is changed where it lies
+            content = path.read_bytes()
+    return render("exported.html", name=name, content=base64.b64encode(content).decode(), said=said)
 
 
-@pages.get(TOKENS_FILE)
-def tokens(visit: Visit) -> Response:
-    if not (path := visit.course.folder / TOKENS_FILE).exists():
-        raise HTTPException(404, "This server holds no tokens. Import a roster, or make a new one on a student's page.")
-    return download(TOKENS_FILE, path.read_bytes(), "text/csv")
+@for_signed_in.get("/handout.zip")
+async def handout(book: CurrentBook, address: ServerAddress) -> Response:
+    return await to_thread.run_sync(_handout, book, address, limiter=HANDOUT_THREAD)
 
 
-@pages.get("handout.zip", "signed in")
-def handout(visit: Visit) -> Response:
-    policy = visit.site.book().policy
-    config = policy.config(visit.address if is_safe(visit.address) else None)
-    with _one_handout:
-        return download(f"{policy.folder.exercise.name}.zip", _handout(policy.folder, config.model_dump_json()))
+def _handout(book: Gradebook, address: str) -> Response:
+    folder = book.policy.folder
+    config = book.policy.config(address if is_safe(address) else None)
+    content = _handout_zip(folder, config.model_dump_json())
+    return download(f"{folder.exercise.name}.zip", content)
 
 
 @lru_cache(maxsize=2)
-def _handout(folder: ExerciseFolder, config: str) -> bytes:
+def _handout_zip(folder: ExerciseFolder, config: str) -> bytes:
     from ex8_staff.authoring.release import handout_zip  # slow to import
 
     return handout_zip(folder, Config.model_validate_json(config))
 
 
-@pages.get("autograder.zip")
-def autograder(visit: Visit) -> Response:
+@for_staff.get("/autograder.zip")
+async def autograder(book: CurrentBook) -> Response:
+    return await to_thread.run_sync(_autograder, book, limiter=STAFF_ZIP_THREAD)
+
+
+def _autograder(book: Gradebook) -> Response:
     with tempfile.TemporaryDirectory() as folder:
-        build_autograder(out := Path(folder, "autograder.zip"), visit.site.book().policy)
-        return download(out.name, out.read_bytes())
+        path = Path(folder, "autograder.zip")
+        build_autograder(path, book.policy)
+        return download(path.name, path.read_bytes())
 
 
-@pages.post("quiz")
-def start_quiz(visit: Visit) -> Response:
-    def write(book: Gradebook, sign: Path) -> None:
-        try:
-            with Pool([book.course.folder], confined=True) as pool:
-                write_quiz(book, pool)
-        except (Ex8Error, OSError) as error:
-            logging.error("The paper checks could not be written: %s", error)
-        finally:
-            sign.unlink(missing_ok=True)
-
-    visit.site.book().policy.folder.require_checked()
-    if not _is_writing(visit):
-        (sign := visit.course.folder / ".writing-quiz").touch()
-        threading.Thread(target=write, args=[visit.site.book(), sign], daemon=True).start()
-    return visit.go("downloads")
+@for_staff.post("/quiz")
+def write_paper_checks(request: Request, book: CurrentBook) -> Response:
+    paper_checks.start_writing(book)
+    return redirect(request, "downloads")
 
 
-@pages.get("quiz")
-def quiz(visit: Visit) -> Response:
-    if not (path := visit.course.folder / "quiz" / ("answers.html" if visit["answers"] else "papers.html")).exists():
+@for_staff.get("/quiz")
+def show_paper_checks(book: CurrentBook, answers: QueryText = "") -> Response:
+    path = paper_checks.answers_path(book) if answers else paper_checks.papers_path(book)
+    if not path.exists():
         raise HTTPException(404, "The paper checks have not been written yet.")
     return HTMLResponse(path.read_bytes())
-
-
-def _is_writing(visit: Visit) -> bool:
-    return any(time.time() < sign.stat().st_mtime + QUIZ_SECONDS for sign in visit.course.folder.glob(".writing-quiz"))

@@ -1,22 +1,16 @@
-"""Bounds on what one request, and one student, can ask of the server."""
+"""Bounds on the size of a request's body."""
 
-import threading
 import time
-from collections import Counter
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 2**20  # from a stranger, and for a form with no file
 MAX_SUBMISSION_BYTES = 8 * 2**20  # from a known token. Code is about 15 kB, and the rest is for answers' pictures.
-REQUESTS_A_MINUTE = 600
 
 
 class BodyLimit:
-    """Refuses a body that is too large, and notes in the scope's `arrived_at` when its last byte was read.
-
-    A route may raise the limit, by setting the scope's `body_limit` before it reads.
-    """
+    """Refuses a body that is too large, and notes in the scope's `arrived_at` when its last byte was read."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -38,21 +32,6 @@ class BodyLimit:
         await self.app(scope, counting, send)
 
 
-class RequestRate:
-    """Covers requests for receipts, in this process. The database itself limits new submissions."""
-
-    def __init__(self) -> None:
-        self._lock, self._minute = threading.Lock(), 0
-        self._counts: Counter[str] = Counter()
-
-    def count(self, student: str) -> None:
-        with self._lock:
-            if (minute := int(time.monotonic() // 60)) != self._minute:
-                self._minute, self._counts = minute, Counter()
-            self._counts[student] += 1
-            if self._counts[student] > REQUESTS_A_MINUTE:
-                raise too_often(f"{REQUESTS_A_MINUTE} requests")
-
-
-def too_often(limit: str) -> HTTPException:
-    return HTTPException(429, f"the limit is {limit} a minute; wait a little", {"Retry-After": "60"})
+def allow_body(request: Request, size: int) -> None:
+    """Let this request's body be that many bytes. Call it before any of the body is read."""
+    request.scope["body_limit"] = size

@@ -1,156 +1,128 @@
 """Marking one written question across the class."""
 
-import zlib
-from dataclasses import replace
-from typing import Any
+from typing import Annotated
 
-from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from fastapi import Form, HTTPException, Request, Response
 
 from ex8.english import counted, listed, number
 from ex8.errors import Ex8Error
-from ex8_staff.actions import decisions
-from ex8_staff.actions.decisions import Author
-from ex8_staff.gradebook.book import Gradebook, Row
-from ex8_staff.marks import answers
-from ex8_staff.marks.hand_ins import points_given
-from ex8_staff.web import written
-from ex8_staff.web.classroom import as_of, known_row
-from ex8_staff.web.repeats import Wish, decided_since, points_typed, save_once
-from ex8_staff.web.visit import Pages, Visit
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.web import deciding, written
+from ex8_staff.web.dependencies import CurrentBook, CurrentVisitor, FormAuthor, Render
+from ex8_staff.web.fields import FormText, FormWholeNumber, QueryText, Text, TickedStudents, WholeNumber
+from ex8_staff.web.guards import guarded_router
+from ex8_staff.web.responses import redirect
+from ex8_staff.web.rows import as_of, known_row
 
-pages = Pages()
-NO_ANSWER = "No answer was found."
+for_staff = guarded_router()
 
 
-@pages.get("mark")
-def answer(visit: Visit) -> Response:
+@for_staff.get("/mark")
+def show_answer(
+    request: Request,
+    book: CurrentBook,
+    visitor: CurrentVisitor,
+    render: Render,
+    question: QueryText = "",
+    student: QueryText = "",
+    after: QueryText = "",
+    before: QueryText = "",
+) -> Response:
     """Shows a student only under an address that names them, so that Back and Reload show the same one."""
-    book = visit.site.book()
-    question = _question(visit, book)
-    everyone = book.everyone()[0]
+    question = _known_question(book, question)
+    everyone, _ = book.everyone()
     rows = [row for row in everyone if row.mark.shown or row.mark.overridden]
     due = [row for row in rows if written.is_due(row, question)]
-    if due and not visit["student"]:
-        query = {"question": question, "student": _next_due(visit, rows, question)}
-        if visit["before"]:
-            query["before"] = visit["before"]
-        return visit.go("mark", **query)
+    if due and not student:
+        query = {"question": question, "student": written.next_due(rows, question, after, visitor.name)}
+        if before:
+            query["before"] = before
+        return redirect(request, "mark", **query)
 
-    row = known_row(book, visit["student"]) if visit["student"] else None
-    unmarked = [each for each in due if each.mark.points[question] is None]
-    return visit.page(
+    row = None
+    answer = None
+    shown_rows = rows
+    if student:
+        row = known_row(book, student)
+        answer = written.answer_of(row, question, book.policy.points[question], everyone)
+        shown_rows = [*rows, row]
+    return render(
         "mark.html",
-        name=question,
+        question=question,
         row=row,
-        before=visit["before"],
+        answer=answer,
+        before=before,
         done=len(rows) - len(due),
         count=len(rows),
-        blanks=[each.student.id for each in unmarked if written.is_blank(each, question)],
-        as_of=as_of(book, [*rows, row] if row else rows),
-        **(_about_the_answer(book, row, question, everyone) if row else {}),
+        blanks=written.unmarked_blanks(due, question),
+        as_of=as_of(book, shown_rows),
     )
 
 
-@pages.post("mark")
-def mark(visit: Visit) -> Response:
-    book = visit.site.book()
-    question = _question(visit, book)
-    row = known_row(book, visit["student"])
-    is_alone = bool(visit["alone"])
-    students = [row.student.id]
-    if not is_alone:
-        for member in written.group_of(row, question, book.everyone()[0]):
-            if not written.keeps_their_mark(member, row, question):
-                students.append(member.student.id)
+@for_staff.post("/mark")
+def mark_answer(
+    request: Request,
+    book: CurrentBook,
+    author: FormAuthor,
+    question: FormText = "",
+    student: FormText = "",
+    tick: Annotated[tuple[WholeNumber, ...], Form()] = (),
+    points: FormText = "",
+    was_typed: Annotated[Text, Form(alias="was-typed")] = "",
+    reason: FormText = "",
+    answer: FormWholeNumber = 0,
+    alone: FormText = "",
+) -> Response:
+    """Mark by the rubric's ticks, or by typed points. `answer` is the submission, if there is a choice."""
+    question = _known_question(book, question)
+    row = known_row(book, student)
+    students = [student]
+    if not alone:
+        everyone, _ = book.everyone()
+        students += written.sharing_the_mark(row, question, everyone)
 
     lines = len(book.policy.folder.exercise.rubrics[question])
-    ticks = [line for line in range(lines) if str(line) in visit.all("tick")]
+    ticks = [line for line in range(lines) if line in tick]
     # A typed mark is reopened with no ticks. So a tick beside the old number is newer than that number.
-    if ticks and visit["points"] in ("", visit["was-typed"]):
+    if ticks and points in ("", was_typed):
         points = number(book.policy.points[question] * len(ticks) / lines)
-    elif visit["points"]:
-        points = visit["points"]
+    elif points:
         ticks = []
     else:
         raise Ex8Error("Tick a line of the rubric, or type the points, even if they are 0.")
 
-    details = {"ticks": ticks, "is_typed": not ticks, "answer": visit.whole("answer"), "is_alone": is_alone}
-    author = _past_their_own_marks(visit, students, question)
-    _give(visit, students, question, points, visit["reason"], author, details)
+    details = {"ticks": ticks, "is_typed": not ticks, "answer": answer, "is_alone": bool(alone)}
+    deciding.mark_answer(book, author, students, question, points, reason, details)
     said = f"Gave {listed(students)} {points}."
-    return visit.go("mark", said, question=question, after=row.student.id, before=row.student.id)
+    return redirect(request, "mark", said, question=question, after=student, before=student)
 
 
-@pages.post("mark-blanks")
-def mark_blanks(visit: Visit) -> Response:
+@for_staff.post("/mark-blanks")
+def mark_blanks(
+    request: Request, book: CurrentBook, author: FormAuthor, question: FormText = "", students: TickedStudents = ()
+) -> Response:
     """Give 0 to those whom the page listed, if they still have no answer."""
-    book = visit.site.book()
-    question = _question(visit, book)
+    question = _known_question(book, question)
     blank = []
-    left = []
-    for student in dict.fromkeys(visit.all("student")):
+    answered = []
+    for student in dict.fromkeys(students):
         if written.is_blank(known_row(book, student), question):
             blank.append(student)
         else:
-            left.append(student)
+            answered.append(student)
     if blank:
-        _give(visit, blank, question, "0", NO_ANSWER, visit.author, {"is_alone": False})
+        deciding.mark_blanks(book, author, blank, question)
     said = [f"Gave {counted(len(blank), 'student')} 0."]
-    if left:
-        said.append(f"Left unmarked, since new work has come: {listed(left)}.")
-    return visit.go("mark", *said, question=question)
+    if answered:
+        said.append(f"Left unmarked, since new work has come: {listed(answered)}.")
+    return redirect(request, "mark", *said, question=question)
 
 
-def _question(visit: Visit, book: Gradebook) -> str:
+def _known_question(book: Gradebook, asked_for: str) -> str:
+    """That question or, if none is asked for, the first."""
     questions = [part for part in book.policy.points if isinstance(part, str)]
-    question = visit["question"] or next(iter(questions), "")
-    if question not in questions:
+    if questions and not asked_for:
+        return questions[0]
+    if asked_for not in questions:
         raise HTTPException(404, "No such written question has points. You can give it some under Settings.")
-    return question
-
-
-def _next_due(visit: Visit, rows: list[Row], question: str) -> str:
-    students = [row.student.id for row in rows]
-    if visit["after"] in students:
-        start = students.index(visit["after"]) + 1
-    else:  # each marker starts at a place of their own, so that two seldom have one answer open
-        start = zlib.crc32(visit.name.encode()) % len(students)
-    return next(row.student.id for row in rows[start:] + rows[:start] if written.is_due(row, question))
-
-
-def _about_the_answer(book: Gradebook, row: Row, question: str, everyone: list[Row]) -> dict[str, Any]:
-    last = written.standing_mark(row, question)
-    group = written.group_of(row, question, everyone)
-    return {
-        "versions": answers.versions(row.hand_ins, question),
-        "too_late": written.too_late(row, question),
-        "is_rewritten_late": answers.is_rewritten_late(row.hand_ins, question),
-        "is_being_graded": any(not hand_in.results for hand_in in row.hand_ins),
-        "last": last,
-        "last_points": points_given(last, book.policy.points[question]) if last else None,
-        "group": [member.student.id for member in group],
-        "apart": [member.student.id for member in group if written.keeps_their_mark(member, row, question)],
-    }
-
-
-def _past_their_own_marks(visit: Visit, students: list[str], question: str) -> Author:
-    """A marker who goes back to an old page and saves again means to replace their own mark."""
-    author = visit.author
-    for decision in decided_since(visit, set(students)):
-        is_their_mark = decision.made_by == author.name and decision.part == question
-        if is_their_mark:
-            author = replace(author, decision=decision.id)
-        elif decision.part in (None, question):
-            break
-    return author
-
-
-def _give(
-    visit: Visit, students: list[str], question: str, points: str, reason: str, author: Author, details: dict[str, Any]
-) -> None:
-    def save() -> None:
-        decisions.override(visit.site.book(), students, [f"{question}={points}"], [], reason, author, **details)
-
-    value = details | {"points": points_typed(points)}
-    save_once(visit, [Wish(student, "override", value, question, reason) for student in students], save)
+    return asked_for

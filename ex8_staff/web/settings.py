@@ -1,107 +1,111 @@
-"""Points, the deadline, what students see, and staff accounts."""
+"""An assignment's points and deadline, and what its students see."""
 
+from typing import Annotated, Literal
+
+from fastapi import Form, Request, Response
 from pydantic import ValidationError
-from starlette.responses import Response
 
-from ex8.config import Config, in_words, safe_endpoint
+from ex8.config import Config, in_words
 from ex8.english import listed, number
 from ex8.errors import Ex8Error
 from ex8_staff.actions.deadline import set_deadline
 from ex8_staff.actions.decisions import record_setting
 from ex8_staff.gradebook.policy import Policy, set_points
 from ex8_staff.store import accounts, ledger
-from ex8_staff.web.visit import Pages, Visit
+from ex8_staff.web import history
+from ex8_staff.web.dependencies import CurrentBook, CurrentCourse, FormAuthor, Render, ServerAddress
+from ex8_staff.web.fields import FormText, SentForm, Text, text_field, typed_number
+from ex8_staff.web.guards import guarded_router
+from ex8_staff.web.responses import redirect
 
-pages = Pages()
-CHANGES_SHOWN = 30
+for_staff = guarded_router()
 
 
-@pages.get("settings")
-def forms(visit: Visit) -> Response:
-    book = visit.site.book()
-    extensions = {decision.name: decision for decision in book.decisions if decision.kind == "extension"}
-    return visit.page(
+@for_staff.get("/settings")
+def settings_forms(course: CurrentCourse, book: CurrentBook, address: ServerAddress, render: Render) -> Response:
+    return render(
         "settings.html",
-        staff=accounts.staff_names(visit.course),
-        address=visit.address,
+        staff=accounts.staff_names(course),
+        address=address,
         was=_as_shown(book.policy),
-        extensions=[decision for decision in extensions.values() if decision.value],
-        changes=[d for d in book.decisions if d.kind == "setting" or (d.kind == "assign" and not d.value)][::-1][
-            :CHANGES_SHOWN
-        ],
+        extensions=history.standing_extensions(book),
+        changes=history.latest_changes(book),
     )
 
 
-def _saved(visit: Visit, said: str) -> Response:
-    record_setting(visit.course, said, visit.author)
-    return visit.go("settings", said)
+@for_staff.post("/points")
+def save_points(
+    request: Request,
+    book: CurrentBook,
+    author: FormAuthor,
+    form: SentForm,
+    seconds: FormText = "",
+    fetches_data: Annotated[Text, Form(alias="fetch-data")] = "",
+    was: FormText = "",
+) -> Response:
+    policy = book.policy
+    _require_unchanged(policy, "points", was)
+    points = {}
+    for part in policy.folder.exercise.marked:
+        typed = text_field(form, f"points-{part}")
+        points[part] = typed_number(typed, f"Part {part}'s points") or 0
+    time_limit = typed_number(seconds, "The time limit") or 0
+    fetch_data: bool | str = False
+    if fetches_data:
+        fetch_data = policy.fetch_data or True  # a source that was named is kept
+    try:
+        config = Config(points=points, time_limit_seconds=time_limit, fetch_data=fetch_data)
+    except ValidationError as error:
+        raise Ex8Error(f"Nothing was saved: {in_words(error.errors()[0])}.") from None
+
+    set_points(book.course, config)
+    if time_limit != policy.seconds:
+        book.course.set(again_up_to=ledger.newest_result(book.course))
+    given = listed(f"{part}: {number(worth)}" for part, worth in points.items() if worth)
+    said = f"The points are {given}. The time limit is {time_limit:g} s."
+    record_setting(book.course, said, author)
+    return redirect(request, "settings", said)
+
+
+@for_staff.post("/deadline")
+def save_deadline(
+    request: Request,
+    book: CurrentBook,
+    author: FormAuthor,
+    when: FormText = "",
+    zone: FormText = "",
+    late_per_day: Annotated[Text, Form(alias="late-per-day")] = "",
+    grace_days: Annotated[Text, Form(alias="grace-days")] = "",
+    was: FormText = "",
+) -> Response:
+    """With no time, there is no deadline."""
+    _require_unchanged(book.policy, "deadline", was)
+    penalty = typed_number(late_per_day, "The penalty")
+    grace = typed_number(grace_days, "The grace") or 0
+    said = set_deadline(book.course, when or "none", zone or None, penalty, grace)
+    record_setting(book.course, said, author)
+    return redirect(request, "settings", said)
+
+
+@for_staff.post("/showing")
+def hold_or_show_marks(
+    request: Request, book: CurrentBook, author: FormAuthor, action: Annotated[Literal["hold", "show"], Form()]
+) -> Response:
+    book.course.set(holds_marks=action == "hold")
+    if action == "hold":
+        said = "Marks that a person gave are held back from students."
+    else:
+        said = "Marks that a person gave are shown to students."
+    record_setting(book.course, said, author)
+    return redirect(request, "settings", said)
 
 
 def _as_shown(policy: Policy) -> dict[str, str]:
-    return {"points": str((policy.points, policy.seconds, policy.fetch_data)), "deadline": str(policy.deadline)}
+    """What each form shows, as a text that it sends back in its field `was`."""
+    points = (policy.points, policy.seconds, policy.fetch_data)
+    return {"points": str(points), "deadline": str(policy.deadline)}
 
 
-def _unchanged_policy(visit: Visit, form: str) -> Policy:
-    policy = visit.site.book().policy
-    if visit["was"] not in ("", _as_shown(policy)[form]):
+def _require_unchanged(policy: Policy, form: str, was: str) -> None:
+    if was and was != _as_shown(policy)[form]:
         raise Ex8Error(f"Someone has changed the {form} since you opened that page, so nothing was saved. Reload it.")
-    return policy
-
-
-@pages.post("points")
-def points(visit: Visit) -> Response:
-    policy = _unchanged_policy(visit, "points")
-    worth = {
-        part: visit.number(f"points-{part}", f"Part {part}'s points") or 0 for part in policy.folder.exercise.marked
-    }
-    fetch_data = bool(visit["fetch-data"]) and (policy.fetch_data or True)
-    try:
-        config = Config(
-            points=worth, time_limit_seconds=visit.number("seconds", "The time limit") or 0, fetch_data=fetch_data
-        )
-    except ValidationError as error:
-        raise Ex8Error(f"Nothing was saved: {in_words(error.errors()[0])}.") from None
-    set_points(visit.course, config)
-    if config.time_limit_seconds != policy.seconds:
-        visit.course.set(again_up_to=ledger.newest_result(visit.course))
-    given = listed(f"{part}: {number(own)}" for part, own in worth.items() if own)
-    return _saved(visit, f"The points are {given}. The time limit is {config.time_limit_seconds:g} s.")
-
-
-@pages.post("deadline")
-def deadline(visit: Visit) -> Response:
-    _unchanged_policy(visit, "deadline")
-    penalty, grace = visit.number("late-per-day", "The penalty"), visit.number("grace-days", "The grace") or 0
-    return _saved(visit, set_deadline(visit.course, visit["when"] or "none", visit["zone"] or None, penalty, grace))
-
-
-@pages.post("showing")
-def showing(visit: Visit) -> Response:
-    visit.course.set(holds_marks=(holds := visit["action"] == "hold"))
-    return _saved(visit, f"Marks that a person gave are {'held back from' if holds else 'shown to'} students.")
-
-
-@pages.post("address")
-def address(visit: Visit) -> Response:
-    try:
-        typed = visit["address"] and safe_endpoint(visit["address"])
-    except ValueError as error:
-        raise Ex8Error(f"Nothing was saved: {error}.") from None
-    visit.course.set(address=typed)
-    return _saved(visit, f"The server's address is {visit.address}.")
-
-
-@pages.post("staff")
-def staff(visit: Visit) -> Response:
-    name = visit["name"].lower()
-    if visit["action"] == "remove":
-        if name == visit.name:
-            raise Ex8Error("Ask a colleague to close your own account, so that the course is never left without one.")
-        accounts.remove_account(visit.course, name)
-        return _saved(visit, f"{name} can no longer sign in.")
-    password = accounts.reset_account(visit.course, name)
-    record_setting(visit.course, f"{name} has a new password.", visit.author)
-    page = visit.page("secret.html", what=f"The password of {name}", secret=password, back="settings")
-    if name == visit.name:  # the reset ended this sign-in too
-        visit.set_cookie(page, "", accounts.sign_in(visit.course, accounts.Visitor("staff", name)))
-    return page

@@ -1,7 +1,6 @@
 """Work is timed as it arrives, whatever holds the server up. Each test holds it up with a lock of its own."""
 
 import json
-import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +9,14 @@ from datetime import datetime
 
 import pytest
 import requests
-import uvicorn
+from limits import RateLimitItemPerMinute
 
 from ex8_staff.endpoint import api
-from ex8_staff.server.app import create_app
+from ex8_staff.server.app import app_for
 from ex8_staff.store import accounts, ledger
 from ex8_staff.store.course import Course
-from ex8_staff.web import downloads, limits
+from ex8_staff.web import downloads
+from tests.servers import in_a_thread
 from tests.support import SOLVED, notebook, wait_until
 from tests.visitors import Person, Student, enrolled
 
@@ -26,10 +26,10 @@ MB = 2**20
 class Server:
     """The real server, in a thread and with no grader, watched for how much it has read."""
 
-    def __init__(self, folder):
-        self.folder = folder
-        [self.token] = enrolled(folder, 1)
-        self.app = create_app()
+    def __init__(self, course, token):
+        self.folder = course.folder
+        self.token = token
+        self.app = app_for(course)
         self.bytes_read = 0
         self.has_read_a_body = threading.Event()
 
@@ -54,17 +54,13 @@ class Server:
 
 
 @pytest.fixture
-def server(folder, monkeypatch):
-    monkeypatch.setenv("EX8_SERVED_COURSE", str(folder))
-    server = Server(folder)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        server.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        running = uvicorn.Server(uvicorn.Config(server.watched, interface="asgi3", log_config=None))
-        thread = threading.Thread(target=running.run, args=[[listener]])
-        thread.start()
-        yield server
-        running.should_exit = True
-        thread.join()
+def server(folder):
+    [token] = enrolled(folder, 1)
+    with Course(folder) as course:
+        server = Server(course, token)
+        with in_a_thread(server.watched) as url:
+            server.url = url
+            yield server
 
 
 @contextmanager
@@ -180,6 +176,14 @@ def test_a_strangers_upload_is_not_read(server):
     assert server.bytes_read == 0
 
 
+def test_a_students_upload_to_a_page_of_the_staffs_is_not_read(server):
+    student = Person(server.url, token=server.token)
+    page = student.open().text
+    server.bytes_read = 0
+    assert student.fill("work", {"file": ("a.py", b" " * 2 * MB)}, page=page).status_code == 403
+    assert server.bytes_read == 0
+
+
 def test_only_a_known_token_is_told_what_is_wrong_with_its_body(server):
     known, unknown = Student(server.url, server.token), Student(server.url, "ex8_unknown")
     too_many_lines = json.dumps({"cells": ["a\n" * 20_002]})
@@ -189,7 +193,7 @@ def test_only_a_known_token_is_told_what_is_wrong_with_its_body(server):
 
 
 def test_work_that_was_stored_is_never_answered_with_429(server, monkeypatch):
-    monkeypatch.setattr(limits, "REQUESTS_A_MINUTE", 0)
+    monkeypatch.setattr(api, "RECEIPT_REQUESTS", RateLimitItemPerMinute(0))
     student = Student(server.url, server.token)
     ticket = student.send()
     assert student.get(ticket).status_code == 429

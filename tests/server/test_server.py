@@ -5,17 +5,19 @@ import re
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import psutil
 import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
+from limits import RateLimitItemPerMinute
 
+from ex8_staff.endpoint import api
 from ex8_staff.paths import ROOT
 from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.servers import serving_without_grading
 from tests.support import (
     COFI,
     EIGHTY,
@@ -44,6 +46,13 @@ def served(folder):
         yield url, *(Student(url, token) for token in tokens[:2])
 
 
+@pytest.fixture
+def without_grading(folder):
+    tokens = enrolled(folder, 2)
+    with serving_without_grading(folder) as url:
+        yield url, Student(url, tokens[0]), Student(url, tokens[1])
+
+
 def grades(folder):
     ex8("export", "--to", "csv", "--course", folder)
     return outcomes(table(folder / "grades.csv"))
@@ -54,16 +63,38 @@ def stored(folder):
         return ledger.read_sent(course), ledger.read_results(course)
 
 
-def test_the_code_earns_the_mark_and_every_route_meets_in_one_total(served, folder, tmp_path):
-    url, first, second = served
+def test_code_cannot_look_its_answer_up(served):
+    _, student, _ = served
     looks_it_up = f"def selectThreshold(yval, pval):\n    return open({str(ROOT / 'ex8_key.json')!r}).read(), 1"
-    assert score(second.submit([SOLVED[0], "def estimateGaussian(X):\n    return X[0], X[0]", looks_it_up])) == 0
+    assert score(student.submit([SOLVED[0], "def estimateGaussian(X):\n    return X[0], X[0]", looks_it_up])) == 0
 
+
+def test_a_ticket_that_is_sent_again_keeps_its_first_code(served):
+    _, student, _ = served
+    ticket = student.send(EIGHTY)
+    receipt = student.receipt(ticket)
+    assert student.put(ticket, json={"cells": SOLVED}).status_code == 202
+    assert student.receipt(ticket) == receipt
+
+
+def test_a_ticket_is_known_only_to_its_sender(without_grading):
+    url, first, second = without_grading
+    ticket = first.send()
+    assert first.get(ticket).status_code == 200
+    assert second.get(ticket).status_code == 404
+    assert requests.get(f"{first.url}/{ticket}").status_code == 401
+
+
+def test_an_unknown_token_cannot_submit(without_grading):
+    url, _, _ = without_grading
+    assert Student(url, "ex8_unknown").put(json={"cells": []}).status_code == 401
+
+
+def test_every_route_meets_in_one_total(served, folder, tmp_path):
+    _, first, _ = served
     ticket = first.send([SOLVED[0], "from mine import *"], modules={"mine.py": f"import numpy as np\n{EIGHTY[3]}"})
     receipt = first.receipt(ticket)
     assert score(receipt) == receipt["total"] == 50 and "Regularisation is missing" in json.dumps(receipt)
-    assert second.get(ticket).status_code == 404
-    assert first.put(ticket, json={"cells": SOLVED}).status_code == 202 and first.receipt(ticket) == receipt
 
     ex8("grade", save(tmp_path / "class/STUDENT-01.ipynb", SOLVED[:2]).parent, "--course", folder)
     ex8("override", "student-01", "2=7.5", "--reason", "Shown on paper", "--course", folder)
@@ -71,8 +102,6 @@ def test_the_code_earns_the_mark_and_every_route_meets_in_one_total(served, fold
     assert grades(folder)["student-01"] == ("92.5", "graded")
     page = (folder / "feedback/student-01.html").read_text(encoding="utf-8")
     assert re.findall(r"([\d.]+) (?:of|/) 100", page) == ["92.5", "92.5"] and "lambda_ = 0\n" not in page
-    assert Student(url, "ex8_unknown").put(json={"cells": []}).status_code == 401
-    assert requests.get(f"{first.url}/{ticket}").status_code == 401
 
 
 def test_no_two_submissions_meet_the_same_hidden_cases(served):
@@ -122,17 +151,38 @@ JSON = st.recursive(
 )
 
 
-def test_bad_requests_get_a_4xx_or_a_verdict(served, folder):
-    url, student, _ = served
+def test_a_body_that_is_no_submission_is_refused_in_a_sentence(without_grading):
+    _, student, _ = without_grading
     for body in (b"{", b"NaN", b"\xff", b"[" * 100_000, b'{"cells": [], "modules": {"../a.py": ""}}'):
         reply = student.put(data=body)
         assert reply.status_code in (400, 422) and isinstance(reply.json()["detail"], str)
+
+
+def test_a_submission_over_a_limit_is_refused(without_grading):
+    _, student, _ = without_grading
     assert student.put(data=iter([b" " * 2**16] * 129)).status_code == 413
     assert "20,000 lines" in student.put(json={"cells": ["a\n" * 20_002]}).json()["detail"]
+
+
+def test_a_ticket_of_another_form_is_refused(without_grading):
+    _, student, _ = without_grading
     assert student.put("%00", json={"cells": []}).status_code == 422
+
+
+def test_the_openapi_document_has_only_the_endpoint(without_grading):
+    url, _, _ = without_grading
     assert set(requests.get(f"{url}/openapi.json").json()["paths"]) == {"/api/v2/submissions/{ticket}"}
-    old_handout = requests.post(f"{url}/api/v1/attempts", headers=student.headers)
-    assert old_handout.status_code == 410 and "out of date" in old_handout.json()["detail"]
+
+
+def test_requests_for_receipts_are_limited(without_grading, monkeypatch):
+    _, eager, other = without_grading
+    monkeypatch.setattr(api, "RECEIPT_REQUESTS", RateLimitItemPerMinute(3))
+    assert [eager.get("1" * 32).status_code for _ in range(4)] == [404, 404, 404, 429]
+    assert other.get("1" * 32).status_code == 404
+
+
+def test_any_values_get_a_422_or_a_verdict(served, folder):
+    url, _, _ = served
     crowd = iter([Student(url, token) for token in enrolled(folder, 8)] * 15)
 
     @given(st.lists(st.sampled_from(["", "\0", "\ud800", GAUSSIAN])) | JSON, st.just({}) | JSON)
@@ -163,29 +213,8 @@ def test_two_servers_share_the_queue_and_the_rate_limit(folder):
         assert sorted(codes) == [202] * 19 + [429] * 11
         assert [score(Student(two, token).receipt(Student(one, token).send())) for token in tokens[1:]] == [100] * 3
         wait_until(lambda: len(stored(folder)[1]) == 23)
-        assert 429 in {sides[0].get("1" * 32).status_code for _ in range(1250)}
     with Course(folder) as course:
         assert course.engine.dialect.name == "sqlite" or set(map(len, stored(folder)[1].values())) == {1}
-
-
-def test_kill_9_under_load_loses_nothing_acknowledged_and_a_restart_carries_on(folder):
-    tokens, acknowledged = enrolled(folder, 8), []
-
-    def submit_until_refused(token):
-        with suppress(requests.RequestException):
-            for _ in range(20):
-                acknowledged.append((token, Student(url, token).send(SOLVED[:2])))
-                if len(acknowledged) >= 60:
-                    for each in family:
-                        with suppress(psutil.NoSuchProcess):
-                            each.kill()
-
-    with serving(folder) as (url, process), ThreadPoolExecutor(8) as threads:
-        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
-        list(threads.map(submit_until_refused, tokens))
-    assert 60 <= len(acknowledged) < 160 and len(stored(folder)[1]) < len(acknowledged)
-    with serving(folder) as (url, _):
-        assert {score(Student(url, token).receipt(ticket)) for token, ticket in acknowledged} == {15}
 
 
 def test_a_lost_grading_process_is_replaced(tmp_path):

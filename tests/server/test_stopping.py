@@ -3,10 +3,10 @@
 import os
 import shutil
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
 import psutil
@@ -16,7 +16,9 @@ import requests
 from ex8_staff.quiz.probes import Quiz
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.sandbox import processes
-from tests.support import EX8, FOLDER, SOLVED, ex8, failed, mark_files, wait_until
+from ex8_staff.store import ledger
+from ex8_staff.store.course import Course
+from tests.support import EX8, FOLDER, SOLVED, ex8, failed, mark_files, reserved_port, serving, wait_until
 from tests.visitors import Student, enrolled, score
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -54,19 +56,22 @@ class Server:
         self.process.wait(60)
 
 
+def kill(family):
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+
+
 @contextmanager
 def started(folder, *options):
-    """The port stays bound, though not listened on, so that the system gives it to nobody else."""
-    with socket.socket() as reserved:
-        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reserved.bind(("127.0.0.1", 0))
-        server = Server(folder, reserved.getsockname()[1], options)
+    """When the block ends, so has every process of the server, even one that was started at the last moment."""
+    with reserved_port() as port:
+        server = Server(folder, port, options)
         try:
             yield server
         finally:
-            for process in server.processes():
-                with suppress(psutil.Error):
-                    process.kill()
+            while server.processes():
+                kill(server.processes())
             server.process.wait()
 
 
@@ -87,6 +92,29 @@ def test_a_server_that_is_killed_in_the_middle_of_a_submission_leaves_no_process
         wait_until(lambda: list(server.temporary.glob("*/running")))
         server.stop(signal.SIGKILL)
         wait_until(lambda: not server.processes())
+
+
+def test_kill_9_under_load_loses_nothing_acknowledged_and_a_restart_carries_on(folder):
+    tokens = enrolled(folder, 8)
+    acknowledged = []
+
+    def submit_until_refused(token):
+        with suppress(requests.RequestException):
+            for _ in range(20):
+                acknowledged.append((token, Student(server.url, token).send(SOLVED[:2])))
+                if len(acknowledged) >= 60:
+                    kill(family)
+
+    with started(folder) as server, ThreadPoolExecutor(8) as threads:
+        wait_until(server.answers)
+        family = server.processes()
+        list(threads.map(submit_until_refused, tokens))
+    assert not server.processes()
+    assert 60 <= len(acknowledged) < 160
+    with Course(folder) as course:
+        assert len(ledger.read_results(course)) < len(acknowledged)
+    with serving(folder) as (url, _):
+        assert {score(Student(url, token).receipt(ticket)) for token, ticket in acknowledged} == {15}
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])

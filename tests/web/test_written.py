@@ -29,7 +29,7 @@ from ex8_staff.web.limits import MAX_BODY_BYTES
 from tests.engine.test_client import fake_server, replying
 from tests.support import ex8, handout, mark_files, notebook, serving, table, wait_until
 from tests.visitors import Person, Student, enrolled
-from tests.web.test_web import signed_in
+from tests.web.browsing import signed_in
 
 BELOW = "The text below, with $\\frac{a}{b}$ in **bold**."
 

@@ -1,0 +1,59 @@
+"""The numbers in the class report."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from ex8.parts import PartId
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.model.lateness import Deadline
+from ex8_staff.reports.mistakes import CommonMistake, common_mistakes
+
+
+@dataclass
+class ClassFigures:
+    titles: dict[PartId, str]  # of the parts that have points
+    full_marks: float
+    deadline: Deadline | None
+    statuses: Counter[str]
+    marked: int  # how many rows have a total. The figures below are about those.
+    mean: float | None
+    median: float | None
+    histogram: dict[int, int]  # how many reach each tenth of full marks, by its percentage
+    passes: Counter[PartId]
+    mistakes: list[CommonMistake]  # among all the rows
+
+
+def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
+    exercise = book.policy.folder.exercise
+    full_marks = sum(book.policy.points.values())
+    feedback = book.feedback(rows)
+    totals = []
+    passes: Counter[PartId] = Counter()
+    for row in rows:
+        if row.mark.total is None:
+            continue
+        totals.append(row.mark.total)
+        for verdict in feedback[row.student.id]:
+            if verdict.status == "passed" or verdict.points == verdict.worth:
+                passes[verdict.part] += 1
+    return ClassFigures(
+        titles={part: exercise.marked[part].title for part in book.policy.points},
+        full_marks=full_marks,
+        deadline=book.policy.deadline,
+        statuses=Counter(row.mark.status for row in rows),
+        marked=len(totals),
+        mean=round(fmean(totals), 1) if totals else None,
+        median=median(totals) if totals else None,
+        histogram=_histogram(totals, full_marks),
+        passes=passes,
+        mistakes=common_mistakes(feedback, exercise.parts),
+    )
+
+
+def _histogram(totals: list[float], full_marks: float) -> dict[int, int]:
+    counts = dict.fromkeys(range(0, 101, 10), 0)
+    for total in totals:
+        tenths = int(round(10 * total / full_marks, 6))  # rounded, or 6.9999999 would fall a bar short
+        counts[min(100, 10 * tenths)] += 1
+    return counts

@@ -1,0 +1,112 @@
+"""What waits for a person's decision, and what they need to see in order to make it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ex8.judging.verdict import Verdict
+from ex8.parts import PartId
+from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.marks.answers import UNGRADED, UNMARKED
+from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.ownership_doubts import NEWER_WAITS
+from ex8_staff.model.records import Submission
+
+SUBMISSIONS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class ShownCode:
+    submission: Submission
+    files: list[tuple[str, str]]  # each piece's place, and its text
+
+
+@dataclass(frozen=True)
+class RowInDoubt:
+    """What a reviewer sees of one row."""
+
+    doubts: list[str]
+    parts: list[PartId]  # that the doubts name
+    verdicts: list[Verdict]
+    names: list[str]  # under which work is filed that could go to someone else
+    code: list[ShownCode]
+
+
+def queue(book: Gradebook) -> list[Waiting | Row]:
+    """The work whose owner is unknown, and then the rows that wait for a decision."""
+    rows, waiting = book.everyone()
+    return [*waiting, *filter(needs_a_decision, rows)]
+
+
+def needs_a_decision(row: Row) -> bool:
+    """Written answers have a separate page, and some rows only wait for something else to be done."""
+    if row.mark.status == "unreadable":
+        return True
+    if row.mark.status == "review" and not row.mark.doubts:
+        return True
+    return any(doubt.text not in (UNMARKED, UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+
+
+def only_waits(row: Row) -> bool:
+    """Whether it will be settled once its work is graded or placed."""
+    waits = any(doubt.text in (UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+    return waits and not needs_a_decision(row)
+
+
+def grouped_by_doubt(rows: list[Row]) -> dict[str, list[Row]]:
+    """The rows that have the same doubts, under those doubts. The largest group comes first."""
+    groups = defaultdict(list)
+    for row in rows:
+        heading = " ".join(_doubt_sentences(row)) or row.note
+        groups[heading].append(row)
+    headings = sorted(groups, key=lambda heading: len(groups[heading]), reverse=True)
+    return {heading: groups[heading] for heading in headings}
+
+
+def unplaced_code(book: Gradebook, work: Waiting) -> list[ShownCode]:
+    """The newest submissions under that name that count for nobody yet."""
+    filed = book.ownership.filed[work.label.name]
+    unplaced = [submission for submission in filed if submission.id in book.ownership.unplaced]
+    return _with_code(book, unplaced[-SUBMISSIONS_SHOWN:])
+
+
+def row_in_doubt(book: Gradebook, row: Row) -> RowInDoubt:
+    """Where a doubt is about the whole row, all of its feedback is shown, and its work can be placed elsewhere."""
+    doubted = {doubt.part for doubt in row.mark.doubts if doubt.text != UNMARKED}
+    verdicts = book.feedback([row])[row.student.id]
+    names = []
+    if None in doubted:
+        names = _filed_names(row)
+    else:
+        verdicts = [verdict for verdict in verdicts if verdict.part in doubted]
+    hand_ins = sorted(row.hand_ins, key=_interest, reverse=True)[:SUBMISSIONS_SHOWN]
+    return RowInDoubt(
+        doubts=_doubt_sentences(row),
+        parts=[part for part in book.policy.points if part in doubted],
+        verdicts=verdicts,
+        names=names,
+        code=_with_code(book, [hand_in.submission for hand_in in hand_ins]),
+    )
+
+
+def _doubt_sentences(row: Row) -> list[str]:
+    return [sentence for sentence in row.mark.doubt_sentences if UNMARKED not in sentence]
+
+
+def _filed_names(row: Row) -> list[str]:
+    names = []
+    for hand_in in row.hand_ins:
+        label = hand_in.submission.label
+        if label.route != "endpoint" and label.name not in names:
+            names.append(label.name)
+    return names
+
+
+def _interest(hand_in: HandIn) -> tuple[bool, float]:
+    """Highest for those that raised a doubt, and then for the newest."""
+    raised_a_doubt = bool(hand_in.results and hand_in.results[-1].doubts)
+    return raised_a_doubt, hand_in.submission.stored_at
+
+
+def _with_code(book: Gradebook, submissions: list[Submission]) -> list[ShownCode]:
+    return [ShownCode(submission, book.own_code(submission)) for submission in submissions]

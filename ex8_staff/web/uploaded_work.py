@@ -1,0 +1,57 @@
+"""Stores the work in a file that staff have uploaded."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ex8.errors import Ex8Error
+from ex8_staff.actions import taking_in
+from ex8_staff.actions.roster import checked_section
+from ex8_staff.formats.submissions.find import Found
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.model.records import Label
+from ex8_staff.textfiles import shown
+from ex8_staff.web.uploads import UPLOAD_FOLDER
+
+
+@dataclass
+class Counts:
+    """Of the submissions in a file."""
+
+    new: int = 0
+    already_here: int = 0
+
+
+def store(book: Gradebook, path: Path, section: str, student: str) -> Counts:
+    """`path` is from `saved_upload`. With a student, the file is that student's work, whatever it is called."""
+    folder = book.policy.folder
+    section = checked_section(section)
+    counts = Counts()
+    with ExitStack() as resources:
+        found = taking_in.find(book.course, folder, path, section, resources)
+        found = _without_temporary_folder(found, path)
+        if student:
+            found = [_filed_under(book, student, found)]
+        elif len(found) == 1 and found[0].origin == UPLOAD_FOLDER:
+            raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
+        for stored in taking_in.store(book.course, folder, found, section):
+            counts.new += len(stored.new)
+            counts.already_here += len(stored.already_here)
+    return counts
+
+
+def _without_temporary_folder(found: list[Found], path: Path) -> list[Found]:
+    """As if every upload lay in one folder, so that the same file is the same submission next time."""
+    temporary = shown(path.resolve().parent.parent.as_posix())
+    return [replace(work, origin=work.origin.removeprefix(f"{temporary}/")) for work in found]
+
+
+def _filed_under(book: Gradebook, student: str, found: list[Found]) -> Found:
+    if len(found) > 1:
+        raise Ex8Error("That file holds several students' work. Leave the student empty.")
+    name = checked_section(student)
+    if book.ownership.has_roster:
+        name = book.students_called(name)[0]
+    work = found[0]
+    label = Label(name, handed_in=work.label.handed_in)
+    return replace(work, label=label, origin=f"{UPLOAD_FOLDER}/{name}", names_inside="")
