@@ -33,6 +33,7 @@ def work_from(code: Code) -> Work:
     if cells:
         work.notebooks["The notebook"] = [cell for cell in cells if cell.source]
     album = Album()
+    work.answers = {}  # they come apart from the notebook, even if there are none
     for name, text in code.answers.items():
         without_pictures = album.take_from(text)
         work.answers[name] = within_limit(tidied(without_pictures))

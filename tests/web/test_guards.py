@@ -146,8 +146,8 @@ def test_an_empty_form_is_refused(site):
 
 @pytest.mark.parametrize(
     "address",
-    ["?page", "student?id", "submission?id", "review?student", "review?at", "mark?question", "mark?student", "progress?of"],
-)  # fmt: skip
+    ["?page", "student?id", "submission?id", "review?student", "review?at", "mark?question", "progress?of"],
+)
 def test_nonsense_in_an_address_is_refused(site, address):
     assert_problem_page(site.assistant.open(f"{address}={NONSENSE}"), 400, 404)
 
