@@ -20,8 +20,8 @@ import numpy as np
 from benchmarks.grading import USUAL
 from benchmarks.machine import set_up
 from ex8_staff.paths import ROOT
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.courses import sent_in
 from tests.support import COFI, FIRST_THREE, edited, serving, starting_with
 from tests.visitors import enrolled, score
 
@@ -73,7 +73,7 @@ async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -
 def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool) -> bool:
     def stored() -> int:
         with Course(folder) as course:
-            return len(ledger.read_sent(course))
+            return len(sent_in(course))
 
     before, outcomes = stored(), asyncio.run(rush(urls, tokens, seconds, wait))
     waits = [outcome for outcome in outcomes if isinstance(outcome, tuple)]

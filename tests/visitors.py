@@ -61,6 +61,14 @@ class Person(requests.Session):
         return self.get(f"{self.url}/{path}", timeout=30)
 
     def fill(self, path, files=None, page="", **fields):
+        """As send_form(), and then go ahead if the page first shows the effect."""
+        response = self.send_form(path, files, page, **fields)
+        proposal = re.search(r'name="signed" value="(.*?)"', response.text)
+        if not proposal:
+            return response
+        return self.send_form(re.sub(r"[^/]*$", "confirm", path, count=1), page=response.text, signed=proposal[1])
+
+    def send_form(self, path, files=None, page="", **fields):
         """With the hidden fields of a page, as it stood when it was opened."""
         hidden = re.findall(r'type="hidden" name="(proof|decision|result)" value="(.*?)"', page or self.open().text)
         return self.post(f"{self.url}/{path}", dict(hidden) | fields, files=files, timeout=60)

@@ -1,12 +1,13 @@
-"""ex8 grade: stores what is under a path, then grades whatever in the course is due."""
+"""Takes in the work under a path, and grades whatever in the assignment is due."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
+from ex8_staff.actions.performing import Author
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.formats.submissions.find import Found, find_submissions
 from ex8_staff.formats.submissions.layout import CourseFacts
@@ -15,24 +16,29 @@ from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
 from ex8_staff.grading.pool import Pool
 from ex8_staff.marks.matching import Directory
 from ex8_staff.marks.refiling import split_folders
-from ex8_staff.model.records import Label, Submission
+from ex8_staff.model.actions import Change
+from ex8_staff.model.records import Label, Result, Submission
 from ex8_staff.queue.due import Grading
-from ex8_staff.store import ledger
-from ex8_staff.store.course import Course
+from ex8_staff.store import history, results, submissions
+from ex8_staff.store.assignments import Assignment
 
 STORED_AT_ONCE = 25
+ANY_GRADER = "no result has this fingerprint"
 
 
-def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resources: ExitStack) -> list[Found]:
-    roster = Directory(student for student in ledger.read_students(course) if student.enrolled)
-    split = split_folders({submission.origin for submission in ledger.read_files(course)})
+def find(assignment: Assignment, folder: ExerciseFolder, path: Path, section: str, resources: ExitStack) -> list[Found]:
+    """The submissions under a path, with their files still unread."""
+    students = history.read_roster(assignment.course, assignment.name).students.values()
+    roster = Directory(student for student in students if student.enrolled)
+    split = split_folders({file.origin for file in history.read_facts(assignment).standing().files})
 
     def is_student(name: str) -> bool:
         """Or a group."""
         label = Label(f"{section}/{name}" if section else name)
         return bool(roster.owners(label, section) or roster.groups.named_in(label))
 
-    found = find_submissions(path, course.folder, resources, CourseFacts(folder, is_student, split.__contains__))
+    facts = CourseFacts(folder, is_student, split.__contains__)
+    found = find_submissions(path, assignment.course.folder, resources, facts)
     # A file that is given by itself, and bears no student's id, may simply be the wrong one.
     if path.is_file() and len(found) == 1 and not (found[0].label.lms_id or is_student(found[0].label.name)):
         reason = why_it_is_not_work(read_work(found[0].files, folder.exercise.name), path.name, folder)
@@ -41,37 +47,76 @@ def find(course: Course, folder: ExerciseFolder, path: Path, section: str, resou
     return found
 
 
-def store(course: Course, folder: ExerciseFolder, found: list[Found], section: str) -> Iterator[ledger.Stored]:
-    """Yields a few at a time, once they are stored."""
-    for start in range(0, len(found), STORED_AT_ONCE):
-        some = found[start : start + STORED_AT_ONCE]
-        yield ledger.add_files(course, [_read(each, folder, section) for each in some])
+@dataclass
+class Upload:
+    """Stores what was found as one action. If it is all in the course already, there is no action."""
+
+    assignment: Assignment
+    folder: ExerciseFolder
+    name: str  # of the file or folder
+    section: str
+    by: Author
+    action: int | None = None
+    new: list[int] = field(default_factory=list)  # the ids of the submissions
+    already_here: list[int] = field(default_factory=list)
+
+    def store(self, found: list[Found]) -> None:
+        """All of it."""
+        for _ in self.store_in_steps(found):
+            pass
+
+    def store_in_steps(self, found: list[Found]) -> Iterator[None]:
+        """Pauses after each few, so that grading can begin before all are stored."""
+        for start in range(0, len(found), STORED_AT_ONCE):
+            self.store_files([self._read(each) for each in found[start : start + STORED_AT_ONCE]])
+            yield
+
+    def store_files(self, files: list[submissions.Filed]) -> None:
+        """In one write."""
+        rows = submissions.rows_for(self.assignment, files)
+        with self.assignment.course.writing(exclusive=True) as connection:
+            batch = submissions.sort_files(connection, self.assignment, rows)
+            self.already_here += batch.already_here
+            if not batch.new:
+                return
+            if self.action is None:
+                change = Change("upload", f"Took in the work in {self.name}.", self.assignment.name)
+                self.action = history.record(connection, change, self.by.name)
+            self.new += submissions.add_files(connection, self.assignment, self.action, batch.new)
+
+    def _read(self, found: Found) -> submissions.Filed:
+        label = found.label
+        if self.section:
+            label = replace(label, name=f"{self.section}/{label.name}")
+        origin = found.origin
+        if label.lms_id and not found.names_inside:  # a system's own id says whose it is, in any download
+            origin = f"{label.route} {label.lms_id}"
+        work = read_work(found.files, self.folder.exercise.name)
+        return submissions.Filed(label, work, self.section, origin, found.names_inside)
 
 
-def _read(found: Found, folder: ExerciseFolder, section: str) -> ledger.Filed:
-    label = found.label
-    if section:
-        label = replace(label, name=f"{section}/{label.name}")
-    origin = found.origin
-    if label.lms_id and not found.names_inside:  # a system's own id says whose it is, whichever download it came in
-        origin = f"{label.route} {label.lms_id}"
-    return ledger.Filed(label, read_work(found.files, folder.exercise.name), section, origin, found.names_inside)
-
-
-def grade_due(course: Course, pool: Pool, storing: Iterable[ledger.Stored], again: bool) -> Counter[str]:
-    """Returns how many submissions were new, regraded and, of those just given, unchanged."""
-    grading, kinds = Grading(course), dict[int, str]()
+def grade_due(upload: Upload, pool: Pool, found: list[Found], again: bool) -> Counter[str]:
+    """Store what was found while grading. Returns how many submissions were new, regraded and unchanged."""
+    assignment = upload.assignment
+    course = assignment.course
+    grading = Grading(assignment)
+    kinds: dict[int, str] = {}
 
     def due() -> Iterator[Submission]:
-        newest, ungraded = ledger.newest_submission(course) or 0, {own.id for own in ledger.read_queue(course)}
-        for submission in ledger.read_due(course, "any other" if again else grading.fingerprint):
+        ungraded = {submission.id for submission in results.read_ungraded(course)}
+        for submission in results.read_due(assignment, ANY_GRADER if again else grading.fingerprint):
             kinds[submission.id] = "new" if submission.id in ungraded else "regraded"
             yield submission
-        for stored in storing:
-            for submission in ledger.read_queue(course, after=newest):
-                kinds[newest := submission.id] = "new"
+        for _ in upload.store_in_steps(found):
+            just_stored = [number for number in upload.new if number not in kinds]
+            for submission in submissions.read_submissions(course, just_stored):
+                kinds[submission.id] = "new"
                 yield submission
-            kinds.update({number: "unchanged" for number in stored.already_here if number not in kinds})
 
-    pool.run_all(grading.result, due(), grading.keep)
+    def keep(finished: Iterable[tuple[Submission, Result]]) -> None:
+        grading.keep([results.Graded(submission, result) for submission, result in finished])
+
+    pool.run_all(grading.result, due(), keep)
+    for number in upload.already_here:
+        kinds.setdefault(number, "unchanged")
     return Counter(sorted(kinds.values()))

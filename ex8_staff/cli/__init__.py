@@ -11,10 +11,12 @@ from typing import Any
 import click
 
 from ex8.errors import Ex8Error
-from ex8_staff.cli import authoring, endpoint, marks
+from ex8_staff.cli import assignments, authoring, exports, history, marks, people, serving
 
 
 class Commands(click.Group):
+    """Sets the process up for any command, and turns an error that is meant for people into a message."""
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a student's name
             sys.stdout.reconfigure(errors="backslashreplace")
@@ -29,17 +31,35 @@ class Commands(click.Group):
         except BrokenPipeError:  # as with `| head`. Click ends quietly.
             raise
         except OSError as error:
-            raise click.ClickException(
-                f"{error.filename}: {error.strerror}." if error.filename else str(error)
-            ) from None
+            message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            raise click.ClickException(message) from None
 
 
 @click.group(
     cls=Commands,
     commands=[
-        *(authoring.new, authoring.data, authoring.build, authoring.release, authoring.gradescope),
-        *(marks.grade, marks.assign, marks.override, marks.export, marks.quiz),
-        *(endpoint.roster, endpoint.token, endpoint.deadline, endpoint.serve, endpoint.staff),
+        authoring.new,
+        authoring.data,
+        authoring.build,
+        authoring.release,
+        authoring.gradescope,
+        assignments.add,
+        assignments.open_to_students,
+        assignments.deadline,
+        people.roster,
+        people.withdraw,
+        people.token,
+        people.staff,
+        marks.grade,
+        marks.override,
+        marks.assign,
+        marks.submissions,
+        marks.move,
+        history.history,
+        history.undo,
+        exports.export,
+        exports.quiz,
+        serving.serve,
     ],
 )
 @click.version_option(package_name="ex8")

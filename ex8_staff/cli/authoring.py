@@ -7,7 +7,7 @@ import click
 
 from ex8.english import named_parts, number
 from ex8.errors import Ex8Error
-from ex8_staff.cli.options import COURSE, FILE, FOLDER, open_course, put_in_force, refresh
+from ex8_staff.cli.options import ASSIGNMENT, COURSE, FILE, FOLDER
 
 if TYPE_CHECKING:
     from ex8_staff.gradebook.policy import Policy
@@ -44,7 +44,11 @@ def build() -> None:
     from ex8_staff.authoring.build import build
     from ex8_staff.exercise.folder import current_exercise
 
-    click.echo("\n".join(f"Wrote {path}" for path in build(current_exercise())) or "Everything is up to date.")
+    written = build(current_exercise())
+    for path in written:
+        click.echo(f"Wrote {path}")
+    if not written:
+        click.echo("Everything is up to date.")
 
 
 @click.command()
@@ -58,16 +62,20 @@ def release(out: Path, endpoint: str | None) -> None:
     from ex8_staff.exercise.folder import current_exercise
 
     folder = current_exercise()
-    config, name = folder.config(), folder.exercise.name
+    config = folder.config()
+    name = folder.exercise.name
     points = config.worth(folder.exercise.marked)
+    endpoint = endpoint or config.endpoint
     try:
-        endpoint = (wanted := endpoint or config.endpoint) and safe_endpoint(wanted)
+        if endpoint:
+            endpoint = safe_endpoint(endpoint)
     except ValueError as error:
         raise Ex8Error(f"Nothing was released: {error}.") from None
     click.echo("Building the release, and grading its solution with nbgrader…")
     release(out, folder, config.model_copy(update={"endpoint": endpoint, "points": points}))
     click.echo(f"The solution earns {number(sum(for_code(points).values()))}, which is full marks for its code.")
-    if practice := [part for part, worth in points.items() if not worth]:
+    practice = [part for part, worth in points.items() if not worth]
+    if practice:
         click.echo(f"{named_parts(practice)}: practice, with no points.")
     click.echo(f"For students: {out / f'{name}.zip'} (unzipped in {out / name})")
     click.echo(f"For staff only, with the solution: {out / 'nbgrader'}")
@@ -76,34 +84,35 @@ def release(out: Path, endpoint: str | None) -> None:
 @click.command()
 @click.option("--out", type=FILE, default="autograder.zip", show_default=True, help="The zip to write.")
 @COURSE
-def gradescope(out: Path, folder: Path) -> None:
+@ASSIGNMENT
+def gradescope(out: Path, folder: Path, assignment: str | None) -> None:
     """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
     from ex8.parts import for_code
     from ex8_staff.gradescope.build import build_autograder
     from ex8_staff.model.lateness import Deadline
 
-    policy = _policy_of_course(folder) if folder.exists() else _policy_without_course()
+    policy = _policy_of_course(folder, assignment) if folder.exists() else _policy_without_course()
     build_autograder(out, policy)
     click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
     worth = number(sum(for_code(policy.points).values()))
     click.echo(f"Upload {out} to a programming assignment worth {worth} points. It holds the solution.")
-    if written := [part for part in policy.points if isinstance(part, str)]:
+    written = [part for part in policy.points if isinstance(part, str)]
+    if written:
         click.echo(
             f"{named_parts(written)}: a person marks these, so add them to Gradescope's outline for manual grading."
         )
 
 
-def _policy_of_course(folder: Path) -> "Policy":
-    from ex8_staff.actions.updating import prepare_update
-    from ex8_staff.gradebook.policy import Policy
+def _policy_of_course(folder: Path, assignment: str | None) -> "Policy":
+    from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh
 
-    course = open_course(folder)
-    update = prepare_update(course)
+    term = open_term(folder)
+    update = prepared_update(term, assignment)
     if update.problem:  # a zip of the older version would be uploaded in the belief that it has the edits
         raise Ex8Error(f"{update.problem}\nNo autograder was written.")
-    put_in_force(course, update)
-    refresh(course)
-    return Policy.of(course.settings(), course)
+    put_in_force(term, update)
+    refresh(term, update.assignment.name)
+    return term.book(update.assignment.name).policy
 
 
 def _policy_without_course() -> "Policy":
@@ -115,4 +124,5 @@ def _policy_without_course() -> "Policy":
     source = authors_folder()
     if not source:
         return Policy.from_config(current_exercise())
-    return Policy.from_config(click.get_current_context().with_resource(checked_copy(take_snapshot(source), source)))
+    copy = click.get_current_context().with_resource(checked_copy(take_snapshot(source), source))
+    return Policy.from_config(copy)

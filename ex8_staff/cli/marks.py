@@ -1,4 +1,4 @@
-"""Commands that give marks and send them on."""
+"""Commands that give marks."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,79 +7,81 @@ import click
 
 from ex8.english import counted, number
 from ex8.errors import Ex8Error
-from ex8_staff.cli.options import (
-    CONFIG,
-    COURSE,
-    EXISTING,
-    FILE,
-    open_course,
-    put_in_force,
-    refresh,
-    section_option,
-    summarise,
-)
-
-EXPORT_NEEDS = {
-    "canvas": "the gradebook that you exported from Canvas",
-    "moodle": "the grading worksheet that you downloaded from Moodle",
-    "blackboard": "the Grade Center file that you downloaded from Blackboard",
-    "brightspace": "the grades that you exported from Brightspace",
-    "nbgrader": "your nbgrader course's gradebook.db",
-}
+from ex8_staff.cli.options import ASSIGNMENT, CONFIG, COURSE, EXISTING, section_option
 
 
 @click.command()
 @click.argument("path", type=EXISTING, required=False)
 @COURSE
+@ASSIGNMENT
 @section_option("Keep these students apart from namesakes in other sections.")
 @CONFIG
 @click.option("--again", is_flag=True, help="Regrade every stored submission, even those that are up to date.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights. Only the time limit holds.")
-def grade(path: Path | None, folder: Path, section: str, config: Path | None, again: bool, unconfined: bool) -> None:
+def grade(
+    path: Path | None,
+    folder: Path,
+    assignment: str | None,
+    section: str,
+    config: Path | None,
+    again: bool,
+    unconfined: bool,
+) -> None:
     """Grade a notebook, a folder or a zip.
 
-    With or without PATH, it also grades what the course holds that is waiting, timed out or out of date.
+    With or without PATH, it also grades what the assignment holds that is waiting, timed out or out of date.
     """
-    from ex8_staff.exercise.folder import is_an_exercise
     from ex8_staff.grading.pool import Pool
 
-    if path and path.resolve() == folder.resolve():
+    if path:
+        _refuse_a_risky_place(path, folder)
+    hidden = [path, folder] if path else [folder]
+    with Pool(hidden, confined=not unconfined) as pool, ExitStack() as resources:
+        # Only now, so that the first sandbox warms up meanwhile.
+        from ex8_staff.actions import taking_in
+        from ex8_staff.actions.performing import Author
+        from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh, summarise
+
+        term = open_term(folder, create=bool(path))
+        update = prepared_update(term, assignment)
+        name = update.assignment.name
+        found = taking_in.find(update.assignment, update.folder, path, section, resources) if path else []
+        pool.expect(len(found))
+        pool.prove(update.folder)
+        put_in_force(term, update, config)  # only now, so that a refused run changes nobody's total
+        file_name = path.resolve().name if path else ""
+        upload = taking_in.Upload(update.assignment, update.folder, file_name, section, Author.at_this_computer())
+        try:
+            tally = taking_in.grade_due(upload, pool, found, again)
+        except KeyboardInterrupt:
+            refresh(term, name)
+            raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
+
+    refresh(term, name)
+    if upload.already_here and not upload.new:
+        click.echo(f"Already here: all the work in {file_name}.")
+    kinds = ", ".join(f"{count} {kind}" for kind, count in tally.items())
+    click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
+    summarise(term.book(name).everyone()[0])
+    report = update.assignment.folder / "report.html"
+    click.echo(f"Open {report}. Beside it are grades.csv, and the students' pages in feedback/.")
+    if update.problem:  # last, and as a failure, so that neither a person nor a script overlooks it
+        raise Ex8Error(update.problem)
+
+
+def _refuse_a_risky_place(path: Path, course: Path) -> None:
+    from ex8_staff.exercise.folder import is_an_exercise
+
+    path = path.resolve()
+    here = Path.cwd()
+    if path == course.resolve():
         raise Ex8Error("The submissions and the course need a folder each.")
     # An exercise.py is run with your own rights, so it must not be one that a student handed in.
-    if (
-        path
-        and is_an_exercise(here := Path.cwd())
-        and (
-            here.is_relative_to(path.resolve())
-            or (path.is_file() and path.suffix != ".zip" and path.resolve().parent == here)
-        )
-    ):
+    lies_beside_it = path.is_file() and path.suffix != ".zip" and path.parent == here
+    if is_an_exercise(here) and (here.is_relative_to(path) or lies_beside_it):
         raise Ex8Error(
             "The submissions must lie in a folder of their own, apart from the exercise.py that grades them."
         )
-    with Pool([*filter(None, [path]), folder], not unconfined) as pool, ExitStack() as resources:
-        from ex8_staff.actions import taking_in
-        from ex8_staff.actions.updating import prepare_update
-
-        course = open_course(folder, create=bool(path))
-        update = prepare_update(course)
-        exercise = update.folder
-        found = taking_in.find(course, exercise, path, section, resources) if path else []
-        pool.expect(len(found))
-        pool.prove(exercise)
-        put_in_force(course, update, config)  # only now, so that a refused run changes nobody's total
-        try:
-            tally = taking_in.grade_due(course, pool, taking_in.store(course, exercise, found, section), again)
-        except KeyboardInterrupt:
-            refresh(course)
-            raise Ex8Error("Stopped. The finished results are kept, and the same command grades the rest.") from None
-    rows = refresh(course)
-    kinds = ", ".join(f"{n} {what}" for what, n in tally.items())
-    click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
-    summarise(rows)
-    click.echo(f"Open {folder / 'report.html'}. Beside it are grades.csv, and the students' pages in feedback/.")
-    if update.problem:  # last, and as a failure, so that neither a person nor a script overlooks it
-        raise Ex8Error(update.problem)
 
 
 @click.command()
@@ -91,101 +93,111 @@ def grade(path: Path | None, folder: Path, section: str, config: Path | None, ag
 )
 @click.option("--reopen", is_flag=True, help="Take back the acceptance of the row.")
 @COURSE
-def override(student: str, marks: list[str], reason: str, handed_in: list[str], reopen: bool, folder: Path) -> None:
+@ASSIGNMENT
+def override(
+    student: str,
+    marks: list[str],
+    reason: str,
+    handed_in: list[str],
+    reopen: bool,
+    folder: Path,
+    assignment: str | None,
+) -> None:
     """Set marks by hand, or accept a row as it stands.
 
     3=20 gives part 3 twenty points, q1=4 marks a written question, and 3=auto withdraws that.
     With no marks, the row is accepted.
     """
     from ex8_staff.actions import decisions
-    from ex8_staff.gradebook.book import Gradebook
+    from ex8_staff.actions.performing import Author
+    from ex8_staff.cli.session import act, chosen_book, open_ready_term
 
-    book = Gradebook(open_course(folder))
+    term = open_ready_term(folder)
+    book = chosen_book(term, assignment)
     students = book.students_called(student)
-    if reopen:
-        decisions.reopen(book, students, decisions.Author())
-    if marks or handed_in or not reopen:
-        decisions.override(book, students, marks, handed_in, reason, decisions.Author())
-    for row in (row for row in refresh(book.course) if row.student.id in students):
-        total = number(row.mark.total) or "no total until every part has a mark"
-        click.echo(" ".join([f"{row.student.id}: {total} ({row.mark.status}).", *row.mark.doubt_sentences]))
+    by = Author.at_this_computer()
+    if marks or handed_in:
+        change = decisions.override(book, students, list(marks), list(handed_in), reason, by)
+        if reopen:
+            change.decisions += decisions.reopen(book, students).decisions
+    elif reopen:
+        change = decisions.reopen(book, students)
+    else:
+        change = decisions.accept(book, students, reason, by)
+    act(term, change)
+
+    book = term.book(book.assignment.name)
+    for name in students:
+        mark = book.row(name).mark
+        total = number(mark.total) or "no total until every part has a mark"
+        click.echo(" ".join([f"{name}: {total} ({mark.status}).", *mark.doubt_sentences]))
 
 
 @click.command()
 @click.argument("name", required=False)
 @click.argument("students", nargs=-1, metavar="[STUDENT]...")
-@click.option("--undo", is_flag=True, help="Take back the assignment of NAME.")
+@click.option("--undo", is_flag=True, help="Take back all that was said about NAME.")
 @click.option("--nobody", is_flag=True, help="Set the work aside: it is no student's.")
 @click.option("--by-name", is_flag=True, help="With no NAME: give waiting work to the one student of its full name.")
 @COURSE
-def assign(name: str | None, students: tuple[str, ...], undo: bool, nobody: bool, by_name: bool, folder: Path) -> None:
+@ASSIGNMENT
+def assign(
+    name: str | None, students: list[str], undo: bool, nobody: bool, by_name: bool, folder: Path, assignment: str | None
+) -> None:
     """Give the work filed under NAME to a student, or to each member of a group."""
-    from ex8_staff.actions import decisions
-    from ex8_staff.gradebook.book import Gradebook
+    from ex8_staff.actions import placing
+    from ex8_staff.cli.session import act, chosen_book, open_ready_term
 
-    if bool(students) + undo + nobody + by_name != 1 or by_name == bool(name):
+    choices = [bool(students), undo, nobody, by_name]
+    if choices.count(True) != 1 or by_name == bool(name):
         raise click.UsageError("Give NAME with its students, with --undo or with --nobody; or give --by-name alone.")
-    book, by, owners = Gradebook(open_course(folder)), decisions.Author(), None if undo else list(students)
-    said = [decisions.assign(book, name, owners, by)] if name else decisions.assign_by_name(book, by)
-    click.echo("\n".join(said) or "No waiting work bears the full name of exactly one student.")
-    refresh(book.course)
+    term = open_ready_term(folder)
+    book = chosen_book(term, assignment)
+    if not name:
+        change = placing.assign_by_name(book)
+    elif undo:
+        change = placing.unassign(book, name)
+    else:
+        change = placing.assign(book, name, list(students))
+    if change.is_empty:
+        click.echo("No waiting work bears the full name of exactly one student.")
+    else:
+        act(term, change)
 
 
 @click.command()
-@click.argument("file", type=EXISTING, required=False)
-@click.option(
-    "--to",
-    type=click.Choice(["csv", "json", "feedback", "moodle-feedback", *EXPORT_NEEDS], case_sensitive=False),
-    required=True,
-)
+@click.argument("student")
 @COURSE
-@click.option("--column", help="The assignment's column in FILE, if that is not clear.")
-@section_option("FILE is the gradebook of this section alone.")
-@click.option("--out", type=FILE, help="Where to write the file to upload.  [default: in the course's folder]")
-def export(file: Path | None, to: str, folder: Path, column: str | None, section: str, out: Path | None) -> None:
-    """Write the marks out.
+@ASSIGNMENT
+def submissions(student: str, folder: Path, assignment: str | None) -> None:
+    """List a student's submissions by number, for ex8 move."""
+    from ex8_staff.cli.session import chosen_book, open_ready_term
+    from ex8_staff.model.lateness import shown_time
 
-    FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
-    """
-    from ex8_staff.exports import writing
-    from ex8_staff.gradebook.book import Gradebook
-    from ex8_staff.textfiles import write_privately
-
-    if to in EXPORT_NEEDS and not file:
-        raise click.UsageError(f"Name {EXPORT_NEEDS[to]}: ex8 export FILE --to {to}")
-    if (to not in EXPORT_NEEDS and file) or (to == "nbgrader" and out):
-        raise click.UsageError(f"--to {to} takes no {'--out' if to == 'nbgrader' else 'FILE'}.")
-    if out and not out.resolve().parent.is_dir():
-        raise Ex8Error(f"There is no folder {out.parent}.")
-    book = Gradebook(open_course(folder))
-    refresh(book.course, book)
-    name, content, (written, *remarks) = writing.export(book, to, file, column, section)
-    if to == "csv" and section and not out:
-        raise click.UsageError("Name the section's own file with --out.")
-    out = file if to == "nbgrader" and file else out or folder / name
-    if to != "nbgrader":
-        if file and out.resolve() == file.resolve():
-            raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
-        write_privately(out, content)
-    click.echo("\n  ".join([f"Wrote {written} to {out}.", *remarks]))
+    book = chosen_book(open_ready_term(folder), assignment)
+    row = book.row(book.students_called(student)[0])
+    zone = row.deadline.zone if row.deadline else None
+    for hand_in in sorted(row.hand_ins, key=lambda hand_in: hand_in.submission.id):
+        submission = hand_in.submission
+        right = [part for part in row.mark.shown if hand_in.status(part) == "passed"]
+        came = f"{shown_time(submission.stored_at, zone)}  {submission.label.route}: {submission.label.name}"
+        click.echo(f"{submission.id:>4}  {came}  {counted(len(right), 'part')} right. {hand_in.timing.note}".rstrip())
+    if not row.hand_ins:
+        click.echo(f"{row.student.id} has no submissions.")
 
 
 @click.command()
+@click.argument("submission", metavar="N", type=int)
+@click.argument("students", nargs=-1, metavar="[STUDENT]...")
+@click.option("--nobody", is_flag=True, help="Set it aside: it counts for no student.")
 @COURSE
-def quiz(folder: Path) -> None:
-    """Write a five-minute paper check for each student, from their own code, and the answers."""
-    from ex8_staff.gradebook.book import Gradebook
-    from ex8_staff.grading.pool import Pool
-    from ex8_staff.quiz.papers import write_quiz
+@ASSIGNMENT
+def move(submission: int, students: list[str], nobody: bool, folder: Path, assignment: str | None) -> None:
+    """Give submission N to another student, or set it aside."""
+    from ex8_staff.actions import placing
+    from ex8_staff.cli.session import act, chosen_book, open_ready_term
 
-    with Pool([folder], confined=True) as pool:
-        book = Gradebook(open_course(folder))
-        book.policy.folder.require_checked()
-        count, without = write_quiz(book, pool)
-    click.echo(
-        f"Wrote {counted(count, 'paper')}. Print {folder / 'quiz/papers.html'}, and keep answers.html beside it."
-    )
-    if without:
-        click.echo(
-            f"{counted(len(without), 'student')} with too little code that runs, and so no paper: see answers.html."
-        )
+    if bool(students) == nobody:
+        raise click.UsageError("Give the student whose it is, or --nobody.")
+    term = open_ready_term(folder)
+    act(term, placing.move(chosen_book(term, assignment), submission, list(students)))

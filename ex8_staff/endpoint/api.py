@@ -14,10 +14,12 @@ from ex8_staff.endpoint.intake import Delivery, Intake
 from ex8_staff.endpoint.receiving import BEARER, SubmissionRoute
 from ex8_staff.endpoint.refusals import documented, too_often, unknown_token
 from ex8_staff.gradebook.book import Gradebook
-from ex8_staff.store import ledger
+from ex8_staff.gradebook.feedback import feedback_on_hand_in
+from ex8_staff.store.results import read_results_of
+from ex8_staff.store.submissions import SUBMISSIONS_A_MINUTE, read_ticket
 from ex8_staff.store.tokens import students_with_tokens
 from ex8_staff.web.arrival import arrived_at
-from ex8_staff.web.dependencies import CurrentCourse, current_book
+from ex8_staff.web.dependencies import CurrentCourse
 from ex8_staff.web.site import site_of
 
 PREFIX = "/api"
@@ -39,7 +41,7 @@ async def submit(request: Request, ticket: Ticket, code: Code, bearer: Bearer) -
     if not stored.student:
         raise unknown_token()
     if not stored.is_on_disk:
-        raise too_often(f"{ledger.SUBMISSIONS_A_MINUTE} submissions")
+        raise too_often(f"{SUBMISSIONS_A_MINUTE} submissions")
     return Receipt(stored.student)
 
 
@@ -53,25 +55,26 @@ def receipt(request: Request, course: CurrentCourse, ticket: Ticket, bearer: Bea
         raise unknown_token()
     if not site_of(request).receipt_requests.hit(RECEIPT_REQUESTS, student):
         raise too_often(f"{RECEIPT_REQUESTS.amount} requests")
-    submission = ledger.read_ticket(course, student, ticket)
+    submission = read_ticket(course, student, ticket)
     if not submission:
         raise HTTPException(404, "you have no such submission")
-    if not ledger.read_results(course, [submission.id]):
+    if not read_results_of(course, [submission.id]):
         return Receipt(student)
     # Not a dependency: most requests in a rush end above, and the gradebook must be read after the result is there.
-    book = current_book(request)
+    book = site_of(request).term.book(submission.assignment)
     return _graded_receipt(book, student, submission.id)
 
 
 def _graded_receipt(book: Gradebook, student: str, submission: int) -> Receipt:
     row = book.row(student, for_student=True)
-    [hand_in] = [hand_in for hand_in in row.hand_ins if hand_in.submission.id == submission]
+    hand_in = next((hand_in for hand_in in row.hand_ins if hand_in.submission.id == submission), None)
+    if not hand_in:
+        raise HTTPException(404, "staff have set that submission aside, or given it to someone else")
     result = hand_in.results[-1]
-    stored = ledger.read_verdicts(book.course, [result.id])[result.id]
     doubts = [doubt.text for doubt in result.doubts]
     return Receipt(
         student,
-        verdicts=[replace(verdict, code="") for verdict in book.as_things_stand(stored)],
+        verdicts=[replace(verdict, code="") for verdict in feedback_on_hand_in(book, hand_in)],
         notes=[*result.notes, *doubts],
         share=hand_in.timing.least,
         total=row.mark.total,

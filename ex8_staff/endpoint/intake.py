@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ex8_staff.model.work import Work
-from ex8_staff.store import ledger
+from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
+from ex8_staff.store.submissions import Sent, add_sent
 from ex8_staff.store.tokens import students_with_tokens
 
 MAX_BATCH = 200
@@ -65,13 +66,14 @@ class Intake:
 
     def _write(self, batch: list[Delivery]) -> list[Stored]:
         students = students_with_tokens(self._course, [delivery.token for delivery in batch])
+        assignment = assignments_of(self._course)[0].name
         known = []
         for student, delivery in zip(students, batch, strict=True):
             if student:
-                known.append(ledger.Sent(student, delivery.ticket, delivery.work, delivery.arrived_at))
+                known.append(Sent(assignment, student, delivery.ticket, delivery.work, delivery.arrived_at))
         on_disk = []  # one for each of the known, in their order
         if known:
-            on_disk = list(ledger.add_sent(self._course, known))
+            on_disk = list(add_sent(self._course, known))
         outcomes = []
         for student in students:
             if student:

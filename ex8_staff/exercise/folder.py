@@ -38,9 +38,14 @@ class ExerciseFolder:
             return self.exercise.home
         return self.path
 
+    @property
+    def is_checked(self) -> bool:
+        """Whether it is ex8's own, or a copy that passed the checks."""
+        return bool(self.digest) or self.path == BUNDLED
+
     def require_checked(self) -> None:
         """Only a copy that passed its checks, or the bundled exercise, may mark work or be served."""
-        if not self.digest and self.path != BUNDLED:
+        if not self.is_checked:
             raise Ex8Error(f"The course has no checked copy of its exercise yet. Run ex8 grade in {self.path}.")
 
     def authors_config(self) -> Config:
@@ -103,23 +108,6 @@ class ExerciseFolder:
         paths = [self.path / SOURCE, *self.definition_files.values(), *self.given_files.values()]
         contents = b"".join(path.read_bytes() for path in paths)
         return hashlib.sha256(contents).hexdigest()[:16]
-
-    # Former names, until their callers have moved.
-
-    def own_config(self) -> Config:
-        return self.authors_config()
-
-    @property
-    def given_cells(self) -> dict[str, str]:
-        return self.notebook.given_cells
-
-    def stub(self, function: str) -> frozenset[str]:
-        return self.notebook.stub(function)
-
-    def added_to(self, text: str) -> list[str]:
-        return self.notebook.added_to(text)
-
-    # End of the former names.
 
 
 def _loosely(name: str) -> str:

@@ -11,11 +11,13 @@ from dataclasses import dataclass, replace
 from ex8.errors import Ex8Error
 from ex8.parts import for_code
 from ex8_staff.exports.tally import Tally
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import feedback_on_row, feedback_on_rows
 from ex8_staff.marks import rule
 from ex8_staff.marks.groups import Group
 from ex8_staff.marks.matching import names_agree
 from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.lateness import ON_TIME
 from ex8_staff.model.records import Label, Student
 from ex8_staff.reports.pages import feedback_page, render
@@ -89,7 +91,7 @@ def _owners_by_folder(rows: list[Row]) -> dict[Folder, list[Row]]:
 def _personal_pages(book: Gradebook, rows: list[Row], tally: Tally) -> dict[str, str]:
     """The worksheet numbers everyone, so work that came by another route gets its page too."""
     settled = [row for row in rows if row.hand_ins and not tally.holds_back(row)]
-    feedback = book.feedback(settled)
+    feedback = feedback_on_rows(book, settled)
     pages = {}
     for row in settled:
         student = row.student
@@ -136,7 +138,7 @@ def _readers(book: Gradebook, folder: Folder, owners: list[Row]) -> list[Row]:
 
 def _pages_under_one_name(book: Gradebook, rows: list[Row], name: str) -> set[str]:
     """If there is only one, it tells no member anything that their own page does not."""
-    feedback = book.feedback(rows)
+    feedback = feedback_on_rows(book, rows)
     group = Student(name, name)
     return {feedback_page(book, replace(row, student=group), feedback[row.student.id]) for row in rows}
 
@@ -149,5 +151,5 @@ def _page_on_the_work(book: Gradebook, member: Row, folder: Folder) -> str:
             hand_ins.append(replace(hand_in, timing=ON_TIME))
     mark = rule.mark(hand_ins, [], dict(for_code(book.policy.points).items()), [])
     work = replace(member, mark=mark, hand_ins=hand_ins, decisions=[], verdicts=[])
-    verdicts = book.feedback([work])[member.student.id]
+    verdicts = feedback_on_row(book, work)
     return render("group-feedback.html", name=folder.name, verdicts=verdicts, policy=book.policy)

@@ -11,8 +11,8 @@ from sqlalchemy.exc import SAWarning
 from ex8.errors import Ex8Error
 from ex8.parts import column_name, part_id
 from ex8_staff.exports.tally import Tally
-from ex8_staff.gradebook.book import Row
 from ex8_staff.gradebook.policy import Policy
+from ex8_staff.marks.rows import Row
 
 
 def write_gradebook(path: Path, rows: list[Row], policy: Policy, section: str) -> Tally:

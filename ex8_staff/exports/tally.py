@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ex8_staff.gradebook.book import Row
+from ex8_staff.marks.rows import Row
 
 WHY_HELD = {
     "review": "is under review",

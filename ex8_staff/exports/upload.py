@@ -7,8 +7,8 @@ from ex8.english import listed
 from ex8_staff.exports.tally import Tally
 from ex8_staff.formats.sheets.gradebook import GradebookFile, Slot
 from ex8_staff.formats.sheets.sheet import NUMBER, Line
-from ex8_staff.gradebook.book import Row
 from ex8_staff.marks.matching import Directory
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Label, Student
 
 

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ex8.english import counted
@@ -10,7 +11,9 @@ from ex8_staff.exports.moodle_feedback import moodle_pages
 from ex8_staff.exports.tally import Tally
 from ex8_staff.exports.upload import fill
 from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import feedback_on_rows
+from ex8_staff.marks.rows import Row
 from ex8_staff.reports.folder import grades_csv, page_names, results_json
 from ex8_staff.reports.pages import feedback_page
 
@@ -22,39 +25,66 @@ FILE_NAMES = {
 }
 
 
+@dataclass
+class Exported:
+    """A file to save or to upload, and an account of it."""
+
+    file_name: str
+    content: bytes
+    summary: str  # as in "12 marks"
+    remarks: list[str] = field(default_factory=list)
+
+
 def export(
     book: Gradebook, to: str, file: Path | None = None, column: str | None = None, section: str = ""
-) -> tuple[str, bytes, list[str]]:
-    """A name for the file, its content, and an account of it. nbgrader's own file is changed where it lies."""
+) -> Exported:
+    """`file` is the other system's gradebook, for those that need one. nbgrader's is changed where it lies."""
     rows, waiting = book.everyone()
-    points, tally = book.policy.points, Tally()
-    if section and not (rows := [row for row in rows if row.is_in(section)]):
-        raise Ex8Error(f"The course has no section {section!r}.")
-    name = FILE_NAMES.get(to, f"{to}-upload.csv")
-    if to in ("csv", "json"):
-        return name, grades_csv(rows, points) if to == "csv" else results_json(book, rows), [counted(len(rows), "row")]
-    if file is None:
-        pages = moodle_pages(book, rows, waiting, tally) if to == "moodle-feedback" else _pages(book, rows)
-        if not pages and tally.remarks:
-            raise Ex8Error(" ".join(["There is no page to send.", *tally.remarks[:3]]))
-        return name, _zipped(pages), [counted(len(pages), "page"), *tally.remarks]
-    if to == "nbgrader":
-        from ex8_staff.exports.nbgrader import write_gradebook  # slow to import
+    if section:
+        rows = [row for row in rows if row.is_in(section)]
+        if not rows:
+            raise Ex8Error(f"The course has no section {section!r}.")
+    if file and to == "nbgrader":
+        return _into_nbgrader(book, rows, file, section)
+    if file:
+        return _into_a_gradebook(book, rows, to, file, column, section)
+    if to == "csv":
+        return Exported(FILE_NAMES[to], grades_csv(rows, book.policy.points), counted(len(rows), "row"))
+    if to == "json":
+        return Exported(FILE_NAMES[to], results_json(book, rows), counted(len(rows), "row"))
 
-        tally = write_gradebook(file, rows, book.policy, section)
-        return "gradebook.db", b"", [counted(tally.written, "mark"), *tally.remarks]
-    target = GRADEBOOK_READERS[to](file, column, book.policy.folder.column)
-    content, tally = fill(target, rows, sum(points.values()), section)
-    marks = f'{counted(tally.written, "mark")} in column "{target.sheet.header[target.column]}"'
-    return name, content, [marks, *tally.remarks]
+    tally = Tally()
+    pages = moodle_pages(book, rows, waiting, tally) if to == "moodle-feedback" else _pages(book, rows)
+    if not pages and tally.remarks:
+        raise Ex8Error(" ".join(["There is no page to send.", *tally.remarks[:3]]))
+    return Exported(FILE_NAMES[to], _zipped(pages), counted(len(pages), "page"), tally.remarks)
+
+
+def _into_nbgrader(book: Gradebook, rows: list[Row], file: Path, section: str) -> Exported:
+    from ex8_staff.exports.nbgrader import write_gradebook  # slow to import
+
+    tally = write_gradebook(file, rows, book.policy, section)
+    return Exported("gradebook.db", b"", counted(tally.written, "mark"), tally.remarks)
+
+
+def _into_a_gradebook(
+    book: Gradebook, rows: list[Row], system: str, file: Path, column: str | None, section: str
+) -> Exported:
+    gradebook = GRADEBOOK_READERS[system](file, column, book.policy.folder.column)
+    content, tally = fill(gradebook, rows, book.policy.full_marks, section)
+    summary = f'{counted(tally.written, "mark")} in column "{gradebook.sheet.header[gradebook.column]}"'
+    return Exported(f"{system}-upload.csv", content, summary, tally.remarks)
 
 
 def _pages(book: Gradebook, rows: list[Row]) -> dict[str, str]:
     """Of each student who has work, by file name."""
     rows = [row for row in rows if row.hand_ins]
     names = page_names([row.student.id for row in rows])
-    feedback = book.feedback(rows)
-    return {names[row.student.id]: feedback_page(book, row, feedback[row.student.id]) for row in rows}
+    feedback = feedback_on_rows(book, rows)
+    pages = {}
+    for row in rows:
+        pages[names[row.student.id]] = feedback_page(book, row, feedback[row.student.id])
+    return pages
 
 
 def _zipped(pages: dict[str, str]) -> bytes:

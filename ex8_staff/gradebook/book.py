@@ -1,129 +1,144 @@
-"""Reads the ledger, and applies the rule to each student. Every page, file and receipt shows these rows."""
+"""One assignment's gradebook. Every page, file and receipt shows these rows."""
 
 import difflib
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from ex8.english import clipped, listed
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.judging.verdict import Status, Verdict
 from ex8_staff.gradebook.cache import KeptRow, LedgerCache
 from ex8_staff.gradebook.policy import Policy
-from ex8_staff.marks import answers
-from ex8_staff.marks.ownership import Ownership, Waiting
-from ex8_staff.marks.rows import Row as Row
-from ex8_staff.marks.rows import RowMaker
-from ex8_staff.model.records import Submission, WorksheetLine
-from ex8_staff.model.work import Work
-from ex8_staff.store import ledger
-from ex8_staff.store.course import Course
-from ex8_staff.store.tables import worksheet_times
+from ex8_staff.marks.facts import Facts
+from ex8_staff.marks.ownership import Ownership, Waiting, moved_submissions
+from ex8_staff.marks.roster import roster_from
+from ex8_staff.marks.rows import Row, RowMaker
+from ex8_staff.model.actions import Change
+from ex8_staff.model.records import Submission
+from ex8_staff.store.assignments import Assignment
+from ex8_staff.store.history import read_facts
+from ex8_staff.store.results import read_results_of
+from ex8_staff.store.submissions import read_sent_by, read_submissions
+
+
+@dataclass
+class _WholeClass:
+    rows: list[Row]
+    waiting: list[Waiting]
+    counts: tuple[int, int]  # the cache's, when they were made
 
 
 class Gradebook:
-    """All but results and the endpoint's submissions are read once. They hold until the course's revision changes."""
+    """It reads what staff have done once, and students' submissions and their results whenever it is asked.
 
-    def __init__(self, course: Course, cache: LedgerCache | None = None) -> None:
-        settings = course.settings()
-        self.course, self.revision, self.policy = course, settings.get("revision"), Policy.of(settings)
-        self.cache, self._marked = cache or LedgerCache(), self.policy.folder.exercise.marked
-        self.decisions = decisions = ledger.read_decisions(course)
-        self.ownership = Ownership(ledger.read_students(course), ledger.read_files(course), decisions)
-        lines = [WorksheetLine(*row) for row in course.read(worksheet_times.select())]
-        self._maker = RowMaker(self.policy.points, self.policy.deadline, self.ownership, decisions, lines)
+    So it holds until staff next act. After that, now() gives a new one.
+    """
+
+    def __init__(self, assignment: Assignment, before: "Gradebook | None" = None, facts: Facts | None = None) -> None:
+        """It reuses what the gradebook `before` it has read and worked out. `facts` stand in for the stored ones."""
+        self.assignment = assignment
+        self.course = assignment.course
+        self.revision = assignment.revision()
+        self._facts = facts or read_facts(assignment)
+        self._cache: LedgerCache = before._cache if before else LedgerCache(assignment)
+        self._kept_rows: dict[str, KeptRow] = dict(before._kept_rows) if before else {}
+        self._whole_class: _WholeClass | None = None
+
+        standing = self._facts.standing()
+        self.policy = Policy.of(self.course, standing.values())
+        self.decisions = standing.decisions
+        self.roster = roster_from(standing.enrolments, assignment.name)
+        self._moved = moved_submissions(self.decisions)
+        # What staff have moved is placed like a file, even if a student sent it.
+        moved = read_submissions(self.course, list(self._moved))
+        files = standing.files + [submission for submission in moved if submission.label.route == "endpoint"]
+        self.ownership = Ownership(list(self.roster.students.values()), files, self.decisions)
+        self._maker = RowMaker(
+            self.policy.points, self.policy.deadline, self.ownership, self.decisions, self.roster.worksheet_lines
+        )
+
+    @property
+    def newest_decision(self) -> int:
+        """Its id, even if it has been undone. A page sends this back, so that it overwrites nothing unseen."""
+        return self._facts.decisions[-1].id if self._facts.decisions else 0
 
     def now(self) -> "Gradebook":
-        """Itself, or a new one if the course has been revised."""
-        return self if self.course.get("revision") == self.revision else Gradebook(self.course, self.cache)
+        """Itself, or a new one if staff have acted since."""
+        if self.assignment.revision() == self.revision:
+            return self
+        return Gradebook(self.assignment, self)
+
+    def after(self, change: Change) -> "Gradebook | None":
+        """As it would be if the change were recorded. None if that would remove the assignment."""
+        facts = self._facts.after(change)
+        if "seed" not in facts.standing().values():
+            return None
+        return Gradebook(self.assignment, self, facts)
 
     def everyone(self) -> tuple[list[Row], list[Waiting]]:
-        with self.cache.lock:
-            self.cache.catch_up(self.course)
-            names = sorted(self.ownership.students, key=lambda name: (name.casefold(), name))
-            rows = {name: self._remembered_row(name) for name in names}
-        waiting = self.ownership.waiting({name for name, row in rows.items() if row.hand_ins})
-        for work in waiting:
-            for name in rows.keys() & work.likeliest:
-                hint = f"{work.label.name} waits to be assigned, and may be theirs."
-                rows[name] = replace(rows[name], hints=[*rows[name].hints, hint])
-        return list(rows.values()), waiting
+        """A row for each student in the order of their ids, and the work that counts for nobody yet."""
+        with self._cache.lock:
+            self._cache.catch_up()
+            if not self._whole_class or self._whole_class.counts != self._cache.counts:
+                self._whole_class = self._make_whole_class()
+            return list(self._whole_class.rows), list(self._whole_class.waiting)
 
     def row(self, student: str, for_student: bool = False) -> Row:
         """For the student, it lacks the marks that a person gave while staff hold those back."""
-        sent = ledger.read_sent(self.course, self.ownership.senders(student))
-        submissions = [*self.ownership.files.get(student, []), *sent]
-        results = ledger.read_results(self.course, [submission.id for submission in submissions])
+        sent = read_sent_by(self.course, self.ownership.senders(student))
+        submissions = self._submissions_of(student, sent)
+        results = read_results_of(self.course, [submission.id for submission in submissions])
         is_held = for_student and self.policy.holds_marks
         return self._maker.row(self.ownership.students[student], submissions, results, is_held)
 
-    def feedback(self, rows: list[Row]) -> dict[str, list[Verdict]]:
-        """For each part, the verdict on the work that counts, bearing the points that count."""
-        due = [row for row in rows if not row.verdicts]
-        stored = ledger.read_verdicts(self.course, (e.results[-1].id for row in due for e in row.mark.shown.values()))
-        for row in due:
-            row.verdicts[:] = list(self._verdicts(row, stored))
-        return {row.student.id: row.verdicts for row in rows}
-
-    def _verdicts(self, row: Row, stored: dict[int, list[Verdict]]) -> Iterator[Verdict]:
-        for part, points in row.mark.points.items():
-            if isinstance(part, str):
-                yield from [self._on_an_answer(row, part)] * (row.mark.total is not None)
-                continue
-            hand_in, worth = row.mark.shown.get(part), self.policy.points[part]
-            verdicts = (v for v in stored[hand_in.results[-1].id] if v.part == part) if hand_in else iter(())
-            verdict = next(verdicts, Verdict(part, "not attempted", worth))
-            verdict = replace(verdict, worth=worth, counted=points, title=self._marked[part].title)
-            if part in row.mark.overridden:
-                still_wrong = verdict.status == "wrong" and points != worth
-                verdict = replace(verdict, status="set by staff", findings=verdict.findings * still_wrong)
-            yield from [verdict] * (hand_in is not None or points is not None)
-
-    def _on_an_answer(self, row: Row, name: str) -> Verdict:
-        points, title = row.mark.points[name], self._marked[name].title
-        text = next((hand_in.answer(name) for hand_in in answers.versions(row.hand_ins, name)), "")
-        status: Status = "to be marked" if points is None else "marked"
-        return Verdict(name, status, self.policy.points[name], code=text, counted=points, title=title)
-
-    def as_things_stand(self, verdicts: list[Verdict]) -> list[Verdict]:
-        """Parts may have been dropped or re-pointed since they were stored."""
-        points, parts = self.policy.points, self._marked
-        return [replace(v, worth=points[v.part], title=parts[v.part].title) for v in verdicts if v.part in points]
-
-    def own_code(self, submission: Submission) -> list[tuple[str, str]]:
-        """Each cell or script after its place, less what the handout gave, and as much as a page can hold."""
-        work, folder = ledger.read_work(self.course, submission.id) if submission.digest else Work(), self.policy.folder
-        found = [
-            (f"{name}, {cell.place}{' (text)' * (cell.kind == 'text')}", cell.source)
-            for name, cells in work.notebooks.items()
-            for cell in cells
-            if cell.source not in folder.given_cells and (cell.kind == "code" or folder.added_to(cell.source))
-        ]
-        found += [(name, text) for name, text in work.scripts.items() if text not in folder.given_scripts.values()]
-        return [(place, clipped(text, 20_000)) for place, text in found[-200:]]
-
     def students_called(self, typed: str) -> list[str]:
         """One student or, for the name that a group's work is filed under, its members."""
+        named = self.ownership.students_named(typed)
+        if named:
+            return named
         ids = list(self.ownership.students)
         alike = [student for student in ids if student.casefold() == typed.strip().casefold()]
-        alike = alike or [student.id for student in self.ownership.directory.by_id(typed)]
-        if found := self.ownership.students_named(typed) or (alike if len(alike) == 1 else []):
-            return found
+        if not alike:
+            alike = [student.id for student in self.ownership.directory.by_id(typed)]
+        if len(alike) == 1:
+            return alike
         if typed in self.ownership.owners:
             raise Ex8Error(f"The work filed under {typed} is nobody's yet. Assign it to a student first.")
-        near = alike or difflib.get_close_matches(typed, ids)
-        raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(near) or 'none'}.")
+        nearest = alike or difflib.get_close_matches(typed, ids)
+        raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(nearest) or 'none'}.")
 
-    def _remembered_row(self, name: str) -> Row:
+    def _make_whole_class(self) -> _WholeClass:
+        rows = {}
+        for name in sorted(self.ownership.students, key=lambda name: (name.casefold(), name)):
+            row = self._kept_row(name)
+            has_left_nothing = row.student.withdrawn and row.mark.status == "missing"
+            if not has_left_nothing:
+                rows[name] = row
+        waiting = self.ownership.waiting({name for name, row in rows.items() if row.hand_ins})
+        for work in waiting:
+            hint = f"{work.label.name} waits to be assigned, and may be theirs."
+            for name in rows.keys() & work.likeliest:
+                rows[name] = replace(rows[name], hints=[*rows[name].hints, hint])
+        return _WholeClass(list(rows.values()), waiting, self._cache.counts)
+
+    def _kept_row(self, name: str) -> Row:
         """It is made again only if something that it is made from has changed."""
         student = self.ownership.students[name]
-        submissions = list(self.ownership.files.get(name, []))
+        sent = []
         for sender in self.ownership.senders(name):
-            submissions += self.cache.sent.get(sender, [])
-        results = self.cache.outcomes
+            sent += self._cache.sent.get(sender, [])
+        submissions = self._submissions_of(name, sent)
+        results = self._cache.results
         work = tuple((submission.id, len(results.get(submission.id, ()))) for submission in submissions)
         made_from = (self.policy, hash(work), self._maker.facts_about(student))
-        kept = self.cache.rows.get(name)
+        kept = self._kept_rows.get(name)
         if not kept or kept.made_from != made_from:
             kept = KeptRow(self._maker.row(student, submissions, results), made_from)
-            self.cache.rows[name] = kept
+            self._kept_rows[name] = kept
         return kept.row
+
+    def _submissions_of(self, student: str, sent: list[Submission]) -> list[Submission]:
+        """Their files, and those of the ones `sent` that are for this assignment and have not been moved."""
+        submissions = list(self.ownership.files.get(student, []))
+        for submission in sent:
+            if submission.assignment == self.assignment.name and submission.id not in self._moved:
+                submissions.append(submission)
+        return submissions

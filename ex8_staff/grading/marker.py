@@ -25,7 +25,7 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> 
     """Run the work and judge each part. With `hurry`, raises OutOfTime if that many seconds are not enough."""
     seconds = hurry or TIME_LIMITS_IN_ALL * scheme.seconds + SPARE_SECONDS
     trial = Trial(work, scheme, sandbox, deadline=time.monotonic() + seconds)
-    result = Result(answers=written_answers(work, scheme.folder.written, scheme.folder.added_to))
+    result = Result(answers=written_answers(work, scheme.folder.written, scheme.folder.notebook.added_to))
     documents = trial.documents()
     try:
         run_rounds(trial, documents, result)

@@ -131,7 +131,7 @@ class Trial:
         The student's cells below their last answer may need the handout's slow ones. So the cells down to that answer
         are tried first.
         """
-        given = self.scheme.folder.given_cells
+        given = self.scheme.folder.notebook.given_cells
         defines_an_answer = re.compile(rf"def +({'|'.join(self.scheme.keys)})\b")
         end = 0
         for number, cell in enumerate(cells, 1):
@@ -158,7 +158,7 @@ class Trial:
         for name, text in self._scripts.items():
             modules[posixpath.relpath(f"/{name}", f"/{folder}")] = text
 
-        given_numbers = {source: number for number, source in enumerate(self.scheme.folder.given_cells)}
+        given_numbers = {source: number for number, source in enumerate(self.scheme.folder.notebook.given_cells)}
         to_send: list[Cell | int] = []
         for cell in cells:
             if cell.kind == "code" and cell.source in given_numbers:

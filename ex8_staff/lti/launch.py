@@ -16,6 +16,7 @@ from ex8_staff.lti.claims import Claims
 from ex8_staff.lti.people import Person
 from ex8_staff.lti.records import LmsClass, change_class, read_classes
 from ex8_staff.lti.tool import SessionWithTimeout, Tool
+from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import lti_logins
 
@@ -118,10 +119,9 @@ def _record_class(course: Course, claims: Claims, is_new: bool) -> LmsClass:
 
 
 def _link(course: Course, launch_url: str) -> DeepLinkResource:
-    policy = Policy.of(course.settings())
+    policy = Policy.of(course, assignments_of(course)[0].settings())
     title = policy.folder.exercise.title
-    full_marks = sum(policy.points.values())
-    column = LineItem().set_score_maximum(full_marks).set_label(title)
+    column = LineItem().set_score_maximum(policy.full_marks).set_label(title)
     return DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column)
 
 

@@ -9,9 +9,10 @@ from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.grade import Grade
 
 from ex8.english import number
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.lti.records import LmsClass, read_classes
 from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
+from ex8_staff.marks.rows import Row
 from ex8_staff.store.tables import lti_users
 
 SCORE_SCOPE: Any = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
@@ -57,8 +58,7 @@ def _mark_to_send(book: Gradebook, row: Row, lms_class: LmsClass) -> str:
         return ""
     if book.policy.holds_marks and any(decision.is_a_mark for decision in row.decisions):
         return ""
-    full_marks = sum(book.policy.points.values())
-    return f"{number(row.mark.total)} {number(full_marks)} {lms_class.column}"
+    return f"{number(row.mark.total)} {number(book.policy.full_marks)} {lms_class.column}"
 
 
 def send_marks(book: Gradebook, seconds: float = 20) -> None:

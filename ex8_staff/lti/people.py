@@ -1,15 +1,14 @@
 """Who the LMS's users are in this course."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-from sqlalchemy import Connection
-
-from ex8.english import clipped
+from ex8.english import clipped, counted
 from ex8_staff.marks.matching import Directory
+from ex8_staff.model.actions import EX8_ITSELF, Change, Enrolment
 from ex8_staff.model.records import Student
+from ex8_staff.store import history
 from ex8_staff.store.course import Course
-from ex8_staff.store.ledger import read_students
-from ex8_staff.store.tables import lti_users, students
+from ex8_staff.store.tables import lti_users
 from ex8_staff.textfiles import hashed
 
 MAX_DETAIL = 200  # characters of a name, an email address or an id
@@ -49,8 +48,9 @@ def students_for(course: Course, people: list[Person], lms_class: str) -> dict[s
         if known:
             return {known[0].id: known[0].student}
 
-    with course.revising() as connection:
-        directory = Directory(read_students(course))
+    with course.writing(exclusive=True) as connection:
+        directory = Directory(history.roster_within(connection).students.values())
+        enrolments = []
         student_ids = {user.id: user.student for user in connection.execute(lti_users.select())}
         taken = set(student_ids.values())
         for person in people:
@@ -58,19 +58,25 @@ def students_for(course: Course, people: list[Person], lms_class: str) -> dict[s
                 connection.execute(lti_users.update().filter_by(id=person.id).values(lti_class=lms_class))
                 continue
             student = _matching_student(person, directory, taken) or _new_student(person, directory, taken)
-            _enrol(connection, student, directory)
+            enrolments.append(_enrolment(student, directory))
             link = lti_users.insert().values(id=person.id, student=student.id, lti_class=lms_class, sending={})
             connection.execute(link)
             student_ids[person.id] = student.id
             taken.add(student.id)
+        if enrolments:
+            # The link to the LMS's user would outlive an undo. Withdrawing takes a student out.
+            summary = f"The LMS enrolled {counted(len(enrolments), 'student')}."
+            history.record(
+                connection, Change("roster", summary, enrolments=enrolments, can_be_undone=False), EX8_ITSELF
+            )
     return {person.id: student_ids[person.id] for person in people}
 
 
-def _enrol(connection: Connection, student: Student, directory: Directory) -> None:
+def _enrolment(student: Student, directory: Directory) -> Enrolment:
     if student.id in directory.students:
-        connection.execute(students.update().filter_by(id=student.id).values(enrolled=True))
-    else:
-        connection.execute(students.insert().values(asdict(student)))
+        return Enrolment(student.id, {"enrolled": True})
+    details = {"enrolled": True, "name": student.name, "email": student.email, "canvas_id": student.canvas_id}
+    return Enrolment(student.id, details)
 
 
 def _matching_student(person: Person, directory: Directory, taken: set[str]) -> Student | None:

@@ -58,7 +58,7 @@ def register(course: Course, platform: Platform) -> None:
     before = platform_of(course)
     if before and before.issuer != platform.issuer and read_classes(course):
         raise Ex8Error("This course has been launched from another LMS, whose ids would mean other people in this one.")
-    course.set(lti=asdict(platform))
+    course.set("lti", asdict(platform))
 
 
 def read_classes(course: Course) -> dict[str, LmsClass]:

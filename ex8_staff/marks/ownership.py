@@ -27,6 +27,11 @@ class Waiting:
         return sentence
 
 
+def moved_submissions(decisions: list[Decision]) -> dict[int, list[str]]:
+    """By its id, the students that staff have given one submission to."""
+    return {decision.seen[0]: decision.value for decision in decisions if decision.kind == "move"}
+
+
 class Ownership:
     """Gives each submission to its students: by staff's word, or else by the roster, or else by its own name."""
 
@@ -40,13 +45,18 @@ class Ownership:
         self.owners: dict[str, list[str]] = {}  # by name
         self.placed_by_staff: set[int] = set()
         self.unplaced: dict[int, Waiting] = {}  # by submission, with no suggestion yet
+        self.set_aside: list[Submission] = []
         self._owners_by_file: dict[int, list[str]] = {}
+        self._moved = moved_submissions(decisions)
         self._sending_groups = self.placements.sending_groups()
         self._canvas_names: dict[tuple[str, str], str] = {}
 
         refiled = without_replaced(files)
         self.former_names = refiled.former_names
-        self._place_all(refiled.kept)
+        self._place_all([file for file in refiled.kept if file.id not in self._moved])
+        for file in refiled.kept:
+            if file.id in self._moved:
+                self._move(file, self._moved[file.id])
 
     def senders(self, student: str) -> list[str]:
         """Those whose submissions at the endpoint count for this student: they themselves, and their group."""
@@ -58,7 +68,7 @@ class Ownership:
 
     def owners_of(self, submission: Submission) -> list[str]:
         """The students whom it counts for."""
-        if submission.label.route == "endpoint":
+        if submission.label.route == "endpoint" and submission.id not in self._moved:
             sender = submission.label.name
             return self._sending_groups.get(sender, [sender])
         return self._owners_by_file.get(submission.id, [])
@@ -124,6 +134,17 @@ class Ownership:
             self._give(file, [first_name])
         else:
             self._give(file, [label.name])
+
+    def _move(self, file: Submission, students: list[str]) -> None:
+        """Unlike a placement, it says nothing about other work under the same name."""
+        self.placed_by_staff.add(file.id)
+        self._owners_by_file[file.id] = students
+        self.owners.setdefault(file.label.name, [])
+        if not students:
+            self.set_aside.append(file)
+        for student in students:
+            self.files[student].append(file)
+            self.students.setdefault(student, Student(student))
 
     def _hold(self, file: Submission, why: str) -> None:
         self.unplaced[file.id] = Waiting(file.label, why, [])

@@ -43,7 +43,9 @@ class OwnershipDoubts:
                 doubts += self._classmates_work_inside(file)
             elif file.names_inside:
                 doubts += _several_works_inside(file)
-        if any(file.label.name in self._waiting_names for file in placed):
+        if any(
+            file.label.name in self._waiting_names for file in placed if file in self._ownership.filed[file.label.name]
+        ):
             doubts.append(Doubt(NEWER_WAITS))
         doubts += self._decisions_left_behind(student)
         if not student.enrolled:

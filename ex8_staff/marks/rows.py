@@ -29,7 +29,7 @@ class Row:
     deadline: Deadline | None  # with their extension
     worksheet_times: list[str]
     hints: list[str]  # for staff alone, since they name other people's files
-    verdicts: list[Verdict] = field(default_factory=list)  # once Gradebook.feedback has read them
+    verdicts: list[Verdict] = field(default_factory=list)  # once gradebook/feedback.py has read them
 
     @property
     def may_be_others(self) -> bool:
@@ -46,7 +46,8 @@ class Row:
     @property
     def note(self) -> str:
         """For staff, as in grades.csv."""
-        return " ".join([*self.mark.doubt_sentences, *self.mark.notes, *self.hints])
+        withdrawn = ["Withdrawn."] if self.student.withdrawn else []
+        return " ".join([*withdrawn, *self.mark.doubt_sentences, *self.mark.notes, *self.hints])
 
     def is_in(self, section: str) -> bool:
         """By the roster, or because work of theirs was graded with that section."""

@@ -122,7 +122,7 @@ def _mark_code(result: Mark, hand_ins: list[HandIn], standing: _Standing, part: 
         points = points_given(override, worth)
         result.points[part] = points
         result.overridden.append(part)
-        result.notes.append(f"Part {part} set to {points:g} by the instructor: {override.reason}")
+        result.notes.append(f"Part {part} set to {points:g} by staff: {override.reason}")
         result.doubts += against_override(hand_ins, override, part, worth)
         return
 

@@ -19,9 +19,10 @@ class Student:
     canvas_id: str | None = None
     moodle_id: str | None = None
     other_id: str = ""  # such as a student number beside a username
-    group: str = ""
+    group: str = ""  # this and moodle_id differ from one assignment to the next
     enrolled: bool = False  # by a roster
-    section: str = ""  # that their group belongs to
+    section: str = ""
+    withdrawn: bool = False  # they have left, and their work is kept
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,8 @@ class Submission:
     names_inside: str = ""  # the names inside it, a line each, if they may be other people's
     stored_at: float = 0
     code_digests: str = ""  # one for the code in each file, whatever that is called, with spaces between them
+    assignment: str = ""
+    action: int | None = None  # the upload that brought it
 
     @property
     def source(self) -> str:
@@ -126,19 +129,20 @@ class Decision:
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
     assign     value: the students who get the work, or None to undo that
+    move       value: the students who get the one submission in `seen`, or none if it is set aside
     settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
-    setting    about nobody. Its reason says what was changed.
     """
 
     id: int
     name: str
-    kind: Literal["override", "accept", "time", "extension", "assign", "settled", "setting"]
+    kind: Literal["override", "accept", "time", "extension", "assign", "move", "settled"]
     value: Any = None
     part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on
     reason: str = ""
     made_by: str = ""
     made_at: float = 0
+    action: int = 0  # that it is part of
 
     @property
     def is_a_mark(self) -> bool:

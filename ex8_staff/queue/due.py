@@ -11,38 +11,49 @@ from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.records import Result, ResultSummary, Submission
 from ex8_staff.paths import STAFF, STUDENT
 from ex8_staff.running.runner import OutOfTime, Sandbox
-from ex8_staff.store import ledger
-from ex8_staff.store.course import Course
+from ex8_staff.store import results
+from ex8_staff.store.assignments import Assignment
+from ex8_staff.store.submissions import read_work
+
+AGAIN_UP_TO = "again_up_to"  # a note on an assignment: its results up to this one are to be replaced
+DECIDING_FOLDERS = ("grading", "running", "sandbox", "exercise")  # of the staff's code
 
 
 class Grading:
-    def __init__(self, course: Course, before: "Grading | None" = None) -> None:
-        settings = course.settings()
-        self._course, policy = course, Policy.of(settings, course)
+    """Grades one assignment's submissions, by its settings as they were when this was made."""
+
+    def __init__(self, assignment: Assignment, before: "Grading | None" = None) -> None:
+        self._assignment = assignment
+        policy = Policy.of(assignment.course, assignment.settings())
         policy.folder.require_checked()
-        self.scheme = MarkScheme(policy.folder, for_code(policy.points), policy.seconds, settings["seed"])
+        self.scheme = MarkScheme(policy.folder, for_code(policy.points), policy.seconds, policy.seed)
         if before and before.scheme == self.scheme:  # which has its keys drawn already
             self.scheme = before.scheme
         # A result with another is out of date.
-        self.fingerprint = f"{_version()} {policy.folder.version} {policy.seconds:g} {list(self.scheme.points)}"
-        self.again_up_to = settings.get("again_up_to", 0)  # results up to this one are to be replaced
+        self.fingerprint = f"{_engine_version()} {policy.folder.version} {policy.seconds:g} {list(self.scheme.points)}"
+        self.again_up_to: int = assignment.note(AGAIN_UP_TO) or 0
 
     def behind(self) -> list[Submission]:
         """Those with a result that a server should replace by itself."""
-        stale = ledger.read_due(self._course, self.fingerprint)
-        outcomes = ledger.read_results(self._course) if stale else {}
-        return [own for own in stale if own.id in outcomes and self._is_behind(outcomes[own.id][-1])]
+        out_of_date = results.read_due(self._assignment, self.fingerprint)
+        if not out_of_date:
+            return []
+        stored = results.read_results(self._assignment)
+        behind = []
+        for submission in out_of_date:
+            if submission.id in stored and self._is_behind(stored[submission.id][-1]):
+                behind.append(submission)
+        return behind
 
     def is_due(self, submission: Submission) -> bool:
-        outcomes = ledger.read_results(self._course, [submission.id]).get(submission.id)
-        return not outcomes or self._is_behind(outcomes[-1])
-
-    def _is_behind(self, outcome: ResultSummary) -> bool:
-        lacks_a_part = outcome.statuses and self.scheme.points.keys() - outcome.statuses.keys()
-        return bool(lacks_a_part) or outcome.id <= self.again_up_to
+        """Whether it still needs grading. Another worker may have done it since it was queued."""
+        stored = results.read_results_of(self._assignment.course, [submission.id]).get(submission.id)
+        return not stored or self._is_behind(stored[-1])
 
     def result(self, submission: Submission, sandbox: Sandbox, hurry: float = 0) -> Result:
-        scheme, work = self.scheme, ledger.read_work(self._course, submission.id)
+        """With `hurry`, raises OutOfTime if that many seconds are not enough."""
+        work = read_work(self._assignment.course, submission.id)
+        scheme = self.scheme
         if submission.label.route == "endpoint":  # it answers as often as it is asked, so its cases must not repeat
             scheme = replace(scheme, seed=f"{scheme.seed} {submission.id}")
         try:
@@ -52,16 +63,32 @@ class Grading:
         except Exception as error:  # one odd file must not stop the class
             return our_fault(error, scheme)
 
-    def keep(self, graded: list[tuple[Submission, Result]]) -> None:
-        ledger.add_results(self._course, [(own.id, "" if r.retry else self.fingerprint, r) for own, r in graded])
+    def keep(self, graded: list[results.Graded]) -> None:
+        """Store the results."""
+        results.add_results(self._assignment.course, graded, self.fingerprint)
         digest = self.scheme.folder.digest
-        if digest and digest != self._course.get("exercise")["copy"]:  # the copy changed while these were marked
-            self._course.set(again_up_to=ledger.newest_result(self._course))
+        if digest and digest != self._copy_in_force():  # the exercise changed while these were graded
+            grade_again(self._assignment)
+
+    def _copy_in_force(self) -> str | None:
+        record = self._assignment.settings().get("exercise") or {}
+        return record.get("copy")
+
+    def _is_behind(self, result: ResultSummary) -> bool:
+        lacks_a_part = bool(result.statuses) and not self.scheme.points.keys() <= result.statuses.keys()
+        return lacks_a_part or result.id <= self.again_up_to
+
+
+def grade_again(assignment: Assignment) -> None:
+    """Have a running server replace each result so far that is out of date, timed out or lacked a package."""
+    assignment.set_note(AGAIN_UP_TO, results.newest_result(assignment.course))
 
 
 @cache
-def _version() -> str:
-    """Of all the engine's code that a verdict depends on."""
-    folders = (STUDENT, *(STAFF / name for name in ("grading", "sandbox", "exercise")))
-    paths = [path for folder in folders for path in folder.rglob("*.py")]
-    return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in paths))).hexdigest()[:16]
+def _engine_version() -> str:
+    """Of all our code that a verdict depends on."""
+    paths = list(STUDENT.rglob("*.py"))
+    for name in DECIDING_FOLDERS:
+        paths += (STAFF / name).rglob("*.py")
+    sources = sorted(path.read_bytes() for path in paths)
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import ChoiceLoader, FileSystemLoader
 
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import feedback_on_rows
 from ex8_staff.grading.pool import Pool
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Student
 from ex8_staff.quiz.choosing import choose_questions
 from ex8_staff.quiz.questions import Section, inputs_for_shape_questions, possible_questions
@@ -27,13 +29,13 @@ class Paper(NamedTuple):
     sections: list[Section]
 
 
-class Written(NamedTuple):
+class QuizSummary(NamedTuple):
     papers: int
     without: list[str]  # the students who handed in work, but too little for a paper
 
 
-def write_quiz(book: Gradebook, pool: Pool) -> Written:
-    """Writes the course's quiz/ folder, in place of any earlier one."""
+def write_quiz(book: Gradebook, pool: Pool) -> QuizSummary:
+    """Writes the assignment's quiz/ folder, in place of any earlier one."""
     rows = [row for row in book.everyone()[0] if row.hand_ins]
     sections = _sections_by_student(book, rows, pool)
     papers = []
@@ -43,14 +45,14 @@ def write_quiz(book: Gradebook, pool: Pool) -> Written:
             papers.append(Paper(row.student, sections[row.student.id]))
         else:
             without.append(row.student.id)
-    _write_pages(book.course.folder / "quiz", book.policy.folder.exercise.title, papers, without)
-    return Written(len(papers), without)
+    _write_pages(book.assignment.folder / "quiz", book.policy.folder.exercise.title, papers, without)
+    return QuizSummary(len(papers), without)
 
 
 def _sections_by_student(book: Gradebook, rows: list[Row], pool: Pool) -> dict[str, list[Section]]:
-    feedback = book.feedback(rows)
+    feedback = feedback_on_rows(book, rows)
     folder = book.policy.folder
-    seed = book.course.get("seed")
+    seed = book.policy.seed
     shape_inputs = inputs_for_shape_questions(folder)
     sections_by_student = {}
 

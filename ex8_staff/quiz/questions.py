@@ -62,7 +62,7 @@ def possible_questions(
         tiny_cases[function] = folder.exercise.functions[function].paper_case(seed)
         shape_case = inputs_to_json(shape_inputs[function])
         tiny_case = inputs_to_json(tiny_cases[function].inputs[0])
-        stub_lines = sorted(folder.stub(function))
+        stub_lines = sorted(folder.notebook.stub(function))
         subjects.append(Subject(function, code, shape_case, tiny_case, stub_lines, hashed(seed)))
     if not subjects:
         return []

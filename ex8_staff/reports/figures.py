@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from ex8.parts import PartId
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import feedback_on_rows
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.reports.mistakes import CommonMistake, common_mistakes
 
@@ -27,7 +29,7 @@ class ClassFigures:
 def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
     exercise = book.policy.folder.exercise
     full_marks = sum(book.policy.points.values())
-    feedback = book.feedback(rows)
+    feedback = feedback_on_rows(book, rows)
     totals = []
     passes: Counter[PartId] = Counter()
     for row in rows:

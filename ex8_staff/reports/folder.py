@@ -1,17 +1,20 @@
-"""Writes grades.csv, report.html and the feedback pages into the course folder."""
+"""Writes grades.csv, report.html and the feedback pages into the assignment's folder."""
 
 import json
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ex8.english import number
 from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.parts import PartId, column_name
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import feedback_on_rows
 from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.rows import Row
 from ex8_staff.reports.mistakes import raised_at
 from ex8_staff.reports.pages import answers_page, class_report, feedback_page
 from ex8_staff.textfiles import csv_bytes, hashed, write_privately
@@ -32,7 +35,7 @@ def grades_csv(rows: list[Row], parts: Iterable[PartId]) -> bytes:
 
 def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     """The rows of grades.csv, each with its feedback."""
-    feedback = book.feedback(rows)
+    feedback = feedback_on_rows(book, rows)
     students = {}
     for row in rows:
         parts = {verdict.part: _part_as_json(verdict) for verdict in feedback[row.student.id]}
@@ -73,10 +76,13 @@ def _line_as_json(line: Line) -> dict[str, object]:
 
 
 def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> tuple[list[Row], list[Waiting]]:
-    """Bring the course folder's files up to date. `written` is a server's record of the mark that each page shows."""
+    """Bring the assignment's files up to date. `written` is a server's record of the mark that each page shows."""
     if written is None:
         written = {}
-    folder = book.course.folder
+    folder = book.assignment.folder
+    if folder != book.course.folder:
+        _remove_reports(book.course.folder)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     rows, waiting = book.everyone()
     names = page_names([row.student.id for row in rows])
     write_privately(folder / "grades.csv", grades_csv(rows, book.policy.points))
@@ -94,6 +100,16 @@ def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> 
     return rows, waiting
 
 
+def _remove_reports(folder: Path) -> None:
+    """Those from when the course had one assignment, which would pass for current marks."""
+    for name in ("grades.csv", "report.html", "answers.html"):
+        (folder / name).unlink(missing_ok=True)
+    for page in folder.glob("feedback/*.html"):
+        page.unlink(missing_ok=True)
+    with suppress(OSError):  # it is gone already, or holds someone's own files
+        (folder / "feedback").rmdir()
+
+
 def _write_feedback_pages(
     folder: Path, book: Gradebook, rows: list[Row], names: dict[str, str], written: dict[str, object]
 ) -> None:
@@ -102,10 +118,10 @@ def _write_feedback_pages(
     for name in on_disk - set(names.values()):  # of rows that are gone
         (folder / name).unlink(missing_ok=True)
         written.pop(name, None)
-    feedback = book.feedback(rows)
+    feedback = feedback_on_rows(book, rows)
     for row in rows:
         name = names[row.student.id]
-        if written.get(name) is not row.mark:
+        if written.get(name) is not row.mark or name not in on_disk:
             page = feedback_page(book, row, feedback[row.student.id])
             (folder / name).write_bytes(page.encode())
             written[name] = row.mark

@@ -13,17 +13,18 @@ from ex8.english import counted, listed, named_parts, number
 from ex8.judging.verdict import Verdict
 from ex8.pictures import ADDRESS
 from ex8.report import Report
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.policy import Policy
 from ex8_staff.marks import answers
 from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.lateness import shown_time
 from ex8_staff.model.records import Submission
 from ex8_staff.paths import STAFF
 from ex8_staff.reports.figures import class_figures
 from ex8_staff.reports.markdown import rendered
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from ex8_staff.store.submissions import read_work
 
 TEMPLATE_FOLDER = STAFF / "reports/templates"
 MARKUP = re.compile(r"[<$*#\\]|]:")
@@ -39,7 +40,7 @@ def _answer(text: str, submission: Submission) -> Markup:
     """Its pictures are read only now, so that a server does not hold a class's in memory."""
     course = _COURSE.get()
     if course and ADDRESS.search(text):
-        return rendered(text, ledger.read_work(course, submission.id).pictures)
+        return rendered(text, read_work(course, submission.id).pictures)
     return rendered(text, None)
 
 

@@ -130,7 +130,7 @@ class Sandbox(Enclosure):
 
 def _furnishing(folder: ExerciseFolder) -> Furnishing:
     if folder not in _furnishings:
-        briefing = Briefing(list(folder.exercise.tasks.values()), folder.given_cells)
+        briefing = Briefing(list(folder.exercise.tasks.values()), folder.notebook.given_cells)
         furnishing = Furnishing(folder.given_files, {FILE_NAME: "{}"}, encoded(briefing).decode())
         _furnishings.setdefault(folder, furnishing)  # another thread may have been quicker
     return _furnishings[folder]

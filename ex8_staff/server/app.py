@@ -65,10 +65,9 @@ def app_for(course: Course) -> FastAPI:
     app.state.intake = Intake(course)
     app.include_router(api.submitting)
     app.include_router(api.asking)
-    for router in routers.ABOUT_THE_COURSE:
-        app.include_router(router)
-    for router in routers.ABOUT_AN_ASSIGNMENT:
-        app.include_router(router)
+    for prefix in ("", routers.ASSIGNMENTS_FOLDER):
+        for router in routers.ROUTERS:
+            app.include_router(router, prefix=prefix)
     app.add_middleware(BodyLimit)
     for kind in (HTTPException, RequestValidationError, Ex8Error, OSError):
         app.add_exception_handler(kind, _answer_error)

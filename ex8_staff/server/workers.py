@@ -1,113 +1,72 @@
-"""Grades what the server has stored, in a process of its own so that acknowledgements never wait for it.
-
-The queue is the submissions that have no result, so nothing is lost when this stops. Students take turns, one
-submission at a time. Work that takes over a few seconds starts again in a slow lane, and holds up only other slow work.
-"""
+"""The process that grades what the server has stored. It is apart, so that acknowledgements never wait for it."""
 
 import logging
 import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-import sqlalchemy as sql
-
 from ex8.errors import Ex8Error
-from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.actions.undoing import count_graded_uploads
 from ex8_staff.gradebook.policy import exercise_of
+from ex8_staff.gradebook.term import Term
 from ex8_staff.grading.pool import cores
-from ex8_staff.model.records import Submission
-from ex8_staff.queue.due import Grading
 from ex8_staff.queue.turns import Turns
+from ex8_staff.queue.working import Lookout, claimed, grade_in_turn
 from ex8_staff.reports.folder import write_reports
-from ex8_staff.running.runner import OutOfTime, Sandbox
-from ex8_staff.store import ledger
+from ex8_staff.running.runner import Sandbox
+from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.course import Course
-from ex8_staff.textfiles import hashed
+from ex8_staff.store.results import count_results
+from ex8_staff.store.submissions import count_sent
 
-QUICK_SECONDS = 3
-LOOK_SECONDS = 0.01
 LAST_SECONDS = 20  # for tidying up, once the server has gone
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
+SENDING_LOCK = ""  # no student has this name
 
 
-def work(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
-    grading = None
-    while submission := turns.take(slow):
-        too_slow = False
-        try:
-            with _claimed(course, submission.label.name) as is_ours:
-                grading = Grading(course, grading)
-                if is_ours and grading.is_due(submission):
-                    grading.keep([(submission, grading.result(submission, sandbox, 0 if slow else QUICK_SECONDS))])
-        except OutOfTime:
-            too_slow = True
-        except InterruptedError:
-            return
-        except Exception as error:  # it stays in the queue
-            logging.error("A submission could not be graded just now: %s", error)
-            time.sleep(1)
-        turns.finish(submission, too_slow)
+class _MarkFollower:
+    """Once grading pauses, brings the course folder's files and the LMS up to date."""
 
+    def __init__(self, course: Course, turns: Turns) -> None:
+        self._term = Term(course)
+        self._turns = turns
+        self._reported: dict[str, object] = {}  # by assignment: its state when its files were last written
+        self._pages: dict[Path, dict[str, object]] = {}  # by folder: the marks whose pages are written there
 
-@contextmanager
-def _claimed(course: Course, student: str) -> Iterator[bool]:
-    """PostgreSQL lets go of the lock if this server dies."""
-    if course.engine.dialect.name != "postgresql":
-        yield True
-        return
-    key = sql.literal(int(hashed(student)[:15], 16), sql.BigInteger)
-    with course.engine.begin() as connection:
-        yield bool(connection.scalar(sql.select(sql.func.pg_try_advisory_xact_lock(key))))
+    def run(self) -> None:
+        course = self._term.course
+        is_last = False
+        while course.folder.exists() and not is_last:
+            is_last = self._turns.closing.wait(1)
+            is_quiet = time.monotonic() > self._turns.last_done + REPORT_SECONDS
+            try:
+                if is_last or is_quiet:
+                    for assignment in assignments_of(course):
+                        self._report(assignment)
+                if is_quiet and not is_last and course.get("lti"):
+                    self._send_marks()
+            except (Ex8Error, OSError) as error:
+                logging.error("%s", error)
 
+    def _report(self, assignment: Assignment) -> None:
+        folder = assignment.folder
+        state = (folder, assignment.revision(), count_sent(assignment), count_results(assignment))
+        if self._reported.get(assignment.name) != state:
+            count_graded_uploads(self._term, assignment.name)
+            write_reports(self._term.book(assignment.name), self._pages.setdefault(folder, {}))
+            self._reported[assignment.name] = state
 
-def look_for_work(course: Course, turns: Turns) -> None:
-    newest, next_survey, rule = 0, 0.0, None
-    behind: list[Submission] = []
-    while not turns.closing.wait(LOOK_SECONDS):
-        try:
-            started = time.monotonic()
-            # Another server's submission may appear out of order, or be dropped by it, so look at all now and then.
-            if is_survey := started > next_survey:
-                grading = Grading(course)
-                rule, before = (grading.fingerprint, grading.again_up_to), rule
-                turns.offer(behind := grading.behind() if rule != before or behind else [])
-            if found := ledger.read_queue(course, after=0 if is_survey else newest):
-                newest = max(newest, found[-1].id)
-                turns.offer(found)
-            if is_survey:
-                newest = newest or ledger.newest_submission(course) or 0
-                next_survey = started + max(1, 50 * (time.monotonic() - started))
-        except Ex8Error as error:
-            logging.error("%s", error)
-            time.sleep(1)
+    def _send_marks(self) -> None:
+        from ex8_staff.lti.marks import send_marks  # slow to import
 
-
-def follow_marks(course: Course, turns: Turns) -> None:
-    """Once grading pauses, bring the course folder's files and the LMS up to date."""
-    book, seen, written = Gradebook(course), None, dict[str, object]()
-    while course.folder.exists():
-        is_last = turns.closing.wait(1)
-        try:
-            if is_last or time.monotonic() > turns.last_done + REPORT_SECONDS:
-                book = book.now()
-                if seen != (now := (book.revision, ledger.counts(course))):
-                    write_reports(book, written)
-                    seen = now
-                if not is_last and course.get("lti"):
-                    from ex8_staff.lti.marks import send_marks  # slow to import
-
-                    with _claimed(course, "") as is_ours:
-                        if is_ours:
-                            send_marks(book)
-        except (Ex8Error, OSError) as error:
-            logging.error("%s", error)
-        if is_last:
-            return
+        with claimed(self._term.course, SENDING_LOCK) as is_ours:
+            if is_ours:
+                send_marks(self._term.first_book())
 
 
 def _end_with_the_server(turns: Turns, sandboxes: list[Sandbox]) -> None:
@@ -129,15 +88,16 @@ def _say(text: str) -> None:
 def _run(folder: Path) -> None:
     """Says when it is ready, and ends with the server."""
     with ExitStack() as resources:
-        course, turns = resources.enter_context(Course(folder)), Turns()
-        is_slow = [False] * cores() + [True] * max(1, cores() // 2)
-        sandboxes = [resources.enter_context(Sandbox([folder])) for _ in is_slow]
-        threading.Thread(target=_end_with_the_server, args=[turns, sandboxes], daemon=True).start()
-        for sandbox in sandboxes:
-            sandbox.prove(exercise_of(course.settings()))
-        jobs = [partial(look_for_work, course, turns), partial(follow_marks, course, turns)]
-        for sandbox, slow in zip(sandboxes, is_slow, strict=True):
-            jobs.append(partial(work, course, turns, sandbox, slow))
+        course = resources.enter_context(Course(folder))
+        turns = Turns()
+        quick = [resources.enter_context(Sandbox([folder])) for _ in range(cores())]
+        slow = [resources.enter_context(Sandbox([folder])) for _ in range(max(1, cores() // 2))]
+        threading.Thread(target=_end_with_the_server, args=[turns, quick + slow], daemon=True).start()
+        first_exercise = exercise_of(course, assignments_of(course)[0].settings())
+        jobs: list[Callable[[], None]] = [Lookout(course, turns).run, _MarkFollower(course, turns).run]
+        for sandbox in quick + slow:
+            sandbox.prove(first_exercise)
+            jobs.append(partial(grade_in_turn, course, turns, sandbox, slow=sandbox in slow))
         threads = [threading.Thread(target=job, daemon=True) for job in jobs]
         for thread in threads:
             thread.start()

@@ -17,6 +17,7 @@ from ex8_staff.textfiles import hashed, write_privately
 
 FIRST_ACCOUNT, PASSWORD_FILE = "instructor", "instructor-password.txt"
 FROM_THE_LMS = " (LMS)"  # ends the name of a teacher who has no account here
+ASSISTANT_FROM_THE_LMS = f", assistant{FROM_THE_LMS}"
 SIGN_IN_SECONDS = 12 * 3600
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # the passwords are long and random
 Role = Literal["staff", "student"]
@@ -26,6 +27,12 @@ Role = Literal["staff", "student"]
 class Visitor:
     role: Role
     name: str
+    is_assistant: bool = False  # they mark and review, and nothing else
+    sections: tuple[str, ...] = ()  # an assistant's, if they are kept to some
+
+    @property
+    def is_instructor(self) -> bool:
+        return self.role == "staff" and not self.is_assistant
 
 
 def staff_names(course: Course) -> list[str]:
@@ -70,8 +77,8 @@ def sign_in(course: Course, visitor: Visitor) -> str:
     now = time.time()
     with course.writing() as connection:
         connection.execute(sign_ins.delete().where(sign_ins.c.ends_at < now))
-        row = {"token_hash": hashed(secret), "ends_at": now + SIGN_IN_SECONDS} | vars(visitor)
-        connection.execute(sign_ins.insert().values(row))
+        row = {"token_hash": hashed(secret), "role": visitor.role, "name": visitor.name}
+        connection.execute(sign_ins.insert().values(**row, ends_at=now + SIGN_IN_SECONDS))
     return secret
 
 
@@ -85,8 +92,18 @@ def _signer(seed: str) -> TimestampSigner:
 
 
 def signed_in(course: Course, secret: str) -> Visitor | None:
+    """Whose sign-in it is, with the rights that their account has now."""
     rows = course.read(sign_ins.select().filter_by(token_hash=hashed(secret)))
-    return next((Visitor(row.role, row.name) for row in rows if row.ends_at > time.time()), None)
+    if not rows or rows[0].ends_at <= time.time():
+        return None
+    name = rows[0].name
+    if rows[0].role == "student":
+        return Visitor("student", name)
+    if name.endswith(FROM_THE_LMS):
+        return Visitor("staff", name, is_assistant=name.endswith(ASSISTANT_FROM_THE_LMS))
+    for account in course.read(accounts.select().filter_by(name=name)):
+        return Visitor("staff", name, account.is_assistant, tuple(account.sections or ()))
+    return None
 
 
 def sign_out(course: Course, secret: str) -> None:

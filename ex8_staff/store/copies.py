@@ -1,4 +1,4 @@
-"""The course's own copies of its exercise: kept in the database, and unpacked in the course's folder to be loaded.
+"""The course's copies of its exercises: kept in the database, and unpacked in the course's folder to be loaded.
 
 Student code can read nothing in that folder.
 """
@@ -37,7 +37,8 @@ def loaded_copy(course_folder: Path, digest: str) -> ExerciseFolder | None:
 def open_copy(course: Course, digest: str) -> ExerciseFolder:
     """Each process loads a copy once, after comparing its files with the database's."""
     with _one_at_a_time:
-        if copy := loaded_copy(course.folder, digest):
+        copy = loaded_copy(course.folder, digest)
+        if copy:
             return copy
         rows = course.read(sql.select(exercise_copies.c.archive).filter_by(digest=digest))
         if not rows:

@@ -16,11 +16,17 @@ COMPUTER_FILE = "computer"
 
 
 def is_on_a_network(folder: Path) -> bool:
+    """Or in a folder that a program keeps in step with other computers."""
     path = folder.resolve()
-    above = (drive for drive in reversed(psutil.disk_partitions(all=True)) if path.is_relative_to(drive.mountpoint))
-    drive = max(above, key=lambda drive: len(drive.mountpoint), default=None)
-    is_remote = drive and (REMOTE.search(drive.fstype) or "remote" in drive.opts.split(","))
-    return bool(is_remote or str(path).startswith("\\\\") or any(map(SYNCED.match, path.parts)))
+    is_a_windows_share = str(path).startswith("\\\\")
+    if is_a_windows_share or any(SYNCED.match(part) for part in path.parts):
+        return True
+    drives = [drive for drive in psutil.disk_partitions(all=True) if path.is_relative_to(drive.mountpoint)]
+    if not drives:
+        return False
+    # The deepest one holds the folder. Of two at one place, the later covers the earlier.
+    drive = max(reversed(drives), key=lambda drive: len(drive.mountpoint))
+    return bool(REMOTE.search(drive.fstype)) or "remote" in drive.opts.split(",")
 
 
 def keep_to_one_computer(folder: Path) -> None:
@@ -30,8 +36,9 @@ def keep_to_one_computer(folder: Path) -> None:
         with path.open("x", encoding="utf-8") as file:
             file.write(platform.node())
     except FileExistsError:
-        if (owner := path.read_text(encoding="utf-8", errors="replace").strip()) not in (platform.node(), ""):
+        computer = path.read_text(encoding="utf-8", errors="replace").strip()
+        if computer and computer != platform.node():
             raise Ex8Error(
                 f"{folder} is on a shared drive, where two computers at once would damage its database, and it is "
-                f"used from {owner}. Work there or, once ex8 has stopped there, delete {path}."
+                f"used from {computer}. Work there or, once ex8 has stopped there, delete {path}."
             ) from None

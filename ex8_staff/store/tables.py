@@ -1,32 +1,62 @@
-"""The schema. A change here, or to the JSON that these columns hold, needs a migration beside it."""
+"""The schema. A change here, or to the JSON that these columns hold, needs a migration beside it.
+
+Moments are seconds since 1970, so they need no zone. Parts are named by text, as in "3", and assignments by their name.
+"""
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
 VERSION = "0003"  # the newest migration
 
-# Moments are seconds since 1970, so they need no zone. Parts are named by text, as in "3".
 metadata = MetaData()
 
-settings = Table("settings", metadata, Column("name", Text, primary_key=True), Column("value", JSON))
 
-students = Table(
-    "students",
+def _text(name: str) -> Column[str]:
+    return Column(name, Text, nullable=False, default="")
+
+
+# What is overwritten as the course runs. None of it decides a mark.
+
+settings = Table(
+    "settings",
     metadata,
-    Column("id", Text, primary_key=True),
-    *(Column(name, Text, nullable=False, default="") for name in ("name", "email", "other_id", "group", "section")),
-    *(Column(name, Text, unique=True) for name in ("canvas_id", "moodle_id", "token_hash")),
-    Column("enrolled", Boolean, nullable=False, default=False),
+    Column("name", Text, primary_key=True),
+    Column("value", JSON),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("student", Text, primary_key=True),
+    Column("token_hash", Text, nullable=False, unique=True),
+    Column("works", Boolean, nullable=False),  # whether the student is on the roster, and has not withdrawn
 )
 
 accounts = Table(
-    "accounts", metadata, Column("name", Text, primary_key=True), Column("password_hash", Text, nullable=False)
+    "accounts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("password_hash", Text, nullable=False),
+    Column("is_assistant", Boolean, nullable=False, default=False),
+    Column("sections", JSON),  # an assistant's, if they are kept to some
 )
 
 sign_ins = Table(
     "sign_ins",
     metadata,
     Column("token_hash", Text, primary_key=True),
-    *(Column(name, Text, nullable=False) for name in ("role", "name")),
+    _text("role"),
+    _text("name"),
+    Column("ends_at", Double, nullable=False),
+)
+
+# The written answers that markers have open, so that each is handed a different one.
+open_answers = Table(
+    "open_answers",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("question", Text, primary_key=True),
+    Column("student", Text, primary_key=True),
+    _text("marker"),
     Column("ends_at", Double, nullable=False),
 )
 
@@ -35,13 +65,15 @@ lti_logins = Table(
     "lti_logins",
     metadata,
     Column("nonce", Text, primary_key=True),
-    Column("state", Text, nullable=False),
+    _text("state"),
     Column("ends_at", Double, nullable=False),
 )
 
-# The JSON in these two is described in lti/records.py.
 lti_classes = Table(
-    "lti_classes", metadata, Column("id", Text, primary_key=True), Column("details", JSON, nullable=False)
+    "lti_classes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("details", JSON, nullable=False),  # an LmsClass
 )
 
 lti_users = Table(
@@ -49,13 +81,64 @@ lti_users = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("student", Text, nullable=False, unique=True),
-    Column("lti_class", Text, nullable=False),
-    Column("sending", JSON, nullable=False),
+    _text("lti_class"),
+    Column("sending", JSON, nullable=False),  # a Sending
 )
 
-# Rows in the tables below are only ever added. records.py says what their columns mean.
+# Rows in the tables below are only ever added. The records in model/ say what their columns mean.
 
-# Versions of an exercise that passed its checks. The setting "exercise" names the one in force.
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _text("assignment"),
+    _text("kind"),
+    _text("summary"),
+    _text("made_by"),
+    Column("made_at", Double, nullable=False),
+    Column("marks_changed", Integer),
+    Column("undoes", Integer),
+    Column("can_be_undone", Boolean, nullable=False),
+    Column("stands", Boolean, nullable=False),  # follows from `undoes`, and is kept so that queries can go by it
+)
+
+assignment_settings = Table(
+    "assignment_settings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("action", Integer, nullable=False),
+    _text("assignment"),
+    _text("name"),
+    Column("value", JSON),
+)
+
+enrolments = Table(
+    "enrolments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("action", Integer, nullable=False),
+    _text("assignment"),
+    _text("student"),
+    Column("details", JSON, nullable=False),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("action", Integer, nullable=False),
+    _text("assignment"),
+    _text("name"),
+    _text("kind"),
+    _text("reason"),
+    _text("made_by"),
+    Column("part", Text),
+    Column("value", JSON),
+    Column("seen", JSON, nullable=False),
+    Column("made_at", Double, nullable=False),
+)
+
+# Versions of an exercise that passed its checks. An assignment's setting "exercise" names the one in force.
 exercise_copies = Table(
     "exercise_copies",
     metadata,
@@ -67,12 +150,22 @@ submissions = Table(
     "submissions",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("key", Text, nullable=False, unique=True),  # so that what arrives twice is stored once
-    *(Column(name, Text, nullable=False, default="") for name in ("name", "route", "lms_id", "person", "handed_in")),
-    *(Column(name, Text, nullable=False, default="") for name in ("section", "origin", "digest", "names_inside")),
-    Column("code_digests", Text, nullable=False, default=""),
+    Column("key", Text, nullable=False, unique=True),  # so that what is sent twice is stored once
+    Column("action", Integer),  # the upload that brought it. A student's own submission has none.
+    _text("assignment"),
+    _text("name"),
+    _text("route"),
+    _text("lms_id"),
+    _text("person"),
+    _text("handed_in"),
+    _text("section"),
+    _text("origin"),
+    _text("digest"),
+    _text("names_inside"),
+    _text("code_digests"),
     Column("stored_at", Double, nullable=False),
     Index("ix_submissions_route_name", "route", "name"),
+    Index("ix_submissions_assignment_route", "assignment", "route", "id"),
 )
 
 # Apart, because it is large. A submission from schema 0001 has none, and is never run again.
@@ -88,26 +181,13 @@ results = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("submission", ForeignKey("submissions.id"), nullable=False, index=True),
+    _text("assignment"),
     Column("graded_at", Double, nullable=False),
-    Column("grader", Text, nullable=False),  # its fingerprint; empty if the result is worth another try
-    *(Column(name, JSON, nullable=False) for name in ("statuses", "questions", "notes", "answers", "verdicts")),
-)
-
-decisions = Table(
-    "decisions",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    *(Column(name, Text, nullable=False) for name in ("name", "kind", "reason", "made_by")),
-    Column("part", Text),
-    Column("value", JSON),
-    Column("seen", JSON, nullable=False),
-    Column("made_at", Double, nullable=False),
-)
-
-# Each "last modified" that a Moodle worksheet has given for a student, under their number for that assignment.
-worksheet_times = Table(
-    "worksheet_times",
-    metadata,
-    *(Column(name, Text, primary_key=True) for name in ("student", "moodle_id", "time")),
-    Column("status", Text, nullable=False, default=""),  # the latest that went with that time
+    _text("grader"),  # its fingerprint; empty if the result is worth another try
+    Column("statuses", JSON, nullable=False),
+    Column("doubts", JSON, nullable=False),
+    Column("notes", JSON, nullable=False),
+    Column("answers", JSON, nullable=False),
+    Column("verdicts", JSON, nullable=False),
+    Index("ix_results_assignment", "assignment", "id"),
 )

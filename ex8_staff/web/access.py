@@ -12,7 +12,7 @@ from ex8_staff.web import cookies
 from ex8_staff.web.dependencies import CurrentCourse, Render
 from ex8_staff.web.fields import FormText
 from ex8_staff.web.guards import OpenPage, SignedInPage, guarded_router
-from ex8_staff.web.responses import redirect
+from ex8_staff.web.responses import path_to_root, redirect
 from ex8_staff.web.site import site_of
 
 for_anyone = guarded_router(OpenPage)
@@ -58,7 +58,7 @@ def sign_in(
 def admit(request: Request, course: Course, visitor: Visitor) -> Response:
     """Sign the browser in as this visitor, in place of anyone else, and send it to the first page."""
     accounts.sign_out(course, cookies.sign_in_secret(request))
-    response = redirect(request, "./")
+    response = redirect(request, f"./{path_to_root(request)}")
     cookies.keep_sign_in(request, response, accounts.sign_in(course, visitor))
     return response
 
@@ -66,7 +66,7 @@ def admit(request: Request, course: Course, visitor: Visitor) -> Response:
 @for_signed_in.post("/sign-out")
 def sign_out(request: Request, course: CurrentCourse) -> Response:
     accounts.sign_out(course, cookies.sign_in_secret(request))
-    response = redirect(request, "sign-in")
+    response = redirect(request, f"{path_to_root(request)}sign-in")
     cookies.forget_sign_in(request, response)
     return response
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from ex8.parts import part_id
-from ex8_staff.gradebook.book import Row
+from ex8_staff.marks.rows import Row
 
 ROWS_ON_A_PAGE = 50
 

@@ -1,42 +1,31 @@
-"""The first page, the class as a report, one student in full, and one submission."""
+"""The class as a list and as a report, one student in full, and one submission."""
 
 from collections import Counter
 from typing import Annotated
-from urllib.parse import urlencode
 
-from fastapi import HTTPException, Query, Request, Response
+from fastapi import HTTPException, Query, Response
 
-from ex8_staff.actions import decisions
+from ex8_staff.actions import decisions, enrolling, placing
+from ex8_staff.gradebook.feedback import feedback_on_hand_in, feedback_on_row, students_code
 from ex8_staff.marks.hand_ins import HandIn
 from ex8_staff.reports.figures import class_figures
-from ex8_staff.store import ledger
 from ex8_staff.web import class_list, history
-from ex8_staff.web.dependencies import CurrentBook, CurrentVisitor, FormAuthor, Render
-from ex8_staff.web.fields import FormText, QueryText, QueryWholeNumber, Text, WholeNumber
-from ex8_staff.web.guards import SignedInPage, guarded_router
-from ex8_staff.web.responses import redirect
-from ex8_staff.web.rows import as_of, known_row, row_for_visitor
-from ex8_staff.web.students import students_first_page
+from ex8_staff.web.acting import Act
+from ex8_staff.web.dependencies import CurrentTerm, CurrentView, Render
+from ex8_staff.web.fields import FormText, FormWholeNumber, QueryText, Text, WholeNumber
+from ex8_staff.web.guards import SignedInPage, StaffPage, guarded_router
+from ex8_staff.web.responses import link
+from ex8_staff.web.review import typed_owners
+from ex8_staff.web.views import View
 
-for_staff = guarded_router()
+for_instructors = guarded_router()
+for_staff = guarded_router(StaffPage)
 for_signed_in = guarded_router(SignedInPage)
 
 
-@for_signed_in.get("/")
-def first_page(
-    book: CurrentBook,
-    visitor: CurrentVisitor,
-    render: Render,
-    search: QueryText = "",
-    status: QueryText = "",
-    sort: QueryText = "",
-    page: QueryWholeNumber = 1,
-) -> Response:
-    """Staff see the class as a list. A student sees their mark."""
-    if visitor.role != "staff":
-        return students_first_page(book, visitor.name, render)
-    everyone, waiting = book.everyone()
-    choice = class_list.Choice(search, status, sort)
+def class_page(view: View, render: Render, choice: class_list.Choice, page: int) -> Response:
+    """One page of the list."""
+    everyone, waiting = view.everyone()
     return render(
         "class.html",
         choice=choice,
@@ -47,46 +36,47 @@ def first_page(
 
 
 @for_staff.get("/report")
-def report(book: CurrentBook, render: Render) -> Response:
-    rows, _ = book.everyone()
-    return render("overview.html", figures=class_figures(book, rows), link=_link_to_student)
+def report(view: CurrentView, render: Render) -> Response:
+    rows, _ = view.everyone()
+    return render("overview.html", figures=class_figures(view.book, rows), link=_link_to_student)
 
 
 def _link_to_student(student: str) -> str:
-    return f"student?{urlencode({'id': student})}"
+    return link("student", id=student)
 
 
 @for_staff.get("/student")
-def one_student(book: CurrentBook, render: Render, student: Annotated[Text, Query(alias="id")] = "") -> Response:
-    row = known_row(book, student)
+def one_student(view: CurrentView, render: Render, student: Annotated[Text, Query(alias="id")] = "") -> Response:
+    row = view.row(student)
     return render(
         "student.html",
         row=row,
-        verdicts=book.feedback([row])[student],
-        history=history.about_student(book, row),
-        as_of=as_of(book, [row]),
+        verdicts=feedback_on_row(view.book, row),
+        history=history.actions_about(view.book, row),
+        as_of=view.as_of([row]),
     )
 
 
 @for_signed_in.get("/submission")
 def one_submission(
-    book: CurrentBook,
-    visitor: CurrentVisitor,
+    view: CurrentView,
     render: Render,
     student: QueryText = "",
     submission: Annotated[WholeNumber, Query(alias="id")] = 0,
 ) -> Response:
     """A student sees only a submission that is surely theirs."""
-    row = row_for_visitor(book, visitor, student)
-    visible = row.hand_ins if visitor.role == "staff" else row.surely_theirs
-    hand_in = _hand_in_of(submission, visible)
-    verdicts = []
-    if hand_in.results:
-        result = hand_in.results[-1]
-        stored = ledger.read_verdicts(book.course, [result.id])
-        verdicts = book.as_things_stand(stored[result.id])
-    files = book.own_code(hand_in.submission)
-    return render("submission.html", row=row, hand_in=hand_in, verdicts=verdicts, files=files)
+    row = view.row(student)
+    is_for_staff = view.visitor.role == "staff"
+    hand_in = _hand_in_of(submission, row.hand_ins if is_for_staff else row.surely_theirs)
+    return render(
+        "submission.html",
+        row=row,
+        hand_in=hand_in,
+        verdicts=feedback_on_hand_in(view.book, hand_in),
+        files=students_code(view.book, hand_in.submission),
+        students=view.students() if is_for_staff else [],
+        as_of=view.as_of([row]) if is_for_staff else {},
+    )
 
 
 def _hand_in_of(submission: int, hand_ins: list[HandIn]) -> HandIn:
@@ -96,11 +86,29 @@ def _hand_in_of(submission: int, hand_ins: list[HandIn]) -> HandIn:
     raise HTTPException(404, "There is no such submission.")
 
 
-@for_staff.post("/extension")
-def give_extension(
-    request: Request, book: CurrentBook, author: FormAuthor, student: FormText = "", when: FormText = ""
+@for_staff.post("/move")
+def move_submission(
+    view: CurrentView,
+    act: Act,
+    submission: FormWholeNumber,
+    student: FormText = "",
+    owners: FormText = "",
+    action: FormText = "",
 ) -> Response:
+    """Give one of the student's submissions to someone else, or to nobody."""
+    row = view.row(student)
+    new_owners = [] if action == "nobody" else typed_owners(view, owners)
+    return act.do(placing.move(view.book, submission, new_owners), _link_to_student(row.student.id))
+
+
+@for_instructors.post("/extension")
+def give_extension(view: CurrentView, act: Act, student: FormText = "", when: FormText = "") -> Response:
     """With no time, the student has the class's deadline again."""
-    row = known_row(book, student)
-    said = decisions.extend(book, row.student.id, when or "none", None, author)
-    return redirect(request, "student", said, id=row.student.id)
+    row = view.row(student)
+    return act.do(decisions.extend(view.book, [row.student.id], when or "none"), _link_to_student(student))
+
+
+@for_instructors.post("/withdraw")
+def withdraw(term: CurrentTerm, view: CurrentView, act: Act, student: FormText = "") -> Response:
+    row = view.row(student)
+    return act.do(enrolling.withdraw(term, row.student.id), _link_to_student(student), always_ask=True)

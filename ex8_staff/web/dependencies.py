@@ -4,25 +4,52 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
-from fastapi import Depends, Form, Request, Response
+from fastapi import Depends, Form, HTTPException, Request, Response
 
-from ex8_staff.actions.decisions import Author
+from ex8_staff.actions.performing import Author
 from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.term import Term
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.store.course import Course
 from ex8_staff.web import cookies
 from ex8_staff.web.fields import FormWholeNumber, WholeNumber
-from ex8_staff.web.responses import page
+from ex8_staff.web.responses import page, visitor_of
 from ex8_staff.web.site import site_of
+from ex8_staff.web.views import View
 
 
 async def current_course(request: Request) -> Course:
     return site_of(request).course
 
 
-def current_book(request: Request) -> Gradebook:
+async def current_term(request: Request) -> Term:
+    return site_of(request).term
+
+
+def book_in_view(request: Request) -> Gradebook | None:
+    """Of the assignment that the address names, or else of the first. Only staff see one that is not open."""
+    term = site_of(request).term
+    visitor = visitor_of(request)
+    named = request.path_params.get("assignment")
+    for name in term.names():
+        if named not in (None, name):
+            continue
+        book = term.book(name)
+        if book.policy.is_open() or (visitor and visitor.role == "staff"):
+            return book
+    if named:
+        raise HTTPException(404, "There is no such assignment, or it is not open.")
+    return None
+
+
+BookInView = Annotated[Gradebook | None, Depends(book_in_view)]
+
+
+async def current_book(book: BookInView) -> Gradebook:
     """The gradebook, and with it the policy, of the assignment that the request is about."""
-    return site_of(request).book()
+    if not book:
+        raise HTTPException(404, "No assignment is open.")
+    return book
 
 
 async def current_visitor(request: Request) -> Visitor:
@@ -31,6 +58,7 @@ async def current_visitor(request: Request) -> Visitor:
 
 
 CurrentCourse = Annotated[Course, Depends(current_course)]
+CurrentTerm = Annotated[Term, Depends(current_term)]
 CurrentBook = Annotated[Gradebook, Depends(current_book)]
 CurrentVisitor = Annotated[Visitor, Depends(current_visitor)]
 
@@ -44,9 +72,13 @@ async def form_author(
     return Author(visitor.name, decision, result)
 
 
-async def renderer(request: Request, book: CurrentBook) -> Callable[..., Response]:
+async def current_view(book: CurrentBook, visitor: CurrentVisitor) -> View:
+    return View(book, visitor)
+
+
+def renderer(request: Request, term: CurrentTerm, book: BookInView) -> Callable[..., Response]:
     """A function that answers with a page, as in `render("add.html", count=3)`."""
-    return partial(page, request, book)
+    return partial(page, request, book, has_several=len(term.names()) > 1)
 
 
 def server_address(request: Request, course: CurrentCourse) -> str:
@@ -58,6 +90,7 @@ def server_address(request: Request, course: CurrentCourse) -> str:
     return str(requested).rstrip("/")
 
 
+CurrentView = Annotated[View, Depends(current_view)]
 FormAuthor = Annotated[Author, Depends(form_author)]
 Render = Annotated[Callable[..., Response], Depends(renderer)]
 ServerAddress = Annotated[str, Depends(server_address)]

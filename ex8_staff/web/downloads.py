@@ -11,10 +11,10 @@ from fastapi.responses import HTMLResponse
 
 from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
-from ex8_staff.actions.roster import checked_section
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exports import writing
 from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
+from ex8_staff.formats.rosters import checked_section
 from ex8_staff.formats.submissions.files import MAX_FILE
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradescope.build import build_autograder
@@ -25,7 +25,7 @@ from ex8_staff.web.guards import SignedInPage, body_limit, guarded_router
 from ex8_staff.web.responses import download, redirect
 from ex8_staff.web.uploads import saved_upload
 
-for_staff = guarded_router()
+for_instructors = guarded_router()
 for_signed_in = guarded_router(SignedInPage)
 SYSTEMS = [*GRADEBOOK_READERS, "nbgrader"]
 # A zip takes seconds to build. Those who want one queue for a thread apart, and leave the pages' threads free.
@@ -33,7 +33,7 @@ HANDOUT_THREAD = CapacityLimiter(1)
 STAFF_ZIP_THREAD = CapacityLimiter(1)
 
 
-@for_staff.get("/downloads")
+@for_instructors.get("/downloads")
 def list_downloads(book: CurrentBook, render: Render) -> Response:
     return render(
         "downloads.html",
@@ -43,32 +43,32 @@ def list_downloads(book: CurrentBook, render: Render) -> Response:
     )
 
 
-@for_staff.get("/grades.csv")
+@for_instructors.get("/grades.csv")
 def grades(book: CurrentBook) -> Response:
     return _exported(book, "csv")
 
 
-@for_staff.get("/results.json")
+@for_instructors.get("/results.json")
 def results(book: CurrentBook) -> Response:
     return _exported(book, "json")
 
 
-@for_staff.get("/feedback.zip")
+@for_instructors.get("/feedback.zip")
 async def feedback(book: CurrentBook) -> Response:
     return await to_thread.run_sync(_exported, book, "feedback", limiter=STAFF_ZIP_THREAD)
 
 
-@for_staff.get("/moodle-feedback.zip")
+@for_instructors.get("/moodle-feedback.zip")
 async def moodle_feedback(book: CurrentBook) -> Response:
     return await to_thread.run_sync(_exported, book, "moodle-feedback", limiter=STAFF_ZIP_THREAD)
 
 
 def _exported(book: Gradebook, to: str) -> Response:
-    _, content, _ = writing.export(book, to)
-    return download(writing.FILE_NAMES[to], content)
+    exported = writing.export(book, to)
+    return download(exported.file_name, exported.content)
 
 
-@for_staff.post("/export")
+@for_instructors.post("/export")
 @body_limit(MAX_FILE)
 def fill_in_gradebook(
     book: CurrentBook,
@@ -82,10 +82,9 @@ def fill_in_gradebook(
     if to not in SYSTEMS:
         raise Ex8Error("Choose the system that the file is from.")
     with saved_upload(file, book.course) as path:
-        name, content, said = writing.export(book, to, path, column or None, checked_section(section))
-        if not content:  # nbgrader's database is changed where it lies
-            content = path.read_bytes()
-    return render("exported.html", name=name, content=base64.b64encode(content).decode(), said=said)
+        exported = writing.export(book, to, path, column or None, checked_section(section))
+        content = exported.content or path.read_bytes()  # nbgrader's database is changed where it lies
+    return render("exported.html", exported=exported, content=base64.b64encode(content).decode())
 
 
 @for_signed_in.get("/handout.zip")
@@ -100,14 +99,14 @@ def _handout(book: Gradebook, address: str) -> Response:
     return download(f"{folder.exercise.name}.zip", content)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=16)
 def _handout_zip(folder: ExerciseFolder, config: str) -> bytes:
     from ex8_staff.authoring.release import handout_zip  # slow to import
 
     return handout_zip(folder, Config.model_validate_json(config))
 
 
-@for_staff.get("/autograder.zip")
+@for_instructors.get("/autograder.zip")
 async def autograder(book: CurrentBook) -> Response:
     return await to_thread.run_sync(_autograder, book, limiter=STAFF_ZIP_THREAD)
 
@@ -119,13 +118,13 @@ def _autograder(book: Gradebook) -> Response:
         return download(path.name, path.read_bytes())
 
 
-@for_staff.post("/quiz")
+@for_instructors.post("/quiz")
 def write_paper_checks(request: Request, book: CurrentBook) -> Response:
     paper_checks.start_writing(book)
     return redirect(request, "downloads")
 
 
-@for_staff.get("/quiz")
+@for_instructors.get("/quiz")
 def show_paper_checks(book: CurrentBook, answers: QueryText = "") -> Response:
     path = paper_checks.answers_path(book) if answers else paper_checks.papers_path(book)
     if not path.exists():

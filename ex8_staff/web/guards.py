@@ -1,4 +1,4 @@
-"""Who may open a page. Each page lies on a router from `guarded_router`, which by default admits only staff.
+"""Who may open a page. Each page lies on a router from `guarded_router`, which by default admits only instructors.
 
 FastAPI reads a body before it solves dependencies. So the visitor is checked in the route's class, which comes first,
 and no large body is read from a stranger.
@@ -30,6 +30,7 @@ class Page(APIRoute):
 
     needs_sign_in = True
     role: accounts.Role | None = "staff"  # None admits either
+    admits_assistants = False
     is_for_the_lms = False
     is_hand_in = False
 
@@ -59,6 +60,8 @@ class Page(APIRoute):
             return _ask_to_sign_in(request)
         if self.role:
             _require_role(request, self.role)
+        if self.role == "staff" and not self.admits_assistants and not request.state.visitor.is_instructor:
+            raise HTTPException(403, "That page is for instructors.")
         if request.method != "POST":
             return await handler(request)
 
@@ -67,6 +70,12 @@ class Page(APIRoute):
         allow_body(request, self.body_limit)
         async with request.form(max_files=1, max_fields=MAX_FIELDS):  # the request keeps it for FastAPI
             return await handler(request)
+
+
+class StaffPage(Page):
+    """For assistants too. Its handler reads rows through a View, which keeps them to their sections."""
+
+    admits_assistants = True
 
 
 class SignedInPage(Page):

@@ -3,10 +3,9 @@
 from fastapi import Request, Response, UploadFile
 
 from ex8.english import counted
-from ex8_staff.actions.decisions import record_setting
 from ex8_staff.formats.submissions.files import MAX_CLASS_EXPANSION
-from ex8_staff.queue.due import Grading
-from ex8_staff.store import ledger
+from ex8_staff.queue.due import Grading, grade_again
+from ex8_staff.store.results import read_ungraded
 from ex8_staff.web import uploaded_work
 from ex8_staff.web.dependencies import CurrentBook, FormAuthor, Render
 from ex8_staff.web.fields import FormText, QueryWholeNumber
@@ -14,15 +13,15 @@ from ex8_staff.web.guards import body_limit, guarded_router
 from ex8_staff.web.responses import redirect
 from ex8_staff.web.uploads import saved_upload
 
-for_staff = guarded_router()
+for_instructors = guarded_router()
 
 
-@for_staff.get("/add")
+@for_instructors.get("/add")
 def upload_forms(render: Render) -> Response:
     return render("add.html")
 
 
-@for_staff.post("/work")
+@for_instructors.post("/work")
 @body_limit(MAX_CLASS_EXPANSION)
 def upload_work(
     request: Request,
@@ -33,28 +32,27 @@ def upload_work(
     student: FormText = "",
 ) -> Response:
     with saved_upload(file, book.course) as path:
-        counts = uploaded_work.store(book, path, section, student)
-    if not counts.new:
+        upload = uploaded_work.store(book, path, section, student, author)
+    if not upload.new:
         return redirect(request, "progress", f"Already here: all the work in {path.name}. Nothing has changed.")
-    said = f"{counted(counts.new, 'new submission')} in {path.name}."
-    if counts.already_here:
-        said += f" Already here: {counts.already_here} more."
-    record_setting(book.course, said, author)
-    return redirect(request, "progress", said, of=counts.new)
+    said = f"{counted(len(upload.new), 'new submission')} in {path.name}."
+    if upload.already_here:
+        said += f" Already here: {len(upload.already_here)} more."
+    return redirect(request, "progress", said, of=len(upload.new))
 
 
-@for_staff.post("/again")
-def grade_again(request: Request, book: CurrentBook) -> Response:
+@for_instructors.post("/again")
+def run_again(request: Request, book: CurrentBook) -> Response:
     """Run once more the work that may now fare better."""
-    book.course.set(again_up_to=ledger.newest_result(book.course))
-    due = Grading(book.course).behind()
+    grade_again(book.assignment)
+    due = Grading(book.assignment).behind()
     return redirect(request, "progress", of=len(due))
 
 
-@for_staff.get("/progress")
+@for_instructors.get("/progress")
 def progress(book: CurrentBook, render: Render, of: QueryWholeNumber = 0) -> Response:
     """`of` is how many submissions there were to grade at the start."""
-    queued = ledger.read_queue(book.course)
-    due_again = Grading(book.course).behind()
+    queued = [each for each in read_ungraded(book.course) if each.assignment == book.assignment.name]
+    due_again = Grading(book.assignment).behind()
     left = len(queued) + len(due_again)
     return render("progress.html", left=left, count=max(left, of))

@@ -9,7 +9,7 @@ from starlette.datastructures import FormData
 
 from ex8.english import clipped, counted
 from ex8.errors import Ex8Error
-from ex8_staff.actions.decisions import record_setting
+from ex8_staff.actions.performing import note_in_history
 from ex8_staff.lti import launch, records
 from ex8_staff.lti.people import students_for
 from ex8_staff.lti.roster import fetch_roster
@@ -19,14 +19,21 @@ from ex8_staff.store.accounts import FROM_THE_LMS, Visitor
 from ex8_staff.store.course import Course
 from ex8_staff.web import cookies
 from ex8_staff.web.access import admit
-from ex8_staff.web.dependencies import CurrentBook, CurrentCourse, FormAuthor, Render, ServerAddress
+from ex8_staff.web.dependencies import (
+    CurrentBook,
+    CurrentCourse,
+    CurrentTerm,
+    FormAuthor,
+    Render,
+    ServerAddress,
+)
 from ex8_staff.web.fields import FormText, SentForm, text_field, tidied
 from ex8_staff.web.guards import LmsPage, guarded_router
 from ex8_staff.web.lms_status import lms_status
 from ex8_staff.web.responses import redirect
 
 for_the_lms = guarded_router(LmsPage)
-for_staff = guarded_router()
+for_instructors = guarded_router()
 LOGIN_FIELDS = ("iss", "login_hint", "lti_message_hint", "target_link_uri", "client_id", "lti_deployment_id")
 MAX_TEACHERS_NAME = 80
 ClassAction = Literal["approve", "disconnect", "roster", "column"]
@@ -96,7 +103,7 @@ def finish_launch(
     return admit(request, course, Visitor("student", students[person.id]))
 
 
-@for_staff.get("/lms")
+@for_instructors.get("/lms")
 def connection(course: CurrentCourse, book: CurrentBook, address: ServerAddress, render: Render) -> Response:
     platform = records.platform_of(course)
     return render(
@@ -108,10 +115,10 @@ def connection(course: CurrentCourse, book: CurrentBook, address: ServerAddress,
     )
 
 
-@for_staff.post("/lms")
+@for_instructors.post("/lms")
 def register(
     request: Request,
-    course: CurrentCourse,
+    term: CurrentTerm,
     author: FormAuthor,
     issuer: FormText = "",
     client_id: FormText = "",
@@ -121,25 +128,25 @@ def register(
     keys_url: FormText = "",
 ) -> Response:
     platform = records.Platform(issuer, client_id, deployment_id, login_url, token_url, keys_url)
-    records.register(course, platform)
-    record_setting(course, f"The LMS is {issuer}.", author)
+    records.register(term.course, platform)
+    note_in_history(term, "lms", f"The LMS is {issuer}.", author)
     return redirect(request, "lms", "Saved. Now open the assignment in the LMS, as its teacher.")
 
 
-@for_staff.post("/lms-class")
+@for_instructors.post("/lms-class")
 def change_class(
     request: Request,
-    course: CurrentCourse,
+    term: CurrentTerm,
     author: FormAuthor,
     action: Annotated[ClassAction, Form()],
     class_id: Annotated[str, Form(alias="id")] = "",
     column: FormText = "",
 ) -> Response:
-    lms_class = records.read_classes(course).get(class_id)
+    lms_class = records.read_classes(term.course).get(class_id)
     if not lms_class:
         raise Ex8Error("There is no such class.")
-    said = _change(course, lms_class, action, column)
-    record_setting(course, said, author)
+    said = _change(term.course, lms_class, action, column)
+    note_in_history(term, "lms", said, author)
     return redirect(request, "lms", said)
 
 

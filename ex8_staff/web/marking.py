@@ -6,22 +6,23 @@ from fastapi import Form, HTTPException, Request, Response
 
 from ex8.english import counted, listed, number
 from ex8.errors import Ex8Error
+from ex8_staff.actions import decisions
 from ex8_staff.gradebook.book import Gradebook
-from ex8_staff.web import deciding, written
-from ex8_staff.web.dependencies import CurrentBook, CurrentVisitor, FormAuthor, Render
+from ex8_staff.web import written
+from ex8_staff.web.acting import Act
+from ex8_staff.web.dependencies import CurrentView, Render
 from ex8_staff.web.fields import FormText, FormWholeNumber, QueryText, Text, TickedStudents, WholeNumber
-from ex8_staff.web.guards import guarded_router
+from ex8_staff.web.guards import StaffPage, guarded_router
 from ex8_staff.web.responses import redirect
-from ex8_staff.web.rows import as_of, known_row
 
-for_staff = guarded_router()
+for_staff = guarded_router(StaffPage)
+NO_ANSWER = "No answer was found."
 
 
 @for_staff.get("/mark")
 def show_answer(
     request: Request,
-    book: CurrentBook,
-    visitor: CurrentVisitor,
+    view: CurrentView,
     render: Render,
     question: QueryText = "",
     student: QueryText = "",
@@ -29,12 +30,13 @@ def show_answer(
     before: QueryText = "",
 ) -> Response:
     """Shows a student only under an address that names them, so that Back and Reload show the same one."""
+    book = view.book
     question = _known_question(book, question)
-    everyone, _ = book.everyone()
+    everyone, _ = view.everyone()
     rows = [row for row in everyone if row.mark.shown or row.mark.overridden]
     due = [row for row in rows if written.is_due(row, question)]
     if due and not student:
-        query = {"question": question, "student": written.next_due(rows, question, after, visitor.name)}
+        query = {"question": question, "student": written.next_due(rows, question, after, view.visitor.name)}
         if before:
             query["before"] = before
         return redirect(request, "mark", **query)
@@ -43,7 +45,7 @@ def show_answer(
     answer = None
     shown_rows = rows
     if student:
-        row = known_row(book, student)
+        row = view.row(student)
         answer = written.answer_of(row, question, book.policy.points[question], everyone)
         shown_rows = [*rows, row]
     return render(
@@ -55,15 +57,15 @@ def show_answer(
         done=len(rows) - len(due),
         count=len(rows),
         blanks=written.unmarked_blanks(due, question),
-        as_of=as_of(book, shown_rows),
+        as_of=view.as_of(shown_rows),
     )
 
 
 @for_staff.post("/mark")
 def mark_answer(
     request: Request,
-    book: CurrentBook,
-    author: FormAuthor,
+    view: CurrentView,
+    act: Act,
     question: FormText = "",
     student: FormText = "",
     tick: Annotated[tuple[WholeNumber, ...], Form()] = (),
@@ -74,11 +76,12 @@ def mark_answer(
     alone: FormText = "",
 ) -> Response:
     """Mark by the rubric's ticks, or by typed points. `answer` is the submission, if there is a choice."""
+    book = view.book
     question = _known_question(book, question)
-    row = known_row(book, student)
+    row = view.row(student)
     students = [student]
     if not alone:
-        everyone, _ = book.everyone()
+        everyone, _ = view.everyone()
         students += written.sharing_the_mark(row, question, everyone)
 
     lines = len(book.policy.folder.exercise.rubrics[question])
@@ -92,26 +95,27 @@ def mark_answer(
         raise Ex8Error("Tick a line of the rubric, or type the points, even if they are 0.")
 
     details = {"ticks": ticks, "is_typed": not ticks, "answer": answer, "is_alone": bool(alone)}
-    deciding.mark_answer(book, author, students, question, points, reason, details)
+    act.do_at_once(decisions.override(book, students, [f"{question}={points}"], [], reason, act.author, **details))
     said = f"Gave {listed(students)} {points}."
     return redirect(request, "mark", said, question=question, after=student, before=student)
 
 
 @for_staff.post("/mark-blanks")
 def mark_blanks(
-    request: Request, book: CurrentBook, author: FormAuthor, question: FormText = "", students: TickedStudents = ()
+    request: Request, view: CurrentView, act: Act, question: FormText = "", students: TickedStudents = ()
 ) -> Response:
     """Give 0 to those whom the page listed, if they still have no answer."""
+    book = view.book
     question = _known_question(book, question)
     blank = []
     answered = []
     for student in dict.fromkeys(students):
-        if written.is_blank(known_row(book, student), question):
+        if written.is_blank(view.row(student), question):
             blank.append(student)
         else:
             answered.append(student)
     if blank:
-        deciding.mark_blanks(book, author, blank, question)
+        act.do_at_once(decisions.override(book, blank, [f"{question}=0"], [], NO_ANSWER, act.author, is_alone=False))
     said = [f"Gave {counted(len(blank), 'student')} 0."]
     if answered:
         said.append(f"Left unmarked, since new work has come: {listed(answered)}.")

@@ -14,11 +14,11 @@ MAX_SECONDS = 900  # after which a server that was writing the papers is taken t
 
 
 def papers_path(book: Gradebook) -> Path:
-    return book.course.folder / "quiz/papers.html"
+    return book.assignment.folder / "quiz/papers.html"
 
 
 def answers_path(book: Gradebook) -> Path:
-    return book.course.folder / "quiz/answers.html"
+    return book.assignment.folder / "quiz/answers.html"
 
 
 def written_at(book: Gradebook) -> float | None:
@@ -51,7 +51,7 @@ def _write(book: Gradebook) -> None:
 
 
 def _busy_file(book: Gradebook) -> Path:
-    return book.course.folder / ".writing-quiz"
+    return book.course.folder / f".writing-quiz-{book.assignment.name}"
 
 
 def _changed_at(path: Path) -> float | None:

@@ -9,7 +9,6 @@ from starlette.exceptions import HTTPException
 from ex8_staff.store.course import DatabaseTrouble
 from ex8_staff.web.guards import Page
 from ex8_staff.web.responses import add_safety_headers, page, visitor_of
-from ex8_staff.web.site import site_of
 from ex8_staff.web.uploads import NO_FILE
 
 
@@ -24,7 +23,7 @@ def problem_page(request: Request, error: Exception) -> Response:
     else:
         problem = _sentence(request, error)
 
-    response = page(request, site_of(request).last_book, "problem.html", status, problem=problem)
+    response = page(request, None, "problem.html", status, problem=problem)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     add_safety_headers(response, route is not None and route.is_for_the_lms)

@@ -12,6 +12,7 @@ from ex8_staff.paths import STAFF
 from ex8_staff.reports import pages as reports
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.web import cookies
+from ex8_staff.web.site import site_of
 
 TEMPLATES = reports.TEMPLATES.overlay(loader=FileSystemLoader([STAFF / "web/templates", reports.TEMPLATE_FOLDER]))
 CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'self'; base-uri 'none'"
@@ -23,14 +24,16 @@ def visitor_of(request: Request) -> Visitor | None:
     return getattr(request.state, "visitor", None)
 
 
-def page(request: Request, book: Gradebook, template: str, status_code: int = 200, **values: Any) -> Response:
+def page(request: Request, book: Gradebook | None, template: str, status_code: int = 200, **values: Any) -> Response:
     """Fill the template with these values, and with those that every page has."""
     notice = cookies.read_notice(request)
     on_every_page = {
         "visitor": visitor_of(request),
         "proof": cookies.form_proof(request),
-        "course": book.course,
-        "policy": book.policy,
+        "course": site_of(request).course,
+        "assignment": book.assignment.name if book else "",
+        "policy": book.policy if book else None,
+        "has_several": False,
         "notice": notice,
         "here": request.url.path.rpartition("/")[2],
         "root": path_to_root(request),
@@ -48,11 +51,16 @@ def path_to_root(request: Request) -> str:
     return "../" * folders_deep
 
 
+def link(path: str, **query: Any) -> str:
+    """The relative address of a page."""
+    if not query:
+        return path
+    return f"{path}?{urlencode(query)}"
+
+
 def redirect(request: Request, path: str, *notice: str, **query: Any) -> Response:
     """Send the browser to another page, which shows the notice. The path is relative."""
-    if query:
-        path = f"{path}?{urlencode(query)}"
-    response = RedirectResponse(path, 303)
+    response = RedirectResponse(link(path, **query), 303)
     if notice:
         cookies.leave_notice(request, response, notice)
     return response

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import Depends, Form, Request, Response
+from fastapi import Depends, Form, HTTPException, Request, Response
 
-from ex8.english import counted, listed
 from ex8.errors import Ex8Error
-from ex8_staff.actions import decisions
-from ex8_staff.gradebook.book import Row
+from ex8_staff.actions import decisions, placing
 from ex8_staff.marks.ownership import Waiting
-from ex8_staff.web import deciding, review_queue
-from ex8_staff.web.dependencies import CurrentBook, FormAuthor, Render
+from ex8_staff.marks.rows import Row
+from ex8_staff.web import review_queue
+from ex8_staff.web.acting import Act
+from ex8_staff.web.dependencies import CurrentView, Render
 from ex8_staff.web.fields import (
     FormText,
     FormWholeNumber,
@@ -22,11 +22,11 @@ from ex8_staff.web.fields import (
     TickedStudents,
     text_field,
 )
-from ex8_staff.web.guards import guarded_router
-from ex8_staff.web.responses import redirect
-from ex8_staff.web.rows import as_of, known_row
+from ex8_staff.web.guards import StaffPage, guarded_router
+from ex8_staff.web.responses import link, redirect
+from ex8_staff.web.views import View
 
-for_staff = guarded_router()
+for_staff = guarded_router(StaffPage)
 ROWS_AT_ONCE = 300
 
 
@@ -43,20 +43,17 @@ class Position:
 class FormOrigin:
     """The page that a form was on."""
 
-    def __init__(
-        self, request: Request, page: Annotated[Text, Form(alias="from")] = "", at: FormWholeNumber = 0
-    ) -> None:
-        self.request = request
+    def __init__(self, page: Annotated[Text, Form(alias="from")] = "", at: FormWholeNumber = 0) -> None:
         self.page = page
         self.at = at
 
-    def go_back(self, said: str, student: str = "") -> Response:
-        """Return to that page or, in the queue, to what now stands in its place."""
+    def address(self, student: str = "") -> str:
+        """Of that page or, in the queue, of what now stands in its place."""
         if self.page == "student" and student:
-            return redirect(self.request, "student", said, id=student)
+            return link("student", id=student)
         if self.page == "review":
-            return redirect(self.request, "review", said, at=self.at)
-        return redirect(self.request, "review-all", said)
+            return link("review", at=self.at)
+        return "review-all"
 
 
 Origin = Annotated[FormOrigin, Depends()]
@@ -65,14 +62,15 @@ Origin = Annotated[FormOrigin, Depends()]
 @for_staff.get("/review")
 def review_one(
     request: Request,
-    book: CurrentBook,
+    view: CurrentView,
     render: Render,
     student: QueryText = "",
     name: QueryText = "",
     at: QueryWholeNumber = 0,
 ) -> Response:
     """Shows an item only under an address that names it, so that Back and Reload never show another."""
-    items = review_queue.queue(book)
+    book = view.book
+    items = review_queue.queue(view)
     queries = [_query_for(item) for item in items]
     if not student and not name:
         if not items:
@@ -81,19 +79,19 @@ def review_one(
 
     wanted = {"student": student} if student else {"name": name}
     if wanted not in queries:
-        row = known_row(book, student) if student else None
+        row = view.row(student) if student else None
         return render("review-done.html", row=row, name=name)
 
     at = queries.index(wanted)
     item = items[at]
     position = Position(at, len(items), previous=queries[at - 1], following=queries[(at + 1) % len(items)])
-    students = list(book.ownership.students.values())
+    students = view.students()
     if isinstance(item, Waiting):
         code = review_queue.unplaced_code(book, item)
-        seen = as_of(book, [])
+        seen = view.as_of([])
         return render("review-whose.html", work=item, code=code, position=position, students=students, as_of=seen)
     in_doubt = review_queue.row_in_doubt(book, item)
-    seen = as_of(book, [item])
+    seen = view.as_of([item])
     return render("review.html", row=item, in_doubt=in_doubt, position=position, students=students, as_of=seen)
 
 
@@ -104,8 +102,8 @@ def _query_for(item: Waiting | Row) -> dict[str, str]:
 
 
 @for_staff.get("/review-all")
-def review_all(book: CurrentBook, render: Render) -> Response:
-    everyone, waiting = book.everyone()
+def review_all(view: CurrentView, render: Render) -> Response:
+    everyone, waiting = view.everyone()
     rows = [row for row in everyone if review_queue.needs_a_decision(row)]
     return render(
         "review-all.html",
@@ -113,14 +111,14 @@ def review_all(book: CurrentBook, render: Render) -> Response:
         unlisted=len(rows[ROWS_AT_ONCE:]),
         waiting=waiting,
         only_waiting=[row for row in everyone if review_queue.only_waits(row)],
-        as_of=as_of(book, rows),
+        as_of=view.as_of(rows),
     )
 
 
 @for_staff.post("/decide")
 def decide(
-    book: CurrentBook,
-    author: FormAuthor,
+    view: CurrentView,
+    act: Act,
     origin: Origin,
     form: SentForm,
     ticked: TickedStudents = (),
@@ -129,50 +127,59 @@ def decide(
     reason: FormText = "",
 ) -> Response:
     """Accept, override or reopen, for one student or for many."""
-    students = [known_row(book, student).student.id for student in ticked]
-    if not students:
+    book = view.book
+    rows = [view.row(student) for student in dict.fromkeys(ticked)]
+    if not rows:
         raise Ex8Error("Tick at least one row.")
+    students = [row.student.id for row in rows]
+    back_to = origin.address(students[0])
     if action == "reopen":
-        deciding.reopen(book, author, students)
-        return origin.go_back("The row is no longer accepted.", students[0])
+        return act.do(decisions.reopen(book, students), back_to)
 
-    points = {}
+    marks = []
     for part in book.policy.points:
         typed = text_field(form, f"points-{part}")
         if typed:
-            points[part] = typed
+            marks.append(f"{part}={typed}")
     times = [time for time in handed_in if time.strip()]
-    who = students[0] if len(students) == 1 else counted(len(students), "row")
     if action == "accept":
-        if points or times:
+        if marks or times:
             raise Ex8Error("To accept, leave the points empty.")
-        deciding.accept(book, author, students, reason or "Accepted as it stands.")
-        return origin.go_back(f"Accepted {who}.", students[0])
+        change = decisions.accept(book, students, reason or "Accepted as it stands.", act.author)
+        gives_a_zero = any(row.mark.total is None for row in rows)
+        return act.do(change, back_to, always_ask=gives_a_zero)
 
-    if not points and not times:
+    if not marks and not times:
         raise Ex8Error("Fill in the points to give.")
-    deciding.override(book, author, students, points, times, reason)
-    return origin.go_back(f"Saved for {who}.", students[0])
+    return act.do(decisions.override(book, students, marks, times, reason, act.author), back_to)
 
 
 @for_staff.post("/assign")
 def place_work(
-    book: CurrentBook,
-    author: FormAuthor,
+    view: CurrentView,
+    act: Act,
     origin: Origin,
-    action: Annotated[Literal["assign", "nobody", "undo", "by-name"], Form()] = "assign",
+    action: Annotated[Literal["assign", "nobody", "by-name"], Form()] = "assign",
     name: FormText = "",
     owners: FormText = "",
 ) -> Response:
     """Say whose the work is that is filed under a name."""
     if action == "by-name":
-        placed = decisions.assign_by_name(book, author)
-        return origin.go_back(f"{counted(len(placed), 'name')} assigned.")
-    if action == "undo":
-        deciding.place(book, author, name, None)
-        return origin.go_back(f"The work filed under {name} is no longer assigned.")
-    students = []
-    if action == "assign":
-        students = deciding.typed_owners(book, owners)
-    deciding.place(book, author, name, students)
-    return origin.go_back(f"The work filed under {name} goes to {listed(students) or 'nobody'}.")
+        return act.do(placing.assign_by_name(view.book), origin.address())
+    if not view.may_place(name):
+        raise HTTPException(404, "No work that you can see is filed under that name.")
+    students = [] if action == "nobody" else typed_owners(view, owners)
+    return act.do(placing.assign(view.book, name, students), origin.address())
+
+
+def typed_owners(view: View, typed: str) -> list[str]:
+    """The names in this text, which has commas between them."""
+    if typed in view.book.ownership.students:  # an id may hold a comma
+        owners = [typed]
+    else:
+        owners = [piece.strip() for piece in typed.split(",") if piece.strip()]
+    if not owners:
+        raise Ex8Error("Give the student's id or, for a group, the members' ids with commas between them.")
+    if view.visitor.sections:  # a refusal would otherwise name the nearest students of any section
+        return [view.row(owner).student.id for owner in owners]
+    return owners

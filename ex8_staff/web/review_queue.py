@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 from ex8.judging.verdict import Verdict
 from ex8.parts import PartId
-from ex8_staff.gradebook.book import Gradebook, Row
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.feedback import Piece, feedback_on_row, students_code
 from ex8_staff.marks.answers import UNGRADED, UNMARKED
 from ex8_staff.marks.hand_ins import HandIn
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.ownership_doubts import NEWER_WAITS
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Submission
+from ex8_staff.web.views import View
 
 SUBMISSIONS_SHOWN = 4
 
@@ -18,7 +21,7 @@ SUBMISSIONS_SHOWN = 4
 @dataclass(frozen=True)
 class ShownCode:
     submission: Submission
-    files: list[tuple[str, str]]  # each piece's place, and its text
+    files: list[Piece]
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,9 @@ class RowInDoubt:
     code: list[ShownCode]
 
 
-def queue(book: Gradebook) -> list[Waiting | Row]:
+def queue(view: View) -> list[Waiting | Row]:
     """The work whose owner is unknown, and then the rows that wait for a decision."""
-    rows, waiting = book.everyone()
+    rows, waiting = view.everyone()
     return [*waiting, *filter(needs_a_decision, rows)]
 
 
@@ -73,7 +76,7 @@ def unplaced_code(book: Gradebook, work: Waiting) -> list[ShownCode]:
 def row_in_doubt(book: Gradebook, row: Row) -> RowInDoubt:
     """Where a doubt is about the whole row, all of its feedback is shown, and its work can be placed elsewhere."""
     doubted = {doubt.part for doubt in row.mark.doubts if doubt.text != UNMARKED}
-    verdicts = book.feedback([row])[row.student.id]
+    verdicts = feedback_on_row(book, row)
     names = []
     if None in doubted:
         names = _filed_names(row)
@@ -109,4 +112,4 @@ def _interest(hand_in: HandIn) -> tuple[bool, float]:
 
 
 def _with_code(book: Gradebook, submissions: list[Submission]) -> list[ShownCode]:
-    return [ShownCode(submission, book.own_code(submission)) for submission in submissions]
+    return [ShownCode(submission, students_code(book, submission)) for submission in submissions]

@@ -1,36 +1,46 @@
-"""Every page, by what it is about. All lie side by side, so that relative links work under any path behind a proxy."""
+"""Every page.
+
+All lie side by side, so that relative links work under any path behind a proxy. Each lies at the top, where it is about
+the first assignment, and again in each assignment's folder.
+"""
 
 from ex8_staff.web import (
     access,
     accounts,
+    acting,
     classroom,
     downloads,
+    history,
     intake,
     lms,
     marking,
+    overview,
     review,
     roster,
     settings,
     students,
 )
 
-ABOUT_THE_COURSE = [
+ASSIGNMENTS_FOLDER = "/a/{assignment}"
+ROUTERS = [
     access.for_anyone,
     access.for_signed_in,
-    accounts.for_staff,
+    accounts.for_instructors,
     accounts.for_signed_in,
-    roster.for_staff,
-    lms.for_the_lms,
-    lms.for_staff,
-]
-ABOUT_AN_ASSIGNMENT = [
+    acting.for_staff,
+    classroom.for_instructors,
     classroom.for_staff,
     classroom.for_signed_in,
-    students.for_students,
-    intake.for_staff,
-    review.for_staff,
-    marking.for_staff,
-    settings.for_staff,
-    downloads.for_staff,
+    downloads.for_instructors,
     downloads.for_signed_in,
+    history.for_staff,
+    intake.for_instructors,
+    lms.for_the_lms,
+    lms.for_instructors,
+    marking.for_staff,
+    overview.for_signed_in,
+    review.for_staff,
+    roster.for_instructors,
+    settings.for_instructors,
+    students.for_students,
 ]

@@ -2,26 +2,24 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Form, Request, Response
+from fastapi import Form, Response
 from pydantic import ValidationError
 
 from ex8.config import Config, in_words
-from ex8.english import listed, number
 from ex8.errors import Ex8Error
-from ex8_staff.actions.deadline import set_deadline
-from ex8_staff.actions.decisions import record_setting
-from ex8_staff.gradebook.policy import Policy, set_points
-from ex8_staff.store import accounts, ledger
+from ex8_staff.actions.settings import hold_marks, set_deadline, set_opening, set_points
+from ex8_staff.gradebook.policy import Policy
+from ex8_staff.store import accounts
 from ex8_staff.web import history
-from ex8_staff.web.dependencies import CurrentBook, CurrentCourse, FormAuthor, Render, ServerAddress
+from ex8_staff.web.acting import Act
+from ex8_staff.web.dependencies import CurrentBook, CurrentCourse, Render, ServerAddress
 from ex8_staff.web.fields import FormText, SentForm, Text, text_field, typed_number
 from ex8_staff.web.guards import guarded_router
-from ex8_staff.web.responses import redirect
 
-for_staff = guarded_router()
+for_instructors = guarded_router()
 
 
-@for_staff.get("/settings")
+@for_instructors.get("/settings")
 def settings_forms(course: CurrentCourse, book: CurrentBook, address: ServerAddress, render: Render) -> Response:
     return render(
         "settings.html",
@@ -29,22 +27,19 @@ def settings_forms(course: CurrentCourse, book: CurrentBook, address: ServerAddr
         address=address,
         was=_as_shown(book.policy),
         extensions=history.standing_extensions(book),
-        changes=history.latest_changes(book),
     )
 
 
-@for_staff.post("/points")
+@for_instructors.post("/points")
 def save_points(
-    request: Request,
     book: CurrentBook,
-    author: FormAuthor,
+    act: Act,
     form: SentForm,
     seconds: FormText = "",
     fetches_data: Annotated[Text, Form(alias="fetch-data")] = "",
     was: FormText = "",
 ) -> Response:
     policy = book.policy
-    _require_unchanged(policy, "points", was)
     points = {}
     for part in policy.folder.exercise.marked:
         typed = text_field(form, f"points-{part}")
@@ -58,20 +53,16 @@ def save_points(
     except ValidationError as error:
         raise Ex8Error(f"Nothing was saved: {in_words(error.errors()[0])}.") from None
 
-    set_points(book.course, config)
-    if time_limit != policy.seconds:
-        book.course.set(again_up_to=ledger.newest_result(book.course))
-    given = listed(f"{part}: {number(worth)}" for part, worth in points.items() if worth)
-    said = f"The points are {given}. The time limit is {time_limit:g} s."
-    record_setting(book.course, said, author)
-    return redirect(request, "settings", said)
+    change = set_points(book, config)
+    if not change.is_empty:
+        _require_unchanged(policy, "points", was)
+    return act.do(change, "settings")
 
 
-@for_staff.post("/deadline")
+@for_instructors.post("/deadline")
 def save_deadline(
-    request: Request,
     book: CurrentBook,
-    author: FormAuthor,
+    act: Act,
     when: FormText = "",
     zone: FormText = "",
     late_per_day: Annotated[Text, Form(alias="late-per-day")] = "",
@@ -79,25 +70,28 @@ def save_deadline(
     was: FormText = "",
 ) -> Response:
     """With no time, there is no deadline."""
-    _require_unchanged(book.policy, "deadline", was)
     penalty = typed_number(late_per_day, "The penalty")
     grace = typed_number(grace_days, "The grace") or 0
-    said = set_deadline(book.course, when or "none", zone or None, penalty, grace)
-    record_setting(book.course, said, author)
-    return redirect(request, "settings", said)
+    change = set_deadline(book, when or "none", zone or None, penalty, grace)
+    if not change.is_empty:
+        _require_unchanged(book.policy, "deadline", was)
+    return act.do(change, "settings")
 
 
-@for_staff.post("/showing")
-def hold_or_show_marks(
-    request: Request, book: CurrentBook, author: FormAuthor, action: Annotated[Literal["hold", "show"], Form()]
+@for_instructors.post("/showing")
+def hold_or_show_marks(book: CurrentBook, act: Act, action: Annotated[Literal["hold", "show"], Form()]) -> Response:
+    return act.do(hold_marks(book, action == "hold"), "settings")
+
+
+@for_instructors.post("/opening")
+def open_or_hide(
+    book: CurrentBook,
+    act: Act,
+    action: Annotated[Literal["now", "never", "at"], Form()],
+    when: FormText = "",
+    zone: FormText = "",
 ) -> Response:
-    book.course.set(holds_marks=action == "hold")
-    if action == "hold":
-        said = "Marks that a person gave are held back from students."
-    else:
-        said = "Marks that a person gave are shown to students."
-    record_setting(book.course, said, author)
-    return redirect(request, "settings", said)
+    return act.do(set_opening(book, when if action == "at" else action, zone or None), "settings")
 
 
 def _as_shown(policy: Policy) -> dict[str, str]:

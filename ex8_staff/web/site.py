@@ -1,12 +1,10 @@
 """What all of one process's requests share."""
 
-import threading
-
 from fastapi import Request
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter, MovingWindowRateLimiter
 
-from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.term import Term
 from ex8_staff.store.course import Course
 from ex8_staff.textfiles import hashed
 
@@ -14,19 +12,12 @@ from ex8_staff.textfiles import hashed
 class Site:
     def __init__(self, course: Course) -> None:
         self.course = course
+        self.term = Term(course)
         self.seed: str = course.get("seed")
         # Browsers share cookies between ports, so each course names its own.
         self.cookie = f"ex8_{hashed('cookie' + self.seed)[:8]}"
         self.password_guesses = MovingWindowRateLimiter(MemoryStorage())
         self.receipt_requests = FixedWindowRateLimiter(MemoryStorage())
-        self.last_book = Gradebook(course)  # for a page that must be shown even when the database fails
-        self._lock = threading.Lock()
-
-    def book(self) -> Gradebook:
-        """The gradebook as it is now."""
-        with self._lock:
-            self.last_book = self.last_book.now()
-            return self.last_book
 
 
 def site_of(request: Request) -> Site:

@@ -1,12 +1,13 @@
 """Stores the work in a file that staff have uploaded."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ex8.errors import Ex8Error
 from ex8_staff.actions import taking_in
-from ex8_staff.actions.roster import checked_section
+from ex8_staff.actions.performing import Author
+from ex8_staff.formats.rosters import checked_section
 from ex8_staff.formats.submissions.find import Found
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.model.records import Label
@@ -14,30 +15,20 @@ from ex8_staff.textfiles import shown
 from ex8_staff.web.uploads import UPLOAD_FOLDER
 
 
-@dataclass
-class Counts:
-    """Of the submissions in a file."""
-
-    new: int = 0
-    already_here: int = 0
-
-
-def store(book: Gradebook, path: Path, section: str, student: str) -> Counts:
+def store(book: Gradebook, path: Path, section: str, student: str, by: Author) -> taking_in.Upload:
     """`path` is from `saved_upload`. With a student, the file is that student's work, whatever it is called."""
     folder = book.policy.folder
     section = checked_section(section)
-    counts = Counts()
+    upload = taking_in.Upload(book.assignment, folder, path.name, section, by)
     with ExitStack() as resources:
-        found = taking_in.find(book.course, folder, path, section, resources)
+        found = taking_in.find(book.assignment, folder, path, section, resources)
         found = _without_temporary_folder(found, path)
         if student:
             found = [_filed_under(book, student, found)]
         elif len(found) == 1 and found[0].origin == UPLOAD_FOLDER:
             raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
-        for stored in taking_in.store(book.course, folder, found, section):
-            counts.new += len(stored.new)
-            counts.already_here += len(stored.already_here)
-    return counts
+        upload.store(found)
+    return upload
 
 
 def _without_temporary_folder(found: list[Found], path: Path) -> list[Found]:

@@ -3,9 +3,9 @@
 import zlib
 from dataclasses import dataclass
 
-from ex8_staff.gradebook.book import Row
 from ex8_staff.marks import answers
 from ex8_staff.marks.hand_ins import HandIn, points_given
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Decision
 
 

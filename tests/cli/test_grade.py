@@ -10,7 +10,7 @@ import pytest
 
 from ex8_staff.paths import ROOT
 from ex8_staff.store.course import Course
-from ex8_staff.store.ledger import read_results
+from tests.courses import results_in
 from tests.support import (
     COFI,
     EIGHTY,
@@ -115,7 +115,7 @@ def test_only_what_is_new_timed_out_short_of_a_package_or_out_of_date_is_run(tmp
     (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 0.2}))
     first = graded(work, folder)
     assert "2 regraded, 1 unchanged" in ex8("grade", work, "--course", folder)
-    monkeypatch.setattr("ex8_staff.queue.due._version", lambda: "a newer grader")
+    monkeypatch.setattr("ex8_staff.queue.due._engine_version", lambda: "a newer grader")
     assert "3 regraded" in ex8("grade", work, "--course", folder) and table(folder / "grades.csv") == first
 
 
@@ -167,11 +167,11 @@ def test_after_an_interruption_the_same_command_finishes(stop, tmp_path):
         process = subprocess.Popen(
             [EX8, "grade", work, "--course", folder], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
         )
-        while len(read_results(course)) < 2 and process.poll() is None:
+        while len(results_in(course)) < 2 and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(getattr(signal, stop))
         assert "Traceback" not in process.communicate()[1]
-        done = len(read_results(course))
+        done = len(results_in(course))
     said = ex8("grade", work, "--course", folder)
     assert 2 <= done < 24 and f"{done} unchanged" in said and f"{24 - done} new" in said
     assert set(outcomes(table(folder / "grades.csv")).values()) == {("100", "graded")}

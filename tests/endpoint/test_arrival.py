@@ -13,9 +13,10 @@ from limits import RateLimitItemPerMinute
 
 from ex8_staff.endpoint import api
 from ex8_staff.server.app import app_for
-from ex8_staff.store import accounts, ledger
+from ex8_staff.store import accounts
 from ex8_staff.store.course import Course
 from ex8_staff.web import downloads
+from tests.courses import sent_in
 from tests.servers import in_a_thread
 from tests.support import SOLVED, notebook, wait_until
 from tests.visitors import Person, Student, enrolled
@@ -50,7 +51,7 @@ class Server:
 
     def hand_in_times(self):
         with Course(self.folder) as course:
-            return [datetime.fromisoformat(sent.label.handed_in).timestamp() for sent in ledger.read_sent(course)]
+            return [datetime.fromisoformat(sent.label.handed_in).timestamp() for sent in sent_in(course)]
 
 
 @pytest.fixture

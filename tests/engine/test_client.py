@@ -15,8 +15,8 @@ import utils
 from ex8.submitting import client, credentials, session
 from ex8_staff.formats.submissions.read import check_limits
 from ex8_staff.paths import ROOT
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from ex8_staff.store.submissions import read_sent_by, read_work
 from tests.engine.fake_endpoint import fake_server, replying
 from tests.support import COFI, GAUSSIAN, define, serving, starting_with
 from tests.visitors import enrolled
@@ -144,7 +144,7 @@ def test_a_lost_reply_is_retried_and_counts_once(server, grade, monkeypatch):
     with fake_server(relay) as proxy:
         assert grade(proxy).startswith("Submitted as student-03")
     with Course(folder) as course:
-        assert seen[:3] == ["PUT", "PUT", "GET"] and len(ledger.read_sent(course, ["student-03"])) == 1
+        assert seen[:3] == ["PUT", "PUT", "GET"] and len(read_sent_by(course, ["student-03"])) == 1
 
 
 def test_with_no_verdict_in_time_it_says_that_the_work_is_stored(grade, monkeypatch):
@@ -178,7 +178,7 @@ def test_a_kernel_sends_its_cells_and_modules_and_hears_why_a_verdict_differs(se
     assert said.startswith("Submitted as student-01") and "This submission 70 / 100" in said
     assert "Part 1 passed on this computer, but not on the server" in said and "variable ONE" in said
     with Course(folder) as course:
-        work = ledger.read_work(course, ledger.read_sent(course, ["student-01"])[-1].id)
+        work = read_work(course, read_sent_by(course, ["student-01"])[-1].id)
     assert list(work.scripts) == ["utils.py", "lib/mine.py"]
     assert not re.search(f"{tokens[0]}|an output|thoughts", repr(work))
 

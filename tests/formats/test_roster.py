@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ex8.errors import Ex8Error
-from ex8_staff.actions.roster import read_roster
+from ex8_staff.formats.rosters import read_roster_file
 from ex8_staff.model.lateness import UNKNOWN, read_time
 from ex8_staff.paths import ROOT
 from ex8_staff.store.course import Course
-from ex8_staff.store.tables import students
+from ex8_staff.store.tables import tokens
 from ex8_staff.store.tokens import students_with_tokens
 from tests.support import ex8, table
 
@@ -34,17 +34,17 @@ def test_any_saving_of_a_roster_reads_the_same(
         [*above, ["Name", header], *rows, [], ["", ""]]
     )
     (path := tmp_path_factory.mktemp("roster") / "roster.csv").write_bytes(text.getvalue().encode(encoding))
-    assert [[person.name, person.id] for person in read_roster(path).people] == rows
+    assert [[person.name, person.id] for person in read_roster_file(path).people] == rows
 
 
 def test_utf_8_is_read_as_utf_8_however_odd_its_text(tmp_path):
     text = (ROOT / "examples/moodle.csv").read_text().replace("Student 01", name := "耗雷传累" * 12)
     (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
-    assert read_roster(tmp_path / "roster.csv").people[0].name == name
+    assert read_roster_file(tmp_path / "roster.csv").people[0].name == name
 
 
 def test_canvas_and_moodle_exports_are_rosters():
-    canvas, moodle = (read_roster(ROOT / "examples" / name).people for name in ("canvas.csv", "moodle.csv"))
+    canvas, moodle = (read_roster_file(ROOT / "examples" / name).people for name in ("canvas.csv", "moodle.csv"))
     assert [(p.id, p.canvas_id) for p in canvas[:2]] == [("student-01", "101"), ("student-02", "102")]
     assert (moodle[0].id, moodle[0].moodle_id) == ("student-01@example.edu", "501")
 
@@ -65,7 +65,7 @@ def test_canvas_and_moodle_exports_are_rosters():
 def test_a_doubtful_roster_is_refused_with_the_cause(content, message, tmp_path):
     (tmp_path / "roster.csv").write_bytes(content)
     with pytest.raises(Ex8Error, match=message):
-        read_roster(tmp_path / "roster.csv")
+        read_roster_file(tmp_path / "roster.csv")
 
 
 def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
@@ -82,7 +82,7 @@ def test_tokens_are_kept_reissued_and_stored_only_as_hashes(folder, tmp_path):
     assert {student for student in third if third[student] != second[student]} == {"s-01"}
     with Course(folder) as course:
         assert students_with_tokens(course, [first["s-01"], third["s-01"]]) == [None, "s-01"]
-        assert third["s-01"] not in str(course.read(students.select()))
+        assert third["s-01"] not in str(course.read(tokens.select()))
     assert (folder / "tokens.csv").stat().st_mode & 0o077 == 0
 
 

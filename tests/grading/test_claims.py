@@ -12,8 +12,9 @@ from nbclient import NotebookClient
 from ex8.judging.verdict import Verdict
 from ex8.report import Report
 from ex8_staff.paths import ROOT
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from ex8_staff.store.submissions import newest_submission, read_sent_by, read_work
+from tests.courses import files_in
 from tests.support import (
     GAUSSIAN,
     SOLVED,
@@ -78,7 +79,7 @@ def test_a_saved_pass_asks_with_both_versions_and_earns_nothing(checked, folder,
     assert (row["total"], row["status"]) == ("85", "review")
     assert f"and NumPy 1.26.4, but fails here, with {OURS}" in row["note"]
     with Course(folder) as course:
-        stored = repr(ledger.read_work(course, ledger.newest_submission(course)))
+        stored = repr(read_work(course, newest_submission(course)))
     assert "an output" not in stored and "Checked here" not in stored
 
 
@@ -89,7 +90,7 @@ def test_the_same_code_with_other_outputs_is_the_same_submission(checked, folder
         nbformat.write(book, tmp_path / "student-01.ipynb")
         ex8("grade", tmp_path / "student-01.ipynb", "--course", folder)
     with Course(folder) as course:
-        assert len(ledger.read_files(course)) == 1
+        assert len(files_in(course)) == 1
 
 
 @pytest.mark.parametrize("code", [WRONG, RAISES, BLANK, "x = 1"], ids=["wrong", "raises", "blank", "gone"])
@@ -140,4 +141,4 @@ def test_a_kernel_sends_its_claim(before, submissions, folder, monkeypatch, sand
     row = table(folder / "grades.csv")["student-01"]
     assert (row["total"], row["status"]) == ("85", "review") and row["note"].count(OURS) == 2
     with Course(folder) as course:
-        assert len(ledger.read_sent(course, ["student-01"])) == submissions
+        assert len(read_sent_by(course, ["student-01"])) == submissions

@@ -11,7 +11,7 @@ from jupyter_client.manager import start_new_kernel
 from ex8_staff.paths import ROOT
 from tests.support import COFI, FOLDER, GAUSSIAN, NO_PENALTY, POINTS, edited, failed, mark_files, starting_with
 
-GIVEN = {name: source for source, name in reversed(FOLDER.given_cells.items())}  # the current ones win
+GIVEN = {name: source for source, name in reversed(FOLDER.notebook.given_cells.items())}  # the current ones win
 START = [GIVEN["setup"], "cfg = {'ddof': 1}; opts = cfg; half = np.ones(()); copies = 1; data = datasets.load()"]
 STATEMENTS = [
     "def estimateGaussian(X):\n    return X.mean(0), X.var(0, **cfg)",

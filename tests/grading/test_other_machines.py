@@ -21,7 +21,7 @@ from ex8_staff.paths import ROOT
 from ex8_staff.running.runner import Sandbox
 from tests.support import COFI, FOLDER, PUBLIC_KEYS, SOLVED, THRESHOLD, asked, causes, failed, mark_files
 
-SETUP = next(source for source, name in FOLDER.given_cells.items() if name == "setup")
+SETUP = next(source for source, name in FOLDER.notebook.given_cells.items() if name == "setup")
 RETURN = "return X.mean(0), X.var(0)"
 # The Python and the NumPy of each.
 HOMES = {

@@ -8,8 +8,8 @@ import nbformat
 import pytest
 
 from ex8_staff.paths import ROOT
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.courses import files_in
 from tests.support import EIGHTY, NEEDS_A_PACKAGE, SOLVED, ex8, handout, notebook, serving, zipped
 from tests.visitors import Person, enrolled, staff
 
@@ -19,7 +19,7 @@ LATE_ATTEMPT = "ex8_student-01_attempt_2027-03-17-09-00-00_ex8.ipynb"
 
 def stored_files(folder):
     with Course(folder) as course:
-        return len(ledger.read_files(course))
+        return len(files_in(course))
 
 
 @pytest.mark.parametrize("plain_first", [False, True])
@@ -42,6 +42,7 @@ def test_the_same_zip_under_another_name_changes_nothing(run, hand_in, folder):
     run("override", "a", "--reason", "No packages")
     before = run("override", "b", "--reason", "No notebook")
     assert run("grade", shutil.copy("class.zip", "class (1).zip")) == before
+    assert "Already here" in run.said
     assert {status for _, status in before.values()} == {"graded"} and stored_files(folder) == 3
 
 

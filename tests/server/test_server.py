@@ -15,8 +15,8 @@ from limits import RateLimitItemPerMinute
 
 from ex8_staff.endpoint import api
 from ex8_staff.paths import ROOT
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.courses import results_in, sent_in
 from tests.servers import serving_without_grading
 from tests.support import (
     COFI,
@@ -60,7 +60,7 @@ def grades(folder):
 
 def stored(folder):
     with Course(folder) as course:
-        return ledger.read_sent(course), ledger.read_results(course)
+        return sent_in(course), results_in(course)
 
 
 def test_code_cannot_look_its_answer_up(served):

@@ -16,8 +16,8 @@ import requests
 from ex8_staff.quiz.probes import Quiz
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.sandbox import processes
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.courses import results_in
 from tests.support import EX8, FOLDER, SOLVED, ex8, failed, mark_files, reserved_port, serving, wait_until
 from tests.visitors import Student, enrolled, score
 
@@ -112,7 +112,7 @@ def test_kill_9_under_load_loses_nothing_acknowledged_and_a_restart_carries_on(f
     assert not server.processes()
     assert 60 <= len(acknowledged) < 160
     with Course(folder) as course:
-        assert len(ledger.read_results(course)) < len(acknowledged)
+        assert len(results_in(course)) < len(acknowledged)
     with serving(folder) as (url, _):
         assert {score(Student(url, token).receipt(ticket)) for token, ticket in acknowledged} == {15}
 

@@ -14,9 +14,11 @@ from ex8_staff.exercise import snapshot
 from ex8_staff.exercise.folder import load
 from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.queue.due import Grading
-from ex8_staff.store import ledger, tables
+from ex8_staff.store import tables
 from ex8_staff.store.course import Course
-from tests.authoring.test_authoring import GRADIENT, change
+from ex8_staff.store.results import Graded, newest_result
+from tests.authoring.editing import GRADIENT, change
+from tests.courses import files_in, only_assignment
 from tests.support import COST, edited, ex8, outcomes, save, serving, table, wait_until
 from tests.visitors import Student, enrolled, score, staff
 
@@ -56,8 +58,10 @@ def read_shapes_from_a_file():
 def forget_the_copy(folder):
     """Leave it as a course that only names its exercise's folder."""
     with Course(folder) as course:
-        course.set(exercise={name: course.get("exercise")[name] for name in ("name", "folder")})
+        record = only_assignment(course).settings()["exercise"]
+        del record["copy"]
         with course.writing() as connection:
+            connection.execute(tables.assignment_settings.update().filter_by(name="exercise").values(value=record))
             connection.execute(tables.exercise_copies.delete())
     shutil.rmtree(folder / ".exercises")
 
@@ -109,20 +113,20 @@ def test_a_running_server_takes_up_a_new_copy_and_marks_stored_work_again(folder
         assert score(student.receipt(ticket)) == 100
         change("exercise.py", *MANY_ROWS)
         assert "marked again" in ex8("gradescope", "--course", folder)  # which itself marks nothing
-        wait_until(lambda: ledger.newest_result(course) > 1)
+        wait_until(lambda: newest_result(course) > 1)
         assert score(student.receipt(ticket)) == 40
 
 
 def test_a_result_that_the_older_copy_was_still_working_on_is_marked_again(folder, hand_in, sandbox):
     ex8("grade", hand_in("student-01", COST, ONLY_FOR_FEW_ROWS), "--course", folder)
     with Course(folder) as course:
-        [submission], older = ledger.read_files(course), Grading(course)
+        [submission], older = files_in(course), Grading(only_assignment(course))
         result = older.result(submission, sandbox)
         change("exercise.py", *MANY_ROWS)
         ex8("grade", "--course", folder)
-        assert not Grading(course).behind()
-        older.keep([(submission, result)])
-        assert Grading(course).behind() == [submission]
+        assert not Grading(only_assignment(course)).behind()
+        older.keep([Graded(submission, result)])
+        assert Grading(only_assignment(course)).behind() == [submission]
 
 
 def test_the_copy_has_the_modules_and_data_and_follows_an_edit_of_the_data(folder, week3, hand_in, monkeypatch):
@@ -172,17 +176,18 @@ def test_a_course_with_no_copy_keeps_its_marks_until_its_folder_passes(folder, w
     assert marks(folder) == {"student-01": ("100", "graded")}
     with Course(folder) as course:
         with pytest.raises(Ex8Error, match="no checked copy"):
-            Grading(course)
+            Grading(only_assignment(course))
         change(week3 / "exercise.py", *slip[::-1])
         ex8("grade", "--course", folder)
-        assert exercise_of(course.settings(), course).digest
+        assert exercise_of(course, only_assignment(course).settings()).digest
 
 
-def test_another_exercises_folder_does_not_replace_the_copy(tmp_path, hand_in, monkeypatch):
+def test_another_exercises_folder_is_added_beside_the_first(tmp_path, hand_in, monkeypatch):
     ex8("grade", hand_in("student-01", COST), "--course", tmp_path / "course")
     new_exercise(tmp_path / "week4")
     monkeypatch.chdir(tmp_path / "week4")
-    assert "another exercise" in ex8("grade", "--course", tmp_path / "course", succeeds=False)
+    assert "Added week4" in ex8("grade", "--course", tmp_path / "course")
+    assert marks(tmp_path / "course/assignments/week3") == {"student-01": ("40", "graded")}
 
 
 def test_two_exercises_each_have_their_own_helpers(tmp_path):

@@ -16,11 +16,15 @@ from ex8.calling.attempt import attempt
 from ex8.judge import judge
 from ex8.judging.keyfile import from_text
 from ex8_staff.lti.records import platform_of, read_classes
-from ex8_staff.store import ledger, tables
+from ex8_staff.store import tables
 from ex8_staff.store.accounts import is_password
 from ex8_staff.store.course import Course
+from ex8_staff.store.history import read_actions
+from ex8_staff.store.results import read_verdicts
+from ex8_staff.store.submissions import read_work
 from ex8_staff.store.tokens import students_with_tokens
 from ex8_staff.textfiles import hashed
+from tests.courses import decisions_in, files_in, results_in, sent_in
 from tests.released import STORED, restore, stored_rows
 from tests.support import COST, causes, define, edited, ex8, failed, outcomes, save, table
 
@@ -63,7 +67,7 @@ def test_a_course_in_schema_0001_opens_whole_and_no_settled_mark_changes_silentl
     page = (folder / "feedback/student-01.html").read_text(encoding="utf-8")
     assert "Regularisation is missing" in page and "lambda_ = 0" in page
     with Course(folder) as course:
-        assert students_with_tokens(course, [OLD_TOKEN]) == ["student-01"] and len(ledger.read_sent(course)) == 6
+        assert students_with_tokens(course, [OLD_TOKEN]) == ["student-01"] and len(sent_in(course)) == 6
         assert_has_the_declared_schema(course)
 
     ex8("deadline", "none", "--course", folder)
@@ -102,21 +106,21 @@ def test_a_released_course_keeps_its_work(name, folder):
     restore(name, folder)
     with Course(folder) as course:
         assert_has_the_declared_schema(course)
-        submissions = [*ledger.read_files(course), *ledger.read_sent(course)]
+        submissions = [*files_in(course), *sent_in(course)]
         labels = {submission.id: asdict(submission.label) for submission in submissions}
         for old in stored_rows(name, "submissions"):
             for detail in ("name", "route", "lms_id", "person", "handed_in"):
                 assert labels[old["id"]][detail] == old[detail]
         for old in stored_rows(name, "works"):
-            assert_holds(asdict(ledger.read_work(course, old["submission"])), json.loads(old["work"]))
+            assert_holds(asdict(read_work(course, old["submission"])), json.loads(old["work"]))
 
 
 @pytest.mark.parametrize("name", IN_SCHEMA_0002)
 def test_a_released_course_keeps_its_results(name, folder):
     restore(name, folder)
     with Course(folder) as course:
-        kept = {outcome.id: outcome for each in ledger.read_results(course).values() for outcome in each}
-        verdicts = ledger.read_verdicts(course, kept)
+        kept = {outcome.id: outcome for each in results_in(course).values() for outcome in each}
+        verdicts = read_verdicts(course, kept)
     for old in stored_rows(name, "results"):
         outcome = kept[old["id"]]
         assert {str(part): status for part, status in outcome.statuses.items()} == json.loads(old["statuses"])
@@ -128,8 +132,12 @@ def test_a_released_course_keeps_its_results(name, folder):
 def test_a_released_course_keeps_its_decisions(name, folder):
     restore(name, folder)
     with Course(folder) as course:
-        kept = {decision.id: asdict(decision) for decision in ledger.read_decisions(course)}
+        kept = {decision.id: asdict(decision) for decision in decisions_in(course)}
+        summaries = [action.summary for action in read_actions(course)]
     for old in stored_rows(name, "decisions"):
+        if old["kind"] == "setting":  # these were lines of history, and decided nothing
+            assert old["reason"] in summaries
+            continue
         for detail in ("name", "kind", "reason", "made_by"):
             assert kept[old["id"]][detail] == old[detail]
         assert_holds(kept[old["id"]]["value"], json.loads(str(old["value"])))

@@ -96,13 +96,14 @@ def test_guessing_is_slowed(url, credentials):
     assert requests.post(f"{url}/sign-in", credentials).status_code == 429
 
 
-def test_a_student_with_work_is_not_taken_off_the_roster(url, course, tokens):
+def test_a_student_with_work_is_withdrawn_and_not_taken_off(url, course, tokens):
     assistant = staff(url, course)
     assistant.fill("roster", {"file": ("r.csv", "student\nstudent-03\nstudent-04")})
     Student(url, tokens[0]).send(SOLVED)
     said = assistant.fill("roster", {"file": ("r.csv", "student\nstudent-01\nstudent-04")}, action="remove").text
-    assert "1 student taken off" in said
-    assert list(table(course / "tokens.csv")) == ["student-01", "student-02", "student-03"]
+    assert "1 student taken off. Withdrawn, with their work kept: student-01" in said
+    assert "student-01" in assistant.open("grades.csv").text
+    assert list(table(course / "tokens.csv")) == ["student-02", "student-03"]
 
 
 def test_an_old_page_cannot_overwrite_newer_points(url, course):

@@ -6,7 +6,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
-import nbformat
+import nbformatimport re
+
 import pytest
 
 from tests.support import (
@@ -80,8 +81,8 @@ def test_an_acceptance_can_be_undone(assistant):
     upload(assistant, "ex8.ipynb", [*NEEDS_A_PACKAGE, "theirs = 4"], student="student-04")
     assistant.fill("decide", student="student-04", action="accept")
     assert outcome(assistant, "student-04") == ("85", "graded")
-    assert 'value="reopen"' in assistant.open("student?id=student-04").text
-    assistant.fill("decide", student="student-04", action="reopen")
+    newest = re.search(r"Undo action (\d+)", assistant.open("student?id=student-04").text)[1]
+    assistant.fill("undo", number=newest)
     assert outcome(assistant, "student-04") == ("85", "review")
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from ex8_staff.store.history import read_roster
 from ex8_staff.store.tokens import students_with_tokens
 from tests.support import EX8, SOLVED, notebook, serving, table
 from tests.visitors import Person, Student, enrolled, staff
@@ -50,7 +50,7 @@ def full_disk(folder, server, room):
 def assert_tokens_are(tokens, folder):
     assert [row["token"] for row in table(folder / "tokens.csv").values()] == tokens
     with Course(folder) as course:
-        assert students_with_tokens(course, tokens) == [student.id for student in ledger.read_students(course)]
+        assert students_with_tokens(course, tokens) == sorted(read_roster(course).students)
     assert not list(folder.glob(".tokens*"))
 
 

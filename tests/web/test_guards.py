@@ -22,7 +22,7 @@ ONE = "student-01"
 
 def closed_pages(method):
     paths = []
-    for router in routers.ABOUT_THE_COURSE + routers.ABOUT_AN_ASSIGNMENT:
+    for router in routers.ROUTERS:
         for route in router.routes:
             if method in route.methods:
                 paths.append(route.path.removeprefix("/"))

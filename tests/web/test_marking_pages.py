@@ -9,8 +9,8 @@ import nbformat
 import psutil
 import pytest
 
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from tests.courses import decisions_in
 from tests.support import NEEDS_A_PACKAGE, SOLVED, ex8, handout, notebook, serving, wait_until
 from tests.visitors import Student, enrolled, staff
 
@@ -32,7 +32,7 @@ class Term:
 
     def decisions(self):
         with Course(self.folder) as course:
-            return [(made.name, made.kind) for made in ledger.read_decisions(course) if made.kind != "setting"]
+            return [(made.name, made.kind) for made in decisions_in(course)]
 
     def upload(self, name, text):
         self.marker.fill("work", {"file": (name, text)}).raise_for_status()
@@ -125,7 +125,7 @@ def test_each_form_that_is_sent_twice_at_once_is_saved_once(term):
         ("decide", {"student": ONE, "action": "override", "points-1": "7,5", "reason": "On paper."}),
         ("decide", {"student": ONE, "action": "override", "points-1": "auto", "reason": "A slip."}),
         ("assign", {"name": "homework", "action": "assign", "owners": THREE.upper()}),
-        ("assign", {"name": "homework", "action": "undo"}),
+        ("assign", {"name": "homework", "action": "nobody"}),
     ]
     for count, (path, fields) in enumerate(forms, 1):
         page = term.marker.open(f"mark?student={ONE}").text

@@ -42,7 +42,7 @@ def test_a_term_needs_no_terminal(folder, browser):
         click(page, "Upload")
         roster = "student,name\n" + "".join(f"student-0{n},{HOSTILE}\n" for n in range(1, 7))
         page.get_by_label("Roster").set_input_files(file("roster.csv", roster))
-        assert "6 are new" in click(page, re.compile("^Enrol$"))
+        assert "6 new" in click(page, re.compile("^Enrol$"))
         work = {f"student-0{n}.ipynb": notebook(NEEDS_A_PACKAGE) for n in (2, 3, 4)}
         work |= {"studnet-05.ipynb": nbformat.writes(handout(q1=HOSTILE)), "student-06.pdf": "%PDF"}
         for _ in range(2):
@@ -77,9 +77,9 @@ def test_a_term_needs_no_terminal(folder, browser):
         for key in "12":
             assistant.keyboard.press(key)
         press(assistant, "a")
-        assert "Accepted 3 rows" in assistant.inner_text("body") and "Nothing is waiting" in assistant.inner_text(
-            "body"
-        )
+        assert "3 marks would change" in assistant.inner_text("body")
+        said = click(assistant, "Go ahead")
+        assert "Accepted student-03, student-04 and student-06" in said and "Nothing is waiting" in said
         click(assistant, "Written answers")
         click(assistant, "Give them 0")
         for _ in range(2):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from nbclient import NotebookClient
 from PIL import Image
 
-from ex8.parts import Written
+from ex8.parts import WrittenQuestion
 from ex8.pictures import Album
 from ex8.submitting import client, fitting
 from ex8.written import answers_in, gist
@@ -23,10 +23,11 @@ from ex8_staff.formats.submissions.files import File
 from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.paths import ROOT
 from ex8_staff.reports.markdown import TAGS, rendered
-from ex8_staff.store import ledger
 from ex8_staff.store.course import Course
+from ex8_staff.store.submissions import WORK
 from ex8_staff.web.limits import MAX_BODY_BYTES
-from tests.engine.test_client import fake_server, replying
+from tests.courses import results_in
+from tests.engine.fake_endpoint import fake_server, replying
 from tests.support import ex8, handout, mark_files, notebook, serving, table, wait_until
 from tests.visitors import Person, Student, enrolled
 from tests.web.browsing import signed_in
@@ -87,7 +88,7 @@ def test_a_files_pictures_and_the_text_below_them_are_shown(course, page):
         assert widths_shown(page) == [101, 102, 103, 104]
         assert page.inner_text(".answer strong") == "bold" and page.locator(".answer math mfrac").is_visible()
     with Course(course) as opened:
-        [[outcome]] = ledger.read_results(opened).values()
+        [[outcome]] = results_in(opened).values()
     assert len(outcome.answers["q1"]) < 500
 
 
@@ -171,7 +172,7 @@ def test_a_picture_alone_is_an_answer_and_a_changed_one_is_asked_about(course):
 )
 def test_the_handouts_own_picture_is_no_answer_but_one_of_the_same_name_is(address):
     heading, line = "## Question q1", f"![image.png]({address})"
-    question = Written("q1", "", 1, gist(heading), (gist(heading), gist(line)))
+    question = WrittenQuestion("q1", "", 1, gist(heading), (gist(heading), gist(line)))
     given = ("", Album().take_from(f"{heading}\n{line}", {"image.png": {"image/png": picture(4)}}))
     pasted = Album().take_from("![image.png](attachment:image.png)", {"image.png": {"image/png": picture(5)}})
     assert answers_in([given], [question]) == {}
@@ -247,7 +248,7 @@ def test_work_with_no_picture_is_stored_as_earlier_releases_stored_it():
         '"scripts":{},"problems":[],"extras":[],"answers":null}'
     )
     work = work_of(notebook(["x = 1"]))
-    assert ledger.WORK.dump_json(work).decode() == stored and ledger.WORK.validate_json(stored) == work
+    assert WORK.dump_json(work).decode() == stored and WORK.validate_json(stored) == work
 
 
 def test_an_answer_that_an_earlier_release_stored_shows_its_picture_or_says_that_it_was_cut():

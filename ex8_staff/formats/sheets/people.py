@@ -48,7 +48,6 @@ def student_on(sheet: Sheet, line: Line, student_id: str, other_id: str, name: s
     full_name = sheet.cell(line, "full name", "name")
     first_name = sheet.cell(line, "first name")
     last_name = sheet.cell(line, "last name", "surname")
-    section = sheet.cell(line, "section")
     if name is None:
         name = full_name
     return Student(
@@ -57,7 +56,7 @@ def student_on(sheet: Sheet, line: Line, student_id: str, other_id: str, name: s
         email=sheet.cell(line, *EMAIL_COLUMNS),
         other_id=without_decimals(other_id),
         group=sheet.cell(line, *GROUP_COLUMNS),
-        section=section if has_groups(sheet) else "",  # it matters only to tell groups apart
+        section=sheet.cell(line, "section"),
         enrolled=True,
     )
 

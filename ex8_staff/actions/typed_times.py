@@ -1,59 +1,38 @@
-"""Deadlines as people type them."""
+"""Dates and times as people type them."""
 
 import re
-from dataclasses import asdict
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from ex8.errors import Ex8Error
-from ex8_staff.model.lateness import UNKNOWN, Deadline, read_time
-from ex8_staff.store.course import Course
+from ex8_staff.model.lateness import UNKNOWN, read_time
 
 MIDNIGHT_AT_THE_END = re.compile(r"(?<![\d:+-])24:00(:00)?(?![\d:])")
 WHOLE_HOUR = re.compile(r"(?<![\d:.])(\d\d?) *(?=[AP]M\b)")  # as in 5 PM
 DATE_ALONE = re.compile(r"(\d+\W+){2}\d+|\d{8}|\D*\d+\D+\d+\D*")  # all in figures, or with the month's name
 
 
-def set_deadline(course: Course, when: str, zone: str | None, late_per_day: float | None, grace_days: float) -> str:
-    """Set the deadline and the late policy; "none" removes both. Returns what now holds."""
-    if not (0 <= (late_per_day or 0) <= 100 and 0 <= grace_days <= 365):
-        raise Ex8Error("The late penalty is from 0 to 100 percent a day, and the grace from 0 to 365 days.")
-    if means_none(when):
-        course.set(deadline=None)
-        return "There is no deadline."
-    stored = course.get("deadline")
-    before = Deadline(**stored) if stored else None
-    if zone:
-        zone = _zone_named(zone)
-    elif before:
-        zone = before.zone
-    deadline = Deadline(typed_moment(when, zone), zone, late_per_day, grace_days)
-    course.set(deadline=asdict(deadline))
-    if before and before.policy() != deadline.policy():
-        return f"{deadline}\nThat replaces the earlier policy: {before.policy()}"
-    return str(deadline)
-
-
 def means_none(typed: str) -> bool:
+    """Whether it takes a deadline or an extension away."""
     return typed.strip().lower() == "none"
 
 
-def typed_moment(typed: str, zone: str | None) -> float:
-    """In seconds since 1970. A date alone means the end of that day, and 23:59 includes that minute."""
-    moment = _date_and_time(typed)
+def typed_moment(typed: str, zone: str | None, is_a_start: bool = False) -> float:
+    """In seconds since 1970. For an end, a date alone means the end of that day, and 23:59 includes that minute."""
+    moment = _date_and_time(typed, "00:00" if is_a_start else "23:59")
     if moment.tzinfo is None:
         moment = _in_zone(moment, typed, zone)
-    if moment.minute == 59 and not moment.second:
+    if moment.minute == 59 and not moment.second and not is_a_start:
         return moment.timestamp() + 59.999
     return moment.timestamp()
 
 
-def _date_and_time(typed: str) -> datetime:
+def _date_and_time(typed: str, usual_time: str) -> datetime:
     text = typed.strip().upper().replace(".M.", "M")
     text = WHOLE_HOUR.sub(r"\1:00 ", text)
     text, is_next_day = MIDNIGHT_AT_THE_END.subn("00:00", text)
     if DATE_ALONE.fullmatch(text):
-        text += " 23:59"
+        text += f" {usual_time}"
     time = read_time(text)
     if time == UNKNOWN or not "2000" < time < "2201":
         raise Ex8Error(
@@ -68,13 +47,14 @@ def _date_and_time(typed: str) -> datetime:
 def _in_zone(moment: datetime, typed: str, zone: str | None) -> datetime:
     if not zone:
         raise Ex8Error("Say which time zone that is in, such as Europe/Berlin (--zone, in a command).")
-    moment = moment.replace(tzinfo=ZoneInfo(_zone_named(zone)))
+    moment = moment.replace(tzinfo=ZoneInfo(zone_named(zone)))
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise Ex8Error(f"The clocks change at {typed} in {zone}. Choose another time, or add its offset, as in +01:00.")
     return moment
 
 
-def _zone_named(typed: str) -> str:
+def zone_named(typed: str) -> str:
+    """The zone's proper name, whatever the letter case."""
     wanted = typed.strip().lower().replace(" ", "_")
     for name in available_timezones():
         if name.lower() == wanted:

@@ -1,0 +1,175 @@
+"""Adds an exercise to a course as an assignment, or brings the assignment up to date with the exercise's folder.
+
+That takes two steps, so that a command can check all else in between: prepare, which changes no mark, and apply.
+"""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ex8.errors import Ex8Error
+from ex8_staff.actions.configs import follow_config, listed_points
+from ex8_staff.actions.performing import Author, perform
+from ex8_staff.exercise.folder import ExerciseFolder, current_exercise, load
+from ex8_staff.exercise.snapshot import take_snapshot
+from ex8_staff.gradebook.policy import exercise_of
+from ex8_staff.gradebook.term import Term
+from ex8_staff.model.actions import EX8_ITSELF, Change
+from ex8_staff.paths import BUNDLED
+from ex8_staff.store import history
+from ex8_staff.store.assignments import Assignment, assignments_of
+from ex8_staff.store.copies import keep_copy, open_copy
+from ex8_staff.store.course import Course
+from ex8_staff.store.results import newest_result
+
+NOT_IN_FORCE = "Your edits are NOT in force. The course goes by the last version that passed ex8 build's checks."
+
+
+@dataclass(frozen=True)
+class Update:
+    """The checked exercise that an assignment is to go by. The assignment may not be in the course yet."""
+
+    assignment: Assignment
+    folder: ExerciseFolder
+    source: Path | None = None  # the author's folder, if this is a copy of what is there now
+    problem: str = ""  # why what is there now cannot be used
+
+
+def assignment_from(course: Course, source: Path) -> Assignment:
+    """The one that an author's folder is for: by the exercise's name or, if that cannot be loaded, by the folder."""
+    try:
+        return Assignment(course, load(source).exercise.name)
+    except Ex8Error:
+        for assignment in assignments_of(course):
+            record = assignment.settings()["exercise"]
+            if record and record["folder"] == str(source):
+                return assignment
+        raise
+
+
+def prepare(assignment: Assignment, source: Path | None) -> Update:
+    """Check the author's folder `source`, if it has changed. With none, the assignment stays as it is."""
+    course = assignment.course
+    settings = assignment.settings()
+    record = settings.get("exercise")
+    if source and _is_bundled(settings):
+        raise Ex8Error(f"The course's {assignment.name} is ex8's own exercise. Give the one in {source} another name.")
+    if not source and not record:
+        return Update(assignment, load(BUNDLED))
+    if record and not source and "copy" not in record:
+        source = Path(record["folder"])
+    if not source:
+        return Update(assignment, exercise_of(course, settings))
+
+    in_force = record.get("copy") if record else None
+    try:
+        return Update(assignment, _checked_copy(course, source, in_force, settings.get("seed", "")), source)
+    except Ex8Error as error:
+        if not in_force:
+            raise Ex8Error(f"{error}\nNothing is marked until the exercise passes ex8 build.") from None
+        return Update(assignment, exercise_of(course, settings), problem=f"{error}\n{NOT_IN_FORCE}")
+
+
+def apply(term: Term, update: Update, by: Author, config: Path | None = None) -> list[str]:
+    """Put it in force, with its points or those of the config that is named. Returns what to say."""
+    assignment = update.assignment
+    settings = assignment.settings()
+    followed = follow_config(settings, update.folder, assignment.note("configs") or {}, config)
+    values = dict(followed.values)
+    if update.source or "seed" not in settings:
+        values["exercise"] = _record(update.folder, update.source)
+
+    if "seed" in settings:
+        said = _update(term, assignment, settings, values, by)
+    else:
+        said = _add(term, assignment, values, by)
+    if followed.met != assignment.note("configs"):
+        assignment.set_note("configs", followed.met)
+    if assignment.note("is_placeholder"):
+        assignment.set_note("is_placeholder", False)
+    if followed.remark:
+        said.append(followed.remark)
+    return said
+
+
+def add_placeholder(term: Term) -> None:
+    """A course that begins with a roster takes the current folder's exercise, until staff say which they mean."""
+    folder = current_exercise()
+    assignment = Assignment(term.course, folder.exercise.name)
+    followed = follow_config({}, folder, {}, None)
+    _add(term, assignment, followed.values | {"exercise": _record(folder, None)}, Author(EX8_ITSELF))
+    assignment.set_note("configs", followed.met)
+    assignment.set_note("is_placeholder", True)
+
+
+def _add(term: Term, assignment: Assignment, values: dict[str, Any], by: Author) -> list[str]:
+    """The first assignment is open at once, and later ones are hidden until staff open them."""
+    others = assignments_of(term.course)
+    placeholder = others[0] if len(others) == 1 and _is_unused_placeholder(others[0]) else None
+    is_first = not others or placeholder is not None
+    settings = values | {"seed": secrets.token_hex(16), "opens_at": 0 if is_first else None}
+    change = Change("add", f"Added {assignment.name}.", assignment.name, settings)
+    with term.course.writing(exclusive=True) as connection:
+        if placeholder:
+            history.hand_over(connection, placeholder.name, assignment.name)
+        history.record(connection, change, by.name, marks_changed=0)
+    if is_first:
+        return []
+    return [f"Added {assignment.name} to the course. Students do not see it until you run ex8 open."]
+
+
+def _update(
+    term: Term, assignment: Assignment, settings: dict[str, Any], values: dict[str, Any], by: Author
+) -> list[str]:
+    changed = {name: value for name, value in values.items() if value != settings.get(name)}
+    sentences = []
+    if "exercise" in changed and changed["exercise"].get("copy") != settings["exercise"].get("copy"):
+        sentences.append("The course takes this version of the exercise, and stored work is to be marked again.")
+    if "points" in changed:
+        old, new = listed_points(settings), listed_points(values)
+        sentences.append(f"The points change from {old} to {new}, for everyone in the course.")
+    if "seconds" in changed:
+        sentences.append(f"The time limit is now {values['seconds']:g} s.")
+    summary = " ".join(sentences) or "The exercise's folder or config has changed."
+    kind = "exercise" if "exercise" in changed else "points"
+    is_first_copy = "exercise" in changed and "copy" not in settings["exercise"]  # there is nothing to go back to
+    change = Change(kind, summary, assignment.name, changed, can_be_undone=not is_first_copy)
+    if not changed:
+        return []
+    done = perform(term, change, by)
+    if not sentences or not newest_result(term.course):
+        return []
+    return [str(done)]
+
+
+def _is_bundled(settings: dict[str, Any]) -> bool:
+    return "seed" in settings and not settings["exercise"]
+
+
+def _is_unused_placeholder(assignment: Assignment) -> bool:
+    if not assignment.note("is_placeholder"):
+        return False
+    its_actions = [action for action in history.read_actions(assignment.course) if action.assignment == assignment.name]
+    return len(its_actions) == 1
+
+
+def _checked_copy(course: Course, source: Path, in_force: str | None, seed: str) -> ExerciseFolder:
+    snapshot = take_snapshot(source)
+    if snapshot.digest != in_force:
+        from ex8_staff.authoring.checks import checked_copy  # slow to import
+
+        with checked_copy(snapshot, source) as copy:
+            copy.exercise.draw(seed)
+        keep_copy(course, snapshot)
+    return open_copy(course, snapshot.digest)
+
+
+def _record(folder: ExerciseFolder, source: Path | None) -> dict[str, str] | None:
+    """The setting "exercise". ex8's own has none, and follows the installed version."""
+    if folder.path == BUNDLED:
+        return None
+    record = {"name": folder.exercise.name, "folder": str(source or folder.path)}
+    if folder.digest:
+        record["copy"] = folder.digest
+    return record

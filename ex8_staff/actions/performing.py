@@ -1,0 +1,202 @@
+"""Carries out a change, or shows its effect first. Each other module here only works a change out."""
+
+import getpass
+import sys
+from dataclasses import dataclass, field
+
+import sqlalchemy as sql
+
+from ex8.english import clipped, counted, number
+from ex8.errors import Ex8Error
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.term import Term
+from ex8_staff.marks.rows import Row
+from ex8_staff.model.actions import WHOLE_COURSE, Change
+from ex8_staff.model.records import Decision
+from ex8_staff.queue.due import grade_again
+from ex8_staff.store import history, tokens
+
+MAX_AUTHOR = 100
+
+
+@dataclass(frozen=True)
+class Author:
+    """Who acts and, from a page that may since have grown old, the newest decision and result that it showed."""
+
+    name: str
+    decision: int | None = None
+    result: int = sys.maxsize
+    action: int | None = None  # the newest one when the effect was shown to them
+
+    @staticmethod
+    def at_this_computer() -> "Author":
+        """Whoever is running a command."""
+        try:
+            return Author(clipped(getpass.getuser(), MAX_AUTHOR))
+        except (OSError, KeyError):
+            return Author("")
+
+
+@dataclass(frozen=True)
+class ChangedMark:
+    """One student's mark in one assignment, before and after, as in "85 (review)"."""
+
+    assignment: str
+    student: str
+    before: str
+    after: str
+
+
+@dataclass
+class Effect:
+    """What a change does to the marks, and to who can submit."""
+
+    marks: list[ChangedMark] = field(default_factory=list)
+    stopped_tokens: list[str] = field(default_factory=list)  # by student
+    to_grade_again: list[Gradebook] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        said = f"{counted(len(self.marks), 'mark')} changed."
+        if self.stopped_tokens:
+            said += f" {counted(len(self.stopped_tokens), 'token')} stopped."
+        return said
+
+
+@dataclass
+class Done:
+    """A change that has been carried out."""
+
+    change: Change
+    action: int | None = None  # its number in the history. None if things were so already.
+    effect: Effect = field(default_factory=Effect)
+    new_tokens: int = 0
+    unknown_tokens: int = 0  # that work, but that tokens.csv no longer has
+
+    def __str__(self) -> str:
+        if self.action is None:
+            return f"{self.change.summary} That was so already."
+        return f"{self.change.summary} {self.effect}"
+
+
+def effect_of(term: Term, change: Change) -> Effect:
+    """What the change would do. Nothing is written."""
+    effect = Effect()
+    for book in term.books(change.assignment):
+        later = book.after(change)
+        effect.marks += _changed_marks(book, later)
+        if not later:
+            continue
+        effect.stopped_tokens = sorted(book.roster.active - later.roster.active)
+        is_another_grader = later.policy.folder is not book.policy.folder or later.policy.seconds != book.policy.seconds
+        if is_another_grader:
+            effect.to_grade_again.append(book)
+    return effect
+
+
+def perform(term: Term, change: Change, by: Author) -> Done:
+    """Record the change as an action, with its author and the number of marks that it changes."""
+    if change.is_empty:
+        return Done(change)
+    done = Done(change, effect=effect_of(term, change))
+    with term.course.writing(exclusive=True) as connection:
+        if _is_a_repeat(connection, change, by):
+            return Done(change)
+        _refuse_if_overtaken(connection, change, by)
+        done.action = history.record(connection, change, by.name, len(done.effect.marks))
+        if change.assignment == WHOLE_COURSE:
+            _bring_tokens_into_line(connection, term, done)
+    for book in done.effect.to_grade_again:
+        grade_again(book.assignment)
+    return done
+
+
+def note_in_history(term: Term, kind: str, summary: str, by: Author) -> None:
+    """For what changes no mark and cannot be undone, such as a new password."""
+    with term.course.writing(exclusive=True) as connection:
+        history.record(connection, Change(kind, summary, can_be_undone=False), by.name, 0)
+
+
+def _changed_marks(book: Gradebook, later: Gradebook | None) -> list[ChangedMark]:
+    before = {row.student.id: row for row in book.everyone()[0]}
+    after = {row.student.id: row for row in later.everyone()[0]} if later else {}
+    changed = []
+    for student in sorted(before.keys() | after.keys()):
+        old = _shown(before.get(student))
+        new = _shown(after.get(student))
+        if old != new:
+            changed.append(ChangedMark(book.assignment.name, student, old, new))
+    return changed
+
+
+def _shown(row: Row | None) -> str:
+    """Joining or leaving the roster with no work changes no mark."""
+    if not row or row.mark.status == "missing":
+        return "none"
+    return f"{number(row.mark.total) or 'none'} ({row.mark.status})"
+
+
+def _is_a_repeat(connection: sql.Connection, change: Change, by: Author) -> bool:
+    """Whether the same page has sent this change before, as with a double click."""
+    if by.action is not None and connection.execute(history.same_actions(change, by.name, by.action)).first():
+        return True
+    if by.decision is None or not change.decisions:
+        return False
+    newest = {}
+    for other in history.decisions_since(connection, change.assignment, by.decision):
+        newest[_subject(other)] = other
+    for decision in change.decisions:
+        saved = newest.get(_subject(decision))
+        if not saved or saved.made_by != by.name or not _says_the_same(decision, saved):
+            return False
+    return True
+
+
+def _subject(decision: Decision) -> tuple[object, ...]:
+    """A later decision on the same subject replaces an earlier one."""
+    submissions = decision.seen if decision.kind in ("time", "move") else ()
+    return decision.name, decision.kind, decision.part, submissions
+
+
+def _says_the_same(one: Decision, other: Decision) -> bool:
+    if one.reason != other.reason:
+        return False
+    if one.kind == "accept":  # its value is the doubts that were open, which the first click has closed
+        return (one.value is None) == (other.value is None)
+    return one.value == other.value
+
+
+def _refuse_if_overtaken(connection: sql.Connection, change: Change, by: Author) -> None:
+    if change.undoes and not history.stands(connection, change.undoes.id):
+        raise Ex8Error(f"Action {change.undoes.id} has been undone already.")
+    if by.decision is None:
+        return
+    for other in history.decisions_since(connection, change.assignment, by.decision):
+        if other.made_by == by.name and isinstance(other.part, str):  # a marker who goes back means to replace it
+            continue
+        if any(_is_about_the_same(decision, other) for decision in change.decisions):
+            raise Ex8Error(
+                f"{other.made_by} has decided on {other.name} since you opened that page, so yours was not saved. "
+                "Reload it to see their decision."
+            )
+
+
+def _is_about_the_same(one: Decision, other: Decision) -> bool:
+    """A decision with no part is about the whole row."""
+    if one.name != other.name:
+        return False
+    return one.part is None or other.part is None or one.part == other.part
+
+
+def _bring_tokens_into_line(connection: sql.Connection, term: Term, done: Done) -> None:
+    """Whoever has just been enrolled gets one, and those of students who have left stop. This commits."""
+    had_tokens = tokens.holders_of_tokens(connection)
+    roster = history.roster_within(connection)
+    tokens.follow_roster(connection, roster)
+    newcomers = []
+    for enrolment in done.change.enrolments:
+        if enrolment.details.get("enrolled") and enrolment.student not in had_tokens:
+            newcomers.append(enrolment.student)
+    if newcomers or (term.course.folder / tokens.TOKENS_FILE).exists() or done.change.kind == "roster":
+        working = tokens.issue_tokens(connection, term.course.folder, roster, newcomers)
+        done.new_tokens = len(newcomers)
+        done.unknown_tokens = list(working.values()).count("")

@@ -1,0 +1,40 @@
+"""The first page: the whole term, or one assignment."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+
+from ex8_staff.web import class_list
+from ex8_staff.web.classroom import class_page
+from ex8_staff.web.dependencies import BookInView, CurrentTerm, CurrentVisitor, Render
+from ex8_staff.web.fields import QueryText, QueryWholeNumber
+from ex8_staff.web.guards import SignedInPage, guarded_router
+from ex8_staff.web.students import students_page
+from ex8_staff.web.views import View
+
+for_signed_in = guarded_router(SignedInPage)
+
+
+async def chosen_rows(search: QueryText = "", status: QueryText = "", sort: QueryText = "") -> class_list.Choice:
+    return class_list.Choice(search, status, sort)
+
+
+@for_signed_in.get("/")
+def first_page(
+    request: Request,
+    term: CurrentTerm,
+    book: BookInView,
+    visitor: CurrentVisitor,
+    render: Render,
+    choice: Annotated[class_list.Choice, Depends(chosen_rows)],
+    page: QueryWholeNumber = 1,
+) -> Response:
+    """For one assignment, staff see the class as a list, and a student sees their mark."""
+    is_about_the_term = "assignment" not in request.path_params and len(term.names()) > 1
+    if is_about_the_term or not book:
+        books = [book for book in term.books() if visitor.role == "staff" or book.policy.is_open()]
+        return render("term.html", books=books)
+    view = View(book, visitor)
+    if visitor.role == "student":
+        return students_page(view, render)
+    return class_page(view, render, choice, page)

@@ -1,0 +1,68 @@
+"""As much of a gradebook as one visitor may see. Pages that assistants or students open read rows only through this."""
+
+from dataclasses import dataclass
+
+from fastapi import HTTPException
+
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.marks.ownership import Waiting
+from ex8_staff.marks.rows import Row
+from ex8_staff.model.records import Student
+from ex8_staff.store.accounts import Visitor
+
+
+@dataclass(frozen=True)
+class View:
+    book: Gradebook
+    visitor: Visitor
+
+    def everyone(self) -> tuple[list[Row], list[Waiting]]:
+        """For staff: the rows in their sections, and the work there that counts for nobody yet."""
+        rows, waiting = self.book.everyone()
+        if not self.visitor.sections:
+            return rows, waiting
+        their_rows = [row for row in rows if self._is_in_their_sections(row)]
+        their_waiting = [work for work in waiting if self.may_place(work.label.name)]
+        return their_rows, their_waiting
+
+    def students(self) -> list[Student]:
+        """For staff: those to whom they can give work."""
+        if not self.visitor.sections:
+            return list(self.book.ownership.students.values())
+        return [row.student for row in self.everyone()[0]]
+
+    def row(self, asked_for: str) -> Row:
+        """Staff get the row that they ask for, or a 404. A student gets theirs, whatever they ask for."""
+        if self.visitor.role == "student":
+            return self.book.row(self.visitor.name, for_student=True)
+        if not self.may_see(asked_for):
+            raise HTTPException(404, "There is no such student among those whom you can see.")
+        return self.book.row(asked_for)
+
+    def may_see(self, student: str) -> bool:
+        """For staff."""
+        if student not in self.book.ownership.students:
+            return False
+        return not self.visitor.sections or self._is_in_their_sections(self.book.row(student))
+
+    def may_place(self, name: str) -> bool:
+        """Whether this member of staff may say whose the work is that is filed under the name."""
+        if not self.visitor.sections:
+            return True
+        owners = self.book.ownership.students_named(name)
+        if owners:
+            return all(self.may_see(student) for student in owners)
+        filed = self.book.ownership.filed.get(name, [])
+        return bool(filed) and all(submission.section in self.visitor.sections for submission in filed)
+
+    def as_of(self, rows: list[Row]) -> dict[str, int]:
+        """The newest decision and result that a page shows. Its forms send them back, so nothing unseen is decided."""
+        newest_result = 0
+        for row in rows:
+            for hand_in in row.hand_ins:
+                if hand_in.results:
+                    newest_result = max(newest_result, hand_in.results[-1].id)
+        return {"decision": self.book.newest_decision, "result": newest_result}
+
+    def _is_in_their_sections(self, row: Row) -> bool:
+        return any(row.is_in(section) for section in self.visitor.sections)
