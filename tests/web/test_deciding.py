@@ -6,8 +6,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
-import nbformatimport re
-
+import nbformat
 import pytest
 
 from tests.support import (
