@@ -8,6 +8,7 @@ from ex8_staff.model.records import Decision
 
 LOWERED = "It passed before, but not when it was graded again. Should the lower mark stand?"
 BLANK = "No part is attempted, so this may be the untouched handout. Ask for the right file, or accept the 0."
+WORK_LEFT = "Work that was here when this was marked is no longer theirs. Mark it again, or accept the row."
 BETTER_SINCE_ACCEPTED = "Work that came after the row was accepted earns more. To count it, accept the row again."
 
 
@@ -35,6 +36,13 @@ def against_override(hand_ins: list[HandIn], override: Decision, part: int, wort
         if hand_in.earns(part, worth) > points:
             text = f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
             yield Doubt(text, f"override:{override.id}:{hand_in.submission.id}", part)
+
+
+def about_work_that_left(hand_ins: list[HandIn], override: Decision) -> Iterator[Doubt]:
+    """A person's mark may have been for work that has since been moved, set aside or undone."""
+    gone = set(override.seen) - {hand_in.submission.id for hand_in in hand_ins}
+    if gone:
+        yield Doubt(WORK_LEFT, f"left:{override.id}:{sorted(gone)}", override.part)
 
 
 def against_acceptance(hand_ins: list[HandIn], acceptance: Decision, part: int, worth: float) -> Iterator[Doubt]:

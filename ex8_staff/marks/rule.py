@@ -10,7 +10,13 @@ from typing import Literal
 from ex8.english import counted, named_parts, percent_off
 from ex8.parts import PartId, for_code
 from ex8_staff.marks import answers
-from ex8_staff.marks.doubts import about_blank_files, against_acceptance, against_override, could_be_more
+from ex8_staff.marks.doubts import (
+    about_blank_files,
+    about_work_that_left,
+    against_acceptance,
+    against_override,
+    could_be_more,
+)
 from ex8_staff.marks.hand_ins import Doubt, HandIn, points_given
 from ex8_staff.model.records import Decision
 
@@ -77,6 +83,9 @@ def mark(hand_ins: list[HandIn], decisions: list[Decision], worth: dict[PartId, 
         if isinstance(question, str):
             _mark_answer(result, hand_ins, standing, question, question_worth)
 
+    for part, override in standing.overrides.items():
+        if part in worth:
+            result.doubts += about_work_that_left(hand_ins, override)
     if not result.doubts and not standing.overrides:
         result.doubts += about_blank_files(hand_ins)
     result.doubts = _still_open(result.doubts, standing)
@@ -108,8 +117,8 @@ def _is_accepted_as_empty(hand_ins: list[HandIn], standing: _Standing) -> bool:
     """Accepting a row that has no work, or none that can be read, gives 0."""
     if not standing.acceptances:
         return False
-    seen = standing.acceptances[-1].seen
-    return all(hand_in.submission.id in seen and hand_in.is_unreadable for hand_in in hand_ins)
+    is_as_accepted = set(standing.acceptances[-1].seen) == {hand_in.submission.id for hand_in in hand_ins}
+    return is_as_accepted and all(hand_in.is_unreadable for hand_in in hand_ins)
 
 
 def _mark_code(result: Mark, hand_ins: list[HandIn], standing: _Standing, part: int, worth: float) -> None:
