@@ -1,1 +1,1 @@
-"""The staff's side of the assignment: solutions, keys, class grading and the server. Never handed to students."""
+"""The staff's side of ex8: solutions, keys, class grading and the server. Never handed to students."""

@@ -46,7 +46,7 @@ def _date_and_time(typed: str, usual_time: str) -> datetime:
 
 def _in_zone(moment: datetime, typed: str, zone: str | None) -> datetime:
     if not zone:
-        raise Ex8Error("Say which time zone that is in, such as Europe/Berlin (--zone, in a command).")
+        raise Ex8Error("Say which time zone that is in, such as Europe/Berlin.")
     moment = moment.replace(tzinfo=ZoneInfo(zone_named(zone)))
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise Ex8Error(f"The clocks change at {typed} in {zone}. Choose another time, or add its offset, as in +01:00.")

@@ -119,7 +119,7 @@ def _why_in_doubt(times: list[str]) -> str:
     shown = ", ".join(sorted(times)).replace("T", " ")
     if len(times) > 1:
         return f"It was handed in at one of these times: {shown}."
-    return f"It was handed in at {shown}, in no known time zone: give ex8 deadline a --zone."
+    return f"It was handed in at {shown}, in no known time zone: give the deadline a zone."
 
 
 def read_time(text: str) -> str:
