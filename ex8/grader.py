@@ -149,6 +149,7 @@ class Grader:
         if not endpoint:
             return None
         code = code_to_submit(self._registry.functions.values(), self._folder, self._exercise.supplied)
+        code["assignment"] = self._exercise.name
         try:
             submitted = handing_in.hand_in(endpoint, code, written, self._claims.values())
         except NotSubmitted as reason:

@@ -31,18 +31,20 @@ submitting = APIRouter(prefix=PREFIX, route_class=SubmissionRoute)
 asking = APIRouter(prefix=PREFIX)
 
 
-@submitting.put("/v2/submissions/{ticket}", status_code=202, responses=documented(401, 413, 422, 429, 503))
+@submitting.put("/v2/submissions/{ticket}", status_code=202, responses=documented(401, 409, 413, 422, 429, 503))
 async def submit(request: Request, ticket: Ticket, code: Code, bearer: Bearer) -> Receipt:
     """Store the code, to be graded soon. Sending a ticket again stores nothing more."""
     assert bearer  # its route has refused a request without one
     work = await asyncio.to_thread(work_from, code)  # the event loop must stay free to time other arrivals
     intake: Intake = request.app.state.intake
-    stored = await intake.store(Delivery(bearer.credentials, ticket, work, arrived_at(request)))
+    stored = await intake.store(Delivery(bearer.credentials, ticket, work, arrived_at(request), code.assignment))
     if not stored.student:
         raise unknown_token()
-    if not stored.is_on_disk:
-        raise too_often(f"{SUBMISSIONS_A_MINUTE} submissions")
-    return Receipt(stored.student)
+    if stored.is_on_disk:
+        return Receipt(stored.student)
+    if stored.no_assignment:
+        raise HTTPException(409, stored.no_assignment)
+    raise too_often(f"{SUBMISSIONS_A_MINUTE} submissions")
 
 
 @asking.get("/v2/submissions/{ticket}", responses=documented(401, 404, 422, 429))

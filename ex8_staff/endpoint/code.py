@@ -18,6 +18,7 @@ ModulePath = Annotated[str, StringConstraints(pattern=r"^([\w -][\w .-]*/){0,10}
 
 class Code(BaseModel):
     cells: list[str] = Field(max_length=MAX_CELLS, description="What the kernel ran, in order.")
+    assignment: str = Field("", max_length=255, description="The name of the exercise.")
     modules: dict[ModulePath, str] = Field({}, max_length=MAX_FILES, description="The student's own files, by path.")
     answers: dict[Annotated[str, StringConstraints(pattern=r"^q\d{1,3}$")], str] = Field(
         {}, max_length=MAX_FILES, description="To the written questions, by name."

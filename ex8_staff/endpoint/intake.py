@@ -4,10 +4,11 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from ex8_staff.endpoint.routing import NoAssignment, assignment_for
+from ex8_staff.gradebook.catalogue import Catalogue
 from ex8_staff.model.work import Work
-from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
-from ex8_staff.store.submissions import Sent, add_sent
+from ex8_staff.store.submissions import Sent, add_sent, read_ticket
 from ex8_staff.store.tokens import students_with_tokens
 
 MAX_BATCH = 200
@@ -21,12 +22,14 @@ class Delivery:
     ticket: str
     work: Work
     arrived_at: float
+    exercise: str = ""  # its name, if the notebook gave one
 
 
 @dataclass(frozen=True)
 class Stored:
     student: str | None  # whose token it is
     is_on_disk: bool
+    no_assignment: str = ""  # why no assignment takes it, if none does
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class _Waiting:
 class Intake:
     def __init__(self, course: Course) -> None:
         self._course = course
+        self._catalogue = Catalogue(course)
         self._thread = ThreadPoolExecutor(1)  # not one of the pages', so that no slow page holds it up
         self._waiting: list[_Waiting] = []
         self._writer: asyncio.Task[None] | None = None
@@ -66,18 +70,21 @@ class Intake:
 
     def _write(self, batch: list[Delivery]) -> list[Stored]:
         students = students_with_tokens(self._course, [delivery.token for delivery in batch])
-        assignment = assignments_of(self._course)[0].name
-        known = []
-        for student, delivery in zip(students, batch, strict=True):
-            if student:
-                known.append(Sent(assignment, student, delivery.ticket, delivery.work, delivery.arrived_at))
-        on_disk = []  # one for each of the known, in their order
-        if known:
-            on_disk = list(add_sent(self._course, known))
-        outcomes = []
-        for student in students:
-            if student:
-                outcomes.append(Stored(student, is_on_disk=on_disk.pop(0)))
+        entries = self._catalogue.entries()
+        outcomes = [Stored(None, is_on_disk=False)] * len(batch)
+        to_store: dict[int, Sent] = {}  # by place in the batch
+        for place, (student, delivery) in enumerate(zip(students, batch, strict=True)):
+            if not student:
+                continue
+            try:
+                assignment = assignment_for(delivery.exercise, delivery.work, delivery.arrived_at, entries)
+            except NoAssignment as reason:
+                is_a_retry = read_ticket(self._course, student, delivery.ticket) is not None
+                outcomes[place] = Stored(student, is_on_disk=is_a_retry, no_assignment=str(reason))
             else:
-                outcomes.append(Stored(None, is_on_disk=False))
+                to_store[place] = Sent(assignment, student, delivery.ticket, delivery.work, delivery.arrived_at)
+        if to_store:
+            on_disk = add_sent(self._course, list(to_store.values()))
+            for place, is_on_disk in zip(to_store, on_disk, strict=True):
+                outcomes[place] = Stored(students[place], is_on_disk)
         return outcomes

@@ -14,6 +14,7 @@ from ex8.english import clipped
 MEANINGS = {
     401: "The token is missing or unknown.",
     404: "This student has no such submission.",
+    409: "No open assignment takes it.",
     413: "The body is too large.",
     422: "The body is not a valid submission.",
     429: "Too many requests.",
