@@ -14,6 +14,7 @@ from ex8_staff.marks.rule import Mark, mark
 from ex8_staff.marks.timekeeping import Timekeeper
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.model.records import Decision, ResultSummary, Student, Submission, WorksheetLine
+from ex8_staff.model.sections import lists_section
 
 Results = dict[int, list[ResultSummary]]  # by submission, oldest first
 
@@ -50,10 +51,11 @@ class Row:
         return " ".join([*withdrawn, *self.mark.doubt_sentences, *self.mark.notes, *self.hints])
 
     def is_in(self, section: str) -> bool:
-        """By the roster, or because work of theirs was graded with that section."""
-        if self.student.section == section or self.student.id.startswith(f"{section}/"):
+        """By the roster, or because work of theirs was graded with that section. Letter case does not matter."""
+        section = section.casefold()
+        if lists_section(self.student.section, section) or self.student.id.casefold().startswith(f"{section}/"):
             return True
-        return any(hand_in.submission.section == section for hand_in in self.hand_ins)
+        return any(hand_in.submission.section.casefold() == section for hand_in in self.hand_ins)
 
     def id_within(self, section: str) -> str:
         """As that section's own gradebook has it."""

@@ -1,0 +1,25 @@
+"""Reads a roster's Section cell. Canvas lists several as a sentence: "A and B", or "A, B, and C"."""
+
+import re
+
+
+def sections_in(cell: str) -> list[str]:
+    """The names in the cell. One that itself holds an "and" comes apart, and lists_section() still finds it."""
+    return [name.strip() for name in re.split(_separator(cell), cell) if name.strip()]
+
+
+def lists_section(cell: str, section: str) -> bool:
+    """Whether the cell names that section, in any letter case."""
+    cell = cell.casefold()
+    section = section.casefold()
+    if not section or section not in cell:
+        return False
+    separator = _separator(cell)
+    return bool(re.search(f"(^|{separator}){re.escape(section)}({separator}|$)", cell))
+
+
+def _separator(cell: str) -> str:
+    """A pattern. Outside a list of three or more, a comma is part of a name, as in "Monday, 10:00"."""
+    if ", and " in cell:
+        return ", and |, | and "
+    return " and "
