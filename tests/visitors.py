@@ -63,6 +63,9 @@ class Person(requests.Session):
     def fill(self, path, files=None, page="", **fields):
         """As send_form(), and then go ahead if the page first shows the effect."""
         response = self.send_form(path, files, page, **fields)
+        replaces = re.search(r'name="replaces" value="(.*?)"', response.text)
+        if replaces:
+            return self.send_form(path, page=response.text, replaces=replaces[1], **fields)
         proposal = re.search(r'name="signed" value="(.*?)"', response.text)
         if not proposal:
             return response

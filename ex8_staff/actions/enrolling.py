@@ -1,17 +1,20 @@
 """Who is in the course: rosters, withdrawals and tokens."""
 
+import secrets
 from collections import Counter
 
 from ex8.english import clipped, counted, listed
 from ex8.errors import Ex8Error
 from ex8_staff.actions.performing import Author
+from ex8_staff.actions.renewing import Renewal, fingerprint
 from ex8_staff.formats.rosters import RosterFile
 from ex8_staff.gradebook.term import Term
 from ex8_staff.marks.matching import Directory, names_agree
-from ex8_staff.marks.roster import roster_from
+from ex8_staff.marks.roster import Roster, roster_from
 from ex8_staff.model.actions import WHOLE_COURSE, Change, Enrolment
 from ex8_staff.model.records import Student
-from ex8_staff.store import history, tokens
+from ex8_staff.store import accounts, history, tokens
+from ex8_staff.textfiles import hashed
 
 DETAILS = ("name", "email", "canvas_id", "other_id", "section")  # that hold for the whole course
 MAX_LISTED = 150  # characters of ids in a line of the history
@@ -29,6 +32,9 @@ def enrol(term: Term, file: RosterFile, file_name: str, assignment: str = WHOLE_
             enrolments.append(Enrolment(student, details, assignment))
     new = sum(student not in before.active or not before.students[student].enrolled for student in ids)
     summary = f"{counted(len(ids), 'student')} in {file_name}: {new} new, and {len(ids) - new} who keep their tokens."
+    back = [student for student in ids if student in before.students and student not in before.active]
+    if back:
+        summary += f" No longer withdrawn: {clipped(listed(back), MAX_LISTED)}."
     if roster_from(history.read_enrolments(term.course, assignment) + enrolments, assignment) == before:
         enrolments = []
     return Change("roster", summary, enrolments=enrolments)
@@ -65,22 +71,43 @@ def withdraw(term: Term, typed: str) -> Change:
     return Change("withdraw", f"Withdrew {listed(students)}.", enrolments=enrolments)
 
 
-def reissue_tokens(term: Term, typed: str, by: Author, keeps_sign_in: str = "") -> dict[str, str]:
+def token_fingerprint(term: Term, student: str) -> str:
+    """For the page that asks before a new token is made."""
+    with term.course.writing() as connection:
+        _require_not_withdrawn(history.roster_within(connection), student)
+        return fingerprint(tokens.stored_hash(connection, student))
+
+
+def reissue_tokens(term: Term, typed: str, by: Author, renewal: Renewal | None = None) -> dict[str, str]:
     """Returns the new token, or a group's, by student. The old one stops, and so do their other sign-ins."""
     students = _students_called(term, typed)
+    new = {}
+    for student in students:
+        secret = renewal.secret_for(f"student {student}") if renewal else secrets.token_hex(16)
+        new[student] = tokens.PREFIX + secret
+
     with term.course.writing(exclusive=True) as connection:
         roster = history.roster_within(connection)
-        unlisted = []  # until now, only a file has named them
         for student in students:
-            if student not in roster.students:
-                unlisted.append(Enrolment(student, {}))
-            elif student not in roster.active:
-                raise Ex8Error(f"{student} has been withdrawn. Undo that, or enrol them again.")
+            _require_not_withdrawn(roster, student)
+        if renewal:
+            [student] = students
+            current = tokens.stored_hash(connection, student)
+            if current == hashed(new[student]):
+                return new
+            renewal.require_current(fingerprint(current))
+        # Until now, only a file has named these.
+        unlisted = [Enrolment(student, {}) for student in students if student not in roster.students]
         change = Change("token", f"A new token for {listed(students)}.", enrolments=unlisted, can_be_undone=False)
         history.record(connection, change, by.name, marks_changed=0)
-        tokens.end_sign_ins(connection, students, apart_from=keeps_sign_in)
-        working = tokens.issue_tokens(connection, term.course.folder, history.roster_within(connection), students)
-    return {student: working[student] for student in students}
+        accounts.end_sign_ins(connection, "student", students, apart_from=renewal.sign_in if renewal else "")
+        tokens.put_tokens(connection, term.course.folder, history.roster_within(connection), new)
+    return new
+
+
+def _require_not_withdrawn(roster: Roster, student: str) -> None:
+    if student in roster.students and student not in roster.active:
+        raise Ex8Error(f"{student} has been withdrawn. Undo that, or enrol them again.")
 
 
 def _students_called(term: Term, typed: str) -> list[str]:

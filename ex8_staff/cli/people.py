@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from ex8.english import counted, listed
-from ex8.errors import Ex8Error
 from ex8_staff.cli.options import ASSIGNMENT, COURSE, EXISTING, section_option
 
 
@@ -70,18 +69,56 @@ def token(student: str, folder: Path) -> None:
 @click.command()
 @click.argument("name")
 @COURSE
+@click.option("--assistant", is_flag=True, help="They mark and review, and nothing else.")
+@click.option("--section", "sections", metavar="NAME", multiple=True, help="Keep an assistant to it. May be repeated.")
+@click.option("--all-sections", is_flag=True, help="Give an assistant every section again.")
+@click.option("--instructor", is_flag=True, help="Make an assistant an instructor.")
 @click.option("--remove", is_flag=True, help="Close the account. Its decisions stay.")
-def staff(name: str, folder: Path, remove: bool) -> None:
-    """Make or reset a staff account, and print its password."""
-    from ex8_staff.cli.session import open_ready_term
-    from ex8_staff.store import accounts
+def staff(
+    name: str,
+    folder: Path,
+    assistant: bool,
+    sections: tuple[str, ...],
+    all_sections: bool,
+    instructor: bool,
+    remove: bool,
+) -> None:
+    """Make a staff account and print its password, or change one.
 
-    course = open_ready_term(folder, create=not remove).course
-    name = name.strip().lower()
-    if not remove:
-        click.echo(f"The password of {name} is {accounts.reset_account(course, name)}")
+    For an account that exists, its name alone makes a new password and keeps the role.
+    The options change the role, and keep the password.
+    """
+    from ex8_staff.actions import staffing
+    from ex8_staff.actions.performing import Author
+    from ex8_staff.cli.session import open_ready_term
+    from ex8_staff.store.accounts import Rights, read_accounts
+
+    assistant = assistant or bool(sections) or all_sections
+    if sum([assistant, instructor, remove]) > 1 or (sections and all_sections):
+        raise click.UsageError("Those options contradict each other.")
+    name = staffing.account_name(name)
+    term = open_ready_term(folder, create=not remove)
+    author = Author.at_this_computer()
+    if remove:
+        click.echo(staffing.close_account(term, name, author))
         return
-    if name not in accounts.staff_names(course):
-        raise Ex8Error(f"There is no account {name!r}.")
-    accounts.remove_account(course, name)
-    click.echo(f"{name} can no longer sign in.")
+
+    account = read_accounts(term.course).get(name)
+    rights = account.rights if account else Rights()
+    if instructor:
+        rights = Rights()
+    elif sections or all_sections:
+        rights = staffing.assistants_rights(term, list(sections))
+    elif assistant:
+        rights = Rights(is_assistant=True, sections=rights.sections)
+
+    if account and (assistant or instructor):
+        click.echo(staffing.set_rights(term, name, rights, author))
+        click.echo("Their password is as it was. For a new one, give their name with no options.")
+        return
+    password = staffing.give_password(term, name, author, rights)
+    if account:
+        click.echo(f"{name} is still {staffing.in_words(rights)}. Their old password has stopped working.")
+    else:
+        click.echo(f"{name} is {staffing.in_words(rights)}.")
+    click.echo(f"The password of {name} is {password}")

@@ -26,10 +26,12 @@ def serve(
 
     require_walls()
     from ex8_staff.actions import exercises
+    from ex8_staff.actions.performing import Author
+    from ex8_staff.actions.staffing import ensure_first_account
     from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh
     from ex8_staff.exercise.folder import authors_folder
     from ex8_staff.server import app
-    from ex8_staff.store.accounts import FIRST_ACCOUNT, PASSWORD_FILE, ensure_an_account
+    from ex8_staff.store.accounts import FIRST_ACCOUNT, PASSWORD_FILE
 
     app.check_port(host, port)
     term = open_term(folder, create=True)
@@ -43,7 +45,7 @@ def serve(
             put_in_force(term, exercises.prepare(book.assignment, None))
 
     with app.grading(folder):
-        ensure_an_account(term.course, new_password)
+        ensure_first_account(term, Author.at_this_computer(), renew=new_password)
         refresh(term)
         shown_host = f"[{host}]" if ":" in host else host
         click.echo(f"Serving {folder} at http://{shown_host}:{port}. Ctrl-C stops it.")

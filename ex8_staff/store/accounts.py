@@ -2,83 +2,124 @@
 
 import secrets
 import time
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+import sqlalchemy as sql
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from itsdangerous import TimestampSigner
 
-from ex8.errors import Ex8Error
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import accounts, sign_ins
-from ex8_staff.textfiles import hashed, write_privately
+from ex8_staff.textfiles import hashed
 
-FIRST_ACCOUNT, PASSWORD_FILE = "instructor", "instructor-password.txt"
+FIRST_ACCOUNT = "instructor"
+PASSWORD_FILE = "instructor-password.txt"
 FROM_THE_LMS = " (LMS)"  # ends the name of a teacher who has no account here
 ASSISTANT_FROM_THE_LMS = f", assistant{FROM_THE_LMS}"
 SIGN_IN_SECONDS = 12 * 3600
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # the passwords are long and random
 Role = Literal["staff", "student"]
 
+_ACCOUNTS = accounts.select().order_by(accounts.c.name)
+
 
 @dataclass(frozen=True)
-class Visitor:
-    role: Role
-    name: str
+class Rights:
+    """What a member of staff may do. By default, everything."""
+
     is_assistant: bool = False  # they mark and review, and nothing else
     sections: tuple[str, ...] = ()  # an assistant's, if they are kept to some
 
+
+@dataclass(frozen=True)
+class Account:
+    """A member of staff who signs in with a password."""
+
+    name: str
+    password_hash: str
+    rights: Rights
+
+    def has_password(self, password: str) -> bool:
+        """It takes a moment, by design."""
+        try:
+            return HASHER.verify(self.password_hash, hashed(password))
+        except VerificationError:
+            return False
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Whoever is signed in. An assistant's two fields are those of their Rights."""
+
+    role: Role
+    name: str
+    is_assistant: bool = False
+    sections: tuple[str, ...] = ()
+
     @property
     def is_instructor(self) -> bool:
+        """Whether they may do everything."""
         return self.role == "staff" and not self.is_assistant
 
 
-def staff_names(course: Course) -> list[str]:
-    return sorted(row.name for row in course.read(accounts.select()))
+def hash_password(password: str) -> str:
+    """Schema 0001 kept the inner hash alone, so its password still works once that is wrapped."""
+    return HASHER.hash(hashed(password))
 
 
-def reset_account(course: Course, typed: str) -> str:
-    """Make the account, or end its sign-ins. Returns its new password."""
-    name, password = typed.strip().lower(), secrets.token_urlsafe(18)
-    if not name or len(name) > 60 or not name.isprintable() or "(" in name:
-        raise Ex8Error("An account's name is plain text of up to 60 characters, with no brackets.")
-    # Schema 0001 kept this inner hash alone, so its password still works once that is wrapped.
-    remove_account(course, name, HASHER.hash(hashed(password)))
-    return password
+def read_accounts(course: Course) -> dict[str, Account]:
+    """By name, in order."""
+    return {row.name: _account(row) for row in course.read(_ACCOUNTS)}
 
 
-def remove_account(course: Course, name: str, new_hash: str = "") -> None:
-    with course.writing() as connection:
-        connection.execute(sign_ins.delete().filter_by(role="staff", name=name))
-        connection.execute(accounts.delete().filter_by(name=name))
-        if new_hash:
-            connection.execute(accounts.insert().values(name=name, password_hash=new_hash))
-    if name == FIRST_ACCOUNT:
-        (course.folder / PASSWORD_FILE).unlink(missing_ok=True)
+def accounts_within(connection: sql.Connection) -> dict[str, Account]:
+    """As read_accounts(), inside a transaction."""
+    return {row.name: _account(row) for row in connection.execute(_ACCOUNTS)}
 
 
-def ensure_an_account(course: Course, renew: bool) -> None:
-    if renew or not staff_names(course):
-        write_privately(course.folder / PASSWORD_FILE, f"{reset_account(course, FIRST_ACCOUNT)}\n".encode())
+def put_account(connection: sql.Connection, account: Account) -> None:
+    """Add it, or replace the one with its name."""
+    connection.execute(accounts.delete().filter_by(name=account.name))
+    columns = {
+        "name": account.name,
+        "password_hash": account.password_hash,
+        "is_assistant": account.rights.is_assistant,
+        "sections": list(account.rights.sections),
+    }
+    connection.execute(accounts.insert(), columns)
+
+
+def delete_account(connection: sql.Connection, name: str) -> None:
+    """Its sign-ins end too."""
+    connection.execute(accounts.delete().filter_by(name=name))
+    end_sign_ins(connection, "staff", [name])
 
 
 def is_password(course: Course, name: str, password: str) -> bool:
-    known = [row.password_hash for row in course.read(accounts.select().filter_by(name=name))]
-    with suppress(VerificationError):  # an unknown name takes as long as a known one
-        return HASHER.verify(known[0] if known else HASHER.hash(secrets.token_hex()), hashed(password))
-    return False
+    """An unknown name takes as long as a known one, so that the time does not tell which names there are."""
+    account = read_accounts(course).get(name)
+    if not account:
+        hash_password(password)
+        return False
+    return account.has_password(password)
 
 
 def sign_in(course: Course, visitor: Visitor) -> str:
     """Returns a secret for the browser to keep."""
-    secret = _signer(course.get("seed")).sign(secrets.token_urlsafe(24)).decode()
+    signer = _signer(course.get("seed"))
+    secret = signer.sign(secrets.token_urlsafe(24)).decode()
     now = time.time()
+    columns = {
+        "token_hash": hashed(secret),
+        "role": visitor.role,
+        "name": visitor.name,
+        "ends_at": now + SIGN_IN_SECONDS,
+    }
     with course.writing() as connection:
         connection.execute(sign_ins.delete().where(sign_ins.c.ends_at < now))
-        row = {"token_hash": hashed(secret), "role": visitor.role, "name": visitor.name}
-        connection.execute(sign_ins.insert().values(**row, ends_at=now + SIGN_IN_SECONDS))
+        connection.execute(sign_ins.insert(), columns)
     return secret
 
 
@@ -87,30 +128,47 @@ def was_issued(seed: str, secret: str) -> bool:
     return _signer(seed).validate(secret, max_age=SIGN_IN_SECONDS)
 
 
-def _signer(seed: str) -> TimestampSigner:
-    return TimestampSigner(seed, salt="sign-in")
-
-
 def signed_in(course: Course, secret: str) -> Visitor | None:
     """Whose sign-in it is, with the rights that their account has now."""
     rows = course.read(sign_ins.select().filter_by(token_hash=hashed(secret)))
-    if not rows or rows[0].ends_at <= time.time():
+    if not rows:
         return None
-    name = rows[0].name
-    if rows[0].role == "student":
-        return Visitor("student", name)
-    if name.endswith(FROM_THE_LMS):
-        return Visitor("staff", name, is_assistant=name.endswith(ASSISTANT_FROM_THE_LMS))
-    for account in course.read(accounts.select().filter_by(name=name)):
-        return Visitor("staff", name, account.is_assistant, tuple(account.sections or ()))
-    return None
+    [row] = rows
+    if row.ends_at <= time.time():
+        return None
+    if row.role == "student":
+        return Visitor("student", row.name)
+    if row.name.endswith(FROM_THE_LMS):
+        return Visitor("staff", row.name, is_assistant=row.name.endswith(ASSISTANT_FROM_THE_LMS))
+    account = read_accounts(course).get(row.name)
+    if not account:
+        return None
+    return Visitor("staff", account.name, account.rights.is_assistant, account.rights.sections)
 
 
 def sign_out(course: Course, secret: str) -> None:
+    """End that one sign-in."""
     with course.writing() as connection:
         connection.execute(sign_ins.delete().filter_by(token_hash=hashed(secret)))
 
 
+def end_sign_ins(connection: sql.Connection, role: Role, names: list[str], apart_from: str = "") -> None:
+    """End all that these people have. `apart_from` is the secret of one that goes on."""
+    theirs = sign_ins.delete().where(sign_ins.c.role == role, sign_ins.c.name.in_(names))
+    connection.execute(theirs.where(sign_ins.c.token_hash != hashed(apart_from)))
+
+
 def end_sign_ins_from_the_lms(course: Course) -> None:
+    """Those of teachers who have no account here."""
+    is_from_the_lms = sign_ins.c.name.endswith(FROM_THE_LMS)
     with course.writing() as connection:
-        connection.execute(sign_ins.delete().where(sign_ins.c.role == "staff", sign_ins.c.name.endswith(FROM_THE_LMS)))
+        connection.execute(sign_ins.delete().where(sign_ins.c.role == "staff", is_from_the_lms))
+
+
+def _account(row: Any) -> Account:
+    rights = Rights(row.is_assistant, tuple(row.sections or ()))
+    return Account(row.name, row.password_hash, rights)
+
+
+def _signer(seed: str) -> TimestampSigner:
+    return TimestampSigner(seed, salt="sign-in")

@@ -8,11 +8,14 @@ import sqlalchemy as sql
 from ex8.submitting.credentials import TOKEN
 from ex8_staff.decoding import decode
 from ex8_staff.marks.roster import Roster
+from ex8_staff.store.accounts import end_sign_ins
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import sign_ins, tokens
 from ex8_staff.textfiles import csv_bytes, hashed, restored_on_error, write_privately
 
 TOKENS_FILE = "tokens.csv"
+STOPPED_FILE = ".stopped-tokens"  # of students who have left, so that an undo can put them back in tokens.csv
+PREFIX = "ex8_"
 _BY_HASH = sql.select(tokens.c.token_hash, tokens.c.student).where(
     tokens.c.token_hash.in_(sql.bindparam("hashes", expanding=True)), tokens.c.works
 )
@@ -30,6 +33,11 @@ def holders_of_tokens(connection: sql.Connection) -> set[str]:
     return set(connection.scalars(sql.select(tokens.c.student).where(tokens.c.works)))
 
 
+def stored_hash(connection: sql.Connection, student: str) -> str:
+    """Of the student's token, or empty if they never had one."""
+    return connection.scalar(sql.select(tokens.c.token_hash).filter_by(student=student)) or ""
+
+
 def follow_roster(connection: sql.Connection, roster: Roster) -> None:
     """Only the students who are on it, and have not withdrawn, may submit or stay signed in."""
     active = roster.active
@@ -37,37 +45,45 @@ def follow_roster(connection: sql.Connection, roster: Roster) -> None:
         if row.works != (row.student in active):
             connection.execute(tokens.update().filter_by(student=row.student).values(works=not row.works))
     signed_in = connection.scalars(sql.select(sign_ins.c.name).filter_by(role="student"))
-    end_sign_ins(connection, list(set(signed_in) - active))
-
-
-def end_sign_ins(connection: sql.Connection, students: list[str], apart_from: str = "") -> None:
-    """`apart_from` is the secret of one sign-in that goes on."""
-    theirs = sign_ins.delete().where(sign_ins.c.role == "student", sign_ins.c.name.in_(students))
-    connection.execute(theirs.where(sign_ins.c.token_hash != hashed(apart_from)))
+    end_sign_ins(connection, "student", list(set(signed_in) - active))
 
 
 def issue_tokens(connection: sql.Connection, folder: Path, roster: Roster, students: list[str]) -> dict[str, str]:
-    """Give these students new tokens, and rewrite tokens.csv. Returns all that work, or "" where the file has lost one.
+    """As put_tokens(), with a random one for each of these students."""
+    return put_tokens(connection, folder, roster, {student: PREFIX + secrets.token_hex(16) for student in students})
 
-    It commits the transaction, so that the file and the database change together or not at all. Call it last.
+
+def put_tokens(connection: sql.Connection, folder: Path, roster: Roster, new: dict[str, str]) -> dict[str, str]:
+    """Give students these tokens, and rewrite tokens.csv. Returns all that work, or "" where the file has lost one.
+
+    It commits the transaction, so that the files and the database change together or not at all. Call it last.
     """
-    path = folder / TOKENS_FILE
-    known = TOKEN.findall(decode(path.read_bytes()).text) if path.exists() else []
-    for student in students:
-        token = f"ex8_{secrets.token_hex(16)}"
-        known.append(token)
+    for student, token in new.items():
         connection.execute(tokens.delete().filter_by(student=student))
         connection.execute(tokens.insert().values(student=student, token_hash=hashed(token), works=True))
+    known = [*_tokens_in(folder / TOKENS_FILE), *_tokens_in(folder / STOPPED_FILE), *new.values()]
     by_hash = {hashed(token): token for token in known}
     working = {}
-    for row in connection.execute(tokens.select().where(tokens.c.works)):
-        working[row.student] = by_hash.get(row.token_hash, "")
+    stopped = []
+    for row in connection.execute(tokens.select()):
+        token = by_hash.get(row.token_hash, "")
+        if row.works:
+            working[row.student] = token
+        else:
+            stopped.append(token)
 
     lines = [["student", "token", "name", "email"]]
     for student in sorted(working):
         details = roster.students[student]
         lines.append([student, working[student], details.name, details.email])
-    with restored_on_error(path):
-        write_privately(path, csv_bytes(lines))
+    with restored_on_error(folder / TOKENS_FILE), restored_on_error(folder / STOPPED_FILE):
+        write_privately(folder / TOKENS_FILE, csv_bytes(lines))
+        write_privately(folder / STOPPED_FILE, "\n".join(stopped).encode())
         connection.commit()
     return working
+
+
+def _tokens_in(path: Path) -> list[str]:
+    if not path.exists():
+        return []
+    return TOKEN.findall(decode(path.read_bytes()).text)

@@ -1,58 +1,124 @@
-"""How people reach the course: staff accounts, students' tokens, and the server's address."""
+"""The page for the whole course: its staff accounts, and the server's address."""
 
 from typing import Annotated, Literal
 
-from fastapi import Form, HTTPException, Request, Response
+from fastapi import Form, Request, Response
 
 from ex8.config import safe_endpoint
 from ex8.errors import Ex8Error
-from ex8_staff.actions.enrolling import reissue_tokens
+from ex8_staff.actions import staffing
 from ex8_staff.actions.performing import note_in_history
-from ex8_staff.store import accounts, tokens
-from ex8_staff.web import cookies
-from ex8_staff.web.dependencies import (
-    CurrentCourse,
-    CurrentTerm,
-    CurrentVisitor,
-    FormAuthor,
-    Render,
-    server_address,
-)
-from ex8_staff.web.fields import FormText
-from ex8_staff.web.guards import SignedInPage, guarded_router
-from ex8_staff.web.responses import download, redirect
+from ex8_staff.gradebook.term import Term
+from ex8_staff.store.accounts import Rights, read_accounts
+from ex8_staff.web.dependencies import CurrentTerm, FormAuthor, Render, ServerAddress, server_address
+from ex8_staff.web.fields import FormText, Text
+from ex8_staff.web.guards import guarded_router
+from ex8_staff.web.responses import redirect
+from ex8_staff.web.tokens import SentRenewal
 
 for_instructors = guarded_router()
-for_signed_in = guarded_router(SignedInPage)
+FormRole = Annotated[Literal["assistant", "instructor"], Form()]
+TickedSections = Annotated[tuple[Text, ...], Form(alias="section")]
+
+
+@for_instructors.get("/course")
+def course_page(term: CurrentTerm, address: ServerAddress, render: Render) -> Response:
+    staff = read_accounts(term.course).values()
+    sections = staffing.known_sections(term)
+    for account in staff:
+        sections += account.rights.sections
+    sizes = {section: len(staffing.students_in(term, section)) for section in dict.fromkeys(sections)}
+    return render("course.html", staff=staff, sizes=sizes, in_words=staffing.in_words, address=address)
 
 
 @for_instructors.post("/staff")
-def change_account(
-    request: Request,
+def add_account(
     term: CurrentTerm,
     author: FormAuthor,
     render: Render,
+    renewal: SentRenewal,
     name: FormText = "",
-    action: Annotated[Literal["reset", "remove"], Form()] = "reset",
+    role: FormRole = "assistant",
+    sections: TickedSections = (),
 ) -> Response:
-    """Make an account, give it a new password, or close it."""
-    course = term.course
-    name = name.lower()
-    if action == "remove":
-        if name == author.name:
-            raise Ex8Error("Ask a colleague to close your own account, so that the course is never left without one.")
-        accounts.remove_account(course, name)
-        said = f"{name} can no longer sign in."
-        note_in_history(term, "account", said, author)
-        return redirect(request, "settings", said)
+    """It asks first, and then shows the password."""
+    name = staffing.account_name(name)
+    rights = _ticked_rights(term, role, sections)
+    if renewal:
+        password = staffing.give_password(term, name, author, rights, renewal)
+        return render("secret.html", what=f"The password of {name}", secret=password, back="course")
 
-    password = accounts.reset_account(course, name)
-    note_in_history(term, "account", f"{name} has a new password.", author)
-    response = render("secret.html", what=f"The password of {name}", secret=password, back="settings")
-    if name == author.name:  # the reset ended this sign-in too
-        secret = accounts.sign_in(course, accounts.Visitor("staff", name))
-        cookies.keep_sign_in(request, response, secret)
-    return response
+    replaces = staffing.password_fingerprint(term.course, name)
+    if name in read_accounts(term.course):
+        raise Ex8Error(f"{name} has an account already, so nothing was changed.")
+    return render(
+        "ask.html",
+        question=f"Add {name}, as {staffing.in_words(rights)}?",
+        consequence="The next page shows their password.",
+        fields=[("name", name), ("role", role), ("replaces", replaces), *[("section", each) for each in sections]],
+        back="course",
+    )
+
+
+@for_instructors.post("/staff-password")
+def new_password(
+    term: CurrentTerm, author: FormAuthor, render: Render, renewal: SentRenewal, name: FormText = ""
+) -> Response:
+    """It asks first, and then shows the password."""
+    staffing.account_called(read_accounts(term.course), name)
+    if renewal:
+        password = staffing.give_password(term, name, author, renewal=renewal)
+        return render("secret.html", what=f"The password of {name}", secret=password, back="course")
+    return render(
+        "ask.html",
+        question=f"Make a new password for {name}?",
+        consequence="The old one will stop working, and their other sign-ins will end. This cannot be undone.",
+        fields=[("name", name), ("replaces", staffing.password_fingerprint(term.course, name))],
+        back="course",
+    )
+
+
+@for_instructors.post("/staff-role")
+def change_role(
+    request: Request,
+    term: CurrentTerm,
+    author: FormAuthor,
+    name: FormText = "",
+    role: FormRole = "assistant",
+    sections: TickedSections = (),
+    was: FormText = "",
+) -> Response:
+    """`was` is the role that the page showed, so that an old page cannot give rights back."""
+    before = staffing.account_called(read_accounts(term.course), name).rights
+    rights = _ticked_rights(term, role, sections)
+    if name == author.name:
+        raise Ex8Error("Ask a colleague to change your own role.")
+    if was and rights != before and was != staffing.in_words(before):
+        raise Ex8Error(f"The role of {name} has changed since you opened that page, so nothing was saved. Reload it.")
+    return redirect(request, "course", staffing.set_rights(term, name, rights, author))
+
+
+@for_instructors.post("/staff-close")
+def close_account(
+    request: Request, term: CurrentTerm, author: FormAuthor, render: Render, renewal: SentRenewal, name: FormText = ""
+) -> Response:
+    """It asks first."""
+    name = staffing.account_name(name)
+    if name == author.name:
+        raise Ex8Error("Ask a colleague to close your own account.")
+    if name not in read_accounts(term.course):  # as after a double click
+        return redirect(request, "course", f"{name} has no account now.")
+    current = staffing.password_fingerprint(term.course, name)
+    if renewal:
+        renewal.require_current(current)
+        return redirect(request, "course", staffing.close_account(term, name, author))
+    return render(
+        "ask.html",
+        question=f"Close the account of {name}?",
+        consequence="They will be signed out, and their password will stop working. Their marks and decisions stay.",
+        fields=[("name", name), ("replaces", current)],
+        back="course",
+    )
 
 
 @for_instructors.post("/address")
@@ -63,35 +129,18 @@ def save_address(request: Request, term: CurrentTerm, author: FormAuthor, addres
             address = safe_endpoint(address)
         except ValueError as error:
             raise Ex8Error(f"Nothing was saved: {error}.") from None
-    term.course.set("address", address)
+    has_changed = address != (term.course.get("address") or "")
+    if has_changed:
+        term.course.set("address", address)
     said = f"The server's address is {server_address(request, term.course)}."
-    note_in_history(term, "address", said, author)
-    return redirect(request, "settings", said)
+    if has_changed:
+        note_in_history(term, "address", said, author)
+    return redirect(request, "course", said)
 
 
-@for_signed_in.post("/token")
-def new_token(
-    request: Request,
-    term: CurrentTerm,
-    visitor: CurrentVisitor,
-    author: FormAuthor,
-    render: Render,
-    student: FormText = "",
-) -> Response:
-    """An instructor may replace any student's token, and a student only theirs."""
-    if visitor.role == "student":
-        student = visitor.name
-    elif not visitor.is_instructor:
-        raise HTTPException(403, "That page is for instructors.")
-    elif not any(student in book.ownership.students for book in term.books()):
-        raise HTTPException(404, "There is no such student.")
-    new_tokens = reissue_tokens(term, student, author, keeps_sign_in=cookies.sign_in_secret(request))
-    return render("secret.html", what=f"The new token of {student}", secret=new_tokens[student], back="./")
-
-
-@for_instructors.get(f"/{tokens.TOKENS_FILE}")
-def all_tokens(course: CurrentCourse) -> Response:
-    path = course.folder / tokens.TOKENS_FILE
-    if not path.exists():
-        raise HTTPException(404, "This server holds no tokens. Import a roster, or make a new one on a student's page.")
-    return download(path.name, path.read_bytes())
+def _ticked_rights(term: Term, role: str, sections: tuple[str, ...]) -> Rights:
+    if role == "assistant":
+        return staffing.assistants_rights(term, list(sections))
+    if sections:
+        raise Ex8Error("An instructor has every section. Untick the sections, or choose Assistant.")
+    return Rights()

@@ -19,6 +19,7 @@ from ex8_staff.web import (
     roster,
     settings,
     students,
+    tokens,
 )
 
 ASSIGNMENTS_FOLDER = "/a/{assignment}"
@@ -26,7 +27,6 @@ ROUTERS = [
     access.for_anyone,
     access.for_signed_in,
     accounts.for_instructors,
-    accounts.for_signed_in,
     acting.for_staff,
     classroom.for_instructors,
     classroom.for_staff,
@@ -43,4 +43,6 @@ ROUTERS = [
     roster.for_instructors,
     settings.for_instructors,
     students.for_students,
+    tokens.for_instructors,
+    tokens.for_signed_in,
 ]

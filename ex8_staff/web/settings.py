@@ -9,10 +9,9 @@ from ex8.config import Config, in_words
 from ex8.errors import Ex8Error
 from ex8_staff.actions.settings import hold_marks, set_deadline, set_opening, set_points
 from ex8_staff.gradebook.policy import Policy
-from ex8_staff.store import accounts
 from ex8_staff.web import history
 from ex8_staff.web.acting import Act
-from ex8_staff.web.dependencies import CurrentBook, CurrentCourse, Render, ServerAddress
+from ex8_staff.web.dependencies import CurrentBook, Render
 from ex8_staff.web.fields import FormText, SentForm, Text, text_field, typed_number
 from ex8_staff.web.guards import guarded_router
 
@@ -20,14 +19,8 @@ for_instructors = guarded_router()
 
 
 @for_instructors.get("/settings")
-def settings_forms(course: CurrentCourse, book: CurrentBook, address: ServerAddress, render: Render) -> Response:
-    return render(
-        "settings.html",
-        staff=accounts.staff_names(course),
-        address=address,
-        was=_as_shown(book.policy),
-        extensions=history.standing_extensions(book),
-    )
+def settings_forms(book: CurrentBook, render: Render) -> Response:
+    return render("settings.html", was=_as_shown(book.policy), extensions=history.standing_extensions(book))
 
 
 @for_instructors.post("/points")

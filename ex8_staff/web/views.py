@@ -53,7 +53,8 @@ class View:
         if owners:
             return all(self.may_see(student) for student in owners)
         filed = self.book.ownership.filed.get(name, [])
-        return bool(filed) and all(submission.section in self.visitor.sections for submission in filed)
+        theirs = {section.casefold() for section in self.visitor.sections}
+        return bool(filed) and all(submission.section.casefold() in theirs for submission in filed)
 
     def as_of(self, rows: list[Row]) -> dict[str, int]:
         """The newest decision and result that a page shows. Its forms send them back, so nothing unseen is decided."""

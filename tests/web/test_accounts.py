@@ -43,6 +43,7 @@ def reset_the_password(person, course):
 
 
 def close_the_account(person, course):
+    ex8("staff", "colleague", "--course", course)
     ex8("staff", "assistant", "--remove", "--course", course)
 
 
@@ -73,7 +74,7 @@ def test_a_student_can_replace_only_their_token(url, tokens):
 
 def test_staff_who_reset_their_password_stay_signed_in(url, course):
     assistant = staff(url, course)
-    assert assistant.fill("staff", name="assistant").ok
+    assert assistant.fill("staff-password", name="assistant").ok
     assert assistant.open().url == f"{url}/"
 
 

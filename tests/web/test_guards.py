@@ -127,7 +127,7 @@ def test_a_student_cannot_see_anothers_submission(site):
         ("points", {"points-1": 1, "seconds": 10}, "points-1 seconds was"),
         ("roster", {}, "file action"),
         ("showing", {}, "action"),
-        ("staff", {"name": "colleague"}, "action"),
+        ("staff", {"name": "colleague"}, "role section replaces"),
         ("token", {}, "student"),
         ("work", {}, "file"),
     ],
