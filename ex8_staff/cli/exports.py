@@ -1,14 +1,20 @@
 """Commands that write marks and papers out."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from ex8.english import counted
+from ex8.english import counted, listed
 from ex8.errors import Ex8Error
 from ex8_staff.cli.options import ASSIGNMENT, COURSE, EXISTING, FILE, section_option
 
-OUR_FORMATS = ["csv", "json", "feedback", "moodle-feedback"]
+if TYPE_CHECKING:  # the commands import these only when they run, so that ex8 --help is quick
+    from ex8_staff.exports.tally import Exported
+    from ex8_staff.gradebook.book import Gradebook
+    from ex8_staff.gradebook.term import Term
+
+OUR_FORMATS = ["csv", "term", "json", "feedback", "moodle-feedback"]
 NEEDS_A_FILE = {
     "canvas": "the gradebook that you exported from Canvas",
     "moodle": "the grading worksheet that you downloaded from Moodle",
@@ -23,35 +29,106 @@ NEEDS_A_FILE = {
 @click.option("--to", type=click.Choice([*OUR_FORMATS, *NEEDS_A_FILE], case_sensitive=False), required=True)
 @COURSE
 @ASSIGNMENT
-@click.option("--column", help="The assignment's column in FILE, if that is not clear.")
-@section_option("FILE is the gradebook of this section alone.")
-@click.option("--out", type=FILE, help="Where to write the file to upload.  [default: in the course's folder]")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="[NAME=]COLUMN",
+    help="An assignment's column in FILE, if that is not clear. Repeat it for several.",
+)
+@section_option("Only this section's students. FILE is the gradebook of this section alone.")
+@click.option("--out", type=FILE, help="Where to write the file.  [default: in the course's folder]")
 def export(
-    file: Path | None, to: str, folder: Path, assignment: str | None, column: str | None, section: str, out: Path | None
+    file: Path | None,
+    to: str,
+    folder: Path,
+    assignment: str | None,
+    columns: tuple[str, ...],
+    section: str,
+    out: Path | None,
 ) -> None:
     """Write the marks out.
 
     FILE is your system's gradebook or worksheet, which is left as it is, or an nbgrader gradebook.db, which is updated.
+    Unless one assignment is meant, a Canvas, Blackboard or Brightspace gradebook gets a column filled for each.
     """
     from ex8_staff.cli.session import chosen_book, open_ready_term, refresh
-    from ex8_staff.exports import writing
+    from ex8_staff.exercise.folder import authors_folder
+    from ex8_staff.exports.term_csv import term_csv
+    from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
     from ex8_staff.textfiles import write_privately
 
     _check_arguments(file, to, section, out)
+    if to == "term" and assignment:
+        raise click.UsageError("--to term takes no --assignment.")
     term = open_ready_term(folder)
-    book = chosen_book(term, assignment)
-    refresh(term, book.assignment.name)
-    exported = writing.export(book, to, file, column, section)
+    means_all = len(term.names()) > 1 and not assignment and not authors_folder()
+    usual_folder = term.course.folder
+    if to == "term":
+        refresh(term)
+        exported = term_csv(term.books(), section)
+    elif file and means_all and to in GRADEBOOK_FORMATS:
+        refresh(term)
+        exported = _export_all(term, to, file, columns, section)
+    else:
+        name = chosen_book(term, assignment).assignment.name
+        refresh(term, name)
+        book = term.book(name)
+        exported = _export_one(book, to, file, columns, section)
+        usual_folder = book.assignment.folder
+
     if to == "nbgrader":
         out = file
     else:
-        out = out or book.assignment.folder / exported.file_name
+        out = out or usual_folder / exported.file_name
         if file and out.resolve() == file.resolve():
             raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
         write_privately(out, exported.content)
     click.echo(f"Wrote {exported.summary} to {out}.")
     for remark in exported.remarks:
         click.echo(f"  {remark}")
+
+
+def _export_one(book: "Gradebook", to: str, file: Path | None, columns: tuple[str, ...], section: str) -> "Exported":
+    from ex8_staff.exports import writing
+    from ex8_staff.formats.sheets.columns import UnclearColumn
+
+    if len(columns) > 1:
+        raise click.UsageError(f"This exports {book.assignment.name} alone, so it takes one --column.")
+    column = columns[0].removeprefix(f"{book.assignment.name}=") if columns else None
+    try:
+        return writing.export(book, to, file, column, section)
+    except UnclearColumn as error:
+        raise Ex8Error(f"{error} Use --column.") from None
+
+
+def _export_all(term: "Term", to: str, file: Path, columns: tuple[str, ...], section: str) -> "Exported":
+    from ex8_staff.exports.term_upload import NO_COLUMN, fill_columns
+    from ex8_staff.formats.sheets.columns import UnclearColumn
+
+    advice = "To name an assignment's column, use --column NAME=COLUMN."
+    try:
+        exported = fill_columns(term.books(), to, file, _columns_by_assignment(columns, term.names()), section)
+    except UnclearColumn as error:
+        raise Ex8Error(f"{error} {advice}") from None
+    if exported.remarks[0].startswith(NO_COLUMN):
+        exported.remarks.insert(1, advice)
+    return exported
+
+
+def _columns_by_assignment(columns: tuple[str, ...], names: list[str]) -> dict[str, str]:
+    """From each NAME=COLUMN."""
+    names_in_lower_case = {name.casefold(): name for name in names}
+    by_assignment = {}
+    for typed in columns:
+        typed_name, _, column = typed.partition("=")
+        name = names_in_lower_case.get(typed_name.strip().casefold())
+        if not name or not column.strip():
+            raise click.UsageError(f"--column {typed!r} should be NAME=COLUMN. The course has {listed(names)}.")
+        if name in by_assignment:
+            raise click.UsageError(f"--column names {name} twice.")
+        by_assignment[name] = column.strip()
+    return by_assignment
 
 
 def _check_arguments(file: Path | None, to: str, section: str, out: Path | None) -> None:
@@ -61,7 +138,7 @@ def _check_arguments(file: Path | None, to: str, section: str, out: Path | None)
         raise click.UsageError(f"--to {to} takes no FILE.")
     if to == "nbgrader" and out:
         raise click.UsageError("--to nbgrader takes no --out.")
-    if to == "csv" and section and not out:
+    if to in ("csv", "term") and section and not out:
         raise click.UsageError("Name the section's own file with --out.")
     if out and not out.resolve().parent.is_dir():
         raise Ex8Error(f"There is no folder {out.parent}.")

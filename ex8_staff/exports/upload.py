@@ -21,9 +21,55 @@ class _Match:
     may_be_a_group: bool = False
 
 
-def fill(gradebook: GradebookFile, rows: list[Row], full_marks: float, section: str) -> tuple[bytes, Tally]:
-    """The file to upload, and an account of the marks that were written and left out."""
-    tally = Tally()
+class Upload:
+    """The file for an LMS, as one or more columns of its sheet are filled."""
+
+    def __init__(self) -> None:
+        self._writers: list[_MarkWriter] = []
+
+    def fill(self, gradebook: GradebookFile, rows: list[Row], full_marks: float, section: str) -> Tally:
+        """Write one assignment's marks. Returns an account of those that were written and left out."""
+        # One file has one style of numbers.
+        decimal_sign = self._writers[0].decimal_sign if self._writers else _decimal_sign(gradebook)
+        writer = _MarkWriter(gradebook, full_marks, decimal_sign)
+        self._writers.append(writer)
+        matched = _write_rows(writer, rows, section)
+        writer.tally.remarks += _remarks_on_the_file(gradebook, matched, full_marks)
+        return writer.tally
+
+    @property
+    def repeated_cells(self) -> int:
+        """How many cells the upload holds as they were exported, since their line has a mark in another column."""
+        cells = len(self._marked_lines()) * len(self._marked_columns())
+        return cells - sum(writer.tally.written for writer in self._writers)
+
+    def to_bytes(self) -> bytes:
+        """The file, with the marks written so far."""
+        first = self._writers[0].gradebook
+        if first.upload_columns is None:
+            return first.sheet.to_bytes()
+        place = first.upload_columns.index(first.column)
+        before = first.upload_columns[:place]
+        after = first.upload_columns[place + 1 :]
+        marks = self._marked_columns() or [first.column]
+        lines = [first.sheet.header, *first.extra_lines, *self._marked_lines()]
+        return first.sheet.extract(lines, before + marks + after)
+
+    def _marked_columns(self) -> list[int]:
+        return sorted(writer.gradebook.column for writer in self._writers if writer.marked_lines)
+
+    def _marked_lines(self) -> list[Line]:
+        lines = {}
+        for writer in self._writers:
+            for line in writer.marked_lines:
+                lines[line.number] = line
+        return [lines[number] for number in sorted(lines)]
+
+
+def _write_rows(writer: "_MarkWriter", rows: list[Row], section: str) -> set[Student]:
+    """Returns the people in the file whom the rows belong to."""
+    gradebook = writer.gradebook
+    tally = writer.tally
     slots_by_person: dict[Student, list[Slot]] = {}
     for slot in gradebook.slots:
         slots_by_person.setdefault(slot.student, []).append(slot)
@@ -33,7 +79,6 @@ def fill(gradebook: GradebookFile, rows: list[Row], full_marks: float, section: 
     for match in matches:
         rows_per_person.update(match.people)
 
-    writer = _MarkWriter(gradebook, full_marks, tally)
     for match in matches:
         student = match.row.student.id
         slots = []
@@ -48,49 +93,38 @@ def fill(gradebook: GradebookFile, rows: list[Row], full_marks: float, section: 
         elif not tally.holds_back(match.row):
             for slot in slots:
                 writer.write(match.row, slot)
-
-    tally.remarks += _remarks_on_the_file(gradebook, set(rows_per_person), full_marks)
-    return writer.upload(), tally
+    return set(rows_per_person)
 
 
 class _MarkWriter:
     """Writes marks on the gradebook's scale, and in its style of numbers."""
 
-    def __init__(self, gradebook: GradebookFile, full_marks: float, tally: Tally) -> None:
-        self._gradebook = gradebook
+    def __init__(self, gradebook: GradebookFile, full_marks: float, decimal_sign: str) -> None:
+        self.gradebook = gradebook
+        self.decimal_sign = decimal_sign
+        self.tally = Tally()
+        self.marked_lines: list[Line] = []
         self._full_marks = full_marks
-        self._tally = tally
-        self._decimal_sign = _decimal_sign(gradebook)
-        self._marked_lines: list[Line] = []
 
     def write(self, row: Row, slot: Slot) -> None:
         """Sets one cell, or says why it must stay as it is."""
         student = row.student.id
         why_not = slot.locked
         if not why_not and _is_another_worksheet(row, slot):
-            why_not = "has another number or time in this worksheet; run ex8 roster on it first"
+            why_not = "has another number or time in this worksheet; enrol from it as a roster first"
         if why_not:
-            self._tally.remarks.append(f"Left as it was: {student} {why_not}.")
+            self.tally.leave(row, why_not)
             return
 
         share = (row.mark.total or 0) / self._full_marks
         mark = f"{share * (slot.maximum or self._full_marks):.2f}"
-        column = self._gradebook.column
+        column = self.gradebook.column
         before = slot.line[column]
         if NUMBER.fullmatch(before) and float(before.replace(",", ".")) != float(mark):
-            self._tally.remarks.append(f"Replaced: {student} had {before}, and now has {mark}.")
-        self._gradebook.sheet.set(slot.line, column, mark.replace(".", self._decimal_sign))
-        self._marked_lines.append(slot.line)
-        self._tally.written += 1
-
-    def upload(self) -> bytes:
-        """The file, with the marks written so far."""
-        sheet = self._gradebook.sheet
-        if self._gradebook.upload_columns is None:
-            return sheet.to_bytes()
-        marked = sorted(self._marked_lines, key=lambda line: line.number)
-        lines = [sheet.header, *self._gradebook.extra_lines, *marked]
-        return sheet.extract(lines, self._gradebook.upload_columns)
+            self.tally.remarks.append(f"Replaced: {student} had {before}, and now has {mark}.")
+        self.gradebook.sheet.set(slot.line, column, mark.replace(".", self.decimal_sign))
+        self.marked_lines.append(slot.line)
+        self.tally.written += 1
 
 
 def _decimal_sign(gradebook: GradebookFile) -> str:
@@ -109,7 +143,7 @@ def _remarks_on_the_file(gradebook: GradebookFile, matched: set[Student], full_m
         if slot.student not in matched:
             remarks.append(f"Not in the course: {slot.who}.")
     if not matched:
-        remarks.append("No id matched. Run ex8 roster on this file, or name its section with --section.")
+        remarks.append("No id matched. Enrol from this file as a roster, or name its section.")
     if any(slot.maximum is None for slot in gradebook.slots):
         remarks.append(f"The file gives no maximum, so the marks are out of {full_marks:g}.")
     return remarks

@@ -1,16 +1,18 @@
-"""Each export, as the command and the pages both write it."""
+"""Each export of one assignment, as the command and the pages both write it."""
 
 import io
 import zipfile
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from ex8.english import counted
 from ex8.errors import Ex8Error
 from ex8_staff.exports.moodle_feedback import moodle_pages
-from ex8_staff.exports.tally import Tally
-from ex8_staff.exports.upload import fill
-from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
+from ex8_staff.exports.tally import Exported, Tally
+from ex8_staff.exports.upload import Upload
+from ex8_staff.formats.lms import moodle
+from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
+from ex8_staff.formats.sheets.columns import column_for_one, headings_in
+from ex8_staff.formats.sheets.gradebook import GradebookFile
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.feedback import feedback_on_rows
 from ex8_staff.marks.rows import Row
@@ -23,16 +25,6 @@ FILE_NAMES = {
     "feedback": "feedback.zip",
     "moodle-feedback": "moodle-feedback.zip",
 }
-
-
-@dataclass
-class Exported:
-    """A file to save or to upload, and an account of it."""
-
-    file_name: str
-    content: bytes
-    summary: str  # as in "12 marks"
-    remarks: list[str] = field(default_factory=list)
 
 
 def export(
@@ -70,10 +62,21 @@ def _into_nbgrader(book: Gradebook, rows: list[Row], file: Path, section: str) -
 def _into_a_gradebook(
     book: Gradebook, rows: list[Row], system: str, file: Path, column: str | None, section: str
 ) -> Exported:
-    gradebook = GRADEBOOK_READERS[system](file, column, book.policy.folder.column)
-    content, tally = fill(gradebook, rows, book.policy.full_marks, section)
+    gradebook = _places_for_marks(book, system, file, column)
+    upload = Upload()
+    tally = upload.fill(gradebook, rows, book.policy.full_marks, section)
     summary = f'{counted(tally.written, "mark")} in column "{gradebook.sheet.header[gradebook.column]}"'
-    return Exported(f"{system}-upload.csv", content, summary, tally.remarks)
+    return Exported(f"{system}-upload.csv", upload.to_bytes(), summary, tally.remarks)
+
+
+def _places_for_marks(book: Gradebook, system: str, file: Path, column: str | None) -> GradebookFile:
+    if system == "moodle":
+        return moodle.read_worksheet(file, column)
+    gradebook_format = GRADEBOOK_FORMATS[system]
+    sheet = gradebook_format.read(file)
+    headings = headings_in(sheet, gradebook_format.assignment_header)
+    heading = column_for_one(sheet, headings, column, book.policy.folder.column)
+    return gradebook_format.places(sheet, heading.column)
 
 
 def _pages(book: Gradebook, rows: list[Row]) -> dict[str, str]:

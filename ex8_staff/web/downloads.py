@@ -13,28 +13,34 @@ from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exports import writing
-from ex8_staff.formats.lms.systems import GRADEBOOK_READERS
+from ex8_staff.exports.tally import Exported
+from ex8_staff.exports.term_csv import term_csv
+from ex8_staff.exports.term_upload import fill_columns
+from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
 from ex8_staff.formats.rosters import checked_section
 from ex8_staff.formats.submissions.files import MAX_FILE
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradescope.build import build_autograder
 from ex8_staff.web import paper_checks
-from ex8_staff.web.dependencies import CurrentBook, Render, ServerAddress
-from ex8_staff.web.fields import FormText, QueryText
+from ex8_staff.web.dependencies import CurrentBook, CurrentTerm, Render, ServerAddress
+from ex8_staff.web.fields import FormText, QueryText, SentForm, text_field
 from ex8_staff.web.guards import SignedInPage, body_limit, guarded_router
 from ex8_staff.web.responses import download, redirect
+from ex8_staff.web.term_pages import is_about_the_term
 from ex8_staff.web.uploads import saved_upload
 
 for_instructors = guarded_router()
 for_signed_in = guarded_router(SignedInPage)
-SYSTEMS = [*GRADEBOOK_READERS, "nbgrader"]
+SYSTEMS = ["canvas", "moodle", "blackboard", "brightspace", "nbgrader"]
 # A zip takes seconds to build. Those who want one queue for a thread apart, and leave the pages' threads free.
 HANDOUT_THREAD = CapacityLimiter(1)
 STAFF_ZIP_THREAD = CapacityLimiter(1)
 
 
 @for_instructors.get("/downloads")
-def list_downloads(book: CurrentBook, render: Render) -> Response:
+def list_downloads(request: Request, term: CurrentTerm, book: CurrentBook, render: Render) -> Response:
+    if is_about_the_term(request, term):
+        return render("term-downloads.html", systems=GRADEBOOK_FORMATS, names=term.names(), is_about_the_term=True)
     return render(
         "downloads.html",
         systems=SYSTEMS,
@@ -46,6 +52,19 @@ def list_downloads(book: CurrentBook, render: Render) -> Response:
 @for_instructors.get("/grades.csv")
 def grades(book: CurrentBook) -> Response:
     return _exported(book, "csv")
+
+
+@for_instructors.get("/term.csv")
+def term_marks(term: CurrentTerm, section: QueryText = "") -> Response:
+    exported = term_csv(term.books(), checked_section(section))
+    return download(exported.file_name, exported.content)
+
+
+@for_instructors.get("/term-export")
+def term_marks_with_remarks(term: CurrentTerm, render: Render, section: QueryText = "") -> Response:
+    """Offer term.csv, with the list of its empty cells."""
+    exported = term_csv(term.books(), checked_section(section))
+    return _offer(render, exported, is_for_the_term=True)
 
 
 @for_instructors.get("/results.json")
@@ -71,6 +90,9 @@ def _exported(book: Gradebook, to: str) -> Response:
 @for_instructors.post("/export")
 @body_limit(MAX_FILE)
 def fill_in_gradebook(
+    request: Request,
+    term: CurrentTerm,
+    form: SentForm,
     book: CurrentBook,
     render: Render,
     file: UploadFile,
@@ -81,10 +103,24 @@ def fill_in_gradebook(
     """Put the settled marks into a file from an LMS, and offer it back."""
     if to not in SYSTEMS:
         raise Ex8Error("Choose the system that the file is from.")
+    section = checked_section(section)
+    is_for_the_term = is_about_the_term(request, term)
+    if is_for_the_term and to not in GRADEBOOK_FORMATS:
+        raise Ex8Error("That file is for one assignment. Choose which under Downloads, and give the file there.")
     with saved_upload(file, book.course) as path:
-        exported = writing.export(book, to, path, column or None, checked_section(section))
-        content = exported.content or path.read_bytes()  # nbgrader's database is changed where it lies
-    return render("exported.html", exported=exported, content=base64.b64encode(content).decode())
+        if is_for_the_term:
+            columns = {name: text_field(form, f"column-{name}") for name in term.names()}
+            exported = fill_columns(term.books(), to, path, columns, section)
+        else:
+            exported = writing.export(book, to, path, column or None, section)
+        if to == "nbgrader":  # its database is changed where it lies
+            exported.content = path.read_bytes()
+    return _offer(render, exported, is_for_the_term)
+
+
+def _offer(render: Render, exported: Exported, is_for_the_term: bool) -> Response:
+    content = base64.b64encode(exported.content).decode()
+    return render("exported.html", exported=exported, content=content, is_about_the_term=is_for_the_term)
 
 
 @for_signed_in.get("/handout.zip")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from ex8_staff.web import class_list
+from ex8_staff.web import class_list, term_pages
 from ex8_staff.web.classroom import class_page
 from ex8_staff.web.dependencies import BookInView, CurrentTerm, CurrentVisitor, Render
 from ex8_staff.web.fields import QueryText, QueryWholeNumber
@@ -30,10 +30,10 @@ def first_page(
     page: QueryWholeNumber = 1,
 ) -> Response:
     """For one assignment, staff see the class as a list, and a student sees their mark."""
-    is_about_the_term = "assignment" not in request.path_params and len(term.names()) > 1
-    if is_about_the_term or not book:
-        books = [book for book in term.books() if visitor.role == "staff" or book.policy.is_open()]
-        return render("term.html", books=books)
+    if not book or term_pages.is_about_the_term(request, term):
+        if visitor.role == "student":
+            return term_pages.students_overview(term, visitor, render)
+        return term_pages.staffs_overview(term, visitor, render)
     view = View(book, visitor)
     if visitor.role == "student":
         return students_page(view, render)

@@ -19,6 +19,7 @@ from ex8_staff.web import (
     roster,
     settings,
     students,
+    term_pages,
     tokens,
 )
 
@@ -45,4 +46,5 @@ ROUTERS = [
     students.for_students,
     tokens.for_instructors,
     tokens.for_signed_in,
+    term_pages.for_staff,
 ]

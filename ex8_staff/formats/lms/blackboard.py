@@ -8,13 +8,11 @@ from ex8_staff.decoding import decode
 from ex8_staff.formats.lms.names import Download, matching
 from ex8_staff.formats.sheets.gradebook import (
     GradebookFile,
-    Pattern,
-    assignment_column,
     columns_to_upload,
     slots_by_username,
 )
 from ex8_staff.formats.sheets.reading import read_sheet
-from ex8_staff.formats.sheets.sheet import Line
+from ex8_staff.formats.sheets.sheet import Line, Sheet
 from ex8_staff.model.lateness import read_time
 from ex8_staff.model.records import Label
 from ex8_staff.textfiles import shown
@@ -72,9 +70,12 @@ def is_header(line: Line, following: Line) -> bool:
     return line.has("username") and (has_assignments or line.has("last access", "availability"))
 
 
-def read_gradebook(path: Path, wanted_column: str | None, usual_title: Pattern) -> GradebookFile:
-    """Where each mark goes in a Grade Center download."""
-    sheet = read_sheet(path, is_header, "the Username column of a Blackboard Grade Center download")
-    column = assignment_column(sheet, ASSIGNMENT_HEADER, wanted_column, usual_title)
+def read_gradebook(path: Path) -> Sheet:
+    """It is refused if it lacks the columns that say who is on each line."""
+    return read_sheet(path, is_header, "the Username column of a Blackboard Grade Center download")
+
+
+def places_for_marks(sheet: Sheet, column: int) -> GradebookFile:
+    """Where each mark goes in that assignment's column."""
     slots = slots_by_username(sheet, column, ASSIGNMENT_HEADER)
     return GradebookFile(sheet, column, slots, columns_to_upload(sheet, ID_COLUMNS, column))

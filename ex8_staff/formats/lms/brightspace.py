@@ -7,13 +7,11 @@ from pathlib import Path
 from ex8_staff.formats.lms.names import Download, matching
 from ex8_staff.formats.sheets.gradebook import (
     GradebookFile,
-    Pattern,
-    assignment_column,
     columns_to_upload,
     slots_by_username,
 )
 from ex8_staff.formats.sheets.reading import read_sheet
-from ex8_staff.formats.sheets.sheet import Line, Sheet
+from ex8_staff.formats.sheets.sheet import Line, Sheet, label
 from ex8_staff.model.lateness import read_time
 from ex8_staff.model.records import Label
 
@@ -45,10 +43,13 @@ def is_header(line: Line, following: Line) -> bool:
     return line.has("orgdefinedid") or line.has("username", END_OF_LINE)
 
 
-def read_gradebook(path: Path, wanted_column: str | None, usual_title: Pattern) -> GradebookFile:
-    """Where each mark goes in an export of grades."""
-    sheet = read_sheet(path, is_header, "the OrgDefinedId or Username column of a Brightspace export")
-    column = assignment_column(sheet, ASSIGNMENT_HEADER, wanted_column, usual_title)
+def read_gradebook(path: Path) -> Sheet:
+    """It is refused if it lacks the columns that say who is on each line."""
+    return read_sheet(path, is_header, "the OrgDefinedId or Username column of a Brightspace export")
+
+
+def places_for_marks(sheet: Sheet, column: int) -> GradebookFile:
+    """Where each mark goes in that assignment's column."""
     slots = slots_by_username(sheet, column, ASSIGNMENT_HEADER)
     upload_columns = columns_to_upload(sheet, ID_COLUMNS, column)
     upload_columns.append(_fill_end_of_line_column(sheet))
@@ -57,9 +58,9 @@ def read_gradebook(path: Path, wanted_column: str | None, usual_title: Pattern) 
 
 def _fill_end_of_line_column(sheet: Sheet) -> int:
     """Brightspace needs this column in an upload, so it is added if it is missing."""
-    column = sheet.column(END_OF_LINE.lower())
-    if column is None:
-        column = len(sheet.header.raw)
+    column = len(sheet.header.raw)
+    if sheet.header.has(END_OF_LINE):
+        column = sheet.header.labels.index(label(END_OF_LINE))
     for line in sheet.rows:
         sheet.set(line, column, "#")
     sheet.set(sheet.header, column, END_OF_LINE)

@@ -9,9 +9,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.formats.lms.names import Download, matching
 from ex8_staff.formats.sheets.gradebook import (
     GradebookFile,
-    Pattern,
     Slot,
-    assignment_column,
     columns_to_upload,
     read_maximum,
 )
@@ -103,10 +101,13 @@ def people_in(sheet: Sheet) -> list[StudentLine]:
     return people
 
 
-def read_gradebook(path: Path, wanted_column: str | None, usual_title: Pattern) -> GradebookFile:
-    """Where each mark goes in an exported gradebook."""
-    sheet = read_sheet(path, is_header, "the ID and SIS Login ID columns of a Canvas gradebook")
-    column = assignment_column(sheet, ASSIGNMENT_HEADER, wanted_column, usual_title)
+def read_gradebook(path: Path) -> Sheet:
+    """It is refused if it lacks the columns that say who is on each line."""
+    return read_sheet(path, is_header, "the ID and SIS Login ID columns of a Canvas gradebook")
+
+
+def places_for_marks(sheet: Sheet, column: int) -> GradebookFile:
+    """Where each mark goes in that assignment's column."""
     points_possible = _points_possible(sheet, column)
     maximum = read_maximum(sheet, points_possible[column])
     slots = []

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ex8.english import listed
-from ex8.errors import Ex8Error
 from ex8_staff.formats.lms.names import Download, matching
-from ex8_staff.formats.sheets.gradebook import GradebookFile, Pattern, Slot, read_maximum
+from ex8_staff.formats.sheets.columns import UnclearColumn
+from ex8_staff.formats.sheets.gradebook import GradebookFile, Slot, read_maximum
 from ex8_staff.formats.sheets.people import EMAIL_COLUMNS, StudentLine, student_on
 from ex8_staff.formats.sheets.reading import read_sheet
 from ex8_staff.formats.sheets.sheet import NUMBER, Line, Sheet, tidy
@@ -120,8 +120,8 @@ def moodle_status(sheet: Sheet, line: Line) -> str:
     return " ".join(status.split())
 
 
-def read_gradebook(path: Path, wanted_column: str | None, usual_title: Pattern) -> GradebookFile:
-    """Where each mark goes in a grading worksheet. It is for one assignment, so the title is not needed."""
+def read_worksheet(path: Path, wanted_column: str | None) -> GradebookFile:
+    """Where each mark goes in a grading worksheet. It is for one assignment."""
     sheet = read_sheet(path, is_header, "the Identifier column of a Moodle grading worksheet")
     column = _grade_column(sheet, wanted_column)
     maximum_column = sheet.column("maximum grade") or column + 1
@@ -147,7 +147,7 @@ def _grade_column(sheet: Sheet, wanted: str | None) -> int:
         column = _translated_grade_column(sheet)
     if column is None:
         headers = listed(sheet.header.cells)
-        raise Ex8Error(f"Say with --column which column of {sheet.path} holds the grade. It has {headers}.")
+        raise UnclearColumn(f"Name the column of {sheet.path} that holds the grade. It has {headers}.")
     return column
 
 

@@ -4,14 +4,17 @@ from collections.abc import Callable, Collection
 
 from ex8_staff.formats.lms import blackboard, brightspace, canvas, moodle
 from ex8_staff.formats.lms.names import Download
+from ex8_staff.formats.sheets.gradebook import GradebookFormat
 from ex8_staff.formats.sheets.people import StudentLine, is_plain_header, people_by_username, plain_people
 from ex8_staff.formats.sheets.sheet import Line, Sheet
 
-GRADEBOOK_READERS = {
-    "canvas": canvas.read_gradebook,
-    "moodle": moodle.read_gradebook,
-    "blackboard": blackboard.read_gradebook,
-    "brightspace": brightspace.read_gradebook,
+# Moodle is not among them: its worksheet is for one assignment.
+GRADEBOOK_FORMATS = {
+    "canvas": GradebookFormat(canvas.read_gradebook, canvas.ASSIGNMENT_HEADER, canvas.places_for_marks),
+    "blackboard": GradebookFormat(blackboard.read_gradebook, blackboard.ASSIGNMENT_HEADER, blackboard.places_for_marks),
+    "brightspace": GradebookFormat(
+        brightspace.read_gradebook, brightspace.ASSIGNMENT_HEADER, brightspace.places_for_marks
+    ),
 }
 
 

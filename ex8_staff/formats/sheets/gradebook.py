@@ -1,15 +1,16 @@
 """A gradebook that an instructor has exported from their LMS: the assignment's column, and a place for each mark."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from ex8.english import listed
 from ex8.errors import Ex8Error
+from ex8_staff.formats.sheets.columns import Pattern
 from ex8_staff.formats.sheets.people import people_by_username
-from ex8_staff.formats.sheets.sheet import Line, Sheet, label
+from ex8_staff.formats.sheets.sheet import Line, Sheet
 from ex8_staff.model.records import Student
 
-Pattern = re.Pattern[str]
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+0\d")  # as a spreadsheet may save a number
 
 
@@ -27,6 +28,8 @@ class Slot:
 
 @dataclass
 class GradebookFile:
+    """The places for one assignment's marks."""
+
     sheet: Sheet
     column: int  # that gets the marks
     slots: list[Slot]
@@ -35,33 +38,13 @@ class GradebookFile:
     extra_lines: list[Line] = field(default_factory=list)  # that it needs besides the header and the marks
 
 
-def assignment_column(sheet: Sheet, header_form: Pattern, wanted: str | None, usual_title: Pattern) -> int:
-    """The column that the instructor asked for, or else the one with the exercise's usual title.
+@dataclass(frozen=True)
+class GradebookFormat:
+    """How to read one system's gradebook, which has a column for each assignment."""
 
-    `header_form` matches the header of any assignment. Its first group is the title.
-    """
-    assignments = {}
-    for column, cell in enumerate(sheet.header.cells):
-        header = header_form.fullmatch(cell)
-        if header:
-            assignments[column] = header
-
-    if wanted:
-        columns = [column for column, header in assignments.items() if _is_called(header, wanted)]
-    else:
-        columns = [column for column, header in assignments.items() if usual_title.search(header[1])]
-    if len(columns) != 1:
-        choices = listed(f'"{header[0]}"' for header in assignments.values())
-        choices = choices or "none; create the assignment there first"
-        raise Ex8Error(f"Say with --column which assignment of {sheet.path} this is. It has {choices}.")
-    return columns[0]
-
-
-def _is_called(header: re.Match[str], wanted: str) -> bool:
-    """An instructor may give the whole header, the title, or the number that ends it."""
-    title = header[1]
-    number = header.groups()[-1]
-    return label(wanted) in (label(header[0]), label(title), label(number or title))
+    read: Callable[[Path], Sheet]
+    assignment_header: Pattern
+    places: Callable[[Sheet, int], GradebookFile]  # for the marks of one column
 
 
 def columns_to_upload(sheet: Sheet, id_columns: tuple[str, ...], mark_column: int) -> list[int]:
