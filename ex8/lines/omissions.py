@@ -38,7 +38,10 @@ def lacks_a_factor(node: ast.AST, names: list[str]) -> Iterator[Variant]:
 
 
 def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Iterator[Variant]:
-    """`mu` for `mu[j]`, whether it is read or set; and a position, as from argmax, for the entry at that position."""
+    """Repairs for a forgotten subscript.
+
+    `mu` may stand for `mu[j]` or `mu[:, j]`, whether it is read or set, and `argmax(f1)` for `eps[argmax(f1)]`.
+    """
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
         remark = f"Look at how much of `{node.id}` this line takes."
         for counter in counters:

@@ -40,7 +40,7 @@ def traced_lines(recording: Recording, name: str, key: Key, part: Part) -> list[
     places = _places(suspects)
     if len(places) > MAX_LINES:
         # A slip in a loop's head, a condition or a constant is of the kind that an edit would have found.
-        places = _places([step for step in suspects if not step.is_frame])
+        places = _places([step for step in suspects if not step.is_scaffolding])
     if len(places) > MAX_LINES:
         return []
     remark = ON_ONE_LINE if len(places) == 1 else ON_SEVERAL

@@ -27,7 +27,7 @@ class Step:
     adds_to: set[str] = field(default_factory=set)  # variables that it changes in part
     guards: tuple["Step", ...] = ()  # the loops and conditions that decide whether it runs
     text: str = ""  # of what it computes
-    is_frame: bool = False  # the head of a block, or a line that sets a constant
+    is_scaffolding: bool = False  # the head of a block, or a line that sets a constant
     output: int | None = None  # the result that it returns, if it returns one of several
 
 
@@ -68,11 +68,12 @@ class Watcher:
                 self._watch_block(inner_block, excerpt, inner_scope, inner_guards)
 
     def _watch_head(self, statement: ast.For | ast.If | ast.While, context: _Context) -> Step:
+        """Record what a loop goes over, or what a condition comes to. The step then guards the block's lines."""
         if isinstance(statement, ast.For):
             step = self._add_step(Slot(statement, "iter"), context, statement.target)
         else:
             step = self._add_step(Slot(statement, "test"), context)
-        step.is_frame = True
+        step.is_scaffolding = True
         return step
 
     def _watch_simple(self, statement: ast.stmt, context: _Context) -> None:
@@ -92,7 +93,7 @@ class Watcher:
                 _note_update(step, target)
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=changed), args=arguments)):
                 # errors.append(x) changes `errors`, but np.fill_diagonal(A, 0) changes `A`.
-                if arguments and ast.unparse(changed).startswith("np"):
+                if arguments and ast.unparse(changed).split(".")[0] in ("np", "numpy"):
                     changed = arguments[0]
                 self._add_step(value, context, changed)
 
@@ -113,7 +114,7 @@ class Watcher:
         step = Step(context.excerpt, context.line, context.scope, guards=context.guards)
         step.reads = names_in(expression)
         step.text = ast.unparse(expression)
-        step.is_frame = not step.reads
+        step.is_scaffolding = not step.reads
         if target:
             _note_assignment(step, target)
         if self._in_detail:

@@ -86,12 +86,18 @@ def release(out: Path, endpoint: str | None) -> None:
 @COURSE
 @ASSIGNMENT
 def gradescope(out: Path, folder: Path, assignment: str | None) -> None:
-    """Build a Gradescope autograder, with the course's points and late policy if there is a course."""
+    """Build a Gradescope autograder, with the course's points and late policy if there is a course.
+
+    As with ex8 grade, the course first takes up any edits in the exercise's folder.
+    """
     from ex8.parts import for_code
     from ex8_staff.gradescope.build import build_autograder
     from ex8_staff.model.lateness import Deadline
 
-    policy = _policy_of_course(folder, assignment) if folder.exists() else _policy_without_course()
+    if folder.exists():
+        policy = _bring_course_up_to_date(folder, assignment)
+    else:
+        policy = _policy_without_course()
     build_autograder(out, policy)
     click.echo(f"Gradescope's own due dates hold. {(policy.deadline or Deadline(0)).policy()}")
     worth = number(sum(for_code(policy.points).values()))
@@ -103,7 +109,8 @@ def gradescope(out: Path, folder: Path, assignment: str | None) -> None:
         )
 
 
-def _policy_of_course(folder: Path, assignment: str | None) -> "Policy":
+def _bring_course_up_to_date(folder: Path, assignment: str | None) -> "Policy":
+    """With the exercise's folder, so that the course and Gradescope mark alike. Returns the policy that is in force."""
     from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh
 
     term = open_term(folder)

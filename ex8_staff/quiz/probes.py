@@ -145,7 +145,7 @@ class _Prober:
         for step, values in recording.values.items():
             if len(values) > 1:
                 self._repeated_lines.add(step.line)
-            if not step.is_frame:
+            if not step.is_scaffolding:
                 first_values[step] = values[0]
         return first_values
 

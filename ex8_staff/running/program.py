@@ -94,9 +94,9 @@ class NotebookProgram:
 
         path_before = list(sys.path)
         names_before = dict(vars(jupyter.MAIN))
-        for _ in range(REHEARSALS):
+        for _ in range(REHEARSALS):  # Python speeds a function up only once it has run several times
             self._answer(io.BytesIO(requests), io.BytesIO(), handout, calls)
-            blocks.cache_clear()
+            blocks.cache_clear()  # so that the next round compiles the cell again, as a child will
         sys.path[:] = path_before
         vars(jupyter.MAIN).clear()
         vars(jupyter.MAIN).update(names_before)

@@ -74,7 +74,8 @@ def printed_in_the_handout(tmp_path, *cells):
 
 def test_the_engine_names_none_of_the_bundled_functions():
     for name, path in (files_of(STUDENT) | files_of(STAFF)).items():
-        assert not re.search("|".join(TASKS).encode(), path.read_bytes()), name
+        is_a_migration = "migrations" in path.parts  # it describes old data, and must not import the live exercise
+        assert is_a_migration or not re.search("|".join(TASKS).encode(), path.read_bytes()), name
 
 
 def test_the_template_is_short():
