@@ -19,6 +19,17 @@ from ex8_staff.store import history, tokens
 MAX_AUTHOR = 100
 
 
+class Overtaken(Ex8Error):
+    """Someone has decided on the same thing since the author's page was made."""
+
+    def __init__(self, theirs: Decision) -> None:
+        self.by = theirs.made_by
+        super().__init__(
+            f"{theirs.made_by} has decided on {theirs.name} since you opened that page, so yours was not saved. "
+            "Reload it to see their decision."
+        )
+
+
 @dataclass(frozen=True)
 class Author:
     """Who acts and, from a page that may since have grown old, the newest decision and result that it showed."""
@@ -174,10 +185,7 @@ def _refuse_if_overtaken(connection: sql.Connection, change: Change, by: Author)
         if other.made_by == by.name and isinstance(other.part, str):  # a marker who goes back means to replace it
             continue
         if any(_is_about_the_same(decision, other) for decision in change.decisions):
-            raise Ex8Error(
-                f"{other.made_by} has decided on {other.name} since you opened that page, so yours was not saved. "
-                "Reload it to see their decision."
-            )
+            raise Overtaken(other)
 
 
 def _is_about_the_same(one: Decision, other: Decision) -> bool:
