@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ex8.english import percent_off
+from ex8.parts import PartId
 from ex8_staff.marks.hand_ins import Doubt, HandIn, points_given, share_of
 from ex8_staff.model.records import Decision
 
@@ -22,6 +23,41 @@ class MarkedAnswer:
     points: float
     note: str
     doubts: list[Doubt]  # what could raise the points
+
+
+@dataclass(frozen=True)
+class RubricLine:
+    text: str
+    is_earned: bool
+
+
+@dataclass(frozen=True)
+class TickedRubric:
+    """The rubric in the words that the marker had before them, whatever it says now."""
+
+    lines: list[RubricLine]
+    is_for_the_newest_answer: bool
+
+
+def standing_mark(decisions: list[Decision], part: PartId) -> Decision | None:
+    """The mark that a person gave last, unless it was withdrawn."""
+    for decision in reversed(decisions):
+        if decision.kind == "override" and decision.part == part:
+            return decision if decision.value else None
+    return None
+
+
+def ticked_rubric(hand_ins: list[HandIn], decisions: list[Decision], question: str) -> TickedRubric | None:
+    """None unless the mark that stands came from ticks."""
+    mark = standing_mark(decisions, question)
+    if not mark or "rubric" not in mark.value:
+        return None
+    lines = []
+    for place, text in enumerate(mark.value["rubric"]):
+        lines.append(RubricLine(text, place in mark.value["ticks"]))
+    chosen = _hand_ins_chosen(_hand_ins_read(hand_ins, mark, question), mark, question)
+    newest_first = versions(hand_ins, question)
+    return TickedRubric(lines, not newest_first or newest_first[0] in chosen)
 
 
 def versions(hand_ins: list[HandIn], question: str) -> list[HandIn]:

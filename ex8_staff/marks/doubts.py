@@ -9,6 +9,9 @@ from ex8_staff.model.records import Decision
 LOWERED = "It passed before, but not when it was graded again. Should the lower mark stand?"
 BLANK = "No part is attempted, so this may be the untouched handout. Ask for the right file, or accept the 0."
 WORK_LEFT = "Work that was here when this was marked is no longer theirs. Mark it again, or accept the row."
+BETTER_SINCE_OVERRIDDEN = (
+    "Work that came after the override earns more. To count it, set the part's points to auto. Or accept the override."
+)
 BETTER_SINCE_ACCEPTED = "Work that came after the row was accepted earns more. To count it, accept the row again."
 
 
@@ -34,8 +37,7 @@ def against_override(hand_ins: list[HandIn], override: Decision, part: int, wort
             continue
         yield from _doubts_of(hand_in, part)
         if hand_in.earns(part, worth) > points:
-            text = f"Work that came after the override earns more. Take it with {part}=auto, or accept the override."
-            yield Doubt(text, f"override:{override.id}:{hand_in.submission.id}", part)
+            yield Doubt(BETTER_SINCE_OVERRIDDEN, f"override:{override.id}:{hand_in.submission.id}", part)
 
 
 def about_work_that_left(hand_ins: list[HandIn], override: Decision) -> Iterator[Doubt]:
@@ -76,4 +78,4 @@ def _doubts_of(hand_in: HandIn, part: int) -> Iterator[Doubt]:
 
 
 def _grader_doubts(hand_in: HandIn, part: int) -> list[str]:
-    return [question.text for question in hand_in.results[-1].doubts if part in question.parts]
+    return [doubt.text for doubt in hand_in.results[-1].doubts if part in doubt.parts]

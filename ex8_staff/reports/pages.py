@@ -28,6 +28,7 @@ from ex8_staff.store.submissions import read_work
 
 TEMPLATE_FOLDER = STAFF / "reports/templates"
 MARKUP = re.compile(r"[<$*#\\]|]:")
+FILE_HEADING = re.compile(r"^\[In .+]$", re.MULTILINE)  # grading puts one over each answer, if files differ
 # The course of the page that is being filled. An imported macro cannot see the values that its page was given.
 _COURSE: ContextVar[Course | None] = ContextVar("course")
 
@@ -42,6 +43,17 @@ def _answer(text: str, submission: Submission) -> Markup:
     if course and ADDRESS.search(text):
         return rendered(text, read_work(course, submission.id).pictures)
     return rendered(text, None)
+
+
+def _without_file_names(text: str) -> str:
+    """Students name their files after themselves."""
+    if not FILE_HEADING.match(text):
+        return text
+    return FILE_HEADING.sub("[In one of several files]", text)
+
+
+def _markdown(text: str) -> Markup:
+    return rendered(text, {})
 
 
 def _is_marked_up(text: str) -> bool:
@@ -91,12 +103,14 @@ TEMPLATES.filters.update(
     definitions=_definitions,
     feedback=_feedback,
     local_time=_local_time,
+    markdown=_markdown,
     number=number,
     rendered=_answer,
     time=_time,
+    without_file_names=_without_file_names,
 )
 TEMPLATES.tests.update(marked_up=_is_marked_up)
-TEMPLATES.globals.update(versions=answers.versions)
+TEMPLATES.globals.update(ticked_rubric=answers.ticked_rubric, versions=answers.versions)
 
 
 def fill(template: Template, values: dict[str, Any]) -> str:

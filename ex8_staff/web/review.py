@@ -108,7 +108,7 @@ def review_all(view: CurrentView, render: Render) -> Response:
     return render(
         "review-all.html",
         groups=review_queue.grouped_by_doubt(rows[:ROWS_AT_ONCE]),
-        unlisted=len(rows[ROWS_AT_ONCE:]),
+        unlisted=rows[ROWS_AT_ONCE:],
         waiting=waiting,
         only_waiting=[row for row in everyone if review_queue.only_waits(row)],
         as_of=view.as_of(rows),

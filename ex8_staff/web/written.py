@@ -1,65 +1,115 @@
-"""What the marking page needs to know about a student's answer to one written question."""
+"""One written question as a marker meets it: whose answers wait, in what order, and what is shown of each."""
 
-import zlib
+import hmac
 from dataclasses import dataclass
+
+from fastapi import HTTPException
 
 from ex8_staff.marks import answers
 from ex8_staff.marks.hand_ins import HandIn, points_given
 from ex8_staff.marks.rows import Row
+from ex8_staff.marks.sharing import Groups, Sharing
 from ex8_staff.model.records import Decision
+from ex8_staff.store.open_answers import lease_first_free
+from ex8_staff.web.views import View
+
+HANDLE_LENGTH = 12
 
 
 @dataclass(frozen=True)
 class Answer:
-    """One student's answer to one question, as a marker sees it."""
+    """One answer to one question, as a marker sees it."""
 
+    handle: str
     versions: list[HandIn]  # of those that count, the newest first
     too_late: list[HandIn]
     is_rewritten_late: bool
     is_being_graded: bool
     last_mark: Decision | None
     last_points: float | None
-    last_ticks: list[int]  # the lines of the rubric, counted from 0; none if the mark was typed
-    also_for: list[str]  # the other members of their group whom a mark reaches
-    marked_apart: list[str]  # and those whom it leaves alone
+    last_ticks: list[int]  # the lines of the rubric, counted from 0; none if it was typed, or the rubric has changed
+    sharing: Sharing
+    reaches_other_sections: bool
 
 
-def answer_of(row: Row, question: str, worth: float, everyone: list[Row]) -> Answer:
-    """Gathers what the marking page shows about this student."""
-    last_mark = standing_mark(row, question)
-    last_ticks = []
-    if last_mark and not last_mark.value.get("is_typed", True):
-        last_ticks = last_mark.value["ticks"]
-    also_for = sharing_the_mark(row, question, everyone)
-    group = [member.student.id for member in group_of(row, question, everyone)]
-    return Answer(
-        versions=answers.versions(row.hand_ins, question),
-        too_late=too_late(row, question),
-        is_rewritten_late=answers.is_rewritten_late(row.hand_ins, question),
-        is_being_graded=any(not hand_in.results for hand_in in row.hand_ins),
-        last_mark=last_mark,
-        last_points=points_given(last_mark, worth) if last_mark else None,
-        last_ticks=last_ticks,
-        also_for=also_for,
-        marked_apart=[member for member in group if member not in also_for],
-    )
+class Pile:
+    """The answers to one question that one marker may see. The pages know each by a handle that names nobody."""
 
+    def __init__(self, view: View, question: str) -> None:
+        self.question = question
+        self.rubric = view.book.policy.folder.exercise.rubrics[question]
+        self._view = view
+        self._groups = Groups(view.book.everyone()[0], question)
+        visible, _ = view.everyone()
+        self._visible = {row.student.id for row in visible}
+        self._by_handle = {self.handle(row): row for row in visible}
+        self.rows = [row for row in visible if row.mark.shown or row.mark.overridden]
+        self.due = [row for row in self.rows if is_due(row, question)]
+        self.theirs_to_mark = [row for row in self.due if not self.reaches_other_sections(row)]
 
-def next_due(rows: list[Row], question: str, after: str, marker: str) -> str:
-    """The first student after that one, going round, whose answer waits for a marker. There must be one."""
-    students = [row.student.id for row in rows]
-    # Each marker starts at a different place, so that two seldom have one answer open.
-    start = zlib.crc32(marker.encode()) % len(students)
-    if after in students:
-        start = students.index(after) + 1
-    due = [row for row in rows[start:] + rows[:start] if is_due(row, question)]
-    return due[0].student.id
+    def handle(self, row: Row) -> str:
+        """It differs from one question to the next, and so does the order of the handles."""
+        subject = f"handle {self.question} {row.student.id}"
+        return hmac.digest(self._view.book.policy.seed.encode(), subject.encode(), "sha256").hex()[:HANDLE_LENGTH]
 
+    def row(self, handle: str) -> Row:
+        """The row that has this handle, or a 404."""
+        if handle not in self._by_handle:
+            raise HTTPException(404, "There is no such answer among those that you can see.")
+        return self._by_handle[handle]
 
-def unmarked_blanks(rows: list[Row], question: str) -> list[str]:
-    """The students among these who have neither an answer nor a mark for it."""
-    unmarked = [row for row in rows if row.mark.points[question] is None]
-    return [row.student.id for row in unmarked if is_blank(row, question)]
+    def sharing(self, row: Row) -> Sharing:
+        """The rest of their group, in any section."""
+        return self._groups.sharing(row)
+
+    def reaches_other_sections(self, row: Row) -> bool:
+        """Whether the group's mark would go to someone whom this marker may not mark."""
+        return not self._visible.issuperset(self.sharing(row).also_for)
+
+    def blanks(self) -> list[Row]:
+        """Those that have neither an answer nor a mark, in the order of their handles."""
+        unmarked = [row for row in self.theirs_to_mark if row.mark.points[self.question] is None]
+        return sorted((row for row in unmarked if is_blank(row, self.question)), key=self.handle)
+
+    def take_next(self, after: str) -> Row | None:
+        """The first answer after that handle, going round, that waits and that no other marker has open."""
+        in_order = sorted(self.theirs_to_mark, key=self.handle)
+        later = [row for row in in_order if self.handle(row) > after]
+        earlier = [row for row in in_order if self.handle(row) <= after]
+        return self.take_first_free(later + earlier)
+
+    def take_first_free(self, rows: list[Row]) -> Row | None:
+        """Keep it from other markers for a while. A group's answer is kept under its first member."""
+        by_first_member: dict[str, Row] = {}
+        for row in rows:
+            by_first_member.setdefault(self._groups.members(row)[0].student.id, row)
+        if not by_first_member:
+            return None
+        marker = self._view.visitor.name
+        taken = lease_first_free(self._view.book.assignment, self.question, list(by_first_member), marker)
+        return by_first_member[taken] if taken else None
+
+    def answer(self, row: Row) -> Answer:
+        """Gathers what the marking page shows."""
+        last_mark = answers.standing_mark(row.decisions, self.question)
+        last_points = None
+        last_ticks = []
+        if last_mark:
+            last_points = points_given(last_mark, self._view.book.policy.points[self.question])
+            if last_mark.value.get("rubric") == self.rubric:
+                last_ticks = last_mark.value["ticks"]
+        return Answer(
+            handle=self.handle(row),
+            versions=answers.versions(row.hand_ins, self.question),
+            too_late=too_late(row, self.question),
+            is_rewritten_late=answers.is_rewritten_late(row.hand_ins, self.question),
+            is_being_graded=any(not hand_in.results for hand_in in row.hand_ins),
+            last_mark=last_mark,
+            last_points=last_points,
+            last_ticks=last_ticks,
+            sharing=self.sharing(row),
+            reaches_other_sections=self.reaches_other_sections(row),
+        )
 
 
 def is_due(row: Row, question: str) -> bool:
@@ -86,44 +136,3 @@ def too_late(row: Row, question: str) -> list[HandIn]:
             texts.add(text)
             found.append(hand_in)
     return found
-
-
-def standing_mark(row: Row, question: str) -> Decision | None:
-    """The mark that a person gave last, unless it was withdrawn."""
-    for decision in reversed(row.decisions):
-        if decision.kind == "override" and decision.part == question:
-            return decision if decision.value else None
-    return None
-
-
-def sharing_the_mark(row: Row, question: str, everyone: list[Row]) -> list[str]:
-    """The other students whom a mark for this answer reaches."""
-    group = group_of(row, question, everyone)
-    return [member.student.id for member in group if not keeps_their_mark(member, row, question)]
-
-
-def group_of(row: Row, question: str, everyone: list[Row]) -> list[Row]:
-    """The other students whose answer is in the very same submissions."""
-    submissions = _holding_the_answer(row, question)
-    if not submissions:
-        return []
-    others = [other for other in everyone if other.student.id != row.student.id]
-    return [other for other in others if _holding_the_answer(other, question) == submissions]
-
-
-def keeps_their_mark(member: Row, marked: Row, question: str) -> bool:
-    """Whether this member was given another mark on purpose, which a mark for the group must leave alone."""
-    theirs = standing_mark(member, question)
-    if not theirs:
-        return False
-    if "is_alone" in theirs.value:
-        return theirs.value["is_alone"]
-    # It was not given on this page, so it is the group's only if the two marks agree.
-    group_mark = standing_mark(marked, question)
-    return not group_mark or group_mark.value["points"] != theirs.value["points"]
-
-
-def _holding_the_answer(row: Row, question: str) -> set[tuple[int, bool]]:
-    """Each submission, and whether it may count for them. With no answer, all of their submissions."""
-    hand_ins = [hand_in for hand_in in row.hand_ins if hand_in.answer(question)] or row.hand_ins
-    return {(hand_in.submission.id, hand_in.timing.most > 0) for hand_in in hand_ins}

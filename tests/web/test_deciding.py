@@ -122,7 +122,9 @@ def test_a_marker_sees_every_answer_wherever_it_was_written(served):
     work = {f"student-02/{name}.ipynb": nbformat.writes(handout(q1=name)) for name in ("ex8", "final")}
     assistant.fill("work", {"file": ("class.zip", zipped(work | {"student-01/ex8.ipynb": nbformat.writes(elsewhere)}))})
     wait_until(lambda: "Everything is graded" in assistant.open("progress").text)
-    assert "[In final.ipynb]<br>\nfinal" in assistant.open("mark?student=student-02").text
+    assert "[In final.ipynb]<br>\nfinal" in assistant.open("student?id=student-02").text
+    page = assistant.open("mark?student=student-02").text
+    assert "[In one of several files]<br>\nfinal" in page and ".ipynb" not in page
     assert "added elsewhere.]<br>\nAt the end.</p>" in assistant.open("mark?student=student-01").text
 
 

@@ -66,14 +66,16 @@ def press(page, button):
 def test_back_and_reload_stay_with_the_student_who_was_marked(term, browser):
     for student in term.students:
         student.submit(answers={"q1": "Because."})
-    page = term.in_browser(browser, f"mark?after={THREE}")
+    page = term.in_browser(browser, f"mark?student={ONE}")
+    first = page.inner_text("#handle")
     page.locator("[name=tick]").first.check()
     page.get_by_label("Comment").fill("For the first.")
     press(page, "Save")
+    second = page.inner_text("#handle")
     page.reload()
-    assert f"student={TWO}" in page.url
+    assert page.inner_text("#handle") == second != first
     page.go_back()
-    assert page.locator("h2").first.inner_text() == ONE
+    assert page.inner_text("#handle") == first
     page.locator("[name=tick]").nth(1).check()
     press(page, "Save")
     assert term.column("q1") == ["2", "", ""]
@@ -103,7 +105,7 @@ def test_a_double_click_saves_once(term, browser):
 
     page.route(f"{term.url}/mark", send_twice)
     page.get_by_role("button", name="Save").dblclick()
-    page.get_by_text(f"Gave {ONE} 3").wait_for()
+    page.get_by_text("Gave that answer 3").wait_for()
     assert term.decisions() == [(ONE, "override")]
 
     # While the page that follows is new, a click goes through none of its buttons.
@@ -152,7 +154,7 @@ def test_a_late_answer_is_shown_as_late_and_is_not_blank(term):
     term.students[1].submit(answers={"q1": "Better late."})
     page = term.marker.open(f"mark?student={TWO}").text
     assert "Too late to count" in page and "Better late." in page
-    assert f'for 1 student: <span class="quiet">{ONE}<' in page
+    assert "No answer was found for 1 student." in page
     term.marker.fill("mark-blanks", page=page, student=[ONE, TWO])
     assert term.column("q1") == ["0", "", ""]
 
@@ -168,7 +170,7 @@ def test_work_that_waits_to_be_graded_is_not_blank_and_its_row_is_listed(term):
         term.students[0].send(answers={"q1": "Just in."})
         term.students[1].send()
         assert "Give them 0" not in term.marker.open("mark").text
-        assert f"new work has come: {ONE}" in term.marker.fill("mark-blanks", page=page, student=ONE).text
+        assert "1 unmarked, since new work has come" in term.marker.fill("mark-blanks", page=page, student=ONE).text
         assert term.column("status")[1] == "review" and TWO in term.marker.open("review").text
     finally:
         for grader in graders:
@@ -198,7 +200,7 @@ def test_the_mark_is_what_the_marker_last_did(term, browser, has_scripts):
 def test_a_groups_mark_is_corrected_for_all_but_a_member_who_was_marked_alone(term):
     term.upload("team.ipynb", nbformat.writes(handout(q1="Ours.")))
     term.marker.fill("assign", name="team", owners=f"{ONE}, {TWO}, {THREE}")
-    assert f"a group's answer. Its mark also goes to {ONE}, {THREE}." in term.marker.open(f"mark?student={TWO}").text
+    assert "the answer of a group of 3." in term.marker.open(f"mark?student={TWO}").text
     steps = [
         (ONE, 3, "", ["3", "3", "3"]),
         (TWO, 2, "", ["2", "2", "2"]),
@@ -210,7 +212,7 @@ def test_a_groups_mark_is_corrected_for_all_but_a_member_who_was_marked_alone(te
         term.marker.fill("mark", student=student, points=points, alone=alone)
         assert term.column("q1") == expected
     ex8("override", TWO, "q1=0", "--course", term.folder)
-    assert f"left as they are: {TWO}." in term.marker.open(f"mark?student={ONE}").text
+    assert "leaves out 1 member" in term.marker.open(f"mark?student={ONE}").text
     term.marker.fill("mark", student=ONE, points=2)
     assert term.column("q1") == ["2", "0", "2"]
 
@@ -219,7 +221,7 @@ def test_a_groups_mark_is_corrected_for_all_but_a_member_who_was_marked_alone(te
 def test_a_row_with_a_mark_and_no_work_is_listed(term, given, page, way_out):
     ex8("override", ONE, given, "--reason", "On paper.", "--course", term.folder)
     assert term.column("status")[0] == "review"
-    assert f"student={ONE}" in term.marker.open(page).url
+    assert term.marker.open(f"{page}?student={ONE}").url.startswith(term.marker.open(page).url)
     part, points = way_out.split("=")
     term.marker.fill("decide", student=ONE, action="override", reason="None.", **{f"points-{part}": points})
     assert term.column("status")[0] == "graded"

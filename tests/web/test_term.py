@@ -81,7 +81,8 @@ def test_a_term_needs_no_terminal(folder, browser):
         said = click(assistant, "Go ahead")
         assert "Accepted student-03, student-04 and student-06" in said and "Nothing is waiting" in said
         click(assistant, "Written answers")
-        click(assistant, "Give them 0")
+        assert "3 marks would change" in click(assistant, "Give them 0")
+        click(assistant, "Go ahead")
         for _ in range(2):
             for key in "123":
                 assistant.keyboard.press(key)
