@@ -91,7 +91,7 @@ def test_two_assistants_never_overwrite_each_other(folder):
         crew = [staff(url, folder, f"assistant-{n}") for n in range(4)]
         crew[0].fill("points", seconds=10, **{"points-1": 15, "points-q1": 4, "points-q2": 4}).raise_for_status()
         Student(url, token).submit(NEEDS_A_PACKAGE, answers={"q1": "One", "q2": "Two"})
-        pages = [one.open("mark?question=q1").text for one in crew]
+        pages = [one.open("mark?question=q1&student=student-01").text for one in crew]
 
         def mark(n, question="q1"):
             return crew[n].fill("mark", page=pages[n], question=question, student="student-01", points=n)

@@ -77,7 +77,7 @@ def test_a_term_needs_no_terminal(folder, browser):
         for key in "12":
             assistant.keyboard.press(key)
         press(assistant, "a")
-        assert "3 marks would change" in assistant.inner_text("body")
+        assert "1 mark would change" in assistant.inner_text("body")  # the others still wait for q1
         said = click(assistant, "Go ahead")
         assert "Accepted student-03, student-04 and student-06" in said and "Nothing is waiting" in said
         click(assistant, "Written answers")
