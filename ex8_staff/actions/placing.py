@@ -7,7 +7,7 @@ from ex8.english import counted, listed
 from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.model.actions import Change
-from ex8_staff.model.records import Decision
+from ex8_staff.model.records import Decision, Submission
 from ex8_staff.store.submissions import read_submissions
 
 
@@ -32,7 +32,8 @@ def assign_by_name(book: Gradebook) -> Change:
     """Give each piece of waiting work to the one student who bears the full name that it came with."""
     namesakes = {}
     for work in book.ownership.unplaced.values():
-        namesakes[work.label.name] = [student.id for student in book.ownership.directory.by_name(work.label.person)]
+        bearers = book.ownership.directory.by_name(work.label.plain_name)
+        namesakes[work.label.name] = [student.id for student in bearers]
     times_named: Counter[str] = Counter()
     for students in namesakes.values():
         times_named.update(students)
@@ -46,16 +47,22 @@ def assign_by_name(book: Gradebook) -> Change:
 
 def move(book: Gradebook, submission_id: int, typed_students: list[str]) -> Change:
     """Give one submission to these students, whoever it was filed under or sent by. With none, it is set aside."""
-    found = read_submissions(book.course, [submission_id]) if 0 < submission_id < 2**31 else []
-    if not found or found[0].assignment != book.assignment.name:
-        raise Ex8Error(f"{book.assignment.name} has no submission {submission_id}.")
-    name = found[0].label.name
+    submission = submission_numbered(book, submission_id)
+    name = submission.label.name
     students = _students(book, typed_students)
     outcome = f"goes to {listed(students)}" if students else "is set aside"
-    decision = Decision(0, name, "move", students, seen=(submission_id,))
-    return Change(
-        "move", f"Submission {submission_id}, of {name}, {outcome}.", book.assignment.name, decisions=[decision]
-    )
+    change = Change("move", f"Submission {submission_id}, of {name}, {outcome}.", book.assignment.name)
+    if not book.ownership.is_moved_to(submission, students):
+        change.decisions.append(Decision(0, name, "move", students, seen=(submission_id,)))
+    return change
+
+
+def submission_numbered(book: Gradebook, number: int) -> Submission:
+    """Raises Ex8Error unless the assignment holds it."""
+    found = read_submissions(book.course, [number]) if 0 < number < 2**31 else []
+    if not found or found[0].assignment != book.assignment.name or not book.ownership.holds(found[0]):
+        raise Ex8Error(f"{book.assignment.name} has no submission {number}.")
+    return found[0]
 
 
 def _filed_name(book: Gradebook, typed: str) -> str:

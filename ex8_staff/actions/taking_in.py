@@ -8,15 +8,18 @@ from pathlib import Path
 
 from ex8.errors import Ex8Error
 from ex8_staff.actions.performing import Author
+from ex8_staff.actions.typed_times import typed_moment
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.formats.submissions.find import Found, find_submissions
 from ex8_staff.formats.submissions.layout import CourseFacts
 from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
+from ex8_staff.gradebook.catalogue import either, meant_for_others
 from ex8_staff.grading.pool import Pool
 from ex8_staff.marks.matching import Directory
 from ex8_staff.marks.refiling import split_folders
 from ex8_staff.model.actions import Change
+from ex8_staff.model.lateness import iso_time
 from ex8_staff.model.records import Label, Result, Submission
 from ex8_staff.queue.due import Grading
 from ex8_staff.store import history, results, submissions
@@ -24,6 +27,10 @@ from ex8_staff.store.assignments import Assignment
 
 STORED_AT_ONCE = 25
 ANY_GRADER = "no result has this fingerprint"
+NO_ZONE = (
+    "The hand-in time is read in the deadline's time zone, and there is none, so nothing was stored. "
+    'Set the deadline first, or write the time with its offset, as in "2027-03-15 18:30+01:00".'
+)
 
 
 def find(assignment: Assignment, folder: ExerciseFolder, path: Path, section: str, resources: ExitStack) -> list[Found]:
@@ -39,12 +46,34 @@ def find(assignment: Assignment, folder: ExerciseFolder, path: Path, section: st
 
     facts = CourseFacts(folder, is_student, split.__contains__)
     found = find_submissions(path, assignment.course.folder, resources, facts)
-    # A file that is given by itself, and bears no student's id, may simply be the wrong one.
-    if path.is_file() and len(found) == 1 and not (found[0].label.lms_id or is_student(found[0].label.name)):
-        reason = why_it_is_not_work(read_work(found[0].files, folder.exercise.name), path.name, folder)
-        if reason:
+    # A file that is given by itself may simply be the wrong one.
+    if path.is_file() and len(found) == 1 and not found[0].label.lms_id:
+        work = read_work(found[0].files, folder.exercise.name)
+        others = meant_for_others(work, folder, assignment.course)
+        if others:
+            raise Ex8Error(f"{path.name} is work for {either(others)}, not {assignment.name}, so nothing was stored.")
+        reason = why_it_is_not_work(work, path.name, folder)
+        if reason and not is_student(found[0].label.name):
             raise Ex8Error(f"{reason}, so nothing was stored.")
     return found
+
+
+def handed_in_at(assignment: Assignment, found: list[Found], when: str) -> list[Found]:
+    """Give one student's work, such as an emailed notebook, the time that staff typed."""
+    if len(found) != 1:
+        raise Ex8Error("A hand-in time goes with one student's work, so nothing was stored.")
+    [work] = found
+    if work.label.route != "file":
+        raise Ex8Error("That work takes its time from the system that it came from, so nothing was stored.")
+    deadline = assignment.settings().get("deadline") or {}
+    zone = deadline.get("zone")
+    try:
+        moment = typed_moment(when, zone)
+    except Ex8Error:
+        if zone:
+            raise
+        raise Ex8Error(NO_ZONE) from None
+    return [replace(work, label=replace(work.label, handed_in=iso_time(moment)))]
 
 
 @dataclass

@@ -16,6 +16,7 @@ from ex8_staff.cli.options import ASSIGNMENT, CONFIG, COURSE, EXISTING, section_
 @ASSIGNMENT
 @section_option("Keep these students apart from namesakes in other sections.")
 @CONFIG
+@click.option("--handed-in", metavar="WHEN", help="When this one notebook was handed in, in the deadline's time zone.")
 @click.option("--again", is_flag=True, help="Regrade every stored submission, even those that are up to date.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights. Only the time limit holds.")
 def grade(
@@ -24,6 +25,7 @@ def grade(
     assignment: str | None,
     section: str,
     config: Path | None,
+    handed_in: str | None,
     again: bool,
     unconfined: bool,
 ) -> None:
@@ -46,6 +48,8 @@ def grade(
         update = prepared_update(term, assignment)
         name = update.assignment.name
         found = taking_in.find(update.assignment, update.folder, path, section, resources) if path else []
+        if handed_in is not None:
+            found = taking_in.handed_in_at(update.assignment, found, handed_in)
         pool.expect(len(found))
         pool.prove(update.folder)
         put_in_force(term, update, config)  # only now, so that a refused run changes nobody's total
@@ -166,21 +170,32 @@ def assign(
 
 
 @click.command()
-@click.argument("student")
+@click.argument("student", required=False)
+@click.option("--set-aside", is_flag=True, help="With no STUDENT: list those that count for nobody.")
 @COURSE
 @ASSIGNMENT
-def submissions(student: str, folder: Path, assignment: str | None) -> None:
+def submissions(student: str | None, set_aside: bool, folder: Path, assignment: str | None) -> None:
     """List a student's submissions by number, for ex8 move."""
     from ex8_staff.cli.session import chosen_book, open_ready_term
     from ex8_staff.model.lateness import shown_time
 
+    if bool(student) == set_aside:
+        raise click.UsageError("Give a student, or --set-aside.")
     book = chosen_book(open_ready_term(folder), assignment)
+    zone = book.policy.deadline.zone if book.policy.deadline else None
+    if not student:
+        for submission in book.ownership.set_aside:
+            label = submission.label
+            click.echo(f"{submission.id:>4}  {shown_time(submission.stored_at, zone)}  {label.route}: {label.name}")
+        if not book.ownership.set_aside:
+            click.echo("Nothing is set aside.")
+        return
+
     row = book.row(book.students_called(student)[0])
-    zone = row.deadline.zone if row.deadline else None
     for hand_in in sorted(row.hand_ins, key=lambda hand_in: hand_in.submission.id):
         submission = hand_in.submission
         right = [part for part in row.mark.shown if hand_in.status(part) == "passed"]
-        came = f"{shown_time(submission.stored_at, zone)}  {submission.label.route}: {submission.label.name}"
+        came = f"{shown_time(hand_in.moment, zone)}  {submission.label.route}: {submission.label.name}"
         click.echo(f"{submission.id:>4}  {came}  {counted(len(right), 'part')} right. {hand_in.timing.note}".rstrip())
     if not row.hand_ins:
         click.echo(f"{row.student.id} has no submissions.")

@@ -7,6 +7,7 @@ from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8_staff.gradebook.cache import KeptRow, LedgerCache
 from ex8_staff.gradebook.policy import Policy
+from ex8_staff.gradebook.strays import Strays
 from ex8_staff.marks.facts import Facts
 from ex8_staff.marks.ownership import Ownership, Waiting, moved_submissions
 from ex8_staff.marks.roster import roster_from
@@ -40,6 +41,7 @@ class Gradebook:
         self._facts = facts or read_facts(assignment)
         self._cache: LedgerCache = before._cache if before else LedgerCache(assignment)
         self._kept_rows: dict[str, KeptRow] = dict(before._kept_rows) if before else {}
+        self._strays: Strays = before._strays if before else Strays(self.course)
         self._whole_class: _WholeClass | None = None
 
         standing = self._facts.standing()
@@ -79,7 +81,8 @@ class Gradebook:
             self._cache.catch_up()
             if not self._whole_class or self._whole_class.counts != self._cache.counts:
                 self._whole_class = self._make_whole_class()
-            return list(self._whole_class.rows), list(self._whole_class.waiting)
+            rows = self._strays.noted(list(self._whole_class.rows), self.policy.folder)
+            return rows, list(self._whole_class.waiting)
 
     def row(self, student: str, for_student: bool = False) -> Row:
         """For the student, it lacks the marks that a person gave while staff hold those back."""
@@ -87,7 +90,8 @@ class Gradebook:
         submissions = self._submissions_of(student, sent)
         results = read_results_of(self.course, [submission.id for submission in submissions])
         is_held = for_student and self.policy.holds_marks
-        return self._maker.row(self.ownership.students[student], submissions, results, is_held)
+        row = self._maker.row(self.ownership.students[student], submissions, results, is_held)
+        return row if for_student else self._strays.noted([row], self.policy.folder)[0]
 
     def students_called(self, typed: str) -> list[str]:
         """One student or, for the name that a group's work is filed under, its members."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from ex8_staff.exercise.folder import ExerciseFolder
-from ex8_staff.formats.submissions.functions import names_defined, students_sources, writes_a_function
+from ex8_staff.formats.submissions.functions import foreign_names
 from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.model.work import Work
 from ex8_staff.store.assignments import assignments_of
@@ -51,13 +51,6 @@ class Catalogue:
         return entries
 
 
-def foreign_names(work: Work, folder: ExerciseFolder) -> set[str]:
-    """What the work defines in place of this exercise's functions. Nothing if it writes any of those."""
-    if writes_a_function(work, folder):
-        return set()
-    return names_defined(students_sources(work, [folder])) - folder.exercise.tasks.keys()
-
-
 def asking_for(names: set[str], entries: list[Entry]) -> list[Entry]:
     """The assignments that ask for any of these functions, less those that another explains better."""
     if not names:
@@ -74,3 +67,8 @@ def asking_for(names: set[str], entries: list[Entry]) -> list[Entry]:
 def meant_for_others(work: Work, folder: ExerciseFolder, course: Course) -> list[Entry]:
     """The assignments that the work is for, if it writes none of this exercise's functions and defines theirs."""
     return asking_for(foreign_names(work, folder), Catalogue(course).entries())
+
+
+def either(entries: list[Entry]) -> str:
+    """Their names. Assignments that share their functions cannot be told apart, so all are named."""
+    return " or ".join(entry.name for entry in entries)

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from ex8.judge import grader_fault
+from ex8_staff.formats.submissions.functions import foreign_names
 from ex8_staff.grading.answers import written_answers
 from ex8_staff.grading.claims import ask_about_claims
 from ex8_staff.grading.pointing import pointing_at_lines
@@ -19,6 +20,7 @@ from ex8_staff.running.runner import OutOfTime, Sandbox, Stopped
 TIME_LIMITS_IN_ALL = 40
 SPARE_SECONDS = 120
 MAX_PROBLEMS_NAMED = 3
+WRONG_FILE = "{} defines none of the functions. Is it the wrong file?"
 
 
 def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> Result:
@@ -47,11 +49,15 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> 
         if not documents:
             return replace(result, notes=["No file was submitted."])
         if not result.doubts:
-            result.ask(trial.lost, f"{documents[0].name} defines none of the functions. Is it the wrong file?")
+            result.ask(trial.lost, WRONG_FILE.format(documents[0].name))
 
     for wrong in add_verdicts(result, trial, documents):
         result.verdicts = pointing_at_lines(result.verdicts, wrong.attempt, wrong.parts, scheme.folder, sandbox)
-    if work.extras and all(verdict.status == "not attempted" for verdict in result.verdicts):
+    is_untouched = all(verdict.status == "not attempted" for verdict in result.verdicts)
+    # Another exercise's notebook registers its functions under the same numbers, and they would all be wrong here.
+    if not (trial.earned or is_untouched or result.doubts) and foreign_names(work, scheme.folder):
+        result.ask(trial.lost, WRONG_FILE.format(documents[0].name))
+    if work.extras and is_untouched:
         untouched = documents[0].name
         result.ask(trial.lost, f"{untouched} is untouched, so the work may be elsewhere: {_sentence(work.extras)}")
     if work.problems:

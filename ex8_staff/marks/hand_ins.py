@@ -25,6 +25,11 @@ class HandIn:
     timing: Timing
 
     @property
+    def moment(self) -> float:
+        """When it was handed in or, where that is not known, when it was stored."""
+        return self.timing.at or self.submission.stored_at
+
+    @property
     def is_unreadable(self) -> bool:
         """Whether it was graded, and held nothing that could be run."""
         return bool(self.results) and not self.results[-1].statuses

@@ -68,7 +68,7 @@ class Directory:
 
     def likeliest(self, label: Label, with_work: set[str]) -> Student | None:
         """A suggestion, which decides nothing. Of two students who fit alike, one with no work is likelier."""
-        namesakes = self.by_name(label.person)
+        namesakes = self.by_name(label.plain_name)
         if namesakes:
             return namesakes[0] if len(namesakes) == 1 else None
         wanted = label.plain_name.casefold()

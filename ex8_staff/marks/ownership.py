@@ -45,7 +45,7 @@ class Ownership:
         self.owners: dict[str, list[str]] = {}  # by name
         self.placed_by_staff: set[int] = set()
         self.unplaced: dict[int, Waiting] = {}  # by submission, with no suggestion yet
-        self.set_aside: list[Submission] = []
+        self.set_aside: list[Submission] = []  # what staff have said is nobody's
         self._owners_by_file: dict[int, list[str]] = {}
         self._moved = moved_submissions(decisions)
         self._sending_groups = self.placements.sending_groups()
@@ -72,6 +72,14 @@ class Ownership:
             sender = submission.label.name
             return self._sending_groups.get(sender, [sender])
         return self._owners_by_file.get(submission.id, [])
+
+    def is_moved_to(self, submission: Submission, students: list[str]) -> bool:
+        """Whether staff have given this one submission to just these students already."""
+        return self._moved.get(submission.id) == students
+
+    def holds(self, submission: Submission) -> bool:
+        """False for a file whose upload was undone, or that was graded again under another name."""
+        return submission.label.route == "endpoint" or submission.id in self._owners_by_file
 
     def partners(self, student: str) -> list[str]:
         """The others who may share a submission with this student."""
@@ -114,6 +122,8 @@ class Ownership:
             if by_staff is not None:
                 self.placed_by_staff.add(file.id)
                 self._give(file, by_staff)
+                if not by_staff:
+                    self.set_aside.append(file)
             elif file.id in namesakes:
                 self._hold(file, "has a namesake in another section")
             elif is_another_worksheet and file.label.route == "moodle" and self.directory.groups.named_in(file.label):

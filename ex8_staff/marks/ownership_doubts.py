@@ -103,7 +103,7 @@ def _several_works_inside(file: Submission) -> Iterator[Doubt]:
     if len(names) > 1:
         text = (
             f"{file.label.name} holds {clipped(listed(names), 200)}. Are they all one student's? "
-            "If so, accept the row. If not, grade that folder by itself, with --section."
+            "If so, accept the row. If not, grade that folder by itself, and give it a section."
         )
         yield _doubt(MIXED, text, file.names_inside)
 
@@ -122,7 +122,7 @@ def _from_several_folders(files: list[Submission]) -> Iterator[Doubt]:
     places = sorted(posixpath.relpath(folder, above) for folder in folders)
     text = (
         f"Different work of this name came from {listed(places)}. Is it all one student's? "
-        "If so, accept the row. If not, grade each again with its own --section."
+        "If so, accept the row. If not, grade each again with a section of its own."
     )
     yield _doubt(MIXED, text, *sorted(digests))
 

@@ -78,9 +78,9 @@ class Timekeeper:
         return max(known, key=lambda known: (known.least, known.most), default=ON_TIME)
 
     def _moodle_timing(self, all_theirs: list[Submission], student: Student, deadline: Deadline | None) -> Timing:
-        if not deadline or not self._deadline:
-            return ON_TIME
         lines = [line for line in self.worksheet_lines(student) if line.time]
+        if not deadline or not self._deadline:
+            return timing([line.time for line in lines], None) if lines else ON_TIME
         versions = {submission.digest for submission in all_theirs if submission.label.route == "moodle"}
         if len(lines) < len(versions):  # a worksheet has the time of the newest upload only
             unknown = timing([UNKNOWN], deadline)
@@ -100,5 +100,5 @@ class Timekeeper:
             if most > result.most:
                 note = f"It is late, but another member of the group has an extension until {theirs.shown(theirs.at)}."
                 remedy = "Give this student the extension too, or accept the lower mark."
-                result = Timing(result.least, most, note, theirs.at, remedy)
+                result = Timing(result.least, most, note, theirs.at, remedy, result.at)
         return result

@@ -62,6 +62,7 @@ class Timing:
     note: str = ""
     due: float = 0  # the deadline that leaves it in doubt
     remedy: str = "Give the time at which it was handed in, or accept the lower mark."
+    at: float | None = None  # when it was handed in, if that is known
 
     @property
     def is_in_doubt(self) -> bool:
@@ -81,17 +82,19 @@ class Span:
 
 def timing(times: list[str], deadline: Deadline | None) -> Timing:
     """For work that was handed in at one of these times."""
-    if not deadline:
-        return Timing(note="Canvas marks it late.") if LATE in times else ON_TIME
-    spans = [span_of(time, deadline.zone) for time in times]
+    spans = [span_of(time, deadline.zone if deadline else None) for time in times]
+    earliest = min(span.earliest for span in spans)
     latest = max(span.latest for span in spans)
+    at = latest if earliest == latest and math.isfinite(latest) else None
+    if not deadline:
+        return Timing(note="Canvas marks it late." if LATE in times else "", at=at)
     least = deadline.share(latest)
-    most = deadline.share(min(span.earliest for span in spans))
+    most = deadline.share(earliest)
     if least < most:
         return Timing(least, most, _why_in_doubt(times), deadline.at)
     if least < 1:
-        return Timing(least, most, f"It was handed in late, at {deadline.shown(latest)}.")
-    return ON_TIME
+        return Timing(least, most, f"It was handed in late, at {deadline.shown(latest)}.", at=at)
+    return Timing(at=at)
 
 
 def span_of(time: str, zone: str | None) -> Span:

@@ -1,13 +1,17 @@
 """The class as a list and as a report, one student in full, and one submission."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import HTTPException, Query, Response
 
+from ex8.english import percent_off
+from ex8.judging.verdict import Verdict
 from ex8_staff.actions import decisions, enrolling, placing
 from ex8_staff.gradebook.feedback import feedback_on_hand_in, feedback_on_row, students_code
-from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.marks.hand_ins import HandIn, share_of
+from ex8_staff.model.records import Submission
 from ex8_staff.reports.figures import class_figures
 from ex8_staff.web import class_list, history
 from ex8_staff.web.acting import Act
@@ -72,11 +76,21 @@ def one_submission(
         "submission.html",
         row=row,
         hand_in=hand_in,
-        verdicts=feedback_on_hand_in(view.book, hand_in),
+        verdicts=_after_penalty(feedback_on_hand_in(view.book, hand_in), hand_in),
+        penalty=percent_off(hand_in.timing.least),
         files=students_code(view.book, hand_in.submission),
         students=view.students() if is_for_staff else [],
         as_of=view.as_of([row]) if is_for_staff else {},
     )
+
+
+def _after_penalty(verdicts: list[Verdict], hand_in: HandIn) -> list[Verdict]:
+    counted = []
+    for verdict in verdicts:
+        if verdict.status == "passed":
+            verdict = replace(verdict, counted=share_of(verdict.worth, hand_in.timing.least))
+        counted.append(verdict)
+    return counted
 
 
 def _hand_in_of(submission: int, hand_ins: list[HandIn]) -> HandIn:
@@ -95,10 +109,40 @@ def move_submission(
     owners: FormText = "",
     action: FormText = "",
 ) -> Response:
-    """Give one of the student's submissions to someone else, or to nobody."""
-    row = view.row(student)
+    """Give one submission to someone else, or to nobody. `student` is whose page the form was on, if anyone's."""
+    if not _may_move(view, placing.submission_numbered(view.book, submission)):
+        raise HTTPException(404, "There is no such submission among those that you can see.")
     new_owners = [] if action == "nobody" else typed_owners(view, owners)
-    return act.do(placing.move(view.book, submission, new_owners), _link_to_student(row.student.id))
+    if student in view.book.roster.students:
+        back_to = _link_to_student(student)
+    elif student and new_owners:  # with no roster, a student's page goes with their last submission
+        back_to = "./"
+    else:
+        back_to = "set-aside"
+    return act.do(placing.move(view.book, submission, new_owners), back_to)
+
+
+@for_staff.get("/set-aside")
+def set_aside(view: CurrentView, render: Render, number: Annotated[WholeNumber, Query(alias="id")] = 0) -> Response:
+    """What staff have said is nobody's, with the one that is asked for in full."""
+    submissions = [each for each in view.book.ownership.set_aside if _may_move(view, each)]
+    submissions.sort(key=lambda submission: submission.id, reverse=True)
+    opened = next((each for each in submissions if each.id == number), None)
+    return render(
+        "set-aside.html",
+        submissions=submissions,
+        opened=opened,
+        files=students_code(view.book, opened) if opened else [],
+        students=view.students() if opened else [],
+    )
+
+
+def _may_move(view: View, submission: Submission) -> bool:
+    """It goes by whose the submission is now or, if it is nobody's, by the name that it came under."""
+    owners = view.book.ownership.owners_of(submission)
+    if owners:
+        return all(view.may_see(owner) for owner in owners)
+    return view.may_place(submission.label.name)
 
 
 @for_instructors.post("/extension")

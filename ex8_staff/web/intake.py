@@ -30,9 +30,10 @@ def upload_work(
     file: UploadFile,
     section: FormText = "",
     student: FormText = "",
+    when: FormText = "",
 ) -> Response:
     with saved_upload(file, book.course) as path:
-        upload = uploaded_work.store(book, path, section, student, author)
+        upload = uploaded_work.store(book, path, section, student, author, when)
     if not upload.new:
         return redirect(request, "progress", f"Already here: all the work in {path.name}. Nothing has changed.")
     said = f"{counted(len(upload.new), 'new submission')} in {path.name}."

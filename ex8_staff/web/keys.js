@@ -27,3 +27,23 @@ for (const line of rubric) {
   line.addEventListener("change", () => (typedMark.value = ""));
   typedMark.addEventListener("input", () => (line.checked = false));
 }
+
+// A page that waits for a result reloads, but never while a file is being chosen or has been.
+if (document.querySelector("[data-waiting]")) {
+  const fileField = document.querySelector("[type=file]");
+  let isChoosing = false;
+  fileField.addEventListener("click", () => (isChoosing = true));
+  fileField.addEventListener("cancel", () => (isChoosing = false));
+  const timer = setInterval(() => {
+    if (isChoosing || fileField.files.length) return;
+    clearInterval(timer);
+    location.reload();
+  }, 2000);
+}
+
+// The second click of a double click would send the file again.
+for (const button of document.querySelectorAll("form[enctype] button")) {
+  button.addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
+}

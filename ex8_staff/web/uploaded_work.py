@@ -1,5 +1,6 @@
 """Stores the work in a file that staff have uploaded."""
 
+import threading
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +15,15 @@ from ex8_staff.model.records import Label
 from ex8_staff.textfiles import shown
 from ex8_staff.web.uploads import UPLOAD_FOLDER
 
+# The same file sent twice at once must not be split between two actions, since Undo would take back only half.
+_one_at_a_time = threading.Lock()
 
-def store(book: Gradebook, path: Path, section: str, student: str, by: Author) -> taking_in.Upload:
-    """`path` is from `saved_upload`. With a student, the file is that student's work, whatever it is called."""
+
+def store(book: Gradebook, path: Path, section: str, student: str, by: Author, when: str = "") -> taking_in.Upload:
+    """`path` is from `saved_upload`. With a student, the file is that student's work, whatever it is called.
+
+    `when` is the time at which one student's work was handed in, as it was typed.
+    """
     folder = book.policy.folder
     section = checked_section(section)
     upload = taking_in.Upload(book.assignment, folder, path.name, section, by)
@@ -27,7 +34,10 @@ def store(book: Gradebook, path: Path, section: str, student: str, by: Author) -
             found = [_filed_under(book, student, found)]
         elif len(found) == 1 and found[0].origin == UPLOAD_FOLDER:
             raise Ex8Error(f"{path.name} does not say whose it is. Go back, and fill in the student.")
-        upload.store(found)
+        if when:
+            found = taking_in.handed_in_at(book.assignment, found, when)
+        with _one_at_a_time:
+            upload.store(found)
     return upload
 
 

@@ -51,7 +51,7 @@ def test_namesakes_from_two_folders_are_one_question_and_sections_answer_it(run,
     friday = hand_in("friday", {"student-01.ipynb": EIGHTY})
     run("grade", monday)
     assert run("grade", friday) == {"student-01": ("100", "review")}
-    assert "friday" in run.said and "--section" in run.said and "of_monday" not in page(folder, "student-01")
+    assert "friday" in run.said and "a section of its own" in run.said and "of_monday" not in page(folder, "student-01")
     run("grade", monday, "--section", "mon")
     assert run("grade", friday, "--section", "fri") == {
         "fri/student-01": ("80", "graded"),

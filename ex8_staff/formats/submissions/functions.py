@@ -28,7 +28,14 @@ def names_defined(sources: list[str]) -> set[str]:
     return set(DEFINITION.findall("\n".join(sources)))
 
 
-def writes_a_function(work: Work, folder: ExerciseFolder) -> bool:
+def foreign_names(work: Work, folder: ExerciseFolder) -> set[str]:
+    """What the work defines in place of this exercise's functions. Nothing if it writes any of those."""
+    if _writes_a_function(work, folder):
+        return set()
+    return names_defined(students_sources(work, [folder])) - folder.exercise.tasks.keys()
+
+
+def _writes_a_function(work: Work, folder: ExerciseFolder) -> bool:
     """Whether any of the exercise's functions is there, and is more than the handout's stub."""
     for source in students_sources(work, [folder]):
         code = DOCSTRING.sub("", source)
@@ -39,8 +46,8 @@ def writes_a_function(work: Work, folder: ExerciseFolder) -> bool:
 
 
 def _writes(code: str, name: str, folder: ExerciseFolder) -> bool:
-    is_given_a_value = rf"^[ \t]*{name}[ \t]*=|^from .*\b{name}\b"
-    if re.search(is_given_a_value, code, re.MULTILINE):
+    as_a_lambda_or_an_import = rf"^{name} *= *lambda\b|^from .* import .*\b{name}\b"
+    if re.search(as_a_lambda_or_an_import, code, re.MULTILINE):
         return True
     with_its_body = rf"^[ \t]*(?:def|class)[ \t]+{name}\b.*(?:\n(?:[ \t#)].*)?$)*"
     for definition in re.findall(with_its_body, code, re.MULTILINE):

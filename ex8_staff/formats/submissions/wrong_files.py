@@ -1,13 +1,11 @@
 """Recognises what people hand in by mistake, while they can still pick the right file."""
 
-import re
-
 from ex8.judging.key import bare
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.source import SourceNotebook
+from ex8_staff.formats.submissions.functions import DOCSTRING
 from ex8_staff.model.work import Cell, Work
 
-DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
