@@ -15,7 +15,7 @@ from ex8_staff.cli.options import ASSIGNMENT, COURSE, EXISTING, section_option
 @section_option("Put this before each id, for sections whose ids repeat.")
 @click.option("--remove", is_flag=True, help="Take the students in FILE off the roster instead.")
 def roster(file: Path, folder: Path, assignment: str | None, section: str, remove: bool) -> None:
-    """Enrol a class from a file, and write its tokens.
+    """Enrol a class from a CSV or .xlsx file, and write its tokens.
 
     The file's groups, and Moodle's numbers and times, are for one assignment.
     """

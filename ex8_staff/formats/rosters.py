@@ -1,19 +1,20 @@
 """Reads a roster's file."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
 from ex8_staff.formats.lms.moodle import moodle_status, moodle_times
 from ex8_staff.formats.lms.systems import is_roster, people_in
-from ex8_staff.formats.sheets.people import has_groups
-from ex8_staff.formats.sheets.reading import read_sheet
+from ex8_staff.formats.sheets.people import NOT_CALCULATED, has_groups
+from ex8_staff.formats.sheets.reading import read_sheet_or_workbook
 from ex8_staff.model.records import Student, WorksheetLine
 
 MAX_ID = 200
 ROUNDED_NUMBER = re.compile(r"\d[.,]\d+E\+\d+")
+FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!")
 
 
 @dataclass
@@ -39,7 +40,7 @@ def checked_section(typed: str) -> str:
 
 def read_roster_file(path: Path, section: str = "") -> RosterFile:
     """A `section` is put before each id."""
-    sheet = read_sheet(path, is_roster, "a column called student, and is not a gradebook that we know")
+    sheet = read_sheet_or_workbook(path, is_roster, "a column called student, and is not a gradebook that we know")
     by_line = {line.number: person for line, person in people_in(sheet)}
     _check(path, by_line)
     if section:
@@ -70,10 +71,20 @@ def _check(path: Path, by_line: dict[int, Student]) -> None:
             raise Ex8Error(f"{place}: the student's id is too long or spans lines. Is a quote left open?")
         if ROUNDED_NUMBER.fullmatch(person.id):
             raise Ex8Error(f"{place}: a spreadsheet has rounded the id to {person.id}. Format that column as text.")
+        _check_formulas(place, person)
         for key in _ids_and_numbers(person):
             first_line = first_lines.setdefault(key.casefold(), number)
             if by_line[first_line] != person:
                 raise Ex8Error(f"{place}: {key} is also on line {first_line}, with other details.")
+
+
+def _check_formulas(place: str, person: Student) -> None:
+    """Everyone whose lookup failed would otherwise be in one group, called #N/A."""
+    if NOT_CALCULATED in astuple(person):
+        raise Ex8Error(f"{place}: a formula has no saved value. Open the file in a spreadsheet, and save it again.")
+    for what, cell in (("id", person.id), ("group", person.group), ("section", person.section)):
+        if cell in FORMULA_ERRORS:
+            raise Ex8Error(f"{place}: the student's {what} is {cell}, from a formula that failed.")
 
 
 def _ids_and_numbers(person: Student) -> list[str]:

@@ -9,6 +9,7 @@ from ex8_staff.model.records import Student
 EMAIL_COLUMNS = ("email address", "email")
 ID_COLUMNS = ("student", "student id", "username", *EMAIL_COLUMNS, "id")  # best first
 GROUP_COLUMNS = ("group", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
+NOT_CALCULATED = "#NOT CALCULATED"  # stands for a formula that was saved without its value
 
 
 class StudentLine(NamedTuple):
