@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ex8.errors import Ex8Error
-from ex8_staff.cli import assignments, authoring, exports, history, marks, people, serving
+from ex8_staff.cli import assignments, authoring, backups, exports, history, marks, people, serving
 
 
 class Commands(click.Group):
@@ -60,6 +60,8 @@ class Commands(click.Group):
         exports.export,
         exports.quiz,
         serving.serve,
+        backups.backup,
+        backups.restore,
     ],
 )
 @click.version_option(package_name="ex8")

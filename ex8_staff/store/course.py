@@ -12,10 +12,11 @@ import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
 from ex8_staff.store import tables
-from ex8_staff.store.databases import SQLITE_FILE, URL_FILE, postgres_engine, postgres_url, sqlite_engine
+from ex8_staff.store.databases import SQLITE_FILE, URL_FILE, postgres_engine, postgres_url, reason_for, sqlite_engine
 from ex8_staff.textfiles import write_privately
 
 ID_FILE = "course-id"
+ID_SETTING = "id"
 EXCLUSIVE_LOCK = 8  # any number would do, so long as every process uses the same
 _SETTINGS = tables.settings.select()
 
@@ -27,9 +28,10 @@ class DatabaseTrouble(Ex8Error):
 class Course:
     """A course's folder and its database. The other modules here each keep one kind of thing in it."""
 
-    def __init__(self, folder: Path, create: bool = False) -> None:
+    def __init__(self, folder: Path, create: bool = False, is_on_sqlite: bool = False) -> None:
+        """With `is_on_sqlite`, it does not matter which database the environment names."""
         self.folder = folder
-        url = postgres_url(folder)
+        url = "" if is_on_sqlite else postgres_url(folder)
         if not create and not url and not (folder / SQLITE_FILE).exists():
             raise Ex8Error(
                 f"There is no course in {folder}. ex8 grade or ex8 roster starts one; --course names another."
@@ -100,8 +102,7 @@ class Course:
         try:
             yield
         except (sql.exc.DBAPIError, sql.exc.TimeoutError) as error:
-            reason = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise DatabaseTrouble(f"Cannot use the database of {self.folder}: {reason}") from None
+            raise DatabaseTrouble(f"Cannot use the database of {self.folder}: {reason_for(error)}") from None
 
     def _open(self) -> None:
         with self.writing(exclusive=True) as connection:  # several servers may start at once
@@ -117,10 +118,10 @@ class Course:
     def _claim(self, connection: sql.Connection, is_new: bool) -> None:
         """A database holds one course. The folders that may open it bear its id."""
         path = self.folder / ID_FILE
-        course_id = connection.scalar(sql.select(tables.settings.c.value).filter_by(name="id"))
+        course_id = connection.scalar(sql.select(tables.settings.c.value).filter_by(name=ID_SETTING))
         if course_id is None and (is_new or (self.folder / URL_FILE).exists()):
             course_id = secrets.token_hex(8)
-            put_setting(connection, "id", course_id)
+            put_setting(connection, ID_SETTING, course_id)
             write_privately(path, f"{course_id}\n".encode())
         if not path.exists() or path.read_text(errors="replace").strip() != course_id:
             raise Ex8Error(

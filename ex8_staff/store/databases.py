@@ -58,3 +58,9 @@ def sqlite_engine(path: Path) -> sql.Engine:
         connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
+
+
+def reason_for(error: Exception) -> str:
+    """The first line of what the database said, without the query."""
+    said = str(getattr(error, "orig", error))
+    return said.strip().partition("\n")[0]
