@@ -1,5 +1,6 @@
 """Chooses the three questions for one student's paper."""
 
+import math
 import random
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -11,30 +12,41 @@ from ex8_staff.quiz.questions import Section
 KINDS = ("shape", "value", "removal")  # in the order in which they are asked
 QUESTIONS_ON_A_PAPER = 3
 FUNCTIONS_ON_A_PAPER = 2
-LINES_ON_A_PAGE = 32
+
+# Room is counted in lines of code, as the `.paper` styles print them. Letter is the shorter sheet, and A4 the narrower.
+LINES_ON_A_PAGE = 57  # below the heading
+CODE_IN_A_LINE = 90  # characters
+TEXT_IN_A_LINE = 95
+LINE_OF_TEXT = 1.3
+AROUND_A_LISTING = 2
+AROUND_A_CALL = 3  # its sentence, and the arguments' names
+ROOM_TO_ANSWER = 4
 
 
 @dataclass(frozen=True)
 class _Question:
     section: Section
     probe: Probe
+    lines: float  # that it takes up itself
+    listing_lines: float  # these two it shares with other questions on the function
+    call_lines: float
 
 
 class _Faults(NamedTuple):
     """How far a set of questions is from the ideal paper. Sets are compared by these, in this order."""
 
+    lines_over_a_page: float
     repeated_kinds: int
-    lines_over_a_page: int
     repeated_lines: int
     functions_too_many_or_few: int
     tie_break: float
 
 
 def choose_questions(sections: list[Section], student: str) -> list[Section]:
-    """One question of each kind, on different lines of two functions, that fit on a page: as far as the code allows."""
+    """Questions that fit on a page, one of each kind, on different lines of two functions, if the code allows."""
     questions = []
     for section in sections:
-        questions += [_Question(section, probe) for probe in section.probes]
+        questions += [_measured(section, probe) for probe in section.probes]
     if len(questions) < QUESTIONS_ON_A_PAPER:
         return []
 
@@ -51,19 +63,46 @@ def choose_questions(sections: list[Section], student: str) -> list[Section]:
     return chosen
 
 
+def _measured(section: Section, probe: Probe) -> _Question:
+    listing_lines = AROUND_A_LISTING + sum(math.ceil(len(line) / CODE_IN_A_LINE) for line in section.listing)
+    if probe.kind == "shape":
+        text = f"In a call of {section.name}, {section.shapes}. {probe.question}"
+        call_lines = 0
+    else:
+        text = probe.question
+        call_lines = _call_lines(section)
+    lines = ROOM_TO_ANSWER + LINE_OF_TEXT * math.ceil(len(text) / TEXT_IN_A_LINE)
+    return _Question(section, probe, lines, listing_lines, call_lines)
+
+
+def _call_lines(section: Section) -> int:
+    """Its arguments stand side by side, in as many bands as they need."""
+    width = 0
+    height = 0
+    for grid in section.tiny:
+        widest_row = max(sum(len(entry) + 2 for entry in row) for row in grid.rows)
+        width += max(len(grid.name), widest_row) + 4
+        height = max(height, len(grid.rows))
+    return math.ceil(width / CODE_IN_A_LINE) * (AROUND_A_CALL + height)
+
+
 def _faults(paper: tuple[_Question, ...], chance: random.Random) -> _Faults:
     kinds = set()
     lines_asked_about = set()
-    length_by_function = {}
+    listing_lines = {}  # by function
+    call_lines = {}
     for question in paper:
         function = question.section.name
         kinds.add(question.probe.kind)
         lines_asked_about.add((function, question.probe.line))
-        length_by_function[function] = len(question.section.listing)
+        listing_lines[function] = question.listing_lines
+        if question.call_lines:
+            call_lines[function] = question.call_lines
+    lines = sum(question.lines for question in paper) + sum(listing_lines.values()) + sum(call_lines.values())
     return _Faults(
+        lines_over_a_page=max(lines - LINES_ON_A_PAGE, 0),
         repeated_kinds=len(paper) - len(kinds),
-        lines_over_a_page=max(sum(length_by_function.values()) - LINES_ON_A_PAGE, 0),
         repeated_lines=len(paper) - len(lines_asked_about),
-        functions_too_many_or_few=abs(len(length_by_function) - FUNCTIONS_ON_A_PAPER),
+        functions_too_many_or_few=abs(len(listing_lines) - FUNCTIONS_ON_A_PAPER),
         tie_break=chance.random(),
     )

@@ -24,11 +24,14 @@ from ex8.lines.edits import copy_with, slots
 from ex8.lines.recording import Recording
 from ex8.lines.source import Excerpt, parsed
 from ex8.lines.watching import Step
+from ex8.parts import Inputs
+from ex8_staff.quiz import by_hand
+from ex8_staff.quiz.listing import USUAL_IMPORT, line_numbers, listing_of
 from ex8_staff.running.messages import Errand
 
-MAX_NUMBERS = 6  # in an answer
 MAX_REMOVALS = 40  # that are tried on one function
 MAX_STEPS = 3000  # of one call
+MAX_STEPS_BY_HAND = 150  # operations, from the start of the call to the one that is asked about
 CALL_SECONDS = 1
 DRAWN_FROM = 3  # the first questions of a kind, because the early steps take least arithmetic
 OF_EACH_KIND = 2
@@ -40,7 +43,7 @@ class Subject(Struct):
     name: str
     code: str
     shaped: dict[str, Any]  # the inputs for questions on shapes
-    tiny: dict[str, Any]  # those for the other questions
+    tiny: dict[str, Any] | None  # those for the other questions. None if the paper cannot print them.
     stub: list[str]  # the lines that every student was given
     seed: str
 
@@ -81,73 +84,103 @@ class _Removal:
 
 
 class _Prober:
-    """Makes the questions on one function."""
+    """Makes the questions on one function. Each can be answered from the paper alone, and none by copying."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._chance = random.Random(subject.seed)
-        self._imports, self._listing = _imports_and_listing(subject.code)
+        self._listing = listing_of(subject.code)
         self._repeated_lines: set[int] = set()
 
     def offer(self) -> Offer:
-        shapes = self._shape_questions()
-        tiny_run = self._first_values(self._listing, self._subject.tiny)
-        written = {step: value for step, value in tiny_run.items() if not self._is_given(step)}
-        values = self._value_questions(written)
-        removals = self._removal_questions(written)
+        kinds = [self._shape_questions(inputs_from_json(self._subject.shaped))]
+        if self._subject.tiny is not None:
+            tiny = inputs_from_json(self._subject.tiny)
+            run = self._worked_by_hand(self._listing, tiny)
+            kinds += [self._value_questions(run, tiny), self._removal_questions(run, tiny)]
         probes = []
-        for of_one_kind in (shapes, values, removals):
+        for of_one_kind in kinds:
             probes += self._chance.sample(of_one_kind[:DRAWN_FROM], min(len(of_one_kind), OF_EACH_KIND))
         return Offer(self._listing, probes)
 
-    def _shape_questions(self) -> list[Probe]:
-        """On the student's lines before the stub's, and on tables before vectors."""
-        run = self._first_values(self._listing, self._subject.shaped)
-        steps = [step for step, value in run.items() if isinstance(value, np.ndarray)]
-        steps.sort(key=lambda step: (self._is_given(step), -run[step].ndim, self._chance.random()))
+    def _shape_questions(self, inputs: Inputs) -> list[Probe]:
+        """On tables before vectors. The paper gives only the inputs' shapes, so their numbers must not matter."""
+        recording = _recording(self._listing, in_detail=False)
+        run = self._first_values(recording, inputs, MAX_STEPS)
+        other_runs = [self._first_values(recording, _filled(inputs, entry), MAX_STEPS) for entry in (0, 1)]
+        steps = []
+        for step, value in run.items():
+            if not isinstance(value, np.ndarray) or by_hand.is_a_blank(value):
+                continue
+            other_shapes = {getattr(other[step], "shape", None) for other in other_runs if step in other}
+            if other_shapes == {value.shape} and self._is_worth_asking(step, value, inputs):
+                steps.append(step)
+        steps.sort(key=lambda step: (-run[step].ndim, self._chance.random()))
         probes = []
         for step in steps:
             question = f"What is the shape of {self._in_words(step)}?"
             probes.append(Probe("shape", step.line, question, [[str(run[step].shape)]]))
         return probes
 
-    def _value_questions(self, run: dict[Step, Any]) -> list[Probe]:
+    def _value_questions(self, run: dict[Step, Any], inputs: Inputs) -> list[Probe]:
         probes = []
         for step, value in run.items():
-            answer = _on_paper(value)
-            if answer:
+            answer = by_hand.on_paper(value)
+            if answer and self._is_worth_asking(step, value, inputs):
                 probes.append(Probe("value", step.line, f"What is {self._in_words(step)}?", answer))
         return probes
 
-    def _removal_questions(self, run: dict[Step, Any]) -> list[Probe]:
+    def _removal_questions(self, run: dict[Step, Any], inputs: Inputs) -> list[Probe]:
         """Only where the removal changes the value."""
-        probes = []
-        lines = {step.line for step in run}
+        probes: list[Probe] = []
+        lines = {step.line for step in run if not self._is_given(step)}
         for removal in islice(_removals(self._listing, lines), MAX_REMOVALS):
-            changed_run = self._first_values(removal.listing, self._subject.tiny)
+            if len(probes) >= DRAWN_FROM:
+                break
+            changed_run = self._worked_by_hand(removal.listing, inputs)
             steps_before = [step for step in run if step.line == removal.line]
             steps_after = [step for step in changed_run if step.line == removal.line]
             for before, after in zip(steps_before, steps_after, strict=False):
-                answer = _on_paper(changed_run[after])
-                if answer and answer != _on_paper(run[before]):
+                answer = by_hand.on_paper(changed_run[after])
+                has_changed = answer and answer != by_hand.on_paper(run[before])
+                if has_changed and self._is_worth_asking(after, changed_run[after], inputs):
                     suppose = f"Suppose that line {removal.line} lost a piece, and read `{removal.text}`."
                     question = f"{suppose} What would be {self._in_words(after)}?"
                     probes.append(Probe("removal", removal.line, question, answer))
         return probes
 
-    def _first_values(self, listing: list[str], inputs: dict[str, Any]) -> dict[Step, Any]:
-        """Call the function, and return the value of each step when it first ran."""
-        recording = Recording([Excerpt("", 1, self._imports), Excerpt("listing", 1, "\n".join(listing))], {})
+    def _worked_by_hand(self, listing: list[str], inputs: Inputs) -> dict[Step, Any]:
+        """The first value of each statement, as far into the call as a student can follow with a pen."""
+        recording = _recording(listing, in_detail=True)
+        run = self._first_values(recording, inputs, MAX_STEPS_BY_HAND)
+        again = self._first_values(recording, inputs, 2 * MAX_STEPS_BY_HAND)  # longer, to see which lines repeat
+        followed = {}
+        for step, value in run.items():
+            if step.is_scaffolding:  # a loop may go over a long grid, of which only the first point is needed
+                continue
+            is_random = repr(value) != repr(again.get(step))
+            if is_random or by_hand.is_too_much_work(value):
+                break
+            if step.text:  # the pieces of a statement have none
+                followed[step] = value
+        return followed
+
+    def _first_values(self, recording: Recording, inputs: Inputs, steps: int) -> dict[Step, Any]:
+        """Call the function, and return the value of each step when it first ran, in that order."""
         with suppress(Exception, TimeUp, OutOfSteps):  # what comes before an error still stands
-            arguments = inputs_from_json(inputs)
-            call_within(CALL_SECONDS, partial(recording.call, self._subject.name, arguments, MAX_STEPS))
+            call_within(CALL_SECONDS, partial(recording.call, self._subject.name, inputs, steps))
         first_values = {}
         for step, values in recording.values.items():
-            if len(values) > 1:
+            if len(values) > 1 and step.text:
                 self._repeated_lines.add(step.line)
-            if not step.is_scaffolding:
-                first_values[step] = values[0]
+            first_values[step] = values[0]
         return first_values
+
+    def _is_worth_asking(self, step: Step, value: Any, inputs: Inputs) -> bool:
+        """Whether the student wrote it, and it works something out."""
+        if step.is_scaffolding or self._is_given(step) or by_hand.is_only_a_look_up(step.text):
+            return False
+        return not by_hand.is_in_the_inputs(value, inputs)
 
     def _is_given(self, step: Step) -> bool:
         return bare(self._listing[step.line - 1]) in self._subject.stub
@@ -162,28 +195,17 @@ class _Prober:
         return f"`{step.text}` {when}"
 
 
-def _imports_and_listing(code: str) -> tuple[str, list[str]]:
-    """The listing has every other line, less docstrings, comments and blanks."""
-    lines = code.split("\n")
-    imports = []
-    listing = []
-    for statement in parsed(Excerpt("", 1, code)):
-        if isinstance(statement, (ast.Import, ast.ImportFrom)):
-            imports.append(ast.unparse(statement))
-            continue
-        docstring_lines: set[int] = set()
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-                docstring_lines.update(_line_numbers(node))
-        for number in _line_numbers(statement):
-            text = lines[number - 1].strip()
-            if text and not text.startswith("#") and number not in docstring_lines:
-                listing.append(lines[number - 1])
-    return "\n".join(imports), listing
+def _recording(listing: list[str], in_detail: bool) -> Recording:
+    return Recording([Excerpt("", 1, USUAL_IMPORT), Excerpt("listing", 1, "\n".join(listing))], {}, in_detail)
 
 
-def _line_numbers(node: ast.stmt) -> range:
-    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+def _filled(inputs: Inputs, entry: int) -> Inputs:
+    """With arrays of the same shapes, that hold only this entry."""
+    filled = dict(inputs)
+    for name, value in inputs.items():
+        if isinstance(value, np.ndarray):
+            filled[name] = np.full_like(value, entry)
+    return filled
 
 
 def _removals(listing: list[str], lines: set[int]) -> Iterator[_Removal]:
@@ -195,7 +217,7 @@ def _removals(listing: list[str], lines: set[int]) -> Iterator[_Removal]:
 
 
 def _removals_from(statement: ast.stmt, listing: list[str]) -> Iterator[_Removal]:
-    numbers = _line_numbers(statement)
+    numbers = line_numbers(statement)
     above = listing[: numbers[0] - 1]
     below = listing[numbers[-1] :]
     indent = listing[numbers[0] - 1][: statement.col_offset]
@@ -218,21 +240,3 @@ def _without_a_piece(node: ast.AST) -> Any:
     if isinstance(node, ast.Call) and node.keywords:
         return copy_with(node, keywords=node.keywords[:-1])
     return None
-
-
-def _on_paper(value: Any) -> list[list[str]]:
-    """Its rows, if it is a few round numbers that are not all 0."""
-    with suppress(TypeError, ValueError):
-        array = np.atleast_2d(value)
-        numbers = array.astype(float)
-        is_few = array.size <= MAX_NUMBERS and array.ndim == 2
-        is_round = np.allclose(numbers, numbers.round(2), rtol=0, atol=1e-9)
-        if is_few and is_round and 0 < np.abs(numbers).max() < 1000:
-            return [list(map(_written, row)) for row in array.tolist()]
-    return []
-
-
-def _written(entry: float) -> str:
-    if isinstance(entry, bool):
-        return str(entry)
-    return f"{round(entry, 2) + 0:g}"  # adding 0 turns -0.0 into 0.0

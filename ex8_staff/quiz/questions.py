@@ -8,6 +8,7 @@ from ex8.calling.answers import inputs_to_json
 from ex8.diagnosis.example import shown_inputs
 from ex8.english import clipped, listed
 from ex8.errors import Ex8Error
+from ex8.judging.key import Key
 from ex8.judging.verdict import Grid, Verdict
 from ex8.parts import Inputs
 from ex8_staff.exercise.folder import ExerciseFolder
@@ -20,6 +21,7 @@ MAX_QUESTIONS = 6  # on one function
 MAX_QUESTION_LENGTH = 500
 MAX_ANSWER_SIZE = 6  # rows, and columns
 MAX_CELL_LENGTH = 40
+NOT_SHOWN = [["…"]]  # the grid of an argument that is too large to print
 
 
 @dataclass
@@ -57,11 +59,15 @@ def possible_questions(
 ) -> list[Section]:
     """A section for each function that was attempted. There are none if the student's code cannot be run."""
     subjects = []
-    tiny_cases = {}
+    tiny_calls = {}
     for function, code in _best_code(verdicts, folder).items():
-        tiny_cases[function] = folder.exercise.functions[function].paper_case(seed)
+        paper_case = folder.exercise.functions[function].paper_case(seed)
+        # As the function gets them. The exercise's way to show them may not be how the student's code reads them.
+        tiny_calls[function] = shown_inputs(Key(paper_case.task, paper_case.cases, hooks={}), 0)
+        tiny_case = None
+        if all(grid.rows != NOT_SHOWN for grid in tiny_calls[function]):
+            tiny_case = inputs_to_json(paper_case.inputs[0])
         shape_case = inputs_to_json(shape_inputs[function])
-        tiny_case = inputs_to_json(tiny_cases[function].inputs[0])
         stub_lines = sorted(folder.notebook.stub(function))
         subjects.append(Subject(function, code, shape_case, tiny_case, stub_lines, hashed(seed)))
     if not subjects:
@@ -74,14 +80,13 @@ def possible_questions(
         return []
 
     sections = []
-    for function, offer in zip(tiny_cases, offers, strict=False):
+    for function, offer in zip(tiny_calls, offers, strict=False):
         listing = [clipped(line) for line in offer.listing[:MAX_LISTING]]
         probes = []
-        if len(offer.listing) <= MAX_LISTING:
+        if listing == offer.listing:  # what is cut short cannot be asked about
             probes = [_bounded(probe) for probe in offer.probes[:MAX_QUESTIONS]]
         shapes = _shapes_in_words(shape_inputs[function])
-        tiny = shown_inputs(tiny_cases[function], 0)
-        sections.append(Section(function, listing, shapes, tiny, probes))
+        sections.append(Section(function, listing, shapes, tiny_calls[function], probes))
     return sections
 
 
