@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import ModuleType
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from django.conf import settings
@@ -23,9 +24,17 @@ from lti_consumer.data import Lti1p3LaunchData  # noqa: E402
 from lti_consumer.lti_1p3.consumer import LtiAdvantageConsumer  # noqa: E402
 from lti_consumer.utils import get_data_from_cache  # noqa: E402
 
+ROLES = "https://purl.imsglobal.org/spec/lti/claim/roles"
 LEARNER = "http://purl.imsglobal.org/vocab/lis/v2/membership#Learner"
 ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+
+
+class Link(NamedTuple):
+    """A graded link in the LMS."""
+
+    column: int = 1
+    assignment: str = ""  # that it names
 
 
 def new_key():
@@ -42,6 +51,8 @@ class Platform:
         self.members = []  # its roster
         self.scores = []  # that it has been sent
         self.links = []  # that teachers have added
+        self.gradebook = {}  # the points in each cell, by column and user
+        self.opened = Link()  # the link that launches come from
         self.is_down = False
         self.registration = {
             "issuer": url,
@@ -63,7 +74,7 @@ class Platform:
             tool_keyset_url=f"{self.tool}/lti-keys",
             **identity,
         )
-        consumer.enable_ags(f"{self.url}/items", f"{self.url}/items/1")
+        consumer.enable_ags(f"{self.url}/items", f"{self.url}/items/{self.opened.column}")
         consumer.enable_nrps(f"{self.url}/members")
         consumer.enable_deep_linking(f"{self.tool}/lti-choose", f"{self.url}/chosen")
         return consumer
@@ -76,12 +87,16 @@ class Platform:
         )
         return self.consumer().prepare_preflight_url(data)
 
-    def signed(self, asked, **changes):
+    def signed(self, asked, roles=None, **changes):
         """The form that ends a launch, in answer to what the tool `asked`."""
         data = get_data_from_cache(asked["lti_message_hint"])
         consumer = self.consumer(**changes)
         consumer.set_user_data(data.user_id, data.user_role, f"<i>{data.user_id}", data.email)
-        consumer.set_resource_link_claim("link-1", title="Week 8")
+        consumer.set_resource_link_claim(f"link-{self.opened.column}", title=f"Column {self.opened.column}")
+        if self.opened.assignment:
+            consumer.set_custom_parameters({"ex8_assignment": self.opened.assignment})
+        if roles:
+            consumer.lti_claim_user_data[ROLES] = roles
         consumer.set_context_claim(data.context_id, context_title=f"Title of {data.context_id}")
         return consumer.generate_launch_request(asked | changes)
 
@@ -104,9 +119,14 @@ class Platform:
         if path == "/members":
             assert self.consumer().check_token(bearer, [ROSTER_SCOPE])
             return {"members": self.members}
-        assert path == "/items/1/scores"
+        column = int(path.removeprefix("/items/").removesuffix("/scores"))
         assert self.consumer().check_token(bearer, [SCORE_SCOPE])
-        self.scores.append(json.loads(body))
+        score = json.loads(body)
+        self.scores.append(score)
+        if "scoreGiven" in score:
+            self.gradebook[column, score["userId"]] = score["scoreGiven"]
+        else:
+            self.gradebook.pop((column, score["userId"]), None)
         return {}
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from ex8.english import clipped
 from ex8_staff.lti.people import Person
-from ex8_staff.lti.records import Column
 
 CORE = "https://purl.imsglobal.org/spec/lti/claim/"
 ROSTER_SERVICE = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 MARKS_SERVICE = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"
+ASSIGNMENT_PARAMETER = "ex8_assignment"  # a custom parameter, which the LMS keeps with a link
 
 
 class Claims:
@@ -29,13 +29,20 @@ class Claims:
         return self._part(ROSTER_SERVICE, "context_memberships_url")
 
     @property
-    def column(self) -> Column | None:
-        """The column of the assignment that was opened, if it is graded."""
-        url = self._part(MARKS_SERVICE, "lineitem")
-        if not url:
-            return None
+    def column_url(self) -> str:
+        """The address for marks of the link that was opened, if it is graded."""
+        return _text(self._part(MARKS_SERVICE, "lineitem"))
+
+    @property
+    def link_title(self) -> str:
+        """What the LMS calls the link that was opened."""
         title = self._part(f"{CORE}resource_link", "title") or self._part(f"{CORE}resource_link", "id")
-        return Column(url, clipped(str(title)))
+        return clipped(str(title))
+
+    @property
+    def named_assignment(self) -> str:
+        """The one that a teacher chose for the link. A link that was added by its address names none."""
+        return clipped(_text(self._part(f"{CORE}custom", ASSIGNMENT_PARAMETER)))
 
     @property
     def return_url(self) -> str:

@@ -1,7 +1,7 @@
 """The two steps of a launch. The library checks the token; here its nonce is used up, and tied to one browser."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pylti1p3.deep_link_resource import DeepLinkResource
@@ -11,12 +11,12 @@ from pylti1p3.oidc_login import OIDCLogin
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.gradebook.policy import Policy
-from ex8_staff.lti.claims import Claims
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.term import Term
+from ex8_staff.lti.claims import ASSIGNMENT_PARAMETER, Claims
 from ex8_staff.lti.people import Person
-from ex8_staff.lti.records import LmsClass, change_class, read_classes
+from ex8_staff.lti.records import LmsClass, changing_class, read_classes
 from ex8_staff.lti.tool import SessionWithTimeout, Tool
-from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import lti_logins
 
@@ -29,9 +29,10 @@ class Redirect(NamedTuple):
 
 
 class SignedLink(NamedTuple):
-    """The link to this exercise, for a teacher who is adding it to the LMS ("deep linking")."""
+    """The link to one assignment, for a teacher who is adding it to the LMS ("deep linking")."""
 
-    post_to: str
+    assignment: str
+    title: str
     token: str
 
 
@@ -39,7 +40,9 @@ class SignedLink(NamedTuple):
 class Launch:
     person: Person
     lms_class: LmsClass
-    choice: SignedLink | None = None  # only in deep linking
+    assignment: str = ""  # that the link is for, if that is known. The course may not have it.
+    return_url: str = ""  # only in deep linking: where to post the link that is chosen
+    links: list[SignedLink] = field(default_factory=list)  # to choose from
 
 
 def begin(course: Course, values: dict[str, str], launch_url: str) -> Redirect:
@@ -58,8 +61,9 @@ def begin(course: Course, values: dict[str, str], launch_url: str) -> Redirect:
     return Redirect(url, secrets.state)
 
 
-def finish(course: Course, values: dict[str, str], is_our_browser: bool, launch_url: str) -> Launch:
+def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url: str) -> Launch:
     """The second step: the browser brings the token. Raises Ex8Error unless the launch may go ahead."""
+    course = term.course
     message = _Message(values, Tool(course))
     claims = _checked_claims(message)
     _use_up_login(course, claims.nonce, values.get("state", ""))
@@ -70,19 +74,25 @@ def finish(course: Course, values: dict[str, str], is_our_browser: bool, launch_
         raise _refused("this browser did not begin it, or blocks its cookie")
 
     known_class = read_classes(course).get(claims.class_id)
-    if claims.person.role != "staff":
+    if claims.person.role not in ("instructor", "assistant"):
         if is_deep_linking or not claims.person.role:
             raise _refused("it is not for your role in that class")
         if not (known_class and known_class.is_approved):
             raise _refused("the staff of this course have not connected that class")
 
-    launch = Launch(claims.person, _record_class(course, claims, is_new=known_class is None))
+    lms_class = _record_class(term, claims, is_deep_linking)
     if is_deep_linking:
         if not claims.return_url.startswith(("https://", "http://")):
             raise _refused("it gives no address to return to")
-        token = message.get_deep_link().get_response_jwt([_link(course, launch_url)])
-        launch.choice = SignedLink(claims.return_url, token)
-    return launch
+        # Until staff approve the class, its teacher is a stranger, and is not told of hidden assignments.
+        books = [book for book in term.books() if lms_class.is_approved or book.policy.is_open()]
+        links = [_signed_link(message, book, launch_url) for book in books]
+        return Launch(claims.person, lms_class, return_url=claims.return_url, links=links)
+
+    column = lms_class.columns.get(claims.column_url)
+    if column and column.assignment:
+        return Launch(claims.person, lms_class, column.assignment)
+    return Launch(claims.person, lms_class, claims.named_assignment)
 
 
 def _checked_claims(message: Any) -> Claims:
@@ -109,20 +119,25 @@ def _use_up_login(course: Course, nonce: str, state: str) -> None:
             raise _refused("it is too old, or has been used already")
 
 
-def _record_class(course: Course, claims: Claims, is_new: bool) -> LmsClass:
-    changes = {}
-    if claims.roster_url:
-        changes["roster_url"] = claims.roster_url
-    if is_new:
-        changes["asked_by"] = claims.person.name or claims.person.email
-    return change_class(course, claims.class_id, claims.class_title, claims.column, **changes)
+def _record_class(term: Term, claims: Claims, is_deep_linking: bool) -> LmsClass:
+    assignments = term.names()
+    with changing_class(term.course, claims.class_id, claims.class_title) as lms_class:
+        if claims.roster_url:
+            lms_class.roster_url = claims.roster_url
+        if not lms_class.asked_by and not lms_class.is_approved:
+            lms_class.asked_by = claims.person.name or claims.person.email
+        if claims.column_url and not is_deep_linking:  # while choosing, the teacher has yet to say what it is for
+            lms_class.note_link(claims.column_url, claims.link_title, claims.named_assignment, assignments)
+    return lms_class
 
 
-def _link(course: Course, launch_url: str) -> DeepLinkResource:
-    policy = Policy.of(course, assignments_of(course)[0].settings())
-    title = policy.folder.exercise.title
-    column = LineItem().set_score_maximum(policy.full_marks).set_label(title)
-    return DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column)
+def _signed_link(message: Any, book: Gradebook, launch_url: str) -> SignedLink:
+    name = book.assignment.name
+    title = book.policy.folder.exercise.title
+    column = LineItem().set_score_maximum(book.policy.full_marks).set_label(title)
+    link = DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column)
+    link.set_custom_params({ASSIGNMENT_PARAMETER: name})
+    return SignedLink(name, title, message.get_deep_link().get_response_jwt([link]))
 
 
 def _refused(why: object) -> Ex8Error:

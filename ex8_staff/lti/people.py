@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ex8.english import clipped, counted
+from ex8.errors import Ex8Error
 from ex8_staff.marks.matching import Directory
 from ex8_staff.model.actions import EX8_ITSELF, Change, Enrolment
 from ex8_staff.model.records import Student
@@ -27,22 +28,35 @@ class Person:
 
     @property
     def role(self) -> str:
-        """In this class: "staff", "student" or nothing."""
-        roles = set()
-        for role in self.roles:
-            if "/membership" in role or "/" not in role:  # the others are roles in the whole institution
-                roles.add(role.rpartition("#")[2])
-        if "Instructor" in roles or "Administrator" in roles:
-            return "staff"
-        if "Learner" in roles:  # even beside TeachingAssistant, which Open edX calls students who help in its forum
+        """In this class: "instructor", "assistant", "student" or nothing."""
+        # The others are roles in the whole institution.
+        in_class = [role for role in self.roles if "/membership" in role or "/" not in role]
+        names = {role.rpartition("#")[2] for role in in_class}
+        is_assistant = any("TeachingAssistant" in role for role in in_class)
+        if "Administrator" in names:
+            return "instructor"
+        if "Instructor" in names and not is_assistant:  # TeachingAssistant is a kind of Instructor, so both may come
+            return "instructor"
+        if "Learner" in names:  # even beside TeachingAssistant, which Open edX calls students who help in its forum
             return "student"
-        if "TeachingAssistant" in roles:
-            return "staff"
+        if is_assistant:
+            return "assistant"
         return ""
 
 
+def student_to_admit(course: Course, person: Person, lms_class: str) -> str:
+    """The id of the student who is launching. Raises Ex8Error if staff have withdrawn them or taken them off."""
+    student = students_for(course, [person], lms_class)[person.id]
+    if student not in history.read_roster(course).active:
+        raise Ex8Error("You are no longer on this course's roster. If that is a mistake, ask its staff to enrol you.")
+    return student
+
+
 def students_for(course: Course, people: list[Person], lms_class: str) -> dict[str, str]:
-    """Each person's student id, by their LMS id. Someone new is matched with a student, or else enrolled as one."""
+    """Each person's student id, by their LMS id. Someone new is matched with a student, or else enrolled as one.
+
+    Nobody who has left is brought back, so an id may be that of a student who is withdrawn, or off the roster.
+    """
     if len(people) == 1:  # a launch by someone we know needs no writing
         known = course.read(lti_users.select().filter_by(id=people[0].id, lti_class=lms_class))
         if known:
@@ -58,8 +72,9 @@ def students_for(course: Course, people: list[Person], lms_class: str) -> dict[s
                 connection.execute(lti_users.update().filter_by(id=person.id).values(lti_class=lms_class))
                 continue
             student = _matching_student(person, directory, taken) or _new_student(person, directory, taken)
-            enrolments.append(_enrolment(student, directory))
-            link = lti_users.insert().values(id=person.id, student=student.id, lti_class=lms_class, sending={})
+            if not student.withdrawn:
+                enrolments.append(_enrolment(student, directory))
+            link = lti_users.insert().values(id=person.id, student=student.id, lti_class=lms_class)
             connection.execute(link)
             student_ids[person.id] = student.id
             taken.add(student.id)

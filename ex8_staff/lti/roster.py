@@ -1,6 +1,6 @@
 """Fetches a class's roster from the LMS."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pylti1p3.names_roles import NamesRolesProvisioningService
 
@@ -10,10 +10,16 @@ from ex8_staff.lti.people import Person, students_for
 from ex8_staff.lti.records import LmsClass
 from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
 from ex8_staff.store.course import Course
+from ex8_staff.store.history import read_roster
 
 
-def fetch_roster(course: Course, lms_class: LmsClass) -> int:
-    """Enrols the class's active students, and returns how many it lists."""
+class FetchedRoster(NamedTuple):
+    listed: int  # students, by the LMS
+    left_out: list[str]  # those of them whom staff here have withdrawn or taken off
+
+
+def fetch_roster(course: Course, lms_class: LmsClass) -> FetchedRoster:
+    """Enrols the class's active students, apart from those who have left this course."""
     if not lms_class.roster_url:
         raise Ex8Error("The LMS has not offered its roster. Students are enrolled as they open the assignment.")
     try:
@@ -21,7 +27,8 @@ def fetch_roster(course: Course, lms_class: LmsClass) -> int:
     except CALL_ERRORS as error:
         raise Ex8Error(f"The LMS did not give its roster: {why_it_failed(error)}.") from None
     students = [person for person in members if person.role == "student"]
-    return len(students_for(course, students, lms_class.id))
+    listed = set(students_for(course, students, lms_class.id).values())
+    return FetchedRoster(len(listed), sorted(listed - read_roster(course).active))
 
 
 def _active_members(course: Course, lms_class: LmsClass) -> list[Person]:

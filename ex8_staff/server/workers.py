@@ -66,7 +66,7 @@ class _MarkFollower:
 
         with claimed(self._term.course, SENDING_LOCK) as is_ours:
             if is_ours:
-                send_marks(self._term.first_book())
+                send_marks(self._term)
 
 
 def _end_with_the_server(turns: Turns, sandboxes: list[Sandbox]) -> None:

@@ -82,7 +82,19 @@ lti_users = Table(
     Column("id", Text, primary_key=True),
     Column("student", Text, nullable=False, unique=True),
     _text("lti_class"),
-    Column("sending", JSON, nullable=False),  # a Sending
+)
+
+# What each user's cell in each of the LMS's columns was last sent. A Sending says what the columns mean.
+lti_sendings = Table(
+    "lti_sendings",
+    metadata,
+    Column("lti_user", Text, primary_key=True),
+    Column("column_url", Text, primary_key=True),
+    _text("assignment"),
+    _text("mark"),
+    _text("error"),
+    Column("tries", Integer, nullable=False),
+    Column("at", Double, nullable=False),
 )
 
 # Rows in the tables below are only ever added. The records in model/ say what their columns mean.

@@ -38,6 +38,7 @@ ROUTERS = [
     intake.for_instructors,
     lms.for_the_lms,
     lms.for_instructors,
+    lms.for_signed_in,
     marking.for_staff,
     overview.for_signed_in,
     review.for_staff,

@@ -1,12 +1,10 @@
 """LTI 1.3, against Open edX's platform code."""
 
 import re
-from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from requests import Response
 
+from tests.lti.launching import begun, launch
 from tests.visitors import Person, Student, staff
 
 pytest.importorskip("tomllib", reason="Open edX needs Python 3.11")
@@ -38,23 +36,6 @@ def platform(server, assistant):
         assert "approve Title of class-1" in launch(platform, "teacher", role="instructor").reply.text
         assistant.fill("lms-class", id="class-1", action="approve").raise_for_status()
         yield platform
-
-
-class Launched(NamedTuple):
-    person: Person
-    reply: Response
-
-
-def begun(platform, user, **details):
-    """A browser that is halfway through a launch, and what our server has asked of the LMS."""
-    person = Person(platform.tool)
-    sent_on = person.get(platform.start(user, **details), allow_redirects=False).headers["Location"]
-    return person, dict(parse_qsl(urlsplit(sent_on).query))
-
-
-def launch(platform, user, **details):
-    person, asked = begun(platform, user, **details)
-    return Launched(person, person.post(asked["redirect_uri"], platform.signed(asked)))
 
 
 def with_token(platform, user, **details):

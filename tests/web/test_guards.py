@@ -15,7 +15,7 @@ from tests.visitors import Person, Student, enrolled, staff
 
 # Every other page is for staff.
 FOR_ANYONE = {"sign-in", "keys.js", "lti-keys", "lti-login", "lti-launch", "lti-choose"}
-FOR_STUDENTS_TOO = {"", "submission", "handout.zip", "token", "sign-out", "hand-in"}
+FOR_STUDENTS_TOO = {"", "lms-landing", "submission", "handout.zip", "token", "sign-out", "hand-in"}
 NONSENSE = "\0-1e999"
 ONE = "student-01"
 

@@ -35,9 +35,11 @@ def upgrade() -> None:
     course = _Course(op.get_bind())
     course.move_settings()
     course.move_students()
+    course.move_lms_columns()
     course.complete_submissions()
     course.give_each_decision_an_action()
     course.record_settled_totals(op.get_context().config.attributes.get("folder"))  # type: ignore[union-attr]
+    op.drop_column("lti_users", "sending")
     op.drop_table("students")
     op.drop_table("worksheet_times")
 
@@ -92,6 +94,16 @@ def _add_tables() -> None:
         Column("student", Text, primary_key=True),
         _text("marker"),
         Column("ends_at", Double, nullable=False),
+    )
+    op.create_table(
+        "lti_sendings",
+        Column("lti_user", Text, primary_key=True),
+        Column("column_url", Text, primary_key=True),
+        _text("assignment"),
+        _text("mark"),
+        _text("error"),
+        Column("tries", Integer, nullable=False),
+        Column("at", Double, nullable=False),
     )
     op.create_table(
         "exercise_copies",
@@ -162,6 +174,23 @@ class _Course:
             self._enrol(student.id, for_assignment, self._assignment)
             if student.token_hash:
                 self._add("tokens", student=student.id, token_hash=student.token_hash, works=True)
+
+    def move_lms_columns(self) -> None:
+        """The column that got a class's marks becomes the assignment's, with what it has been sent."""
+        classes = self._tables["lti_classes"]
+        for lms_class in self._rows("lti_classes"):
+            details = dict(lms_class.details)
+            chosen = details.pop("column")
+            columns = {}
+            for url, title in details["columns"].items():
+                columns[url] = {"title": title, "assignment": self._assignment if url == chosen else ""}
+            details["columns"] = columns
+            self._connection.execute(classes.update().filter_by(id=lms_class.id).values(details=details))
+        for user in self._rows("lti_users"):
+            if user.sending.get("mark"):
+                total, full_marks, url = user.sending["mark"].split(" ", 2)
+                sending = user.sending | {"assignment": self._assignment, "mark": f"{total} {full_marks}"}
+                self._add("lti_sendings", lti_user=user.id, column_url=url, **sending)
 
     def complete_submissions(self) -> None:
         """Each gets its assignment, and digests of its code."""
