@@ -156,4 +156,5 @@ def test_a_student_gets_in_from_a_frame_with_third_party_cookies_blocked(platfor
     with page.context.expect_page() as opened:
         page.frame_locator("iframe").get_by_text("Open it in a new tab").click()
     opened.value.get_by_text("Make a new token").click()
+    opened.value.get_by_text("Go ahead").click()
     assert Student(platform.tool, opened.value.inner_text(".secret")).submit()["student"] == "student-02"

@@ -35,8 +35,10 @@ def test_a_term_needs_no_terminal(folder, browser):
         page.get_by_label("Time zone").fill("europe/berlin")
         assert "2199-03-15 23:59:59 Europe/Berlin" in click(page, "Save the deadline")
         click(page, "Hold them back")
+        click(page, re.compile("^Course$"))
         page.get_by_label("New account").fill("assistant")
         press(page, "Enter")
+        click(page, "Go ahead")
         assistant = signed_in(browser, url, Name="assistant", Password=page.inner_text(".secret"))
 
         click(page, "Upload")
