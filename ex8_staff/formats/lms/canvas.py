@@ -109,7 +109,7 @@ def read_gradebook(path: Path) -> Sheet:
 def places_for_marks(sheet: Sheet, column: int) -> GradebookFile:
     """Where each mark goes in that assignment's column."""
     points_possible = _points_possible(sheet, column)
-    maximum = read_maximum(sheet, points_possible[column])
+    maximum = read_maximum(sheet, column, points_possible[column])
     slots = []
     for line, student in people_in(sheet):
         who = f"{student.name} (ID {student.canvas_id})"

@@ -133,7 +133,7 @@ def read_worksheet(path: Path, wanted_column: str | None) -> GradebookFile:
         who = f"Participant {student.moodle_id}"
         if student.name:
             who = f"{student.name} ({who})"
-        maximum = read_maximum(sheet, line[maximum_column], has_thousands=False)
+        maximum = read_maximum(sheet, column, line[maximum_column], has_thousands=False)
         slot = Slot(line, student, who, maximum, handed_in=times.get(line.number, ""))
         if line[changeable_column].lower() == "no":
             slot.locked = "has a grade that Moodle has locked"

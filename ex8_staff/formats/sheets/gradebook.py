@@ -60,12 +60,12 @@ def columns_to_upload(sheet: Sheet, id_columns: tuple[str, ...], mark_column: in
 def slots_by_username(sheet: Sheet, column: int, header_form: Pattern) -> list[Slot]:
     """For Blackboard and Brightspace, whose header may state the maximum: the second group of `header_form`."""
     stated = header_form.sub(r"\2", sheet.header[column], count=1)
-    maximum = read_maximum(sheet, stated) if stated else None
+    maximum = read_maximum(sheet, column, stated) if stated else None
     return [Slot(line, student, student.id, maximum) for line, student in people_by_username(sheet)]
 
 
-def read_maximum(sheet: Sheet, text: str, has_thousands: bool = True) -> float:
-    """An assignment's full marks. Where thousands are marked off, "1,000" could be 1 or 1000, and is refused."""
+def read_maximum(sheet: Sheet, column: int, text: str, has_thousands: bool = True) -> float:
+    """That column's full marks. Where thousands are marked off, "1,000" could be 1 or 1000, and is refused."""
     whole_part = r"\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,])"
     decimals = r"\d{1,2}|\d{4,}" if has_thousands else r"\d+"
     number = re.fullmatch(f"(?P<whole>{whole_part})(?:[.,](?P<decimals>{decimals}))?", text)
@@ -77,5 +77,6 @@ def read_maximum(sheet: Sheet, text: str, has_thousands: bool = True) -> float:
         digits = re.sub(r"[., ]", "", number["whole"])
         maximum = float(f"{digits}.{number['decimals'] or 0}")
     if not maximum:
-        raise Ex8Error(f"{sheet.path}: the maximum is {text!r}, which is not clearly a number above 0.")
+        header = sheet.header[column]
+        raise Ex8Error(f"{sheet.path}: the maximum for {header} is {text!r}, which is not clearly a number above 0.")
     return maximum
