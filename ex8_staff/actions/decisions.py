@@ -35,7 +35,7 @@ def override(
     """
     typed_marks = [_parsed(mark, book.policy.points) for mark in marks]
     only_written = not handed_in and all(isinstance(mark.part, str) for mark in typed_marks)
-    reason = _checked_reason(reason, is_needed=not only_written)
+    reason = checked_reason(reason, is_needed=not only_written)
     decisions = []
     for student in students:
         row = book.row(student)
@@ -51,7 +51,7 @@ def override(
 
 def accept(book: Gradebook, students: list[str], reason: str, by: Author) -> Change:
     """Settle the rows as they stand, which answers each doubt that they have now."""
-    reason = _checked_reason(reason, is_needed=True)
+    reason = checked_reason(reason, is_needed=True)
     decisions = []
     for student in students:
         row = book.row(student)
@@ -93,7 +93,8 @@ def _who(students: list[str]) -> str:
     return listed(students) if len(students) <= MAX_NAMED else counted(len(students), "student")
 
 
-def _checked_reason(typed: str, is_needed: bool) -> str:
+def checked_reason(typed: str, is_needed: bool) -> str:
+    """As it is stored, and shown to the student."""
     if is_needed and not typed.strip():
         raise Ex8Error("Give a reason. It is kept with the mark, and the student sees it in their feedback.")
     return clipped(typed.strip().replace("\r", ""), MAX_REASON)

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ex8.errors import Ex8Error
-from ex8_staff.cli import assignments, authoring, backups, exports, history, marks, people, serving
+from ex8_staff.cli import assignments, authoring, backups, exports, history, marks, people, queries, serving
 
 
 class Commands(click.Group):
@@ -55,6 +55,8 @@ class Commands(click.Group):
         marks.assign,
         marks.submissions,
         marks.move,
+        queries.questions,
+        queries.reply,
         history.history,
         history.undo,
         exports.export,

@@ -83,8 +83,8 @@ def mark(hand_ins: list[HandIn], decisions: list[Decision], worth: dict[PartId, 
         if isinstance(question, str):
             _mark_answer(result, hand_ins, standing, question, question_worth)
 
-    for part, override in standing.overrides.items():
-        if part in worth:
+    for override in standing.overrides.values():
+        if override.part in worth:
             result.doubts += about_work_that_left(hand_ins, override)
     if not result.doubts and not standing.overrides:
         result.doubts += about_blank_files(hand_ins)

@@ -121,21 +121,33 @@ class Submission:
 
 
 @dataclass(frozen=True)
+class Query:
+    """What a student asked about one part. The pages call it their question."""
+
+    id: int
+    student: str
+    part: PartId
+    text: str
+    asked_at: float
+
+
+@dataclass(frozen=True)
 class Decision:
     """What a member of staff said about a student, or about the work filed under a name. The newest of a kind holds.
 
     override   value: the part's or question's points and what it was then worth, or None to withdraw them
-    accept     value: the keys of the questions that were open, or None to withdraw every acceptance
+    accept     value: the keys of the doubts that were open, or None to withdraw every acceptance
     time       value: when the submissions in `seen` were handed in
     extension  value: the student's own deadline, or None
     assign     value: the students who get the work, or None to undo that
     move       value: the students who get the one submission in `seen`, or none if it is set aside
+    reply      value: the id of the student's query. The reason is the reply's text.
     settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
     """
 
     id: int
     name: str
-    kind: Literal["override", "accept", "time", "extension", "assign", "move", "settled"]
+    kind: Literal["override", "accept", "time", "extension", "assign", "move", "reply", "settled"]
     value: Any = None
     part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on

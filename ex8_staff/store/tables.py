@@ -150,6 +150,17 @@ decisions = Table(
     Column("made_at", Double, nullable=False),
 )
 
+queries = Table(
+    "queries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _text("assignment"),
+    _text("student"),
+    _text("part"),
+    _text("text"),
+    Column("asked_at", Double, nullable=False),
+)
+
 # Versions of an exercise that passed its checks. An assignment's setting "exercise" names the one in force.
 exercise_copies = Table(
     "exercise_copies",

@@ -10,6 +10,7 @@ from ex8.english import percent_off
 from ex8.judging.verdict import Verdict
 from ex8_staff.actions import decisions, enrolling, placing
 from ex8_staff.gradebook.feedback import feedback_on_hand_in, feedback_on_row, students_code
+from ex8_staff.gradebook.queries import exchanges
 from ex8_staff.marks.hand_ins import HandIn, share_of
 from ex8_staff.model.records import Submission
 from ex8_staff.reports.figures import class_figures
@@ -56,6 +57,7 @@ def one_student(view: CurrentView, render: Render, student: Annotated[Text, Quer
         "student.html",
         row=row,
         verdicts=feedback_on_row(view.book, row),
+        exchanges=exchanges(view.book, row.student.id),
         history=history.actions_about(view.book, row),
         as_of=view.as_of([row]),
     )

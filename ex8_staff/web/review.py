@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import Depends, Form, HTTPException, Request, Response
 
 from ex8.errors import Ex8Error
-from ex8_staff.actions import decisions, placing
+from ex8_staff.actions import decisions, placing, querying
 from ex8_staff.marks.ownership import Waiting
-from ex8_staff.marks.rows import Row
+from ex8_staff.model.records import Query
 from ex8_staff.web import review_queue
 from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentView, Render
@@ -32,7 +32,7 @@ ROWS_AT_ONCE = 300
 
 @dataclass(frozen=True)
 class Position:
-    """Where an item stands in the queue, and the queries of its neighbours' addresses."""
+    """Where an item stands in the queue, and the parameters of its neighbours' addresses."""
 
     at: int  # counted from 0
     count: int
@@ -66,25 +66,44 @@ def review_one(
     render: Render,
     student: QueryText = "",
     name: QueryText = "",
+    query: QueryWholeNumber = 0,
     at: QueryWholeNumber = 0,
 ) -> Response:
     """Shows an item only under an address that names it, so that Back and Reload never show another."""
     book = view.book
     items = review_queue.queue(view)
-    queries = [_query_for(item) for item in items]
-    if not student and not name:
-        if not items:
-            return redirect(request, "review-all")
-        return redirect(request, "review", **queries[at % len(items)])
+    addresses = [_address_of(item) for item in items]
+    if query:
+        wanted = {"query": str(query)}
+    elif student:
+        wanted = {"student": student}
+    elif name:
+        wanted = {"name": name}
+    elif items:
+        return redirect(request, "review", **addresses[at % len(items)])
+    else:
+        return redirect(request, "review-all")
 
-    wanted = {"student": student} if student else {"name": name}
-    if wanted not in queries:
+    if wanted not in addresses:
+        exchange = review_queue.exchange_numbered(view, query) if query else None
+        if exchange:
+            student = exchange.query.student
         row = view.row(student) if student else None
-        return render("review-done.html", row=row, name=name)
+        return render("review-done.html", row=row, name=name, exchange=exchange)
 
-    at = queries.index(wanted)
+    at = addresses.index(wanted)
     item = items[at]
-    position = Position(at, len(items), previous=queries[at - 1], following=queries[(at + 1) % len(items)])
+    position = Position(at, len(items), previous=addresses[at - 1], following=addresses[(at + 1) % len(items)])
+    if isinstance(item, Query):
+        asked = review_queue.asked_about(book, item)
+        return render(
+            "review-query.html",
+            query=item,
+            asked=asked,
+            position=position,
+            longest_reply=querying.MAX_TEXT,
+            as_of=view.as_of([asked.row]),
+        )
     students = view.students()
     if isinstance(item, Waiting):
         code = review_queue.unplaced_code(book, item)
@@ -95,7 +114,9 @@ def review_one(
     return render("review.html", row=item, in_doubt=in_doubt, position=position, students=students, as_of=seen)
 
 
-def _query_for(item: Waiting | Row) -> dict[str, str]:
+def _address_of(item: review_queue.Item) -> dict[str, str]:
+    if isinstance(item, Query):
+        return {"query": str(item.id)}
     if isinstance(item, Waiting):
         return {"name": item.label.name}
     return {"student": item.student.id}
@@ -110,6 +131,7 @@ def review_all(view: CurrentView, render: Render) -> Response:
         groups=review_queue.grouped_by_doubt(rows[:ROWS_AT_ONCE]),
         unlisted=rows[ROWS_AT_ONCE:],
         waiting=waiting,
+        queries=review_queue.waiting_queries(view),
         only_waiting=[row for row in everyone if review_queue.only_waits(row)],
         as_of=view.as_of(rows),
     )

@@ -3,19 +3,24 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from fastapi import HTTPException
+
 from ex8.judging.verdict import Verdict
 from ex8.parts import PartId
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.feedback import Piece, feedback_on_row, students_code
+from ex8_staff.gradebook.queries import Exchange, exchanges, open_queries
 from ex8_staff.marks.answers import UNGRADED, UNMARKED
 from ex8_staff.marks.hand_ins import HandIn
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.ownership_doubts import NEWER_WAITS
 from ex8_staff.marks.rows import Row
-from ex8_staff.model.records import Submission
+from ex8_staff.marks.sharing import Groups, Sharing
+from ex8_staff.model.records import Query, Submission
 from ex8_staff.web.views import View
 
 SUBMISSIONS_SHOWN = 4
+Item = Waiting | Row | Query
 
 
 @dataclass(frozen=True)
@@ -35,10 +40,52 @@ class RowInDoubt:
     code: list[ShownCode]
 
 
-def queue(view: View) -> list[Waiting | Row]:
-    """The work whose owner is unknown, and then the rows that wait for a decision."""
+@dataclass(frozen=True)
+class AskedAbout:
+    """What a reviewer sees beside a student's query."""
+
+    row: Row
+    verdicts: list[Verdict]  # on that part
+    code: list[ShownCode]  # of the submission that counts for it
+    sharing: Sharing
+    earlier: list[Exchange]  # on the same part
+
+
+def queue(view: View) -> list[Item]:
+    """The work whose owner is unknown, then the rows that wait for a decision, and then the students' queries."""
     rows, waiting = view.everyone()
-    return [*waiting, *filter(needs_a_decision, rows)]
+    return [*waiting, *filter(needs_a_decision, rows), *waiting_queries(view)]
+
+
+def waiting_queries(view: View) -> list[Query]:
+    """Those of the visitor's sections that have no reply, the oldest first."""
+    students = {student.id for student in view.students()}
+    return [query for query in open_queries(view.book) if query.student in students]
+
+
+def exchange_numbered(view: View, number: int) -> Exchange:
+    """That query with its reply, or a 404."""
+    for exchange in exchanges(view.book):
+        if exchange.query.id == number and view.may_see(exchange.query.student):
+            return exchange
+    raise HTTPException(404, "There is no such question among those that you can see.")
+
+
+def asked_about(book: Gradebook, query: Query) -> AskedAbout:
+    """Gathers what a reply should rest on."""
+    row = book.row(query.student)
+    counting = [hand_in.submission for part, hand_in in row.mark.shown.items() if part == query.part]
+    earlier = []
+    for exchange in exchanges(book, query.student):
+        if exchange.query.part == query.part and exchange.query.id < query.id:
+            earlier.append(exchange)
+    return AskedAbout(
+        row=row,
+        verdicts=[verdict for verdict in feedback_on_row(book, row) if verdict.part == query.part],
+        code=_with_code(book, counting),
+        sharing=Groups(book.everyone()[0], query.part).sharing(row),
+        earlier=earlier,
+    )
 
 
 def needs_a_decision(row: Row) -> bool:

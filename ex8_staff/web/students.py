@@ -9,6 +9,7 @@ from fastapi import HTTPException, Request, Response, UploadFile
 
 from ex8.english import named_parts
 from ex8.errors import Ex8Error
+from ex8_staff.actions import querying
 from ex8_staff.formats.submissions.contents import files_by_path, with_supplied_marked
 from ex8_staff.formats.submissions.files import MAX_INNER_ZIP
 from ex8_staff.formats.submissions.read import read_work
@@ -17,6 +18,7 @@ from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.catalogue import either, meant_for_others
 from ex8_staff.gradebook.feedback import feedback_on_row
+from ex8_staff.gradebook.queries import exchanges_for_student
 from ex8_staff.marks.hand_ins import HandIn
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.work import Work
@@ -49,7 +51,15 @@ def students_page(view: View, render: Render) -> Response:
     if not row.may_be_others:
         verdicts = feedback_on_row(view.book, row)
         earlier = _earlier_work(row)
-    return render("mine.html", row=row, verdicts=verdicts, earlier=earlier, form_id=secrets.token_hex(16))
+    return render(
+        "mine.html",
+        row=row,
+        verdicts=verdicts,
+        exchanges=exchanges_for_student(view.book, row.student.id),
+        longest_query=querying.MAX_TEXT,
+        earlier=earlier,
+        form_id=secrets.token_hex(16),
+    )
 
 
 def _earlier_work(row: Row) -> list[EarlierWork]:

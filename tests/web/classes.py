@@ -10,7 +10,6 @@ from ex8.judging.verdict import Verdict
 from ex8_staff.model.records import Result
 from ex8_staff.store import results
 from ex8_staff.store.course import Course
-from ex8_staff.store.tables import accounts
 from tests.servers import serving_without_grading
 from tests.support import ex8, notebook, table
 from tests.visitors import Person, Student, staff
@@ -35,11 +34,9 @@ class Class:
         return Person(self.url, token=self.token(student))
 
     def assistant(self, name, section=None):
-        person = staff(self.url, self.folder, name)
-        role = {"is_assistant": True, "sections": [section] if section else None}
-        with Course(self.folder) as course, course.writing() as connection:
-            connection.execute(accounts.update().filter_by(name=name).values(role))
-        return person
+        options = ["--section", section] if section else []
+        password = ex8("staff", name, "--assistant", *options, "--course", self.folder).split()[-1]
+        return Person(self.url, name=name, password=password)
 
     def hand_in(self, students, answer="Because."):
         for student in students:

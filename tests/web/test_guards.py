@@ -15,7 +15,7 @@ from tests.visitors import Person, Student, enrolled, staff
 
 # Every other page is for staff.
 FOR_ANYONE = {"sign-in", "keys.js", "lti-keys", "lti-login", "lti-launch", "lti-choose"}
-FOR_STUDENTS_TOO = {"", "lms-landing", "submission", "handout.zip", "token", "sign-out", "hand-in"}
+FOR_STUDENTS_TOO = {"", "lms-landing", "submission", "handout.zip", "token", "sign-out", "hand-in", "ask"}
 NONSENSE = "\0-1e999"
 ONE = "student-01"
 
@@ -139,7 +139,7 @@ def test_nonsense_in_one_field_of_a_form_is_refused(site, path, sound, spoilt):
 
 def test_an_empty_form_is_refused(site):
     need_no_field = {"address", "again", "deadline", "mark-blanks", "quiz", "sign-out"}
-    for path in set(FORMS) - need_no_field - {"hand-in"}:
+    for path in set(FORMS) - need_no_field - {"hand-in", "ask"}:
         assert_problem_page(site.assistant.fill(path), 400, 404)
     assert "NOT submitted: Choose a file first." in site.student.fill("hand-in").text
 

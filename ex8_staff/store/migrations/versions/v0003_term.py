@@ -106,6 +106,15 @@ def _add_tables() -> None:
         Column("at", Double, nullable=False),
     )
     op.create_table(
+        "queries",
+        _number(),
+        _text("assignment"),
+        _text("student"),
+        _text("part"),
+        _text("text"),
+        Column("asked_at", Double, nullable=False),
+    )
+    op.create_table(
         "exercise_copies",
         Column("digest", Text, primary_key=True),
         Column("archive", LargeBinary, nullable=False),
