@@ -14,7 +14,7 @@ from tests.servers import serving_without_grading
 from tests.support import COST, FOLDER, GAUSSIAN, SOLVED, ex8, notebook, save, table
 from tests.visitors import Person, enrolled, staff
 
-WEEK3 = ["from ex8 import Grader\ngrader = Grader()", COST, "grader[1] = computeCost"]
+WEEK3 = ["from ex8.grader import Grader\ngrader = Grader()", COST, "grader[1] = computeCost"]
 HANDOUT = nbformat.read(ROOT / "ex8.ipynb", 4)
 STUBS = [cell.source for cell in HANDOUT.cells if cell.id in FOLDER.exercise.tasks]
 
