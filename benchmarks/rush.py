@@ -10,7 +10,7 @@ import secrets
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,62 +28,107 @@ from tests.visitors import enrolled, score
 UNMASKED = edited(COFI, "(X @ Theta.T - Y) * R", "X @ Theta.T * R - Y")
 
 
-def sessions(count: int) -> list[tuple[list[str], int]]:
-    """The handout's cells as far as "Your marks", with the total that they earn. Three in ten have a mistake."""
-    cells = [cell for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"] if cell["cell_type"] == "code"]
-    cells = cells[: [cell["id"] for cell in cells].index("grade") + 1]
+@dataclass(frozen=True)
+class Session:
+    """What one student's kernel ran, and the total that it earns."""
+
+    cells: list[str]
+    total: int
+
+
+@dataclass(frozen=True)
+class Waits:
+    """In seconds, from the moment that the student arrived."""
+
+    acknowledged: float
+    marked: float
+
+
+def sessions(count: int) -> list[Session]:
+    """The handout's cells as far as "Your marks". Three in ten have a mistake."""
+    handout = {}
+    for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            handout[cell["id"]] = "".join(cell["source"])
+        if cell["id"] == "grade":
+            break
+    styles = itertools.cycle(itertools.product(*USUAL))
     found = []
-    for number, functions in zip(range(count), itertools.cycle(itertools.product(*USUAL))):
+    for number in range(count):
+        functions = list(next(styles))
         is_wrong = number % 10 < 3
-        own = dict(zip(FIRST_THREE, [*functions[:2], UNMASKED if is_wrong else functions[2]], strict=True))
-        own = {name: starting_with(code, f"author = {number}") for name, code in own.items()}
-        found.append(([own.get(cell["id"], "".join(cell["source"])) for cell in cells], 30 if is_wrong else 100))
+        if is_wrong:
+            functions[2] = UNMASKED
+        cells = dict(handout)
+        for name, code in zip(FIRST_THREE, functions, strict=True):
+            cells[name] = starting_with(code, f"author = {number}")
+        found.append(Session(list(cells.values()), 30 if is_wrong else 100))
     return found
 
 
-async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -> list[Any]:
-    """Everyone arrives at a random moment, however the server is doing. Returns their two waits, or an error."""
+async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -> list[Waits | BaseException]:
+    """Everyone arrives at a random moment, however the server is doing."""
+    arrivals = random.Random(0)
+
+    async def ask_at(url: str, method: str, ticket: str, token: str, body: object) -> Any:
+        headers = {"Authorization": f"Bearer {token}"}
+        async with client.request(method, f"{url}/api/v2/submissions/{ticket}", headers=headers, json=body) as reply:
+            return await reply.json()
 
     async def ask(method: str, ticket: str, token: str, body: object = None) -> Any:
         """Any server and then, if that is down, the last, as a load balancer would."""
-        options: dict[str, Any] = {"headers": {"Authorization": f"Bearer {token}"}, "json": body}
-        for tries_left, url in ((len(urls) - 1, arrivals.choice(urls)), (0, urls[-1])):
-            with suppress(*[aiohttp.ClientConnectionError, aiohttp.ClientPayloadError] * tries_left):
-                async with session.request(method, f"{url}/api/v2/submissions/{ticket}", **options) as reply:
-                    return await reply.json()
+        try:
+            return await ask_at(arrivals.choice(urls), method, ticket, token, body)
+        except (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError):
+            if len(urls) == 1:
+                raise
+            return await ask_at(urls[-1], method, ticket, token, body)
 
-    async def submit(token: str, cells: list[str], total: int, due: float) -> tuple[float, float]:
+    async def submit(token: str, session: Session, due: float) -> Waits:
         await asyncio.sleep(due - time.perf_counter())
-        receipt = await ask("PUT", ticket := secrets.token_hex(16), token, {"cells": cells})
-        stored, pause = time.perf_counter() - due, 0.05
+        ticket = secrets.token_hex(16)
+        receipt = await ask("PUT", ticket, token, {"cells": session.cells})
+        acknowledged = time.perf_counter() - due
+        pause = 0.05
         while wait and receipt["verdicts"] is None:  # as the notebook does
             await asyncio.sleep(pause)
             pause = min(1.2 * pause, 2)
             receipt = await ask("GET", ticket, token)
-        assert not wait or score(receipt) == total
-        return stored, time.perf_counter() - due
+        assert not wait or score(receipt) == session.total
+        return Waits(acknowledged, time.perf_counter() - due)
 
-    work, arrivals, start = sessions(len(tokens)), random.Random(0), time.perf_counter() + 0.5
+    work = sessions(len(tokens))
+    start = time.perf_counter() + 0.5
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
-    async with aiohttp.ClientSession(connector=connector, raise_for_status=True) as session:
-        jobs = (submit(t, *own, start + arrivals.uniform(0, seconds)) for t, own in zip(tokens, work, strict=True))
+    async with aiohttp.ClientSession(connector=connector, raise_for_status=True) as client:
+        jobs = []
+        for token, session in zip(tokens, work, strict=True):
+            jobs.append(submit(token, session, start + arrivals.uniform(0, seconds)))
         return await asyncio.gather(*jobs, return_exceptions=True)
 
 
-def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool) -> bool:
-    def stored() -> int:
-        with Course(folder) as course:
-            return len(sent_in(course))
+def count_stored(folder: Path) -> int:
+    with Course(folder) as course:
+        return len(sent_in(course))
 
-    before, outcomes = stored(), asyncio.run(rush(urls, tokens, seconds, wait))
-    waits = [outcome for outcome in outcomes if isinstance(outcome, tuple)]
-    (median, p95), errors, kept = np.percentile(waits, [50, 95], axis=0), len(tokens) - len(waits), stored() - before
-    marks = f"; marks: median {median[1]:.2f} s, p95 {p95[1]:.2f} s" if wait else ""
-    print(
-        f"{len(tokens)} in {seconds:g} s ({len(tokens) / seconds:.0f} a second): {errors} errors, {kept} stored; "
-        f"acknowledged: median {1000 * median[0]:.0f} ms, p95 {1000 * p95[0]:.0f} ms{marks}"
+
+def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool) -> bool:
+    """Run one rush and report it. True if the server kept up."""
+    before = count_stored(folder)
+    outcomes = asyncio.run(rush(urls, tokens, seconds, wait))
+    stored = count_stored(folder) - before
+    waits = [outcome for outcome in outcomes if isinstance(outcome, Waits)]
+    errors = len(tokens) - len(waits)
+    median, p95 = np.percentile([each.acknowledged for each in waits], [50, 95])
+    line = (
+        f"{len(tokens)} in {seconds:g} s ({len(tokens) / seconds:.0f} a second): {errors} errors, {stored} stored; "
+        f"acknowledged: median {1000 * median:.0f} ms, p95 {1000 * p95:.0f} ms"
     )
-    return p95[0] < 0.25 and not errors and kept == len(tokens)
+    if wait:
+        marks_median, marks_p95 = np.percentile([each.marked for each in waits], [50, 95])
+        line += f"; marks: median {marks_median:.2f} s, p95 {marks_p95:.2f} s"
+    print(line)
+    return p95 < 0.25 and not errors and stored == len(tokens)
 
 
 def main() -> None:
@@ -93,7 +138,8 @@ def main() -> None:
     options = parser.parse_args()
     print(set_up())
     with tempfile.TemporaryDirectory() as scratch:
-        tokens = enrolled(folder := Path(scratch, "course"), 2000)
+        folder = Path(scratch, "course")
+        tokens = enrolled(folder, 2000)
         with serving(folder, "--workers", options.workers) as (url, _):
             sustained(folder, [url], tokens[:1000], 60, wait=True)
             if os.environ.get("EX8_DATABASE_URL"):

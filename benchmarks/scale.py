@@ -1,89 +1,165 @@
-"""Times the pages and commands on a usual course and a far larger one. The method is in docs/benchmarks.md."""
+"""Times the pages and commands on a usual course, a far larger one, and a term. The method is in docs/benchmarks.md."""
 
 import argparse
 import json
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 
 from benchmarks.machine import set_up
 from ex8_staff.model.lateness import iso_time
+from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import results, submissions, works
-from tests.support import EIGHTY, EX8, NEEDS_A_PACKAGE, POINTS, SOLVED, edited, ex8, serving, wait_until
+from tests.support import (
+    EIGHTY,
+    EX8,
+    NEEDS_A_PACKAGE,
+    POINTS,
+    SOLVED,
+    edited,
+    ex8,
+    serving,
+    starting_with,
+    wait_until,
+)
+from tests.terms import add_assignment, solved
 from tests.visitors import Person, Student, enrolled, staff
 
 ANSWER = "Simulated: plain densities gave me an F1 of 0.{}, and logs gave 0.78. The grid is even, but they are not."
-KINDS = [SOLVED, EIGHTY, [*SOLVED[:3], edited(SOLVED[3], "E ** 2) / 2", "E ** 2)")], SOLVED[:3], NEEDS_A_PACKAGE]
-PAGES = ("", "?search=07&sort=-total", "report", "review", "review-all", "mark", "student?id=student-07", "grades.csv")
+PAGES = ["?search=07&sort=-total", "report", "review", "review-all", "mark", "student?id=student-07", "grades.csv"]
+PAGES_OF_THE_TERM = ["", "history"]
 
 
-def simulate(folder: Path, students: int, attempts: int) -> list[str]:
-    """Five submissions are really graded, and their rows are then copied to everyone. Returns the tokens."""
-    (config := folder.with_name("points.json")).write_text(json.dumps({"points": POINTS | {"q1": 4}}))
+def five_kinds(assignment: str) -> list[list[str]]:
+    """Right work, three kinds of wrong work, and last what goes to review."""
+    if assignment == "ex8":
+        doubled_cost = [*SOLVED[:3], edited(SOLVED[3], "E ** 2) / 2", "E ** 2)")]
+        return [SOLVED, EIGHTY, doubled_cost, SOLVED[:3], NEEDS_A_PACKAGE]
+    cost, gradient = solved(assignment)
+    return [
+        [cost, gradient],
+        [edited(cost, " / 2 /", " /"), gradient],
+        [cost, edited(gradient, " / len(y)", "")],
+        [cost],
+        [starting_with(cost, "import absent"), gradient],
+    ]
+
+
+def simulate(folder: Path, students: int, attempts: int, assignments: int) -> list[str]:
+    """For each assignment, five submissions are really graded, and then copied to everyone. Returns the tokens."""
+    config = folder.with_name("points.json")
+    config.write_text(json.dumps({"points": POINTS | {"q1": 4}}))
+    ex8("add", "--config", config, "--course", folder)
     tokens = enrolled(folder, students)
-    ex8("deadline", "2199-01-01", "--zone", "UTC", "--late-per-day", 10, "--course", folder)
-    with serving(folder, "--config", config) as (url, _):
-        for cells in KINDS:
-            Student(url, tokens[0]).submit(cells)
+    names = ["ex8"]
+    for week in range(2, assignments + 1):
+        names.append(f"week{week}")
+        add_assignment(folder, names[-1])
+    for name in names:
+        ex8("deadline", "2199-01-01", "--zone", "UTC", "--late-per-day", 10, "--assignment", name, "--course", folder)
+    with serving(folder) as (url, _):
+        for name, token in zip(names, tokens, strict=False):
+            for cells in five_kinds(name):
+                Student(url, token).submit(cells, assignment=name)
     with Course(folder) as course:
-        models = [[row._asdict() for row in course.read(table.select())] for table in (submissions, works, results)]
-        for student in range(2, students + 1):
-            with course.writing() as connection:
-                for attempt in range(attempts):
-                    own, work, result = (
-                        rows[4 if student % 20 == 7 else (student + attempt % 2) % 4] for rows in models
-                    )
-                    label = {
-                        "key": f"{student} {attempt}",
-                        "name": f"student-{student:02}",
-                        "handed_in": iso_time(time.time()),
-                    }
-                    del (
-                        (own := own | label)["id"],
-                        (result := result | {"answers": {"q1": ANSWER.format(student)}})["id"],
-                    )
-                    link = {"submission": connection.execute(submissions.insert(), own).inserted_primary_key[0]}
-                    connection.execute(works.insert(), work | link)
-                    connection.execute(results.insert(), result | link)
+        for name in names:
+            copy_to_everyone(course, name, students, attempts)
     return tokens
 
 
-def seconds(call, *arguments, **named) -> float:
-    started = time.perf_counter()
-    getattr(call(*arguments, **named), "raise_for_status", lambda: None)()
-    return time.perf_counter() - started
+def copy_to_everyone(course: Course, assignment: str, students: int, attempts: int) -> None:
+    """One student in twenty ends up in review."""
+    models = course.read(submissions.select().filter_by(assignment=assignment).order_by("id"))
+    model_works = [course.read(works.select().filter_by(submission=model.id))[0] for model in models]
+    model_results = [course.read(results.select().filter_by(submission=model.id))[0] for model in models]
+    with course.writing() as connection:
+        for student in range(1, students + 1):
+            for attempt in range(attempts):
+                kind = 4 if student % 20 == 7 else (student + attempt % 2) % 4
+                submission = models[kind]._asdict()
+                del submission["id"]
+                submission["key"] = f"{assignment} {student} {attempt}"
+                submission["name"] = f"student-{student:02}"
+                submission["handed_in"] = iso_time(time.time())
+                [number] = connection.execute(submissions.insert(), submission).inserted_primary_key
+                connection.execute(works.insert(), {"submission": number, "work": model_works[kind].work})
+
+                result = model_results[kind]._asdict()
+                del result["id"]
+                result["submission"] = number
+                result["answers"] = {"q1": ANSWER.format(student)}
+                connection.execute(results.insert(), result)
 
 
-def measure(folder: Path, students: int, attempts: int) -> None:
-    tokens = simulate(folder, students, attempts)
-    print(f"\n{students} students, {attempts} submissions each")
-    export = [EX8, "export", "--to", "csv", "--course", folder]
-    print(f"  ex8 export: {seconds(subprocess.run, export, capture_output=True, check=True):.1f} s")
-    (folder / "report.html").unlink()
+class Stopwatch:
+    """Keeps the slowest time under each name."""
+
+    def __init__(self) -> None:
+        self.slowest: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.slowest[name] = max(self.slowest[name], time.perf_counter() - started)
+
+
+def use_the_pages(instructor: Person, student: Person, watch: Stopwatch, is_a_term: bool) -> None:
+    """Five rounds. Each follows a decision, so that nothing is simply remembered."""
+    for number in range(2, 7):
+        with watch.timing("a mark, and the next answer"):
+            instructor.fill("a/ex8/mark", question="q1", student=f"student-{number:02}", points=3).raise_for_status()
+        paths = [f"a/ex8/{page}" for page in PAGES] + PAGES_OF_THE_TERM
+        if is_a_term:
+            paths += ["gradebook", "term.csv"]
+        for path in paths:
+            with watch.timing(f"/{path}"):
+                instructor.open(path).raise_for_status()
+        for path in ("", "a/ex8/"):
+            with watch.timing(f"a student's /{path}"):
+                student.open(path).raise_for_status()
+
+
+def measure(folder: Path, students: int, attempts: int, assignments: int = 1) -> None:
+    tokens = simulate(folder, students, attempts, assignments)
+    watch = Stopwatch()
+    with watch.timing("ex8 export"):
+        export = [EX8, "export", "--to", "csv", "--assignment", "ex8", "--course", folder]
+        subprocess.run(export, capture_output=True, check=True)
+    with Course(folder) as course:
+        last_report = assignments_of(course)[-1].folder / "report.html"
     with serving(folder) as (url, process):
-        wait_until((folder / "report.html").exists)
-        assistant, own = staff(url, folder), Person(url, token=tokens[1])
-        slowest = dict.fromkeys(("a decision", "the student's page", *PAGES), 0.0)
-        for number in range(2, 7):  # each round follows a decision, so that nothing is simply remembered
-            times = [seconds(assistant.fill, "mark", question="q1", student=f"student-{number:02}", points=3)]
-            times += [seconds(own.open), *(seconds(assistant.open, page) for page in PAGES)]
-            slowest = {name: max(slowest[name], now) for name, now in zip(slowest, times, strict=True)}
-        print(
-            "  The slowest of five:", ", ".join(f"{name or 'the class'} {own:.2f} s" for name, own in slowest.items())
-        )
-        change = seconds(assistant.fill, "deadline", when="2199-02-02", zone="UTC") + seconds(assistant.open)
-        family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
-        memory = sum(each.memory_full_info().pss for each in family) / 2**20
-        print(f"  A new deadline, and the class under it: {change:.1f} s. All the server's processes: {memory:.0f} MB")
+        last_report.unlink()  # the process that grades writes each assignment's files once as it starts
+        with watch.timing("signing in to a server that has just started"):
+            instructor = staff(url, folder)
+        wait_until(last_report.exists)
+        use_the_pages(instructor, Person(url, token=tokens[1]), watch, is_a_term=assignments > 1)
+        with watch.timing("a new deadline, and the class under it"):
+            instructor.fill("a/ex8/deadline", when="2199-02-02", zone="UTC").raise_for_status()
+            instructor.open("a/ex8/").raise_for_status()
+        with watch.timing("showing what a withdrawal would do"):
+            instructor.send_form("a/ex8/withdraw", student="student-09").raise_for_status()
+        server = psutil.Process(process.pid)
+        memory = sum(each.memory_full_info().pss for each in [server, *server.children(recursive=True)])
+
+    print(f"\n{students} students, {attempts} submissions each to {assignments} of the course's assignments")
+    for name, seconds in watch.slowest.items():
+        print(f"  {seconds:5.2f} s  {name}")
+    print(f"  All the server's processes: {memory / 2**20:.0f} MB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--sizes", nargs="+", default=["200x3", "2000x30"], help="students x submissions each")
+    parser.add_argument(
+        "--sizes", nargs="+", default=["200x3", "2000x30", "500x10x10"], help="students x submissions x assignments"
+    )
     print(set_up())
     for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as out:
