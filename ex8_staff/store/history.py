@@ -122,6 +122,11 @@ def decisions_since(connection: sql.Connection, assignment: str, newest_seen: in
     return [_decision(row) for row in connection.execute(query)]
 
 
+def read_decisions_of(course: Course, action: int) -> list[Decision]:
+    """Whether or not the action stands."""
+    return [_decision(row) for row in course.read(_DECISIONS.where(decisions.c.action == action))]
+
+
 def read_enrolments(course: Course, assignment: str = WHOLE_COURSE) -> list[Enrolment]:
     """Those that stand, for the whole course and for that assignment."""
     query = _STANDING_ENROLMENTS.where(enrolments.c.assignment.in_([WHOLE_COURSE, assignment]))

@@ -8,7 +8,7 @@ from itsdangerous import BadData, URLSafeSerializer
 from pydantic import TypeAdapter
 
 from ex8_staff.actions.performing import Author, Done, Effect, effect_of, perform
-from ex8_staff.model.actions import WHOLE_COURSE, Change
+from ex8_staff.model.actions import Action, Change
 from ex8_staff.store import history
 from ex8_staff.textfiles import hashed
 from ex8_staff.web import cookies
@@ -20,6 +20,7 @@ from ex8_staff.web.site import site_of
 from ex8_staff.web.views import View
 
 for_staff = guarded_router(StaffPage)
+ONLY_THEIR_MARKING = "An assistant can undo only their own marking."
 WHAT_ASSISTANTS_DO = ("override", "accept", "assign", "move", "reply")
 
 
@@ -108,18 +109,28 @@ class Acting:
         """Assistants mark and review within their sections, and take back only what they did themselves."""
         if self._visitor.is_instructor:
             return
+        is_an_undo = bool(change.undoes)
         if change.undoes:
-            if change.undoes.made_by != self._visitor.name or change.assignment == WHOLE_COURSE:
-                raise HTTPException(403, "An assistant can undo only their own marking.")
-            return
+            if change.undoes.made_by != self._visitor.name:
+                raise HTTPException(403, ONLY_THEIR_MARKING)
+            change = self._first_made(change.undoes)  # they may have had more rights then
         if change.kind not in WHAT_ASSISTANTS_DO:
             raise HTTPException(403, "That is for instructors.")
         view = View(self._term.book(change.assignment), self._visitor)
         for decision in change.decisions:
             receivers = decision.value if decision.kind in ("assign", "move") else None
             is_to_theirs = not self._visitor.sections or all(view.may_see(student) for student in receivers or [])
-            if not (view.may_place(decision.name) and is_to_theirs):
+            # Work that they gave to nobody is in no section now, and they may still take that back.
+            is_about_theirs = view.may_place(decision.name) or (is_an_undo and decision.kind == "assign")
+            if not (is_about_theirs and is_to_theirs):
                 raise HTTPException(403, "That reaches a student outside your sections. Ask an instructor.")
+
+    def _first_made(self, action: Action) -> Change:
+        """The action's kind and decisions or, for an undo, those of the action that it goes back to."""
+        while action.undoes:
+            [action] = history.read_these_actions(self._term.course, [action.undoes])
+        decisions = history.read_decisions_of(self._term.course, action.id)
+        return Change(action.kind, action.summary, action.assignment, decisions=decisions)
 
     def _signer(self) -> URLSafeSerializer:
         """The visitor knows their sign-in's secret, but not the course's seed."""

@@ -1,6 +1,6 @@
 """The list of what staff have done, and taking one action back."""
 
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 
 from ex8_staff.actions import undoing
 from ex8_staff.gradebook.book import Gradebook
@@ -8,7 +8,7 @@ from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import Action
 from ex8_staff.model.records import Decision
 from ex8_staff.store import history
-from ex8_staff.web.acting import Act
+from ex8_staff.web.acting import ONLY_THEIR_MARKING, Act
 from ex8_staff.web.dependencies import CurrentTerm, CurrentVisitor, Render
 from ex8_staff.web.fields import FormText, FormWholeNumber, QueryWholeNumber
 from ex8_staff.web.guards import StaffPage, guarded_router
@@ -27,10 +27,19 @@ def list_actions(term: CurrentTerm, visitor: CurrentVisitor, render: Render, bef
 
 
 @for_staff.post("/undo")
-def undo(request: Request, term: CurrentTerm, act: Act, number: FormWholeNumber, student: FormText = "") -> Response:
+def undo(
+    request: Request,
+    term: CurrentTerm,
+    visitor: CurrentVisitor,
+    act: Act,
+    number: FormWholeNumber,
+    student: FormText = "",
+) -> Response:
     """From the history, or from that student's page."""
     back_to = link("student", id=student) if student else "history"
     action = history.read_action(term.course, number)
+    if action and not visitor.is_instructor and action.made_by != visitor.name:  # before any refusal can quote it
+        raise HTTPException(403, ONLY_THEIR_MARKING)
     if action and not action.stands:  # as after a double click
         return redirect(request, back_to, f"Action {number} has been undone.")
     removes_an_assignment = bool(action and action.kind == "add")
