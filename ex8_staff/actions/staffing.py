@@ -10,6 +10,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.actions.performing import Author
 from ex8_staff.actions.renewing import Renewal, fingerprint
 from ex8_staff.gradebook.term import Term
+from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import Change
 from ex8_staff.model.sections import sections_in
 from ex8_staff.store import accounts, history
@@ -39,14 +40,21 @@ def in_words(rights: Rights) -> str:
     return f"an assistant for {listed(rights.sections) or 'all sections'}"
 
 
-def known_sections(term: Term) -> list[str]:
+def rows_of_the_term(term: Term) -> list[Row]:
+    """Each student's row in each assignment. Sections are read from these."""
+    rows = []
+    for book in term.books():
+        its_rows, _ = book.everyone()
+        rows += its_rows
+    return rows
+
+
+def known_sections(rows: list[Row]) -> list[str]:
     """Those of the roster, and those that work was uploaded with."""
     names = []
-    for book in term.books():
-        rows, _ = book.everyone()
-        for row in rows:
-            names += sections_in(row.student.section)
-            names += [hand_in.submission.section for hand_in in row.hand_ins]
+    for row in rows:
+        names += sections_in(row.student.section)
+        names += [hand_in.submission.section for hand_in in row.hand_ins]
     spellings: dict[str, str] = {}
     for name in names:
         if name:
@@ -54,23 +62,20 @@ def known_sections(term: Term) -> list[str]:
     return sorted(spellings.values(), key=str.casefold)
 
 
-def students_in(term: Term, section: str) -> set[str]:
+def students_in(rows: list[Row], section: str) -> set[str]:
     """Those whom an assistant for that section sees."""
-    students = set()
-    for book in term.books():
-        rows, _ = book.everyone()
-        students.update(row.student.id for row in rows if row.is_in(section))
-    return students
+    return {row.student.id for row in rows if row.is_in(section)}
 
 
 def assistants_rights(term: Term, typed_sections: list[str]) -> Rights:
     """With no sections, they have all. One that no student is in is refused, since it is likely a slip."""
-    known = known_sections(term)
+    rows = rows_of_the_term(term)
+    known = known_sections(rows)
     spellings = {name.casefold(): name for name in known}
     sections = {}
     for typed in typed_sections:
         section = typed.strip()
-        if not section or not students_in(term, section):
+        if not section or not students_in(rows, section):
             raise Ex8Error(_no_such_section(section, known))
         sections[section.casefold()] = spellings.get(section.casefold(), section)
     return Rights(is_assistant=True, sections=tuple(sorted(sections.values())))

@@ -24,10 +24,11 @@ TickedSections = Annotated[tuple[Text, ...], Form(alias="section")]
 @for_instructors.get("/course")
 def course_page(term: CurrentTerm, address: ServerAddress, render: Render) -> Response:
     staff = read_accounts(term.course).values()
-    sections = staffing.known_sections(term)
+    rows = staffing.rows_of_the_term(term)
+    sections = staffing.known_sections(rows)
     for account in staff:
         sections += account.rights.sections
-    sizes = {section: len(staffing.students_in(term, section)) for section in dict.fromkeys(sections)}
+    sizes = {section: len(staffing.students_in(rows, section)) for section in dict.fromkeys(sections)}
     return render("course.html", staff=staff, sizes=sizes, in_words=staffing.in_words, address=address)
 
 

@@ -27,7 +27,7 @@ def postgres_refusing_commits(folder):
             connection.exec_driver_sql(
                 "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$"
             )
-            for name in ("students", "submissions", "decisions"):
+            for name in ("tokens", "submissions", "actions"):
                 connection.exec_driver_sql(
                     f"CREATE CONSTRAINT TRIGGER refuse AFTER INSERT OR UPDATE OR DELETE ON {name} "
                     "INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION refuse()"
