@@ -119,6 +119,7 @@ class Platform:
         if path == "/members":
             assert self.consumer().check_token(bearer, [ROSTER_SCOPE])
             return {"members": self.members}
+        assert path.endswith("/scores")
         column = int(path.removeprefix("/items/").removesuffix("/scores"))
         assert self.consumer().check_token(bearer, [SCORE_SCOPE])
         score = json.loads(body)
