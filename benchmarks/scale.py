@@ -30,7 +30,7 @@ from tests.support import (
     wait_until,
 )
 from tests.terms import add_assignment, solved
-from tests.visitors import Person, Student, enrolled, staff
+from tests.visitors import Person, Student, enrolled
 
 ANSWER = "Simulated: plain densities gave me an F1 of 0.{}, and logs gave 0.78. The grid is even, but they are not."
 PAGES = ["?search=07&sort=-total", "report", "review", "review-all", "mark", "student?id=student-07", "grades.csv"]
@@ -135,10 +135,12 @@ def measure(folder: Path, students: int, attempts: int, assignments: int = 1) ->
         subprocess.run(export, capture_output=True, check=True)
     with Course(folder) as course:
         last_report = assignments_of(course)[-1].folder / "report.html"
+    password = ex8("staff", "colleague", "--course", folder).split()[-1]
     with serving(folder) as (url, process):
         last_report.unlink()  # the process that grades writes each assignment's files once as it starts
+        instructor = Person(url)
         with watch.timing("signing in to a server that has just started"):
-            instructor = staff(url, folder)
+            instructor.post(f"{url}/sign-in", {"name": "colleague", "password": password}).raise_for_status()
         wait_until(last_report.exists)
         use_the_pages(instructor, Person(url, token=tokens[1]), watch, is_a_term=assignments > 1)
         with watch.timing("a new deadline, and the class under it"):

@@ -1,8 +1,8 @@
 """A simulated course of several small assignments. Each is the template, with functions of its own."""
 
-from ex8_staff.authoring.new import new_exercise
+from tests.assignments import add_exercise
 from tests.authoring.editing import GRADIENT
-from tests.support import COST, ex8
+from tests.support import COST
 
 
 def for_assignment(name, code):
@@ -17,9 +17,5 @@ def solved(name):
 
 def add_assignment(course, name):
     """Write the exercise beside the course's folder, add it, and open it."""
-    source = course.with_name(name)
-    new_exercise(source)
-    for path in (source / "exercise.py", source / "source.ipynb"):
-        path.write_text(for_assignment(name, path.read_text()))
-    ex8("add", source, "--course", course)
-    ex8("open", "--assignment", name, "--course", course)
+    functions = {function: for_assignment(name, function) for function in ("computeCost", "computeGradient")}
+    add_exercise(course, name, functions=functions)

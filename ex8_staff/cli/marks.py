@@ -45,16 +45,17 @@ def grade(
         from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh, summarise
 
         term = open_term(folder, create=bool(path))
-        update = prepared_update(term, assignment)
+        update = prepared_update(term, assignment)  # the exercise as it is now: checked, but not yet in force
+        exercise = update.folder
         name = update.assignment.name
-        found = taking_in.find(update.assignment, update.folder, path, section, resources) if path else []
+        found = taking_in.find(update.assignment, exercise, path, section, resources) if path else []
         if handed_in is not None:
             found = taking_in.handed_in_at(update.assignment, found, handed_in)
         pool.expect(len(found))
-        pool.prove(update.folder)
+        pool.prove(exercise)  # that the walls hold
         put_in_force(term, update, config)  # only now, so that a refused run changes nobody's total
         file_name = path.resolve().name if path else ""
-        upload = taking_in.Upload(update.assignment, update.folder, file_name, section, Author.at_this_computer())
+        upload = taking_in.Upload(update.assignment, exercise, file_name, section, Author.at_this_computer())
         try:
             tally = taking_in.grade_due(upload, pool, found, again)
         except KeyboardInterrupt:
@@ -124,6 +125,7 @@ def override(
         change = decisions.override(book, students, list(marks), list(handed_in), reason, by)
         if reopen:
             change.decisions += decisions.reopen(book, students).decisions
+            change.summary += " No longer accepted."
     elif reopen:
         change = decisions.reopen(book, students)
     else:

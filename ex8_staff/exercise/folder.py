@@ -46,7 +46,7 @@ class ExerciseFolder:
     def require_checked(self) -> None:
         """Only a copy that passed its checks, or the bundled exercise, may mark work or be served."""
         if not self.is_checked:
-            raise Ex8Error(f"The course has no checked copy of its exercise yet. Run ex8 grade in {self.path}.")
+            raise Ex8Error(f"The course has no checked copy of its exercise yet. Add it again from {self.path}.")
 
     def authors_config(self) -> Config:
         """The config that lies with the exercise, or else the defaults."""

@@ -49,9 +49,7 @@ class Policy:
             if settings["points"].get(str(part)):
                 points[part] = settings["points"][str(part)]
         if not for_code(points):
-            raise Ex8Error(
-                "None of the course's parts is left in the exercise. Run ex8 grade in the exercise's folder."
-            )
+            raise Ex8Error("None of the course's parts is left in the exercise. Add it to the course again.")
         deadline = settings.get("deadline")
         return Policy(
             folder,

@@ -1,4 +1,4 @@
-"""Why a part of the code may deserve more points than it surely has. Each reason is a question for staff."""
+"""Why a part of the code may deserve more points than it surely has. Each reason is a doubt for staff."""
 
 from collections.abc import Iterator
 

@@ -97,6 +97,7 @@ class Directory:
         numbered = self._find("moodle", label.lms_id)
         found = [student for student in numbered if names_agree(label.person, student.name)]
         could_be_a_group = bool(self.groups.named_in(label))
+        # Under blind marking a student has no name, which agrees with any. A group of this name then comes first.
         if found and (found[0].name or not could_be_a_group):
             return _if_just_one(found)
         return self.groups.members(label)

@@ -59,9 +59,10 @@ class Row:
 
     def id_within(self, section: str) -> str:
         """As that section's own gradebook has it."""
-        if not section:
-            return self.student.id
-        return self.student.id.removeprefix(f"{section}/")
+        prefix = f"{section}/"
+        if section and self.student.id[: len(prefix)].casefold() == prefix.casefold():
+            return self.student.id[len(prefix) :]
+        return self.student.id
 
 
 class RowMaker:

@@ -66,6 +66,7 @@ class Timekeeper:
     def _timing(
         self, submission: Submission, all_theirs: list[Submission], student: Student, deadline: Deadline | None
     ) -> Timing:
+        """How late one submission is: by the time that staff gave it, or else by what its route says."""
         if submission.id in self._given_times:
             return timing([self._given_times[submission.id]], deadline)
         if submission.label.route == "moodle":
@@ -74,8 +75,8 @@ class Timekeeper:
             return timing([submission.label.handed_in], deadline)
         # A plain file counts as on time, unless the same code has also come with a time.
         twins = [other for other in all_theirs if other.label.is_timed and other.has_the_code_of(submission)]
-        known = [self._timing(twin, all_theirs, student, deadline) for twin in twins]
-        return max(known, key=lambda known: (known.least, known.most), default=ON_TIME)
+        of_the_twins = [self._timing(twin, all_theirs, student, deadline) for twin in twins]
+        return max(of_the_twins, key=lambda each: (each.least, each.most), default=ON_TIME)
 
     def _moodle_timing(self, all_theirs: list[Submission], student: Student, deadline: Deadline | None) -> Timing:
         lines = [line for line in self.worksheet_lines(student) if line.time]

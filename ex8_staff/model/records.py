@@ -78,9 +78,12 @@ class Result:
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
 
     def ask(self, parts: list[int], text: str) -> None:
-        if same := [question for question in self.doubts if question.text == text]:
-            same[0].parts = sorted({*same[0].parts, *parts})
-        elif parts:
+        """Raise a doubt about these parts. One with the same words is raised once, for all its parts."""
+        for doubt in self.doubts:
+            if doubt.text == text:
+                doubt.parts = sorted({*doubt.parts, *parts})
+                return
+        if parts:
             self.doubts.append(GraderDoubt(parts, text))
 
 

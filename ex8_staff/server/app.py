@@ -80,6 +80,8 @@ def create_app() -> FastAPI:
     if supervisor:
         threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
     app = app_for(Course(Path(os.environ["EX8_SERVED_COURSE"])))
+    for book in app.state.site.term.books():  # or the first visitor would wait while the whole term is read
+        book.everyone()
     gc.freeze()  # or each full collection would walk every imported module, and stall all requests
     return app
 

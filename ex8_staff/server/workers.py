@@ -26,6 +26,8 @@ from ex8_staff.store.submissions import count_sent
 
 LAST_SECONDS = 20  # for tidying up, once the server has gone
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
+SENDING_SHARE = 1 / 50  # of a core, for finding and sending the marks that the LMS lacks
+LONGEST_SENDING_PAUSE = 5  # seconds
 SENDING_LOCK = ""  # no student has this name
 
 
@@ -37,6 +39,7 @@ class _MarkFollower:
         self._turns = turns
         self._reported: dict[str, object] = {}  # by assignment: its state when its files were last written
         self._pages: dict[Path, dict[str, object]] = {}  # by folder: the marks whose pages are written there
+        self._next_sending = 0.0
 
     def run(self) -> None:
         course = self._term.course
@@ -64,9 +67,14 @@ class _MarkFollower:
     def _send_marks(self) -> None:
         from ex8_staff.lti.marks import send_marks  # slow to import
 
+        if time.monotonic() < self._next_sending:
+            return
+        started = time.thread_time()
         with claimed(self._term.course, SENDING_LOCK) as is_ours:
             if is_ours:
                 send_marks(self._term)
+        pause = (time.thread_time() - started) / SENDING_SHARE
+        self._next_sending = time.monotonic() + min(pause, LONGEST_SENDING_PAUSE)
 
 
 def _end_with_the_server(turns: Turns, sandboxes: list[Sandbox]) -> None:

@@ -46,7 +46,7 @@ class View:
         return not self.visitor.sections or self._is_in_their_sections(self.book.row(student))
 
     def may_place(self, name: str) -> bool:
-        """Whether this member of staff may say whose the work is that is filed under the name."""
+        """Whether this member of staff may decide about a student of that name, or the work that is filed under it."""
         if not self.visitor.sections:
             return True
         owners = self.book.ownership.students_named(name)
