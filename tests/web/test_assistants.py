@@ -76,7 +76,7 @@ def site(tmp_path_factory, sandbox):
 
 
 def assert_shows_nothing_of_others(reply):
-    assert reply.status_code < 500, reply.url
+    assert reply.status_code in (200, 400, 403, 404), reply.url
     assert not OF_OTHERS.search(reply.text), reply.url
 
 

@@ -94,7 +94,7 @@ def _move(add: Any, student: Any, files: Any, attempts: Any, overrides: Any, dea
 
     for file in files:
         notes = [note for note in file.notes if note != CANVAS_LATE]
-        label = {"route": "file", "handed_in": "late" * (CANVAS_LATE in file.notes)}
+        label = {"route": "file", "handed_in": "late" if CANVAS_LATE in file.notes else ""}
         if re.search(r"_\d+_assignsubmission_", file.file):
             label = {"route": "moodle", "lms_id": student.moodle_id or "", "handed_in": "unknown"}
         if file is not files[-1]:
