@@ -88,6 +88,7 @@ class Upload:
     action: int | None = None
     new: list[int] = field(default_factory=list)  # the ids of the submissions
     already_here: list[int] = field(default_factory=list)
+    _recorded: set[int] = field(default_factory=set)  # those already here that the action is known to hold
 
     def store(self, found: list[Found]) -> None:
         """All of it."""
@@ -106,12 +107,15 @@ class Upload:
         with self.assignment.course.writing(exclusive=True) as connection:
             batch = submissions.sort_files(connection, self.assignment, rows)
             self.already_here += batch.already_here
-            if not batch.new:
+            if not batch.new and self.action is None:
                 return
             if self.action is None:
                 change = Change("upload", f"Took in the work in {self.name}.", self.assignment.name)
                 self.action = history.record(connection, change, self.by.name)
             self.new += submissions.add_files(connection, self.assignment, self.action, batch.new)
+            repeated = set(self.already_here) - set(self.new) - self._recorded
+            submissions.add_repeats(connection, self.assignment, self.action, repeated)
+            self._recorded |= repeated
 
     def _read(self, found: Found) -> submissions.Filed:
         label = found.label

@@ -18,6 +18,7 @@ class Facts:
     enrolments: list[Enrolment]
     decisions: list[Decision]
     files: list[Submission]
+    repeats: dict[int, list[int]]  # by a file's id, the later uploads that held it too
     undone_by: dict[int, int]  # by each undo, the action that it undoes
 
     def standing(self) -> "Facts":
@@ -28,7 +29,7 @@ class Facts:
             settings=[setting for setting in self.settings if setting.action not in void],
             enrolments=[enrolment for enrolment in self.enrolments if enrolment.action not in void],
             decisions=[decision for decision in self.decisions if decision.action not in void],
-            files=[file for file in self.files if file.action not in void],
+            files=self._files_apart_from(void),
         )
 
     def values(self) -> dict[str, Any]:
@@ -48,4 +49,16 @@ class Facts:
         if change.undoes:
             undone_by[NOT_YET_RECORDED] = change.undoes.id
         enrolments = self.enrolments + change.enrolments
-        return Facts(self.assignment, settings, enrolments, decisions, self.files, undone_by)
+        return Facts(self.assignment, settings, enrolments, decisions, self.files, self.repeats, undone_by)
+
+    def _files_apart_from(self, void: set[int]) -> list[Submission]:
+        """A file whose upload is undone belongs to the next one that held it, if any stands."""
+        files = []
+        for file in self.files:
+            if file.action not in void:
+                files.append(file)
+                continue
+            later_uploads = [upload for upload in self.repeats.get(file.id, []) if upload not in void]
+            if later_uploads:
+                files.append(replace(file, action=later_uploads[0]))
+        return files

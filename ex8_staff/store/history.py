@@ -12,7 +12,7 @@ from ex8_staff.model.actions import WHOLE_COURSE, Action, Change, Enrolment, Set
 from ex8_staff.model.records import Decision
 from ex8_staff.store.assignments import Assignment, revise
 from ex8_staff.store.course import Course
-from ex8_staff.store.submissions import read_files
+from ex8_staff.store.submissions import read_files, read_repeats
 from ex8_staff.store.tables import actions, assignment_settings, decisions, enrolments
 
 _UNDOS = sql.select(actions.c.id, actions.c.undoes).where(actions.c.undoes.is_not(None))
@@ -157,6 +157,7 @@ def read_facts(assignment: Assignment) -> Facts:
         [Enrolment(*row) for row in course.read(its_enrolments)],
         [_decision(row) for row in course.read(its_decisions)],
         read_files(assignment),
+        read_repeats(assignment),
         undone_by,
     )
 

@@ -14,7 +14,7 @@ from ex8_staff.model.records import FILE_ROUTES, Label, Submission
 from ex8_staff.model.work import Work
 from ex8_staff.store.assignments import Assignment, revise
 from ex8_staff.store.course import Course
-from ex8_staff.store.tables import actions, submissions, tokens, works
+from ex8_staff.store.tables import actions, repeats, submissions, tokens, works
 from ex8_staff.textfiles import hashed
 
 SUBMISSIONS_A_MINUTE = 20
@@ -24,7 +24,12 @@ WORK = TypeAdapter(Work)
 _NAMES: Any = sql.bindparam("names", expanding=True)
 _KEYS: Any = sql.bindparam("keys", expanding=True)
 IN_ASSIGNMENT = submissions.c.assignment == sql.bindparam("assignment")
-NOT_UNDONE = ~sql.exists().where(actions.c.id == submissions.c.action, ~actions.c.stands)
+_IS_UNDONE = sql.exists().where(actions.c.id == submissions.c.action, ~actions.c.stands)
+_CAME_AGAIN = sql.exists().where(
+    repeats.c.submission == submissions.c.id, actions.c.id == repeats.c.action, actions.c.stands
+)
+NOT_UNDONE = ~_IS_UNDONE | _CAME_AGAIN
+_REPEATS = repeats.select().join(submissions, submissions.c.id == repeats.c.submission).where(IN_ASSIGNMENT)
 _IS_SENT = submissions.c.route == "endpoint"
 _FILES = submissions.select().where(IN_ASSIGNMENT, submissions.c.route.in_(FILE_ROUTES)).order_by(submissions.c.id)
 _FILED_UNDER = _FILES.where(submissions.c.name.in_(_NAMES), NOT_UNDONE)
@@ -114,6 +119,21 @@ def add_files(connection: sql.Connection, assignment: Assignment, upload: int, r
         row.columns["key"] = hashed(f"{upload} {_identity(row.columns)}")
     revise(connection, assignment.name)
     return _add(connection, rows, time.time())
+
+
+def add_repeats(connection: sql.Connection, assignment: Assignment, upload: int, ids: set[int]) -> None:
+    """Record that the upload held these stored files too."""
+    if ids:
+        connection.execute(repeats.insert(), [{"submission": number, "action": upload} for number in ids])
+        revise(connection, assignment.name)
+
+
+def read_repeats(assignment: Assignment) -> dict[int, list[int]]:
+    """By submission, the later uploads that held it too, from old to new."""
+    found: dict[int, list[int]] = {}
+    for row in assignment.course.read(_REPEATS.order_by(repeats.c.action), assignment=assignment.name):
+        found.setdefault(row.submission, []).append(row.action)
+    return found
 
 
 def add_sent(course: Course, batch: list[Sent]) -> list[bool]:

@@ -191,6 +191,14 @@ submissions = Table(
     Index("ix_submissions_assignment_route", "assignment", "route", "id"),
 )
 
+# A later upload held this submission too, so it counts while either upload stands.
+repeats = Table(
+    "repeats",
+    metadata,
+    Column("submission", Integer, primary_key=True),
+    Column("action", Integer, primary_key=True),
+)
+
 # Apart, because it is large. A submission from schema 0001 has none, and is never run again.
 works = Table(
     "works",

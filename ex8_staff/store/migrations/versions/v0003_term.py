@@ -115,6 +115,11 @@ def _add_tables() -> None:
         Column("asked_at", Double, nullable=False),
     )
     op.create_table(
+        "repeats",
+        Column("submission", Integer, primary_key=True),
+        Column("action", Integer, primary_key=True),
+    )
+    op.create_table(
         "exercise_copies",
         Column("digest", Text, primary_key=True),
         Column("archive", LargeBinary, nullable=False),
