@@ -13,11 +13,11 @@ from ex8_staff.marks.ownership import Ownership, Waiting, moved_submissions
 from ex8_staff.marks.roster import roster_from
 from ex8_staff.marks.rows import Row, RowMaker
 from ex8_staff.model.actions import Change
-from ex8_staff.model.records import Submission
+from ex8_staff.model.records import Student, Submission
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.history import read_facts
 from ex8_staff.store.results import read_results_of
-from ex8_staff.store.submissions import read_sent_by, read_submissions
+from ex8_staff.store.submissions import read_senders, read_sent_by, read_submissions
 
 
 @dataclass
@@ -53,6 +53,9 @@ class Gradebook:
         moved = read_submissions(self.course, list(self._moved))
         files = standing.files + [submission for submission in moved if submission.label.route == "endpoint"]
         self.ownership = Ownership(list(self.roster.students.values()), files, self.decisions)
+        # An undone roster takes its students away, but not the work that they sent.
+        for sender in sorted(read_senders(assignment) - self.ownership.students.keys()):
+            self.ownership.students[sender] = Student(sender, withdrawn=True)
         self._maker = RowMaker(
             self.policy.points, self.policy.deadline, self.ownership, self.decisions, self.roster.worksheet_lines
         )

@@ -42,6 +42,7 @@ _LOCK_STUDENTS = (
     sql.select(tokens.c.student).where(tokens.c.student.in_(_NAMES)).order_by("student").with_for_update(key_share=True)
 )
 _COUNT_SENT = sql.select(sql.func.count()).where(IN_ASSIGNMENT, _IS_SENT)
+_SENDERS = sql.select(submissions.c.name).distinct().where(IN_ASSIGNMENT, _IS_SENT)
 _NEWEST = sql.select(sql.func.max(submissions.c.id))
 _WORK = sql.select(works.c.work).where(works.c.submission == sql.bindparam("id"))
 _ADD_SUBMISSIONS = submissions.insert().returning(submissions.c.key, submissions.c.id)
@@ -170,6 +171,11 @@ def read_sent(assignment: Assignment, after: int = 0) -> list[Submission]:
     """What students have sent, from the one after that id."""
     rows = assignment.course.each(_SENT_AFTER, assignment=assignment.name, after=after)
     return [submission_from(row) for row in rows]
+
+
+def read_senders(assignment: Assignment) -> set[str]:
+    """The students who have sent work for it."""
+    return {row.name for row in assignment.course.read(_SENDERS, assignment=assignment.name)}
 
 
 def read_sent_by(course: Course, students: list[str]) -> list[Submission]:
