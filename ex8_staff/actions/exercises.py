@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ex8.errors import Ex8Error
-from ex8_staff.actions.configs import follow_config, listed_points
+from ex8_staff.actions.configs import THE_EXERCISES, follow_config, listed_points
 from ex8_staff.actions.performing import Author, perform
+from ex8_staff.actions.settings import settings_from
 from ex8_staff.exercise.folder import ExerciseFolder, current_exercise, load
 from ex8_staff.exercise.snapshot import take_snapshot
 from ex8_staff.gradebook.policy import exercise_of
@@ -75,7 +76,7 @@ def apply(term: Term, update: Update, by: Author, config: Path | None = None) ->
     """Put it in force, with its points or those of the config that is named. Returns what to say."""
     assignment = update.assignment
     settings = assignment.settings()
-    followed = follow_config(settings, update.folder, assignment.note("configs") or {}, config)
+    followed = follow_config(settings, update.folder, _configs_met(assignment, settings), config)
     values = dict(followed.values)
     if update.source or "seed" not in settings:
         values["exercise"] = _record(update.folder, update.source)
@@ -141,6 +142,17 @@ def _update(
     if not sentences or not newest_result(term.course):
         return []
     return [str(done)]
+
+
+def _configs_met(assignment: Assignment, settings: dict[str, Any]) -> dict[str, Any]:
+    """The note outlives an undo, so it may tell of an assignment, or a version, that is no longer in force."""
+    if "seed" not in settings:
+        return {}
+    met = assignment.note("configs") or {}
+    if "copy" in (settings["exercise"] or {}):
+        in_force = exercise_of(assignment.course, settings)
+        met[THE_EXERCISES] = settings_from(in_force.authors_config(), in_force)
+    return met
 
 
 def _is_bundled(settings: dict[str, Any]) -> bool:
