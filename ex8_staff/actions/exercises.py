@@ -54,6 +54,8 @@ def prepare(assignment: Assignment, source: Path | None) -> Update:
     course = assignment.course
     settings = assignment.settings()
     record = settings.get("exercise")
+    if "seed" not in settings:
+        _require_a_distinct_name(assignment)
     if source and _is_bundled(settings):
         raise Ex8Error(f"The course's {assignment.name} is ex8's own exercise. Give the one in {source} another name.")
     if not source and not record:
@@ -153,6 +155,16 @@ def _configs_met(assignment: Assignment, settings: dict[str, Any]) -> dict[str, 
         in_force = exercise_of(assignment.course, settings)
         met[THE_EXERCISES] = settings_from(in_force.authors_config(), in_force)
     return met
+
+
+def _require_a_distinct_name(assignment: Assignment) -> None:
+    """Commands take a name in any letter case, and so do the folders of some systems."""
+    for other in assignments_of(assignment.course):
+        if other.name.casefold() == assignment.name.casefold() and not _is_unused_placeholder(other):
+            raise Ex8Error(
+                f"{assignment.name} differs from the course's {other.name} only in letter case. "
+                "Spell it the same to update that one, or give it another name."
+            )
 
 
 def _is_bundled(settings: dict[str, Any]) -> bool:
