@@ -18,6 +18,7 @@ from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.gradebook.term import Term
 from ex8_staff.model.actions import EX8_ITSELF, Change
 from ex8_staff.paths import BUNDLED
+from ex8_staff.queue.due import grade_again
 from ex8_staff.store import history
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.copies import keep_copy, open_copy
@@ -117,6 +118,7 @@ def _add(term: Term, assignment: Assignment, values: dict[str, Any], by: Author)
         if placeholder:
             history.hand_over(connection, placeholder.name, assignment.name)
         history.record(connection, change, by.name, marks_changed=0)
+    grade_again(assignment)  # it may hold work from before it was undone, for another version
     if is_first:
         return []
     return [f"Added {assignment.name} to the course. Students do not see it until you run ex8 open."]

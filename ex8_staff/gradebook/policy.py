@@ -27,6 +27,10 @@ from ex8_staff.store.copies import open_copy
 from ex8_staff.store.course import Course
 
 
+class TakenOut(Ex8Error):
+    """The action that added the assignment has been undone."""
+
+
 @dataclass(frozen=True)
 class Policy:
     """What an assignment is marked by, and what its students see."""
@@ -43,6 +47,8 @@ class Policy:
     @staticmethod
     def of(course: Course, settings: dict[str, Any]) -> "Policy":
         """From an assignment's settings. The course has the copy of its exercise."""
+        if "seed" not in settings:
+            raise TakenOut("That assignment has been taken out of the course.")
         folder = exercise_of(course, settings)
         points = {}
         for part in folder.exercise.marked:

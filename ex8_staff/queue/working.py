@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
+from ex8_staff.gradebook.policy import TakenOut
 from ex8_staff.model.records import Submission
 from ex8_staff.queue.due import Grading
 from ex8_staff.queue.turns import Turns
@@ -42,6 +43,8 @@ def grade_in_turn(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) ->
                     grading.keep([Graded(submission, grading.result(submission, sandbox, hurry))])
         except OutOfTime:
             too_slow = True
+        except TakenOut:  # a survey finds the work again if its assignment comes back
+            pass
         except InterruptedError:
             return
         except Exception as error:  # it stays in the queue
@@ -72,7 +75,7 @@ class Lookout:
         self._turns = turns
         self._newest = 0
         self._next_survey = 0.0
-        self._up_to_date: dict[str, tuple[str, int]] = {}  # by assignment: the grader under which nothing was behind
+        self._up_to_date: dict[str, object] = {}  # by assignment: its state when nothing was behind
 
     def run(self) -> None:
         """Until the server closes."""
@@ -99,16 +102,17 @@ class Lookout:
         self._next_survey = started + max(PAUSE_SECONDS, (time.monotonic() - started) / SURVEY_SHARE)
 
     def _offer_what_is_behind(self, assignment: Assignment) -> None:
+        revision = assignment.revision()  # an undo can bring back work with an old result
         grading = Grading(assignment)
-        grader = (grading.fingerprint, grading.again_up_to)
-        if self._up_to_date.get(assignment.name) == grader:
+        state = (revision, grading.fingerprint, grading.again_up_to)
+        if self._up_to_date.get(assignment.name) == state:
             return
         behind = grading.behind()
         self._turns.offer(behind)
         if behind:
             self._up_to_date.pop(assignment.name, None)
         else:
-            self._up_to_date[assignment.name] = grader
+            self._up_to_date[assignment.name] = state
 
     def _offer(self, found: list[Submission]) -> None:
         if found:
