@@ -9,14 +9,17 @@ import sqlalchemy as sql
 from ex8.english import clipped, counted, number
 from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.policy import TakenOut
 from ex8_staff.gradebook.term import Term
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import WHOLE_COURSE, Change
 from ex8_staff.model.records import Decision
 from ex8_staff.queue.due import grade_again
 from ex8_staff.store import history, tokens
+from ex8_staff.store.assignments import Assignment, has_assignments
 
 MAX_AUTHOR = 100
+KEEPS_ONE = "A course keeps at least one assignment. Add another before you take this one out."
 
 
 class Overtaken(Ex8Error):
@@ -94,13 +97,16 @@ def effect_of(term: Term, change: Change) -> Effect:
     effect = Effect()
     for book in term.books(change.assignment):
         later = book.after(change)
-        effect.marks += _changed_marks(book, later)
+        effect.marks += _changed_marks(book.assignment.name, book, later)
         if not later:
             continue
         effect.stopped_tokens = sorted(book.roster.active - later.roster.active)
         is_another_grader = later.policy.folder is not book.policy.folder or later.policy.seconds != book.policy.seconds
         if is_another_grader:
             effect.to_grade_again.append(book)
+    returning = _brought_back(term, change)
+    if returning:
+        effect.marks += _changed_marks(change.assignment, None, returning)
     return effect
 
 
@@ -114,6 +120,8 @@ def perform(term: Term, change: Change, by: Author) -> Done:
             return Done(change)
         _refuse_if_overtaken(connection, change, by)
         done.action = history.record(connection, change, by.name, len(done.effect.marks))
+        if change.undoes and not has_assignments(connection):  # another has gone since this was worked out
+            raise Ex8Error(KEEPS_ONE)
         if change.assignment == WHOLE_COURSE:
             _bring_tokens_into_line(connection, term, done)
     for book in done.effect.to_grade_again:
@@ -127,15 +135,26 @@ def note_in_history(term: Term, kind: str, summary: str, by: Author) -> None:
         history.record(connection, Change(kind, summary, can_be_undone=False), by.name, 0)
 
 
-def _changed_marks(book: Gradebook, later: Gradebook | None) -> list[ChangedMark]:
-    before = {row.student.id: row for row in book.everyone()[0]}
+def _brought_back(term: Term, change: Change) -> Gradebook | None:
+    """The gradebook of an assignment that was taken out, if the change puts it back."""
+    if not change.undoes or change.assignment in (WHOLE_COURSE, *term.names()):
+        return None
+    assignment = Assignment(term.course, change.assignment)
+    try:
+        return Gradebook(assignment, facts=history.read_facts(assignment).after(change))
+    except TakenOut:
+        return None
+
+
+def _changed_marks(assignment: str, book: Gradebook | None, later: Gradebook | None) -> list[ChangedMark]:
+    before = {row.student.id: row for row in book.everyone()[0]} if book else {}
     after = {row.student.id: row for row in later.everyone()[0]} if later else {}
     changed = []
     for student in sorted(before.keys() | after.keys()):
         old = _shown(before.get(student))
         new = _shown(after.get(student))
         if old != new:
-            changed.append(ChangedMark(book.assignment.name, student, old, new))
+            changed.append(ChangedMark(assignment, student, old, new))
     return changed
 
 

@@ -1,7 +1,7 @@
 """Takes an action back. Its records stay, and no longer count."""
 
 from ex8.errors import Ex8Error
-from ex8_staff.actions.performing import effect_of
+from ex8_staff.actions.performing import KEEPS_ONE, effect_of
 from ex8_staff.gradebook.term import Term
 from ex8_staff.model.actions import EX8_ITSELF, Action, Change
 from ex8_staff.store import history
@@ -19,7 +19,7 @@ def undo(term: Term, number: int | None = None) -> Change:
         raise Ex8Error(f"Action {action.id} has been undone already.")
     change = _undoing(action)
     if not any(book.after(change) for book in term.books()):
-        raise Ex8Error("A course keeps at least one assignment. Add another before you take this one out.")
+        raise Ex8Error(KEEPS_ONE)
     return change
 
 

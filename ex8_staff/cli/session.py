@@ -68,10 +68,11 @@ def put_in_force(term: Term, update: exercises.Update, config: Path | None = Non
 
 def act(term: Term, change: Change) -> Done:
     """Carry out the change, say what it did, and bring the course's files up to date."""
+    names_before = term.names()
     done = perform(term, change, Author.at_this_computer())
     click.echo(done)
-    is_one_assignment = len(term.names()) == 1
-    refresh(term, WHOLE_COURSE if is_one_assignment else change.assignment)
+    files_may_move = term.names() != names_before
+    refresh(term, WHOLE_COURSE if files_may_move else change.assignment)
     return done
 
 

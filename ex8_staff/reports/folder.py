@@ -17,6 +17,8 @@ from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.rows import Row
 from ex8_staff.reports.mistakes import raised_at
 from ex8_staff.reports.pages import answers_page, class_report, feedback_page
+from ex8_staff.store.assignments import FOLDERS, assignments_of
+from ex8_staff.store.course import Course
 from ex8_staff.textfiles import csv_bytes, hashed, write_privately
 
 WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -80,8 +82,7 @@ def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> 
     if written is None:
         written = {}
     folder = book.assignment.folder
-    if folder != book.course.folder:
-        _remove_reports(book.course.folder)
+    _remove_old_reports(book.course)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     rows, waiting = book.everyone()
     names = page_names([row.student.id for row in rows])
@@ -100,8 +101,17 @@ def write_reports(book: Gradebook, written: dict[str, object] | None = None) -> 
     return rows, waiting
 
 
+def _remove_old_reports(course: Course) -> None:
+    """Those from when the course had other assignments, which would pass for current marks."""
+    folders = {course.folder}
+    for gradebook in course.folder.glob(f"{FOLDERS}/*/grades.csv"):
+        folders.add(gradebook.parent)
+    in_use = {assignment.folder for assignment in assignments_of(course)}
+    for folder in folders - in_use:
+        _remove_reports(folder)
+
+
 def _remove_reports(folder: Path) -> None:
-    """Those from when the course had one assignment, which would pass for current marks."""
     for name in ("grades.csv", "report.html", "answers.html"):
         (folder / name).unlink(missing_ok=True)
     for page in folder.glob("feedback/*.html"):

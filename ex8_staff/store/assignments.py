@@ -61,6 +61,11 @@ def assignments_of(course: Course) -> list[Assignment]:
     return [Assignment(course, name) for name in names]
 
 
+def has_assignments(connection: sql.Connection) -> bool:
+    """As the transaction sees it."""
+    return connection.execute(_ADDED).first() is not None
+
+
 def revise(connection: sql.Connection, assignment: str) -> None:
     """Tell every process to read that assignment afresh, or all of them for WHOLE_COURSE."""
     put_setting(connection, f"revision/{assignment}", secrets.token_hex(8))
