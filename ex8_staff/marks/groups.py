@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ex8_staff.model.records import Label, Student
+from ex8_staff.model.sections import sections_in
 
 RENAMING_SYSTEMS = ("canvas", "moodle")
 
@@ -22,14 +23,15 @@ class Group:
 
 class Groups:
     def __init__(self, students: Iterable[Student]) -> None:
-        groups: dict[tuple[str, str], Group] = {}
+        by_name: dict[str, list[Student]] = defaultdict(list)
         for student in students:
             if student.group:
-                key = (student.section.casefold(), student.group.casefold())
-                group = groups.setdefault(key, Group(student.section, student.group))
-                group.members.append(student)
+                by_name[student.group.casefold()].append(student)
+        groups = []
+        for bearers in by_name.values():
+            groups += _by_section(bearers)
         self._by_written_name: dict[tuple[str, str], list[Group]] = defaultdict(list)
-        for group in groups.values():
+        for group in groups:
             for system in ("", *RENAMING_SYSTEMS):
                 self._by_written_name[system, _as_written_by(system, group.name)].append(group)
 
@@ -40,17 +42,39 @@ class Groups:
 
     def members(self, label: Label) -> list[Student]:
         """Of the one group that the work can be from. Nobody if there is none, or more than one."""
-        possible = [group for group in self.named_in(label) if _may_be_in(group.section, label)]
+        possible = [group for group in self.named_in(label) if _may_be_from(group, label)]
         if len(possible) == 1:
             return possible[0].members
         return []
 
 
-def _may_be_in(section: str, label: Label) -> bool:
+def _by_section(students: list[Student]) -> list[Group]:
+    """Divides those who have one group's name. A further section, as in "A and B" beside "A", divides nobody.
+
+    But "A" beside both "A and B" and "A and C" could go with either, so those are three groups.
+    """
+    cells = {student.section.casefold() for student in students}
+    groups: dict[frozenset[str], Group] = {}  # by the cells that fit its members' own
+    for student in sorted(students, key=lambda student: len(sections_in(student.section))):
+        fitting = frozenset(cell for cell in cells if _one_holds_the_other(cell, student.section.casefold()))
+        groups.setdefault(fitting, Group(student.section, student.group)).members.append(student)
+    return list(groups.values())
+
+
+def _one_holds_the_other(cell: str, other_cell: str) -> bool:
+    sections = set(sections_in(cell))
+    others = set(sections_in(other_cell))
+    if not (sections and others):
+        return sections == others
+    return sections <= others or others <= sections
+
+
+def _may_be_from(group: Group, label: Label) -> bool:
     """Work that came from a section, or from a folder, is of the section of that name."""
-    if not section or not label.folder:
+    if not group.section or not label.folder:
         return True
-    return f"/{section.casefold()}/" in f"/{label.folder.casefold()}/"
+    folders = f"/{label.folder.casefold()}/"
+    return any(f"/{section.casefold()}/" in folders for section in [group.section, *sections_in(group.section)])
 
 
 def _as_written_by(system: str, name: str) -> str:

@@ -31,6 +31,7 @@ class OwnershipDoubts:
         for student in ownership.students.values():
             if not student.enrolled and any(file.label.route == "file" for file in self._files_of(student)):
                 self._lookalikes[COPY_MARK.sub("", student.id.casefold())].append(student.id)
+        self._left_out = _left_out_of_canvas_groups(ownership)
 
     def doubts(self, student: Student) -> list[Doubt]:
         """These keep the row in review."""
@@ -48,6 +49,12 @@ class OwnershipDoubts:
         ):
             doubts.append(Doubt(NEWER_WAITS))
         doubts += self._decisions_left_behind(student)
+        if student.id in self._left_out:
+            text = (
+                f"{student.group} of another section handed in work, and {student.group} of theirs did not. "
+                "Are the two one group? If so, assign that work to every member. If not, accept the row."
+            )
+            doubts.append(_doubt("group", text, student.group))
         if not student.enrolled:
             doubts += _from_several_folders(matched)
             doubts += self._copies(student)
@@ -96,6 +103,25 @@ class OwnershipDoubts:
         if copies:
             text = f"Is {listed(copies)} the same student? If so, assign it all to one name. If not, accept the row."
             yield _doubt("copies", text, *copies)
+
+
+def _left_out_of_canvas_groups(ownership: Ownership) -> set[str]:
+    """The students with no work whose group's name is on work that went to another section.
+
+    Canvas lets a group span sections, and names only the member who handed its work in.
+    """
+    left_out = set()
+    for files in ownership.filed.values():
+        for file in files:
+            label = file.label
+            if label.route != "canvas" or label.folder or file.id in ownership.placed_by_staff:
+                continue
+            if not ownership.owners_of(file):
+                continue
+            for group in ownership.directory.groups.named_in(label):
+                if not any(ownership.files.get(member.id) for member in group.members):
+                    left_out.update(member.id for member in group.members if not member.withdrawn)
+    return left_out
 
 
 def _several_works_inside(file: Submission) -> Iterator[Doubt]:
