@@ -77,10 +77,13 @@ class OwnershipDoubts:
         return self._ownership.files.get(student.id, [])
 
     def _classmates_work_inside(self, file: Submission) -> Iterator[Doubt]:
-        named: set[str] = set()
-        for piece in re.split(r"[\n/]", file.names_inside):
-            named.update(student.id for student in self._ownership.directory.by_id(stem(piece)))
-        others = sorted(named - set(self._ownership.owners[file.label.name]))
+        """It quotes the names as the work has them, since an assistant may not know whose they are."""
+        owners = self._ownership.owners[file.label.name]
+        names = {stem(piece) for piece in re.split(r"[\n/]", file.names_inside)}
+        others = []
+        for name in sorted(names):
+            if any(student.id not in owners for student in self._ownership.directory.by_id(name)):
+                others.append(name)
         if others:
             text = (
                 f"{file.label.name} holds work that is named for {listed(others)}. Is it all theirs? "

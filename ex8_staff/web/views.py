@@ -1,6 +1,6 @@
 """As much of a gradebook as one visitor may see. Pages that assistants or students open read rows only through this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastapi import HTTPException
 
@@ -22,7 +22,12 @@ class View:
         if not self.visitor.sections:
             return rows, waiting
         their_rows = [row for row in rows if self._is_in_their_sections(row)]
-        their_waiting = [work for work in waiting if self.may_place(work.label.name)]
+        theirs = {row.student.id for row in their_rows}
+        their_waiting = []
+        for work in waiting:
+            if self.may_place(work.label.name):
+                may_suggest = theirs.issuperset(work.likeliest)
+                their_waiting.append(work if may_suggest else replace(work, likeliest=[]))
         return their_rows, their_waiting
 
     def students(self) -> list[Student]:
