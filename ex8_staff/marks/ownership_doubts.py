@@ -113,7 +113,7 @@ def _left_out_of_canvas_groups(ownership: Ownership) -> set[str]:
 
     Canvas lets a group span sections, and names only the member who handed its work in.
     """
-    left_out = set()
+    left_out: set[str] = set()
     for files in ownership.filed.values():
         for file in files:
             label = file.label

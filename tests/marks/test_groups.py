@@ -112,3 +112,25 @@ def test_a_time_that_staff_give_holds_for_the_whole_group(run, hand_in):
     run("grade", hand_in("canvas.zip", {"red_LATE_101_1_ex8.ipynb": SOLVED}))
     rows = run("override", "a", "--handed-in", "2027-03-16 08:00", "--reason", "From Canvas")
     assert rows == dict.fromkeys("ab", ("90", "graded"))
+
+
+@pytest.mark.parametrize("name", ["Red.ipynb", "red_101_1_ex8.ipynb"], ids=["file", "canvas"])
+def test_a_member_who_is_in_a_further_section_is_still_in_the_group(name, run, hand_in):
+    run("roster", roster("Student,ID,SIS Login ID,Section,Group", "A,101,a,Mon,Red", "B,102,b,Honours and Mon,Red"))
+    assert run("grade", hand_in("class.zip", {name: SOLVED})) == {"a": FULL, "b": FULL}
+
+
+def test_a_lecture_that_two_labs_share_does_not_join_their_groups():
+    cells = {"a": "Lecture and Mon", "b": "Lecture and Fri", "c": "Lecture"}
+    students = [Student(name, group="Red", section=cell, enrolled=True) for name, cell in cells.items()]
+    assert Directory(students).owners(Label("Red")) == []
+    assert Directory(students).owners(Label("mon/Red"), "mon") == students[:1]
+
+
+def test_canvas_work_of_a_group_that_may_span_sections_is_asked_about(run, hand_in):
+    run("roster", roster("Student,ID,SIS Login ID,Section,Group", "A,101,a,Mon,Red", "B,102,b,Fri,Red"))
+    assert run("grade", hand_in("class.zip", {"red_101_1_ex8.ipynb": SOLVED})) == {"a": FULL, "b": ("", "review")}
+    assert "one group" in run.rows["b"]["note"]
+    assert run("assign", "red_101", "a", "b") == {"a": FULL, "b": FULL}
+    run("undo")
+    assert run("grade", hand_in("more.zip", {"red_102_2_ex8.ipynb": EIGHTY})) == {"a": FULL, "b": PARTLY}
