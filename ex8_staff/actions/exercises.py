@@ -121,7 +121,11 @@ def _add(term: Term, assignment: Assignment, values: dict[str, Any], by: Author)
     grade_again(assignment)  # it may hold work from before it was undone, for another version
     if is_first:
         return []
-    return [f"Added {assignment.name} to the course. Students do not see it until you run ex8 open."]
+    said = [f"Added {assignment.name} to the course. Students do not see it until you run ex8 open."]
+    first = others[0]
+    if first.note("is_placeholder") and first.settings().get("deadline"):  # it may have been set from the wrong folder
+        said.append(f"The deadline that the course began with is that of {first.name}, not of {assignment.name}.")
+    return said
 
 
 def _update(
@@ -175,6 +179,10 @@ def _is_bundled(settings: dict[str, Any]) -> bool:
 
 def _is_unused_placeholder(assignment: Assignment) -> bool:
     if not assignment.note("is_placeholder"):
+        return False
+    enrolments = history.read_enrolments(assignment.course, assignment.name)
+    has_groups_or_times = any(enrolment.assignment == assignment.name for enrolment in enrolments)
+    if has_groups_or_times and not _is_bundled(assignment.settings()):  # they were given from its own folder
         return False
     its_actions = [action for action in history.read_actions(assignment.course) if action.assignment == assignment.name]
     return len(its_actions) == 1

@@ -162,3 +162,20 @@ def test_a_name_that_differs_from_an_assignments_only_in_case_is_refused(do, fol
     other = shutil.copytree(source, tmp_path / "other")
     (other / "exercise.py").write_text((source / "exercise.py").read_text().replace('"week1"', '"Week1"'))
     assert "only in letter case" in do("add", other, succeeds=False)
+
+
+def test_groups_that_were_given_from_an_exercises_folder_stay_with_it(do, folder, tmp_path, monkeypatch):
+    ex8("new", "week1")
+    (tmp_path / "groups.csv").write_text(f"student,group\n{ONE},Red\n")
+    monkeypatch.chdir(tmp_path / "week1")
+    do("roster", tmp_path / "groups.csv")
+    add_exercise(folder, "week2")
+    with Course(folder) as course:
+        groups = {book.assignment.name: book.roster.students[ONE].group for book in Term(course).books()}
+    assert groups == {"week1": "Red", "week2": ""}
+
+
+def test_staff_are_told_whose_the_deadline_is_that_began_the_course(do):
+    do("deadline", "2027-03-15", "--zone", "UTC")
+    ex8("new", "week1")
+    assert "is that of ex8, not of week1" in do("add", "week1")
