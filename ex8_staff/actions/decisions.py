@@ -33,6 +33,8 @@ def override(
 
     `more` is kept with each mark, such as the lines of a rubric that were ticked.
     """
+    if marks and by.points and by.points != book.policy.points_digest:
+        raise Ex8Error("The points have changed since you opened that page. Nothing was saved: open it again.")
     typed_marks = [_parsed(mark, book.policy.points) for mark in marks]
     only_written = not handed_in and all(isinstance(mark.part, str) for mark in typed_marks)
     reason = checked_reason(reason, is_needed=not only_written)
@@ -56,7 +58,7 @@ def accept(book: Gradebook, students: list[str], reason: str, by: Author) -> Cha
     for student in students:
         row = book.row(student)
         if any(hand_in.results and hand_in.results[-1].id > by.result for hand_in in row.hand_ins):
-            raise Ex8Error(f"{student} has new work since you opened that page, so nothing was saved. Reload it.")
+            raise Ex8Error(f"{student} has new work since you opened that page. Nothing was saved: open it again.")
         keys = sorted({doubt.key for doubt in row.mark.doubts if doubt.key})
         decisions.append(Decision(0, student, "accept", keys, seen=_seen(row, by), reason=reason))
     return Change("accept", f"Accepted {_who(students)}.", book.assignment.name, decisions=decisions)

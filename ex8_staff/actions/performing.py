@@ -29,7 +29,7 @@ class Overtaken(Ex8Error):
         self.by = theirs.made_by
         super().__init__(
             f"{theirs.made_by} has decided on {theirs.name} since you opened that page, so yours was not saved. "
-            "Reload it to see their decision."
+            "Go back and reload it to see their decision."
         )
 
 
@@ -40,6 +40,7 @@ class Author:
     name: str
     decision: int | None = None
     result: int = sys.maxsize
+    points: str = ""  # the policy's points_digest
     action: int | None = None  # the newest one when the effect was shown to them
 
     @staticmethod

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8_staff.actions.performing import Author
 from ex8_staff.actions.typed_times import typed_moment
@@ -14,9 +15,11 @@ from ex8_staff.formats.submissions.find import Found, find_submissions
 from ex8_staff.formats.submissions.layout import CourseFacts
 from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
+from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.catalogue import either, meant_for_others
 from ex8_staff.grading.pool import Pool
 from ex8_staff.marks.matching import Directory
+from ex8_staff.marks.ownership import moved_submissions
 from ex8_staff.marks.refiling import split_folders
 from ex8_staff.model.actions import Change
 from ex8_staff.model.lateness import iso_time
@@ -126,6 +129,15 @@ class Upload:
             origin = f"{label.route} {label.lms_id}"
         work = read_work(found.files, self.folder.exercise.name)
         return submissions.Filed(label, work, self.section, origin, found.names_inside)
+
+
+def remarks_on_moved(book: Gradebook, upload: Upload) -> list[str]:
+    """Giving the same file again does not bring back a submission that staff have moved or set aside."""
+    moved = moved_submissions(book.decisions)
+    numbers = [number for number in upload.already_here if number in moved]
+    if not numbers:
+        return []
+    return [f"Moved or set aside, and still so: submission {listed(numbers)}. The history can undo that."]
 
 
 def grade_due(upload: Upload, pool: Pool, found: list[Found], again: bool) -> Counter[str]:

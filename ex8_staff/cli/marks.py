@@ -65,6 +65,8 @@ def grade(
     refresh(term, name)
     if upload.already_here and not upload.new:
         click.echo(f"Already here: all the work in {file_name}.")
+    for remark in taking_in.remarks_on_moved(term.book(name), upload):
+        click.echo(remark)
     kinds = ", ".join(f"{count} {kind}" for kind, count in tally.items())
     click.echo(f"{counted(tally.total(), 'submission')}: {kinds}." if tally else "Every submission is up to date.")
     summarise(term.book(name).everyone()[0])

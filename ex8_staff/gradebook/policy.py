@@ -25,6 +25,7 @@ from ex8_staff.model.lateness import Deadline
 from ex8_staff.paths import BUNDLED
 from ex8_staff.store.copies import open_copy
 from ex8_staff.store.course import Course
+from ex8_staff.textfiles import hashed
 
 
 class TakenOut(Ex8Error):
@@ -77,6 +78,11 @@ class Policy:
     @property
     def full_marks(self) -> float:
         return sum(self.points.values())
+
+    @property
+    def points_digest(self) -> str:
+        """A form sends this back, so that a mark is never read on another scale than it was typed for."""
+        return hashed(repr([(part, float(worth)) for part, worth in self.points.items()]))[:12]
 
     def is_open(self, moment: float | None = None) -> bool:
         """Whether students see it, now or at that moment."""

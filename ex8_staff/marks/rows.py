@@ -48,7 +48,11 @@ class Row:
     def note(self) -> str:
         """For staff, as in grades.csv."""
         withdrawn = ["Withdrawn."] if self.student.withdrawn else []
-        return " ".join([*withdrawn, *self.mark.doubt_sentences, *self.mark.notes, *self.hints])
+        sentences = [*withdrawn, *self.mark.doubt_sentences, *self.mark.notes, *self.hints]
+        for place, sentence in enumerate(sentences[:-1]):
+            if sentence[-1:].isalnum():  # a reason that was typed with no full stop
+                sentences[place] = f"{sentence}."
+        return " ".join(sentences)
 
     def is_in(self, section: str) -> bool:
         """By the roster, or because work of theirs was graded with that section. Letter case does not matter."""

@@ -89,7 +89,7 @@ def mark(hand_ins: list[HandIn], decisions: list[Decision], worth: dict[PartId, 
     if not result.doubts and not standing.overrides:
         result.doubts += about_blank_files(hand_ins)
     result.doubts = _still_open(result.doubts, standing)
-    result.notes = _notes_on_the_work(hand_ins, result, for_code(worth)) + result.notes
+    result.notes = _notes_on_the_work(hand_ins, result, worth, standing) + result.notes
     if standing.acceptances:
         result.notes.append(f"Reviewed: {standing.acceptances[-1].reason}")
     result.status = _status(result, hand_ins)
@@ -194,7 +194,9 @@ def _doubts_about_unmarked_code(result: Mark, hand_ins: list[HandIn]) -> list[Do
     return [Doubt(text, part=part) for part in result.unmarked_code]
 
 
-def _notes_on_the_work(hand_ins: list[HandIn], result: Mark, worth: dict[int, float]) -> list[str]:
+def _notes_on_the_work(
+    hand_ins: list[HandIn], result: Mark, worth: dict[PartId, float], standing: _Standing
+) -> list[str]:
     if not hand_ins:
         return ["Nothing submitted."]
     shown = {id(hand_in) for hand_in in result.shown.values()}
@@ -205,10 +207,10 @@ def _notes_on_the_work(hand_ins: list[HandIn], result: Mark, worth: dict[int, fl
             notes += hand_in.results[-1].notes
     for hand_in in counting:
         if hand_in.timing.note and not hand_in.timing.is_in_doubt:
-            notes += _notes_on_lateness(hand_in, result, worth)
+            notes += _notes_on_lateness(hand_in, result, for_code(worth))
     too_late = [hand_in for hand_in in hand_ins if not hand_in.timing.most]
     if too_late:
-        notes.append(_note_on_uncounted(too_late, result, worth))
+        notes.append(_note_on_uncounted(too_late, result, worth, standing))
     return list(dict.fromkeys(notes))
 
 
@@ -224,10 +226,13 @@ def _notes_on_lateness(hand_in: HandIn, result: Mark, worth: dict[int, float]) -
     return [f"{named_parts(penalised)}: {percent_off(hand_in.timing.least)} is taken off. {hand_in.timing.note}"]
 
 
-def _note_on_uncounted(too_late: list[HandIn], result: Mark, worth: dict[int, float]) -> str:
+def _note_on_uncounted(too_late: list[HandIn], result: Mark, worth: dict[PartId, float], standing: _Standing) -> str:
     points = dict(result.points)
     for part, part_worth in worth.items():
-        if part not in result.overridden and any(hand_in.status(part) == "passed" for hand_in in too_late):
+        if isinstance(part, str):
+            if part in standing.overrides:
+                points[part] = points_given(standing.overrides[part], part_worth)
+        elif part not in result.overridden and any(hand_in.status(part) == "passed" for hand_in in too_late):
             points[part] = part_worth
     total = sum(each or 0 for each in points.values())
     return f"{counted(len(too_late), 'late submission')} not counted; with late work the total would be {total:g}."

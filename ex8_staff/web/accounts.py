@@ -95,7 +95,7 @@ def change_role(
     if name == author.name:
         raise Ex8Error("Ask a colleague to change your own role.")
     if was and rights != before and was != staffing.in_words(before):
-        raise Ex8Error(f"The role of {name} has changed since you opened that page, so nothing was saved. Reload it.")
+        raise Ex8Error(f"The role of {name} has changed since you opened that page. Nothing was saved: open it again.")
     return redirect(request, "course", staffing.set_rights(term, name, rights, author))
 
 

@@ -55,7 +55,9 @@ class Acting:
         self._require_allowed(change)
         if not change.is_empty:
             effect = effect_of(self._term, change)
-            if always_ask or len(effect.marks) > 1 or effect.stopped_tokens:
+            # A decision names its student, but a setting does not say whom it reaches.
+            expected_marks = 0 if change.settings else 1
+            if always_ask or len(effect.marks) > expected_marks or effect.stopped_tokens:
                 return self._show_first(change, self.author, effect, back_to)
         return self._go(back_to, perform(self._term, change, self.author))
 

@@ -12,7 +12,7 @@ from ex8_staff.gradebook.term import Term
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.store.course import Course
 from ex8_staff.web import cookies
-from ex8_staff.web.fields import FormWholeNumber, WholeNumber
+from ex8_staff.web.fields import FormText, FormWholeNumber, WholeNumber
 from ex8_staff.web.responses import page, visitor_of
 from ex8_staff.web.site import site_of
 from ex8_staff.web.views import View
@@ -64,12 +64,15 @@ CurrentVisitor = Annotated[Visitor, Depends(current_visitor)]
 
 
 async def form_author(
-    visitor: CurrentVisitor, decision: FormWholeNumber = 0, result: Annotated[WholeNumber | None, Form()] = None
+    visitor: CurrentVisitor,
+    decision: FormWholeNumber = 0,
+    result: Annotated[WholeNumber | None, Form()] = None,
+    scale: FormText = "",
 ) -> Author:
     """Who sent the form, with the newest decision and result that its page had shown, if it says."""
     if result is None:
         return Author(visitor.name)
-    return Author(visitor.name, decision, result)
+    return Author(visitor.name, decision, result, scale)
 
 
 async def current_view(book: CurrentBook, visitor: CurrentVisitor) -> View:

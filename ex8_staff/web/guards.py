@@ -135,7 +135,7 @@ async def require_proof(request: Request) -> None:
         return
     proof = text_field(await request.form(), "proof")
     if not cookies.is_form_proof(request, proof):
-        raise HTTPException(403, "That form is from an earlier sign-in or another site. Reload it, and try again.")
+        raise HTTPException(403, "That form is from an earlier sign-in or another site. Open its page again.")
 
 
 async def _look_up_visitor(request: Request) -> None:

@@ -3,6 +3,7 @@
 from fastapi import Request, Response, UploadFile
 
 from ex8.english import counted
+from ex8_staff.actions import taking_in
 from ex8_staff.formats.submissions.files import MAX_CLASS_EXPANSION
 from ex8_staff.queue.due import Grading, grade_again
 from ex8_staff.store.results import read_ungraded
@@ -34,12 +35,14 @@ def upload_work(
 ) -> Response:
     with saved_upload(file, book.course) as path:
         upload = uploaded_work.store(book, path, section, student, author, when)
+    remarks = taking_in.remarks_on_moved(book, upload)
     if not upload.new:
-        return redirect(request, "progress", f"Already here: all the work in {path.name}. Nothing has changed.")
+        said = f"Already here: all the work in {path.name}. Nothing has changed."
+        return redirect(request, "progress", said, *remarks)
     said = f"{counted(len(upload.new), 'new submission')} in {path.name}."
     if upload.already_here:
         said += f" Already here: {len(upload.already_here)} more."
-    return redirect(request, "progress", said, of=len(upload.new))
+    return redirect(request, "progress", said, *remarks, of=len(upload.new))
 
 
 @for_instructors.post("/again")

@@ -115,7 +115,7 @@ def mark_answer(
             raise HTTPException(403, BEYOND_SECTIONS)
         students += pile.sharing(row).also_for
     if tick and rubric not in ("", _digest(pile.rubric)):
-        raise Ex8Error("The rubric has changed since you opened that page, so nothing was saved. Reload it.")
+        raise Ex8Error("The rubric has changed since you opened that page. Nothing was saved: open it again.")
 
     details: dict[str, object] = {"answer": answer, "is_alone": bool(alone)}
     ticks = [line for line in range(len(pile.rubric)) if line in tick]
@@ -174,7 +174,7 @@ def _save(act: Acting, change: Change) -> None:
     except Overtaken as refusal:  # its own words name the student
         raise Ex8Error(
             f"{refusal.by} has decided on that work since you opened the page, so your mark was not saved. "
-            "Reload it to see their decision."
+            "Open it again to see their decision."
         ) from None
 
 

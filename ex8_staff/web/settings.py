@@ -95,4 +95,4 @@ def _as_shown(policy: Policy) -> dict[str, str]:
 
 def _require_unchanged(policy: Policy, form: str, was: str) -> None:
     if was and was != _as_shown(policy)[form]:
-        raise Ex8Error(f"Someone has changed the {form} since you opened that page, so nothing was saved. Reload it.")
+        raise Ex8Error(f"Someone has changed the {form} since you opened that page. Nothing was saved: open it again.")

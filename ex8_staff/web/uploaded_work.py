@@ -54,5 +54,11 @@ def _filed_under(book: Gradebook, student: str, found: list[Found]) -> Found:
     if book.ownership.has_roster:
         name = book.students_called(name)[0]
     work = found[0]
+    named_for = [each.id for each in book.ownership.directory.by_id(work.label.plain_name)]
+    if named_for and name not in named_for:
+        raise Ex8Error(
+            f"That file is named for {named_for[0]}, but you gave {name}, so nothing was stored. "
+            f"If it really is {name}'s, rename it."
+        )
     label = Label(name, handed_in=work.label.handed_in)
     return replace(work, label=label, origin=f"{UPLOAD_FOLDER}/{name}", names_inside="")

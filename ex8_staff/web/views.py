@@ -61,14 +61,14 @@ class View:
         theirs = {section.casefold() for section in self.visitor.sections}
         return bool(filed) and all(submission.section.casefold() in theirs for submission in filed)
 
-    def as_of(self, rows: list[Row]) -> dict[str, int]:
-        """The newest decision and result that a page shows. Its forms send them back, so nothing unseen is decided."""
+    def as_of(self, rows: list[Row]) -> dict[str, object]:
+        """The newest decision and result that a page shows, and its points. Its forms send them back."""
         newest_result = 0
         for row in rows:
             for hand_in in row.hand_ins:
                 if hand_in.results:
                     newest_result = max(newest_result, hand_in.results[-1].id)
-        return {"decision": self.book.newest_decision, "result": newest_result}
+        return {"decision": self.book.newest_decision, "result": newest_result, "scale": self.book.policy.points_digest}
 
     def _is_in_their_sections(self, row: Row) -> bool:
         return any(row.is_in(section) for section in self.visitor.sections)
