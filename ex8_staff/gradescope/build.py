@@ -46,7 +46,9 @@ def _files_of_exercise(folder: ExerciseFolder) -> dict[str, Path]:
     if folder.path != BUNDLED:  # a copy holds just what it needs
         return {path.relative_to(folder.path).as_posix(): path for path in files_under(folder.path)}
     files = dict(folder.given_files)
-    for path in (folder.path / SOURCE, *folder.definition_files.values()):
+    # The definition also looks for these where they lie in its folder, whatever their places in the handout.
+    given_from_inside = [path for path in files.values() if path.is_relative_to(folder.path)]
+    for path in (folder.path / SOURCE, *folder.definition_files.values(), *given_from_inside):
         files[path.relative_to(BUNDLED.parent).as_posix()] = path
     return files
 

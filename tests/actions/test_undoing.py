@@ -25,7 +25,7 @@ def test_a_wrong_upload_is_taken_back_and_can_be_made_again(run, hand_in, folder
     run("grade", hand_in("first.zip", {f"{ONE}.ipynb": EIGHTY}))
     wrong = hand_in("wrong.zip", {f"{ONE}.ipynb": SOLVED})
     assert run("grade", wrong) == {ONE: ("100", "graded")}
-    assert "wrong.zip. 1 mark changed" in ex8("history", "--course", folder)
+    assert "wrong.zip.  1 mark changed" in ex8("history", "--course", folder)
     assert run("undo") == {ONE: ("80", "graded")}
     assert "from 100 (graded) to 80 (graded)" in run.said
     assert run("grade", wrong) == {ONE: ("100", "graded")}

@@ -86,7 +86,7 @@ def stalled(module, name):
 def locked_database(server, threads):
     with Course(server.folder) as course, course.writing() as connection:
         if connection.dialect.name == "postgresql":
-            connection.exec_driver_sql("LOCK TABLE students, sign_ins, submissions")
+            connection.exec_driver_sql("LOCK TABLE tokens, sign_ins, submissions")
         yield
 
 
