@@ -14,7 +14,6 @@ import psutil
 
 from benchmarks.machine import set_up
 from ex8_staff.model.lateness import iso_time
-from ex8_staff.store.assignments import assignments_of
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import results, submissions, works
 from tests.support import (
@@ -133,15 +132,12 @@ def measure(folder: Path, students: int, attempts: int, assignments: int = 1) ->
     with watch.timing("ex8 export"):
         export = [EX8, "export", "--to", "csv", "--assignment", "ex8", "--course", folder]
         subprocess.run(export, capture_output=True, check=True)
-    with Course(folder) as course:
-        last_report = assignments_of(course)[-1].folder / "report.html"
     password = ex8("staff", "colleague", "--course", folder).split()[-1]
     with serving(folder) as (url, process):
-        last_report.unlink()  # the process that grades writes each assignment's files once as it starts
         instructor = Person(url)
         with watch.timing("signing in to a server that has just started"):
             instructor.post(f"{url}/sign-in", {"name": "colleague", "password": password}).raise_for_status()
-        wait_until(last_report.exists)
+        wait_until(lambda: psutil.cpu_percent(interval=4) < 20)  # as it starts, the server writes every report
         use_the_pages(instructor, Person(url, token=tokens[1]), watch, is_a_term=assignments > 1)
         with watch.timing("a new deadline, and the class under it"):
             instructor.fill("a/ex8/deadline", when="2199-02-02", zone="UTC").raise_for_status()
