@@ -111,11 +111,14 @@ def effect_of(term: Term, change: Change) -> Effect:
     return effect
 
 
-def perform(term: Term, change: Change, by: Author) -> Done:
-    """Record the change as an action, with its author and the number of marks that it changes."""
+def perform(term: Term, change: Change, by: Author, effect: Effect | None = None) -> Done:
+    """Record the change as an action, with its author and the number of marks that it changes.
+
+    A caller that has just worked out its `effect` passes that on, since doing so rebuilds gradebooks.
+    """
     if change.is_empty:
         return Done(change)
-    done = Done(change, effect=effect_of(term, change))
+    done = Done(change, effect=effect or effect_of(term, change))
     with term.course.writing(exclusive=True) as connection:
         if _is_a_repeat(connection, change, by):
             return Done(change)

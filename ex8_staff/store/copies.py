@@ -28,28 +28,17 @@ def keep_copy(course: Course, snapshot: Snapshot) -> None:
             connection.execute(exercise_copies.insert().values(digest=snapshot.digest, archive=archive))
 
 
-def loaded_copy(course_folder: Path, digest: str) -> ExerciseFolder | None:
-    """The copy, if this process has opened it and its files are still there."""
-    path = _place(course_folder, digest)
-    return _loaded.get(path) if is_an_exercise(path) else None
-
-
 def open_copy(course: Course, digest: str) -> ExerciseFolder:
     """Each process loads a copy once, after comparing its files with the database's."""
+    path = course.folder.resolve() / UNPACKED / digest
     with _one_at_a_time:
-        copy = loaded_copy(course.folder, digest)
-        if copy:
-            return copy
+        if path in _loaded and is_an_exercise(path):  # and its files are still there
+            return _loaded[path]
         rows = course.read(sql.select(exercise_copies.c.archive).filter_by(digest=digest))
         if not rows:
             raise Ex8Error(f"The database of {course.folder} has lost the course's copy of its exercise.")
-        path = _place(course.folder, digest)
         path.parent.mkdir(mode=0o700, exist_ok=True)
         Snapshot.from_zip(rows[0].archive).unpack(path)
         if path not in _loaded:
             _loaded[path] = load(path, digest)
         return _loaded[path]
-
-
-def _place(course_folder: Path, digest: str) -> Path:
-    return course_folder.resolve() / UNPACKED / digest

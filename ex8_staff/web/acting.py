@@ -53,13 +53,14 @@ class Acting:
     def do(self, change: Change, back_to: str, always_ask: bool = False) -> Response:
         """Carry it out and go to that page, or first show what it would do."""
         self._require_allowed(change)
+        effect = None
         if not change.is_empty:
             effect = effect_of(self._term, change)
             # A decision names its student, but a setting does not say whom it reaches.
             expected_marks = 0 if change.settings else 1
             if always_ask or len(effect.marks) > expected_marks or effect.stopped_tokens:
                 return self._show_first(change, self.author, effect, back_to)
-        return self._go(back_to, perform(self._term, change, self.author))
+        return self._go(back_to, perform(self._term, change, self.author, effect))
 
     def do_at_once(self, change: Change) -> Done:
         """For a page that has itself shown whom the change reaches."""
@@ -75,11 +76,12 @@ class Acting:
         change = proposal.change
         self._require_allowed(change)
         author = replace(proposal.author, action=proposal.newest_action)
+        effect = None
         if not history.has_done(self._term.course, change, author.name, since=proposal.newest_action):
             effect = effect_of(self._term, change)
             if _reach(effect) != proposal.reach:
                 return self._show_first(change, proposal.author, effect, proposal.back_to, has_changed=True)
-        return self._go(proposal.back_to, perform(self._term, change, author))
+        return self._go(proposal.back_to, perform(self._term, change, author, effect))
 
     def _show_first(
         self, change: Change, author: Author, effect: Effect, back_to: str, has_changed: bool = False

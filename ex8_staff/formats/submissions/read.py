@@ -69,12 +69,6 @@ def _note_unreadable(work: Work, name: str, problem: Unreadable) -> None:
         work.problems.append(f"{name} {problem}")
 
 
-def read_code(name: str, data: bytes) -> list[Cell] | str:
-    """A notebook's cells, or a script's text."""
-    content = _read(name, data, Album())
-    return content if isinstance(content, str) else content.cells
-
-
 def _read(name: str, data: bytes, album: Album) -> Notebook | str:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data or data.isspace():
