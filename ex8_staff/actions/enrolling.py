@@ -17,6 +17,7 @@ from ex8_staff.store import accounts, history, tokens
 from ex8_staff.textfiles import hashed
 
 DETAILS = ("name", "email", "canvas_id", "other_id", "section")  # that hold for the whole course
+WITHDRAWN_BY_STAFF = {"withdrawn": True, "has_left_lms": False}  # so the LMS does not bring them back
 MAX_LISTED = 150  # characters of ids in a line of the history
 
 
@@ -26,7 +27,7 @@ def enrol(term: Term, file: RosterFile, file_name: str, assignment: str = WHOLE_
     ids = _ids_in_course(Directory(before.students.values()), file.people)
     enrolments = []
     for student, person in zip(ids, file.people, strict=True):
-        enrolments.append(Enrolment(student, _course_details(person)))
+        enrolments.append(Enrolment(student, _course_details(person, before.students.get(student))))
         details = _assignment_details(person, file)
         if details:
             enrolments.append(Enrolment(student, details, assignment))
@@ -53,7 +54,7 @@ def take_off(term: Term, file: RosterFile) -> Change:
     removed = sorted(leaving - with_work)
 
     enrolments = [Enrolment(student, {"removed": True}) for student in removed]
-    enrolments += [Enrolment(student, {"withdrawn": True}) for student in withdrawn]
+    enrolments += [Enrolment(student, WITHDRAWN_BY_STAFF) for student in withdrawn]
     summary = f"{counted(len(removed), 'student')} taken off."
     if withdrawn:
         summary += f" Withdrawn, with their work kept: {clipped(listed(withdrawn), MAX_LISTED)}."
@@ -62,12 +63,12 @@ def take_off(term: Term, file: RosterFile) -> Change:
 
 def withdraw(term: Term, typed: str) -> Change:
     """The student's token stops, and their work is kept. A roster that lists them brings them back."""
-    students = _students_called(term, typed)
+    students = students_called(term, typed)
     roster = history.read_roster(term.course)
     enrolments = []
     for student in students:
         if student in roster.active or student not in roster.students:
-            enrolments.append(Enrolment(student, {"withdrawn": True}))
+            enrolments.append(Enrolment(student, WITHDRAWN_BY_STAFF))
     return Change("withdraw", f"Withdrew {listed(students)}.", enrolments=enrolments)
 
 
@@ -80,7 +81,8 @@ def token_fingerprint(term: Term, student: str) -> str:
 
 def reissue_tokens(term: Term, typed: str, by: Author, renewal: Renewal | None = None) -> dict[str, str]:
     """Returns the new token, or a group's, by student. The old one stops, and so do their other sign-ins."""
-    students = _students_called(term, typed)
+    is_a_merged_id = typed in history.read_roster(term.course).merged_into
+    students = [typed] if is_a_merged_id else students_called(term, typed)
     new = {}
     for student in students:
         secret = renewal.secret_for(f"student {student}") if renewal else secrets.token_hex(16)
@@ -97,21 +99,25 @@ def reissue_tokens(term: Term, typed: str, by: Author, renewal: Renewal | None =
                 return new
             renewal.require_current(fingerprint(current))
         # Until now, only a file has named these.
-        unlisted = [Enrolment(student, {}) for student in students if student not in roster.students]
+        unlisted = [Enrolment(student, {}) for student in students if not roster.find(student)]
         change = Change("token", f"A new token for {listed(students)}.", enrolments=unlisted, can_be_undone=False)
         history.record(connection, change, by.name, marks_changed=0)
-        accounts.end_sign_ins(connection, "student", students, apart_from=renewal.sign_in if renewal else "")
-        tokens.put_tokens(connection, term.course.folder, history.roster_within(connection), new)
+        roster = history.roster_within(connection)
+        for student in students:
+            their_ids = roster.students[roster.current_id(student)].all_ids
+            accounts.end_sign_ins(connection, "student", their_ids, apart_from=renewal.sign_in if renewal else "")
+            tokens.delete_tokens(connection, their_ids)
+        tokens.put_tokens(connection, term.course.folder, roster, new)
     return new
 
 
 def _require_not_withdrawn(roster: Roster, student: str) -> None:
-    if student in roster.students and student not in roster.active:
+    if roster.find(student) and student not in roster.active:
         raise Ex8Error(f"{student} has been withdrawn. Undo that, or enrol them again.")
 
 
-def _students_called(term: Term, typed: str) -> list[str]:
-    """With no roster, a student may be known to one assignment only."""
+def students_called(term: Term, typed: str) -> list[str]:
+    """As Gradebook.students_called(). With no roster, a student may be known to one assignment only."""
     books = term.books()
     for book in books:
         if typed in book.ownership.students:
@@ -119,9 +125,11 @@ def _students_called(term: Term, typed: str) -> list[str]:
     return books[0].students_called(typed)
 
 
-def _course_details(person: Student) -> dict[str, object]:
+def _course_details(person: Student, known: Student | None) -> dict[str, object]:
     """What a roster leaves blank stays as it was."""
     details: dict[str, object] = {"enrolled": True, "withdrawn": False}
+    if known and known.lms == "added":
+        details["lms"] = "matched"
     for name in DETAILS:
         if getattr(person, name):
             details[name] = getattr(person, name)
@@ -157,7 +165,8 @@ def _id_in_course(known: Directory, person: Student, has_unique_email: bool) -> 
     if len(found) != 1:
         return person.id
     [student] = found
-    if person.canvas_id and student.canvas_id not in (None, person.canvas_id):
+    has_another_number = student.canvas_id and student not in known.by_number("canvas", person.canvas_id or "")
+    if person.canvas_id and has_another_number:
         raise Ex8Error(
             f"{person.id} has the Canvas id {student.canvas_id} in this course, but {person.canvas_id} in that file."
         )

@@ -8,13 +8,19 @@ from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.model.actions import Change
 from ex8_staff.model.records import Decision, Submission
-from ex8_staff.store.submissions import read_submissions
+from ex8_staff.store.submissions import read_senders, read_submissions
 
 
 def assign(book: Gradebook, typed_name: str, typed_students: list[str]) -> Change:
     """Give the work filed under a name to these students, who may be none."""
     name = _filed_name(book, typed_name)
     students = _students(book, typed_students)
+    sends_for_a_group = name in students
+    if not book.ownership.filed.get(name) and not sends_for_a_group and name in read_senders(book.assignment):
+        raise Ex8Error(
+            f"{name} sent their work themselves, so none is filed under that name. "
+            "If two rows are one person, merge them. Otherwise move each submission."
+        )
     summary = f"The work filed under {name} goes to {listed(students) or 'nobody'}."
     return Change("assign", summary, book.assignment.name, decisions=[_placement(book, name, students)])
 

@@ -48,6 +48,7 @@ class Commands(click.Group):
         assignments.deadline,
         people.roster,
         people.withdraw,
+        people.merge,
         people.token,
         people.staff,
         marks.grade,

@@ -54,6 +54,25 @@ def withdraw(student: str, folder: Path) -> None:
 
 @click.command()
 @click.argument("student")
+@click.argument("into", required=False)
+@COURSE
+@click.option("--new", "is_new", is_flag=True, help="STUDENT came from the LMS, and has no other row.")
+def merge(student: str, into: str | None, folder: Path, is_new: bool) -> None:
+    """Make one row of two that are one person. The row INTO stays, with the work of both."""
+    from ex8_staff.actions import merging
+    from ex8_staff.cli.session import act, open_ready_term
+
+    if bool(into) == is_new:
+        raise click.UsageError("Name the row to merge into, or give --new.")
+    term = open_ready_term(folder)
+    if into:
+        act(term, merging.merge(term, student, into))
+    else:
+        act(term, merging.keep_as_new(term, [student]))
+
+
+@click.command()
+@click.argument("student")
 @COURSE
 def token(student: str, folder: Path) -> None:
     """Reissue one student's token. The old one stops working."""

@@ -54,8 +54,8 @@ class Gradebook:
         files = standing.files + [submission for submission in moved if submission.label.route == "endpoint"]
         self.ownership = Ownership(list(self.roster.students.values()), files, self.decisions)
         # An undone roster takes its students away, but not the work that they sent.
-        for sender in sorted(read_senders(assignment) - self.ownership.students.keys()):
-            self.ownership.students[sender] = Student(sender, withdrawn=True)
+        for sender in sorted(read_senders(assignment) - self.roster.merged_into.keys()):
+            self.ownership.students.setdefault(sender, Student(sender, withdrawn=True))
         self._maker = RowMaker(
             self.policy.points, self.policy.deadline, self.ownership, self.decisions, self.roster.worksheet_lines
         )
@@ -89,6 +89,7 @@ class Gradebook:
 
     def row(self, student: str, for_student: bool = False) -> Row:
         """For the student, it lacks the marks that a person gave while staff hold those back."""
+        student = self.ownership.current_id(student)
         sent = read_sent_by(self.course, self.ownership.senders(student))
         submissions = self._submissions_of(student, sent)
         results = read_results_of(self.course, [submission.id for submission in submissions])

@@ -1,6 +1,6 @@
 """Students' queries, each with the reply that stands. No row depends on them, so asking unsettles no mark."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.model.records import Decision, Query
@@ -19,9 +19,10 @@ def exchanges(book: Gradebook, student: str | None = None) -> list[Exchange]:
     """For staff: the whole class's, or that student's, from old to new."""
     replies = {decision.value: decision for decision in book.decisions if decision.kind == "reply"}
     found = []
-    for query in read_queries(book.assignment, student):
-        if query.student in book.ownership.students:
-            found.append(Exchange(query, replies.get(query.id)))
+    for query in read_queries(book.assignment):
+        asker = book.ownership.current_id(query.student)
+        if asker in book.ownership.students and (student is None or asker == book.ownership.current_id(student)):
+            found.append(Exchange(replace(query, student=asker), replies.get(query.id)))
     return found
 
 

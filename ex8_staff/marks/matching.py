@@ -122,17 +122,16 @@ class Directory:
         return list(dict.fromkeys(named))
 
     def _add(self, student: Student) -> None:
-        keys = [
-            ("email", student.email.casefold()),
-            ("other", student.other_id.casefold()),
-            ("canvas", student.canvas_id),
-            ("moodle", student.moodle_id),
-        ]
-        if student.enrolled:  # with no roster, two file names that differ in case may be two people
-            keys.append(("id", student.id.casefold()))
-        for spelling in _spellings(student.name):
-            keys.append(("name", spelling))
-        for kind, key in keys:
+        keys = [("moodle", student.moodle_id)]
+        for record in (student, *student.merged):
+            keys.append(("email", record.email.casefold()))
+            keys.append(("other", record.other_id.casefold()))
+            keys.append(("canvas", record.canvas_id))
+            if student.enrolled:  # with no roster, two file names that differ in case may be two people
+                keys.append(("id", record.id.casefold()))
+            for spelling in _spellings(record.name):
+                keys.append(("name", spelling))
+        for kind, key in dict.fromkeys(keys):
             if key:
                 self._index[kind, key].append(student)
 

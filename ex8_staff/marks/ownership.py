@@ -47,8 +47,11 @@ class Ownership:
         self.unplaced: dict[int, Waiting] = {}  # by submission, with no suggestion yet
         self.set_aside: list[Submission] = []  # what staff have said is nobody's
         self._owners_by_file: dict[int, list[str]] = {}
-        self._moved = moved_submissions(decisions)
-        self._sending_groups = self.placements.sending_groups()
+        self._merged_into = {former.id: student.id for student in students for former in student.merged}
+        self._moved = {number: self._current_ids(ids) for number, ids in moved_submissions(decisions).items()}
+        self._sending_groups = {}
+        for sender, members in self.placements.sending_groups().items():
+            self._sending_groups[self.current_id(sender)] = self._current_ids(members)
         self._canvas_names: dict[tuple[str, str], str] = {}
 
         refiled = without_replaced(files)
@@ -58,18 +61,22 @@ class Ownership:
             if file.id in self._moved:
                 self._move(file, self._moved[file.id])
 
+    def current_id(self, student: str) -> str:
+        """That of the row which theirs was merged into, if it was."""
+        return self._merged_into.get(student, student)
+
     def senders(self, student: str) -> list[str]:
-        """Those whose submissions at the endpoint count for this student: they themselves, and their group."""
-        senders = [student]
+        """The ids whose submissions at the endpoint count for this student: theirs, and their group's."""
+        senders = self._all_ids(student)
         for sender, members in self._sending_groups.items():
             if sender != student and student in members:
-                senders.append(sender)
+                senders += self._all_ids(sender)
         return senders
 
     def owners_of(self, submission: Submission) -> list[str]:
         """The students whom it counts for."""
         if submission.label.route == "endpoint" and submission.id not in self._moved:
-            sender = submission.label.name
+            sender = self.current_id(submission.label.name)
             return self._sending_groups.get(sender, [sender])
         return self._owners_by_file.get(submission.id, [])
 
@@ -92,8 +99,8 @@ class Ownership:
 
     def students_named(self, name: str) -> list[str]:
         """Whom a decision about this name is about. It follows the work, if a roster or staff have moved that."""
-        if name in self.students:
-            return [name]
+        if self.current_id(name) in self.students:
+            return [self.current_id(name)]
         return self.owners.get(name, [])
 
     def waiting(self, with_work: set[str]) -> list[Waiting]:
@@ -102,13 +109,19 @@ class Ownership:
         suggestions_left = MAX_COMPARISONS / max(len(self.directory.students), 1)
         found = []
         for name, work in by_name.items():
-            likeliest = self.placements.latest_students(name)
+            likeliest = self._current_ids(self.placements.latest_students(name))
             if not likeliest and suggestions_left >= 0 and not self.directory.groups.named_in(work.label):
                 student = self.directory.likeliest(work.label, with_work)
                 likeliest = [student.id] if student else []
             suggestions_left -= 1
             found.append(Waiting(work.label, work.why, likeliest))
         return found
+
+    def _current_ids(self, students: list[str]) -> list[str]:
+        return list(dict.fromkeys(self.current_id(student) for student in students))
+
+    def _all_ids(self, student: str) -> list[str]:
+        return self.students[student].all_ids if student in self.students else [student]
 
     def _place_all(self, files: list[Submission]) -> None:
         matched = {file.id: self._match(file) for file in files}
@@ -162,7 +175,7 @@ class Ownership:
 
     def _give(self, file: Submission, students: list[str]) -> None:
         label = file.label
-        students = list(dict.fromkeys(students))
+        students = self._current_ids(students)
         self.filed[label.name].append(file)
         self._owners_by_file[file.id] = students
         owners_of_name = self.owners.setdefault(label.name, [])
@@ -176,8 +189,9 @@ class Ownership:
 
     def _match(self, file: Submission) -> list[str]:
         """The students whom the work's ids point to."""
-        if file.label.name in self.directory.students:
-            return [file.label.name]
+        named = self.current_id(file.label.name)
+        if named in self.directory.students:
+            return [named]
         found = self.directory.owners(file.label, file.section)
         # Without a roster, only a system's own id says that two names are one student.
         if file.label.lms_id or all(student.enrolled for student in found):
@@ -189,6 +203,8 @@ class Ownership:
         section_of = {file.id: self._section_of(file) for file in files}
         sections: dict[str, set[str]] = defaultdict(set)  # by student
         for file in files:
+            if file.label.name in self._merged_into:  # staff have said that it is the same person
+                section_of[file.id] = ""
             for student in matched[file.id]:
                 sections[student].add(section_of[file.id])
         found = set()

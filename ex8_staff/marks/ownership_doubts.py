@@ -9,11 +9,13 @@ from ex8.english import clipped, listed
 from ex8_staff.formats.submissions.contents import stem
 from ex8_staff.marks.hand_ins import Doubt
 from ex8_staff.marks.ownership import Ownership
+from ex8_staff.marks.roster import unmatched_students
 from ex8_staff.model.records import Decision, Student, Submission
 from ex8_staff.textfiles import hashed
 
 COPY_MARK = re.compile(r" ?\(\d+\)$|[ -]+copy ?\d*$")  # what a browser or a file manager adds to a second copy
 NEWER_WAITS = "More work has come under the same name, and waits to be assigned."
+UNMATCHED = "They came from the LMS and match nobody on the roster. An instructor has still to say who they are."
 MIXED = "mixed"  # starts the key of a doubt that leaves open whose code is in the row
 
 
@@ -32,8 +34,9 @@ class OwnershipDoubts:
             if not student.enrolled and any(file.label.route == "file" for file in self._files_of(student)):
                 self._lookalikes[COPY_MARK.sub("", student.id.casefold())].append(student.id)
         self._left_out = _left_out_of_canvas_groups(ownership)
+        self._unmatched = {student.id for student in unmatched_students(ownership.students.values())}
 
-    def doubts(self, student: Student) -> list[Doubt]:
+    def doubts(self, student: Student, has_work: bool = True) -> list[Doubt]:
         """These keep the row in review."""
         placed_by_staff = self._ownership.placed_by_staff
         placed = [file for file in self._files_of(student) if file.id in placed_by_staff]
@@ -55,8 +58,11 @@ class OwnershipDoubts:
                 "Are the two one group? If so, assign that work to every member. If not, accept the row."
             )
             doubts.append(_doubt("group", text, student.group))
+        if has_work and student.id in self._unmatched:  # their other row may have more work, or an extension
+            doubts.append(Doubt(UNMATCHED))
         if not student.enrolled:
-            doubts += _from_several_folders(matched)
+            merged_ids = {former.id for former in student.merged}
+            doubts += _from_several_folders([file for file in matched if file.label.name not in merged_ids])
             doubts += self._copies(student)
         return doubts
 

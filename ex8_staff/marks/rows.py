@@ -100,7 +100,8 @@ class RowMaker:
         for submission, timing in zip(submissions, self._timekeeper.timings(student, submissions), strict=True):
             hand_ins.append(HandIn(submission, results.get(submission.id, []), timing))
 
-        doubts = self._ownership_doubts.doubts(student) + self._changed_by_upgrade(student, submissions, results)
+        doubts = self._ownership_doubts.doubts(student, has_work=bool(submissions))
+        doubts += self._changed_by_upgrade(student, submissions, results)
         result = mark(hand_ins, decisions, self._points, doubts)
         if holds_marks and result.status == "graded":
             result.status = "review"

@@ -38,8 +38,9 @@ class Setting:
 class Enrolment:
     """What a roster, the LMS or a member of staff said about a student. Later details replace earlier ones.
 
-    For the whole course, the details are fields of Student, or {"removed": True}.
-    For one assignment, they are "group", "moodle_id", and the "time" and "status" in Moodle's worksheet.
+    For the whole course, the details are fields of Student, or {"removed": True}, or {"merged_into": ID}.
+    For one assignment, they are "group", "moodle_id", the "time" and "status" in Moodle's worksheet, and the two
+    fields of Student about the LMS's due date. Those two belong to no action, since a launch brings them.
     """
 
     student: str

@@ -23,6 +23,16 @@ class Student:
     enrolled: bool = False  # by a roster
     section: str = ""
     withdrawn: bool = False  # they have left, and their work is kept
+    lms: Literal["", "matched", "added"] = ""  # whether an LMS user is they. Only the LMS vouches for one it "added".
+    has_left_lms: bool = False  # it has stopped listing them. If it lists them again, they are back.
+    lms_due: float = 0  # the date that the LMS gave when they last opened this assignment there
+    lms_due_had_passed: bool = False  # by then
+    merged: tuple["Student", ...] = ()  # their other rows, which staff have merged into this one
+
+    @property
+    def all_ids(self) -> list[str]:
+        """Their id, and then those of the rows that were merged into theirs."""
+        return [self.id, *(former.id for former in self.merged)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,11 @@ def stored_hash(connection: sql.Connection, student: str) -> str:
     return connection.scalar(sql.select(tokens.c.token_hash).filter_by(student=student)) or ""
 
 
+def delete_tokens(connection: sql.Connection, students: list[str]) -> None:
+    """No undo brings them back."""
+    connection.execute(tokens.delete().where(tokens.c.student.in_(students)))
+
+
 def follow_roster(connection: sql.Connection, roster: Roster) -> None:
     """Only the students who are on it, and have not withdrawn, may submit or stay signed in."""
     active = roster.active
@@ -74,7 +79,7 @@ def put_tokens(connection: sql.Connection, folder: Path, roster: Roster, new: di
 
     lines = [["student", "token", "name", "email"]]
     for student in sorted(working):
-        details = roster.students[student]
+        details = roster.students[roster.current_id(student)]
         lines.append([student, working[student], details.name, details.email])
     with restored_on_error(folder / TOKENS_FILE), restored_on_error(folder / STOPPED_FILE):
         write_privately(folder / TOKENS_FILE, csv_bytes(lines))

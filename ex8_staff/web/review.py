@@ -7,6 +7,7 @@ from fastapi import Depends, Form, HTTPException, Request, Response
 
 from ex8.errors import Ex8Error
 from ex8_staff.actions import decisions, placing, querying
+from ex8_staff.actions.merging import Unmatched
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.model.records import Query
 from ex8_staff.web import review_queue
@@ -66,6 +67,7 @@ def review_one(
     render: Render,
     student: QueryText = "",
     name: QueryText = "",
+    newcomer: QueryText = "",
     query: QueryWholeNumber = 0,
     at: QueryWholeNumber = 0,
 ) -> Response:
@@ -79,12 +81,16 @@ def review_one(
         wanted = {"student": student}
     elif name:
         wanted = {"name": name}
+    elif newcomer:
+        wanted = {"newcomer": newcomer}
     elif items:
         return redirect(request, "review", **addresses[at % len(items)])
     else:
         return redirect(request, "review-all")
 
     if wanted not in addresses:
+        if newcomer:
+            return redirect(request, "review", "That question has been answered.")
         exchange = review_queue.exchange_numbered(view, query) if query else None
         if exchange:
             student = exchange.query.student
@@ -104,6 +110,8 @@ def review_one(
             longest_reply=querying.MAX_TEXT,
             as_of=view.as_of([asked.row]),
         )
+    if isinstance(item, Unmatched):
+        return render("review-who.html", newcomer=item, likeliest=item.likeliest(), position=position)
     students = view.students()
     if isinstance(item, Waiting):
         code = review_queue.unplaced_code(book, item)
@@ -117,6 +125,8 @@ def review_one(
 def _address_of(item: review_queue.Item) -> dict[str, str]:
     if isinstance(item, Query):
         return {"query": str(item.id)}
+    if isinstance(item, Unmatched):
+        return {"newcomer": item.student.id}
     if isinstance(item, Waiting):
         return {"name": item.label.name}
     return {"student": item.student.id}
@@ -131,6 +141,7 @@ def review_all(view: CurrentView, render: Render) -> Response:
         groups=review_queue.grouped_by_doubt(rows[:ROWS_AT_ONCE]),
         unlisted=rows[ROWS_AT_ONCE:],
         waiting=waiting,
+        unmatched=review_queue.unmatched(view),
         queries=review_queue.waiting_queries(view),
         only_waiting=[row for row in everyone if review_queue.only_waits(row)],
         as_of=view.as_of(rows),

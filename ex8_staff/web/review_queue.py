@@ -7,20 +7,22 @@ from fastapi import HTTPException
 
 from ex8.judging.verdict import Verdict
 from ex8.parts import PartId
+from ex8_staff.actions.merging import Unmatched, unmatched_in
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.feedback import Piece, feedback_on_row, students_code
 from ex8_staff.gradebook.queries import Exchange, exchanges, open_queries
 from ex8_staff.marks.answers import UNGRADED, UNMARKED
 from ex8_staff.marks.hand_ins import HandIn
 from ex8_staff.marks.ownership import Waiting
-from ex8_staff.marks.ownership_doubts import NEWER_WAITS
+from ex8_staff.marks.ownership_doubts import NEWER_WAITS, UNMATCHED
 from ex8_staff.marks.rows import Row
 from ex8_staff.marks.sharing import Groups, Sharing
 from ex8_staff.model.records import Query, Submission
 from ex8_staff.web.views import View
 
 SUBMISSIONS_SHOWN = 4
-Item = Waiting | Row | Query
+Item = Unmatched | Waiting | Row | Query
+SETTLED_ELSEWHERE = (UNGRADED, NEWER_WAITS, UNMATCHED)
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,14 @@ class AskedAbout:
 
 
 def queue(view: View) -> list[Item]:
-    """The work whose owner is unknown, then the rows that wait for a decision, and then the students' queries."""
+    """The people and the work that match no row, then the rows that wait for a decision, then students' queries."""
     rows, waiting = view.everyone()
-    return [*waiting, *filter(needs_a_decision, rows), *waiting_queries(view)]
+    return [*unmatched(view), *waiting, *filter(needs_a_decision, rows), *waiting_queries(view)]
+
+
+def unmatched(view: View) -> list[Unmatched]:
+    """Only an instructor can say who they are."""
+    return unmatched_in(view.book.roster) if view.visitor.is_instructor else []
 
 
 def waiting_queries(view: View) -> list[Query]:
@@ -94,12 +101,12 @@ def needs_a_decision(row: Row) -> bool:
         return True
     if row.mark.status == "review" and not row.mark.doubts:
         return True
-    return any(doubt.text not in (UNMARKED, UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+    return any(doubt.text not in (UNMARKED, *SETTLED_ELSEWHERE) for doubt in row.mark.doubts)
 
 
 def only_waits(row: Row) -> bool:
-    """Whether it will be settled once its work is graded or placed."""
-    waits = any(doubt.text in (UNGRADED, NEWER_WAITS) for doubt in row.mark.doubts)
+    """Whether it will be settled once its work is graded or placed, or its student is matched."""
+    waits = any(doubt.text in SETTLED_ELSEWHERE for doubt in row.mark.doubts)
     return waits and not needs_a_decision(row)
 
 
