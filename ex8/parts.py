@@ -34,6 +34,8 @@ class WrittenQuestion:
     heading: str = ""
     given: tuple[str, ...] = ()  # the handout's own lines under that heading
     later: tuple[str, ...] = ()  # the headings that follow
+    plot_cells: tuple[str, ...] = ()  # the ids of the code cells in which it asks for a plot
+    given_code: tuple[str, ...] = ()  # if it has any of those: all the handout's code cells
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
-"""Sets a text cell's pasted pictures apart from its text, which keeps a short address for each.
+"""Sets pasted pictures and plots apart from an answer's text, which keeps a short address for each.
 
 The address is `picture:ID`, and the id is a hash, so that a changed picture is a changed text.
 """
 
 import base64
 import hashlib
+import io
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -28,6 +29,10 @@ INLINE = re.compile(
     r"|data:image/[\w.+-]{1,30};base64,([A-Za-z0-9+/=]+)"
 )
 MAX_ATTACHMENTS = 200  # of one cell
+MAX_PIXELS = 10_000_000  # a plot with more is known by its bytes
+MAX_COMPARED = 100  # and so are a submission's plots after this many
+# Matplotlib writes the time and some random names into each SVG.
+ARBITRARY_IN_SVG = re.compile(rb"<metadata>.{0,2000}?</metadata>|[0-9a-f]{10}(?=[\")])", re.DOTALL)
 
 
 class Album:
@@ -35,6 +40,8 @@ class Album:
 
     def __init__(self) -> None:
         self.pictures: dict[str, str] = {}  # in base64, by id
+        self._plots: dict[str, str] = {}  # seen, but kept only if an answer shows them
+        self._plots_seen = 0
         self._bytes_left = MAX_ALL_PICTURES_MB * 2**20
 
     def take_from(self, text: str, attachments: Any = None) -> str:
@@ -55,6 +62,25 @@ class Album:
             return text
         longest_first = sorted(addresses, key=len, reverse=True)
         return re.sub("|".join(map(re.escape, longest_first)), lambda match: addresses[match[0]], text)
+
+    def plots_in(self, outputs: Any) -> tuple[str, ...]:
+        """The ids of the pictures among a code cell's saved outputs."""
+        if not isinstance(outputs, list):
+            return ()
+        names = []
+        for output in outputs:
+            encoded = _picture_in(output.get("data")) if isinstance(output, dict) else ""
+            if encoded:
+                self._plots_seen += 1
+                name = id_of_plot(encoded) if self._plots_seen <= MAX_COMPARED else id_of(encoded)
+                self._plots[name] = encoded
+                names.append(name)
+        return tuple(names)
+
+    def keep_plots(self, answers: Mapping[str, str]) -> None:
+        """Keep those that these answers show, so that a notebook's other figures take none of their room."""
+        for name, encoded in used_in(answers, self._plots).items():
+            self.keep(name, encoded)
 
     def keep(self, name: str, encoded: str) -> None:
         """Keep a picture, unless it is too large or is no picture. Pages then say so in its place."""
@@ -78,6 +104,23 @@ def id_of(encoded: str) -> str:
     return hashlib.sha256("".join(encoded.split()).encode(errors="replace")).hexdigest()[:32]
 
 
+def id_of_plot(encoded: str) -> str:
+    """A plot's id goes by what it shows, since drawing it again may give other bytes."""
+    from PIL import Image  # it comes with Matplotlib
+
+    try:
+        content = base64.b64decode(encoded)
+        if kind_of(content) == "image/svg+xml":
+            return hashlib.sha256(ARBITRARY_IN_SVG.sub(b"", content)).hexdigest()[:32]
+        picture = Image.open(io.BytesIO(content), formats=["PNG"])
+        if picture.width * picture.height > MAX_PIXELS:
+            return id_of(encoded)
+        shown = repr(picture.size).encode() + picture.convert("RGBA").tobytes()
+    except Exception:  # it is of another kind, or damaged, and Pillow's errors have no common base
+        return id_of(encoded)
+    return hashlib.sha256(shown).hexdigest()[:32]
+
+
 def kind_of(content: bytes) -> str:
     """The media type, or nothing if browsers do not show this kind of file."""
     for start, kind in KINDS.items():
@@ -97,7 +140,7 @@ def _quoted(name: str) -> str:
 
 
 def _picture_in(bundle: Any) -> str:
-    """An attachment holds its content by media type, as one string or as a list of lines."""
+    """An attachment or an output holds its content by media type, as one string or as a list of lines."""
     if not isinstance(bundle, dict):
         return ""
     for kind, content in bundle.items():

@@ -5,17 +5,20 @@ from pathlib import Path
 
 from ex8.kernel import current_shell
 from ex8.pictures import Album
+from ex8.plots import SavedCell
 
 
-def cells_of(path: Path, album: Album | None = None) -> list[tuple[str, str]]:
-    """Each cell's id and source, or nothing if the file is no notebook. Pasted pictures go into the album."""
+def cells_of(path: Path, album: Album | None = None, with_plots: bool = False) -> list[SavedCell]:
+    """Nothing if the file is no notebook. Pasted pictures go into the album, which also gives plots their ids."""
     cells = []
     try:
         for cell in json.loads(path.read_bytes())["cells"]:
             source = "".join(cell["source"])
-            if album and cell.get("cell_type") != "code":
+            is_code = cell.get("cell_type") == "code"
+            if album and not is_code:
                 source = album.take_from(source, cell.get("attachments"))
-            cells.append((str(cell.get("id")), source))
+            plots = album.plots_in(cell.get("outputs")) if album and with_plots else ()
+            cells.append(SavedCell(str(cell.get("id", "")), source, is_code, plots))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return []
     return cells
@@ -29,7 +32,7 @@ def saved_notebook(usual: Path) -> Path:
     ran = {source.strip() for source in shell.history_manager.input_hist_raw[1:]}
 
     def likeness(path: Path) -> tuple[int, float]:
-        saved = {source.strip() for _, source in cells_of(path)}
+        saved = {cell.source.strip() for cell in cells_of(path)}
         return len(ran & saved), path.stat().st_mtime
 
     nearby = {*usual.parent.glob("*.ipynb"), *Path.cwd().glob("*.ipynb")}

@@ -127,7 +127,7 @@ class Upload:
         origin = found.origin
         if label.lms_id and not found.names_inside:  # a system's own id says whose it is, in any download
             origin = f"{label.route} {label.lms_id}"
-        work = read_work(found.files, self.folder.exercise.name)
+        work = read_work(found.files, self.folder.exercise.name, self.folder.written)
         return submissions.Filed(label, work, self.section, origin, found.names_inside)
 
 

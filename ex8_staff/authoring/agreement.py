@@ -22,13 +22,18 @@ def disagreements(folder: ExerciseFolder) -> Iterator[str]:
     notebook = source_notebook(folder)
     questions = answer_cells(notebook)
     for name in exercise.questions:
-        if list(questions.values()).count(name) != 1:
-            yield f"{SOURCE} needs a heading that names {name}, and under it one text cell with ### BEGIN SOLUTION."
+        text_cells = list(questions.values()).count(name)
+        if text_cells > 1 or (not text_cells and name not in folder.plot_cells.values()):
+            yield (
+                f"{SOURCE} needs a heading that names {name}, and under it one text cell with ### BEGIN SOLUTION, "
+                "or a code cell with that for a plot."
+            )
 
     times_checked: Counter[int] = Counter()
     defined: set[str] = set()
     for place, cell in enumerate(notebook.cells, 1):
-        if questions.get(place) in exercise.questions:
+        is_a_plot = place in folder.plot_cells and not _parts_checked_in(cell)
+        if is_a_plot or questions.get(place) in exercise.questions:
             continue
         where = f"{SOURCE}, cell {place}"
         times_checked.update(_parts_checked_in(cell))

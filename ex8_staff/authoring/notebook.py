@@ -8,12 +8,13 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
 
+from ex8 import plots
 from ex8.errors import Ex8Error
 from ex8.parts import PartId
 from ex8_staff.authoring.withholding import releasable
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 
-CODE_STUB = {"python": "# YOUR CODE HERE"}  # no `raise`: a stub returns zeros, so parts can be done one at a time
+CODE_STUB = {"python": plots.CODE_STUB}  # no `raise`: a stub returns zeros, so parts can be done one at a time
 CHECK = re.compile(r"^grader\.check\((\d+)\)", re.MULTILINE)
 HEADING = re.compile(r"^#+ (?!BEGIN|END).*", re.MULTILINE)
 LABELS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
@@ -46,6 +47,9 @@ def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> N
     """The source with its points, its labels and its hidden tests filled in. Every handout is made from this."""
     notebook = releasable(source_notebook(folder))
     questions = answer_cells(notebook)
+    for place, name in folder.plot_cells.items():
+        if name not in questions.values():  # nbgrader gives a question's points to one cell
+            questions[place] = name
     for place, cell in enumerate(notebook.cells, 1):
         cell.source = _with_points(cell.source, points)
         check = CHECK.search(cell.source)
@@ -56,6 +60,8 @@ def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> N
             cell.source += f"\n### BEGIN HIDDEN TESTS\ngrader.check({part}, hidden=True)\n### END HIDDEN TESTS"
         elif question in points:
             _label(cell, grade=True, solution=True, grade_id=question, points=points[question])
+        elif place in folder.plot_cells:
+            _label(cell, solution=True, grade_id=f"plot{place}")
         elif "BEGIN SOLUTION" in cell.source:
             _label(cell, solution=True, grade_id=cell.get("id", f"cell{place}"))
     return notebook

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +10,11 @@ from pathlib import Path
 from ex8.errors import Ex8Error
 from ex8.judging.key import bare
 from ex8.parts import WrittenQuestion
+from ex8.plots import code_gist
 from ex8.written import STUB, gist
 
 SOLUTION = re.compile(r"#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)", re.DOTALL)
+SOLUTIONS_LINES = re.compile(r"^.*BEGIN SOLUTION(?s:.*?)END SOLUTION.*", re.MULTILINE)  # all that nbgrader takes out
 SOLUTION_OR_DOCSTRING = re.compile(SOLUTION.pattern + '|""".*?"""', re.DOTALL)
 
 
@@ -77,7 +80,28 @@ class SourceNotebook:
                     given.update([line, gist(line)])
         return given
 
-    def located(self, question: WrittenQuestion) -> WrittenQuestion:
+    @cached_property
+    def given_code(self) -> tuple[str, ...]:
+        """The gist of each code cell of the handout, stubs included."""
+        sources = [SOLUTIONS_LINES.sub("", cell.source) for cell in self._cells if cell.kind == "code"]
+        return tuple(dict.fromkeys(map(code_gist, [*sources, *self.given_cells])))
+
+    def plot_cells(self, question: str, tasks: Iterable[str]) -> dict[int, str]:
+        """By their places from 1, the ids of the code cells under its heading with a solution that is no task's."""
+        solutions = [self.answer_cell(name) for name in tasks]
+        found = {}
+        heading = ""
+        for place, cell in enumerate(self._cells, 1):
+            if cell.kind == "markdown":
+                headings = re.findall("^#.*", SOLUTION.sub("", cell.source), re.MULTILINE)
+                heading = headings[-1] if headings else heading
+            elif cell.kind == "code" and "BEGIN SOLUTION" in cell.source:
+                is_a_tasks = any(cell.source in solution for solution in solutions)
+                if re.search(rf"\b{question}\b", heading) and not is_a_tasks:
+                    found[place] = cell.id
+        return found
+
+    def located(self, question: WrittenQuestion, tasks: Iterable[str]) -> WrittenQuestion:
         """The question, with the first heading that names it, and what the handout has below that."""
         lines, headings = self._lines_and_headings()
         naming_it = [place for place in headings if re.search(rf"\b{question.name}\b", lines[place])]
@@ -89,7 +113,11 @@ class SourceNotebook:
         end = min(later_places, default=len(lines))
         given = tuple(gist(line) for line in lines[start:end])
         later = tuple(gist(lines[place]) for place in later_places)
-        return replace(question, heading=given[0], given=given, later=later)
+        question = replace(question, heading=given[0], given=given, later=later)
+        plot_cells = tuple(self.plot_cells(question.name, tasks).values())
+        if plot_cells:
+            return replace(question, plot_cells=plot_cells, given_code=self.given_code)
+        return question
 
     def _lines_and_headings(self) -> tuple[list[str], list[int]]:
         """All the handout's lines, and the places of the headings among them."""

@@ -20,7 +20,7 @@ def written_answers(work: Work, questions: list[WrittenQuestion], added_lines: A
     answers_by_file = {}
     texts = []
     for file, cells in work.notebooks.items():
-        answers_by_file[file] = answers_in([(cell.id, cell.source) for cell in cells], questions)
+        answers_by_file[file] = answers_in([cell.as_saved() for cell in cells], questions)
         texts += [cell.source for cell in cells if cell.kind == "text"]
     stray_lines = _stray_lines(texts, answers_by_file, added_lines)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.claims import Claim
+from ex8.plots import SavedCell
 
 # Work is known by the hash of its JSON, so a field that it does not use must leave no trace there.
 UNLESS_EMPTY = {"exclude_if": lambda value: not value}
@@ -15,6 +16,11 @@ class Cell:
     source: str
     kind: Literal["code", "text", "script"] = "code"
     id: str = ""
+    plots: tuple[str, ...] = field(default=(), metadata=UNLESS_EMPTY)  # by id, if the exercise asks for any
+
+    def as_saved(self) -> SavedCell:
+        """In the form in which answers are looked for."""
+        return SavedCell(self.id, self.source, self.kind == "code", self.plots)
 
 
 @dataclass
@@ -26,5 +32,5 @@ class Work:
     problems: list[str] = field(default_factory=list)  # with files that may have held the work
     extras: list[str] = field(default_factory=list)  # such as a PDF beside the notebook
     answers: dict[str, str] | None = None  # to the written questions, if they came apart from the notebooks
-    pictures: dict[str, str] = field(default_factory=dict, metadata=UNLESS_EMPTY)  # of its text, in base64 by id
+    pictures: dict[str, str] = field(default_factory=dict, metadata=UNLESS_EMPTY)  # pasted or drawn, in base64 by id
     claims: list[Claim] = field(default_factory=list, metadata=UNLESS_EMPTY)  # not part of what makes it this work

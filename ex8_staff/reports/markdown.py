@@ -14,7 +14,8 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ex8.english import clipped
-from ex8.pictures import ADDRESS, MAX_ALL_PICTURES_MB, MAX_PICTURE_MB, UNSENT, Album, id_of, kind_of
+from ex8.pictures import ADDRESS, MAX_ALL_PICTURES_MB, MAX_PICTURE_MB, UNSENT, Album, id_of, id_of_plot, kind_of
+from ex8.plots import NOTICES
 from ex8.written import CUT, MAX_ANSWER
 
 TEXT_TAGS = (
@@ -72,6 +73,8 @@ def rendered(text: str, pictures: Mapping[str, str] | None) -> Markup:
         return _picture(address[1], at_hand[address[1]], attributes.get("alt", ""))
 
     page = IMAGE.sub(picture_or_why_not, page)
+    for notice in NOTICES:
+        page = page.replace(f"<p>{notice}</p>", _notice(notice.strip("[]")))
     # Markdown takes an indented picture for code, and a slip in the brackets leaves it as text.
     for name in dict.fromkeys(ADDRESS.findall(text)):
         if name in at_hand and name not in shown:
@@ -82,7 +85,7 @@ def rendered(text: str, pictures: Mapping[str, str] | None) -> Markup:
 def _picture(name: str, encoded: str, description: str) -> str:
     kind = kind_of(base64.b64decode(encoded[:16]))
     tag = Markup('<img src="data:{};base64,{}" alt="{}">').format(kind, encoded, description or "A pasted picture")
-    if id_of(encoded) != name:
+    if id_of(encoded) != name and id_of_plot(encoded) != name:
         return str(tag) + _notice("The notebook made this picture smaller, in order to send it.")
     return str(tag)
 

@@ -93,7 +93,7 @@ def hand_in(
 def _work_in(path: Path, book: Gradebook) -> Work:
     folder = book.policy.folder
     files = with_supplied_marked(list_student_file(path), folder)
-    work = read_work(files_by_path(files, 0), folder.exercise.name)
+    work = read_work(files_by_path(files, 0), folder.exercise.name, folder.written)
     reason = why_it_is_not_work(work, path.name, folder)
     if reason:
         raise Ex8Error(f"{reason}.")

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from nbclient import NotebookClient
 
 from ex8.calling.answers import inputs_from_json, inputs_to_json
+from ex8.plots import SavedCell
 from ex8.written import answers_in
 from ex8_staff.paths import ROOT
 from tests.support import (
@@ -71,14 +72,15 @@ def test_an_answer_is_found_wherever_it_is_put_under_its_heading():
     cells = [(cell.id, cell.source) for cell in handout().cells]
     at = [name for name, _ in cells].index("q1")
     without_ids = [("", source) for _, source in cells]
-    assert answers_in(cells, FOLDER.written) == {}
+    assert answers_in([SavedCell(*cell) for cell in cells], FOLDER.written) == {}
     for edited_cells in (
         [*without_ids[:at], ("", "## Mine\nBecause."), *without_ids[at + 1 :]],
         [*without_ids[: at + 1], ("", "## Mine\nBecause."), *without_ids[at + 1 :]],
         [*without_ids[: at - 1], ("", cells[at - 1][1] + "\n## Mine\nBecause."), *without_ids[at:]],
         [*cells[: at - 1], ("q1", "YOUR ANSWER HERE\n## Mine\nBecause."), *cells[at + 1 :]],
     ):
-        assert answers_in(edited_cells, FOLDER.written) == {"q1": "## Mine\nBecause."}
+        saved = [SavedCell(*cell) for cell in edited_cells]
+        assert answers_in(saved, FOLDER.written) == {"q1": "## Mine\nBecause."}
 
 
 @pytest.fixture

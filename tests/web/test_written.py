@@ -17,6 +17,7 @@ from PIL import Image
 
 from ex8.parts import WrittenQuestion
 from ex8.pictures import Album
+from ex8.plots import SavedCell
 from ex8.submitting import client, fitting
 from ex8.written import answers_in, gist
 from ex8_staff.formats.submissions.files import File
@@ -173,10 +174,10 @@ def test_a_picture_alone_is_an_answer_and_a_changed_one_is_asked_about(course):
 def test_the_handouts_own_picture_is_no_answer_but_one_of_the_same_name_is(address):
     heading, line = "## Question q1", f"![image.png]({address})"
     question = WrittenQuestion("q1", "", 1, gist(heading), (gist(heading), gist(line)))
-    given = ("", Album().take_from(f"{heading}\n{line}", {"image.png": {"image/png": picture(4)}}))
+    given = SavedCell("", Album().take_from(f"{heading}\n{line}", {"image.png": {"image/png": picture(4)}}))
     pasted = Album().take_from("![image.png](attachment:image.png)", {"image.png": {"image/png": picture(5)}})
     assert answers_in([given], [question]) == {}
-    assert answers_in([given, ("", pasted)], [question]) == {"q1": pasted}
+    assert answers_in([given, SavedCell("", pasted)], [question]) == {"q1": pasted}
 
 
 @pytest.mark.parametrize(

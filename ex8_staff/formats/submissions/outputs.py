@@ -1,4 +1,4 @@
-"""Reads what the self-check claimed from a notebook's saved outputs. Nothing else of them is kept."""
+"""Reads what the self-check claimed from a notebook's saved outputs."""
 
 import re
 from dataclasses import dataclass, replace

@@ -1,17 +1,20 @@
-"""Reads a student's files into the code that is stored. Of saved outputs, only the self-check's claims go further."""
+"""Reads a student's files into the code that is stored. Of saved outputs, only claims and plots go further."""
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
 
 from ex8.claims import Claim
+from ex8.parts import WrittenQuestion
 from ex8.pictures import Album
 from ex8.submitting.credentials import without_tokens
+from ex8.written import answers_in
 from ex8_staff.decoding import decode
 from ex8_staff.formats.submissions.files import File, Unreadable
 from ex8_staff.formats.submissions.outputs import claims_in
@@ -36,16 +39,20 @@ class Notebook:
     claims: list[Claim]
 
 
-def read_work(files: dict[str, File], usual_name: str) -> Work:
-    """The notebooks and scripts among one student's files, and a sentence on each file that cannot be read."""
+def read_work(files: dict[str, File], usual_name: str, questions: Sequence[WrittenQuestion] = ()) -> Work:
+    """The notebooks and scripts among one student's files, and a sentence on each file that cannot be read.
+
+    Plots are kept only where they answer one of `questions`.
+    """
     work = Work()
     album = Album()
+    with_plots = any(question.plot_cells for question in questions)
     names = sorted(files, key=lambda name: _unlikeliness(name, files[name], usual_name))
     for name in names[:MAX_FILES]:
         file = files[name]
         try:
             assert file.load
-            content = _read(name, file.load(), album)
+            content = _read(name, file.load(), album, with_plots)
         except Unreadable as problem:
             if not file.is_aside:
                 _note_unreadable(work, name, problem)
@@ -55,6 +62,8 @@ def read_work(files: dict[str, File], usual_name: str) -> Work:
         else:
             work.notebooks[name] = content.cells
             work.claims += content.claims
+            if with_plots:
+                album.keep_plots(answers_in([cell.as_saved() for cell in content.cells], questions))
     work.pictures = album.pictures
     if any(_is_code(name) for name in names[MAX_FILES:]):
         work.problems.append(f"There are more than the limit of {MAX_FILES} notebooks and scripts")
@@ -69,7 +78,7 @@ def _note_unreadable(work: Work, name: str, problem: Unreadable) -> None:
         work.problems.append(f"{name} {problem}")
 
 
-def _read(name: str, data: bytes, album: Album) -> Notebook | str:
+def _read(name: str, data: bytes, album: Album, with_plots: bool) -> Notebook | str:
     start = data[:1000].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data or data.isspace():
         if name.endswith("__init__.py"):
@@ -79,7 +88,7 @@ def _read(name: str, data: bytes, album: Album) -> Notebook | str:
         if start.startswith(signature):
             raise Unreadable(f"{what}, not a notebook")
     if start.lstrip(b"\xff\xfe\x00").startswith(b"{"):
-        return _notebook(data, album)
+        return _notebook(data, album, with_plots)
     if len(data) > MAX_CODE:
         raise Unreadable(f"is not a notebook, and too long for a script: the limit is {MAX_CODE:,} characters")
     text = decode(data).text
@@ -111,7 +120,7 @@ def _parsed(data: bytes) -> Any:
     return json.loads(data)
 
 
-def _notebook(data: bytes, album: Album) -> Notebook:
+def _notebook(data: bytes, album: Album, with_plots: bool) -> Notebook:
     try:
         notebook = _parsed(data)
     except json.JSONDecodeError as error:
@@ -119,7 +128,7 @@ def _notebook(data: bytes, album: Album) -> Notebook:
     except (ValueError, RecursionError):
         raise Unreadable("is truncated or damaged: it is not valid JSON") from None
     try:
-        cells = _cells_of(notebook, album)
+        cells = _cells_of(notebook, album, with_plots)
     except (LookupError, TypeError, AttributeError):
         raise Unreadable("is JSON, but not a notebook") from None
     check_limits([cell.source for cell in cells if cell.kind == "code"])
@@ -127,7 +136,7 @@ def _notebook(data: bytes, album: Album) -> Notebook:
     return Notebook(cells, claims_in(notebook))
 
 
-def _cells_of(notebook: Any, album: Album) -> list[Cell]:
+def _cells_of(notebook: Any, album: Album, with_plots: bool) -> list[Cell]:
     """Those that are not empty. Format 3 has them in "worksheets", and calls a code cell's source its "input"."""
     raw_cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
     cells = []
@@ -139,6 +148,8 @@ def _cells_of(notebook: Any, album: Album) -> list[Cell]:
         cell_id = str(raw.get("id", ""))[:64]
         make_cell = _cached_cell if len(source) <= MAX_TEXT else _cell
         cell = make_cell(number, source, is_code, cell_id)
+        if is_code and with_plots:
+            cell = replace(cell, plots=album.plots_in(raw.get("outputs")))
         if cell.source:
             cells.append(cell)
     return cells

@@ -1,6 +1,7 @@
 """Recognises what people hand in by mistake, while they can still pick the right file."""
 
 from ex8.judging.key import bare
+from ex8.plots import code_gist
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.source import SourceNotebook
 from ex8_staff.formats.submissions.functions import DOCSTRING
@@ -38,7 +39,7 @@ def _is_untouched(work: Work, folder: ExerciseFolder) -> bool:
 def _is_as_given(cell: Cell, stub_lines: set[str], notebook: SourceNotebook) -> bool:
     if cell.kind == "text":
         return not notebook.added_to(cell.source)
-    if cell.source in notebook.given_cells:
+    if code_gist(cell.source) in notebook.given_code:
         return True
     lines = DOCSTRING.sub("", cell.source).split("\n")
     return all(bare(line) in stub_lines for line in lines)
