@@ -10,6 +10,7 @@ from ex8_staff.decoding import decode
 from ex8_staff.marks.roster import Roster
 from ex8_staff.store.accounts import end_sign_ins
 from ex8_staff.store.course import Course
+from ex8_staff.store.history import roster_within
 from ex8_staff.store.tables import sign_ins, tokens
 from ex8_staff.textfiles import csv_bytes, hashed, restored_on_error, write_privately
 
@@ -66,7 +67,10 @@ def put_tokens(connection: sql.Connection, folder: Path, roster: Roster, new: di
     for student, token in new.items():
         connection.execute(tokens.delete().filter_by(student=student))
         connection.execute(tokens.insert().values(student=student, token_hash=hashed(token), works=True))
-    known = [*_tokens_in(folder / TOKENS_FILE), *_tokens_in(folder / STOPPED_FILE), *new.values()]
+    left_behind = _left_by_a_kill(folder)
+    known = list(new.values())
+    for path in (folder / TOKENS_FILE, folder / STOPPED_FILE, *left_behind):
+        known += _tokens_in(path)
     by_hash = {hashed(token): token for token in known}
     working = {}
     stopped = []
@@ -85,10 +89,28 @@ def put_tokens(connection: sql.Connection, folder: Path, roster: Roster, new: di
         write_privately(folder / TOKENS_FILE, csv_bytes(lines))
         write_privately(folder / STOPPED_FILE, "\n".join(stopped).encode())
         connection.commit()
+    for path in left_behind:
+        path.unlink(missing_ok=True)
     return working
 
 
+def mend_tokens_file(course: Course) -> None:
+    """If a process was killed between writing tokens.csv and committing, put back the tokens that work."""
+    if _left_by_a_kill(course.folder):
+        with course.writing(exclusive=True) as connection:
+            put_tokens(connection, course.folder, roster_within(connection), {})
+
+
+def _left_by_a_kill(folder: Path) -> list[Path]:
+    """The copies that restored_on_error() makes of our two files. Each ends in eight random characters."""
+    copies: list[Path] = []
+    for name in (TOKENS_FILE, STOPPED_FILE):
+        copies += folder.glob(f".{name}.????????")
+    return copies
+
+
 def _tokens_in(path: Path) -> list[str]:
-    if not path.exists():
+    try:
+        return TOKEN.findall(decode(path.read_bytes()).text)
+    except FileNotFoundError:
         return []
-    return TOKEN.findall(decode(path.read_bytes()).text)
