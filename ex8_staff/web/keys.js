@@ -47,3 +47,13 @@ for (const button of document.querySelectorAll("form[enctype] button")) {
     if (event.detail > 1) event.preventDefault();
   });
 }
+
+// A page that asks first is the answer to a form, so Back would offer to send that form again. It leads where Cancel does.
+const cancel = document.querySelector("[data-cancel]");
+if (cancel) {
+  const address = cancel.href;
+  // The page's own links are relative to the address that it is about to lose.
+  for (const link of document.links) link.setAttribute("href", link.href);
+  for (const form of document.forms) form.setAttribute("action", new URL(form.getAttribute("action"), location));
+  history.replaceState(null, "", address);
+}
