@@ -1,8 +1,8 @@
-"""Times the pages and commands on a usual course, a far larger one, and a term. The method is in docs/benchmarks.md."""
+"""Times the pages on a usual course, a far larger one, and a term. The method is in docs/benchmarks.md."""
 
 import argparse
 import json
-import subprocess
+import re
 import tempfile
 import time
 from collections import defaultdict
@@ -13,12 +13,12 @@ from pathlib import Path
 import psutil
 
 from benchmarks.machine import set_up
+from benchmarks.processes import wait_until_quiet
 from ex8_staff.model.lateness import iso_time
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import results, submissions, works
 from tests.support import (
     EIGHTY,
-    EX8,
     NEEDS_A_PACKAGE,
     POINTS,
     SOLVED,
@@ -26,7 +26,6 @@ from tests.support import (
     ex8,
     serving,
     starting_with,
-    wait_until,
 )
 from tests.terms import add_assignment, solved
 from tests.visitors import Person, Student, enrolled
@@ -98,58 +97,78 @@ def copy_to_everyone(course: Course, assignment: str, students: int, attempts: i
 
 
 class Stopwatch:
-    """Keeps the slowest time under each name."""
+    """Keeps the slowest time under each name, with the CPU time that the server's pages took for it."""
 
-    def __init__(self) -> None:
-        self.slowest: dict[str, float] = defaultdict(float)
+    def __init__(self, server: psutil.Process) -> None:
+        self.slowest: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
+        self._server = server
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
+        cpu_before = sum(self._server.cpu_times()[:2])
         started = time.perf_counter()
         yield
-        self.slowest[name] = max(self.slowest[name], time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        cpu_seconds = sum(self._server.cpu_times()[:2]) - cpu_before
+        self.slowest[name] = max(self.slowest[name], (seconds, cpu_seconds))
+
+    def open(self, person: Person, path: str, remark: str = "") -> None:
+        with self.timing(f"/{path}{remark}"):
+            person.open(path).raise_for_status()
+
+    def send(self, name: str, person: Person, form: str, **fields: object) -> None:
+        """Time each click, with the page that it leads to: sending the form, and going ahead if the page asks."""
+        page = person.open("a/ex8/settings").text
+        with self.timing(name):
+            reply = person.send_form(f"a/ex8/{form}", page=page, **fields)
+        reply.raise_for_status()
+        proposal = re.search(r'name="signed" value="(.*?)"', reply.text)
+        if proposal:
+            with self.timing(f"{name}: going ahead"):
+                person.send_form("a/ex8/confirm", page=reply.text, signed=proposal[1]).raise_for_status()
 
 
 def use_the_pages(instructor: Person, student: Person, watch: Stopwatch, is_a_term: bool) -> None:
     """Five rounds. Each follows a decision, so that nothing is simply remembered."""
+    paths = [f"a/ex8/{page}" for page in PAGES] + PAGES_OF_THE_TERM
+    if is_a_term:
+        paths += ["gradebook", "term.csv"]
     for number in range(2, 7):
-        with watch.timing("a mark, and the next answer"):
-            instructor.fill("a/ex8/mark", question="q1", student=f"student-{number:02}", points=3).raise_for_status()
-        paths = [f"a/ex8/{page}" for page in PAGES] + PAGES_OF_THE_TERM
-        if is_a_term:
-            paths += ["gradebook", "term.csv"]
+        marked = f"student-{number:02}"
+        watch.send("a mark, and the next answer", instructor, "mark", question="q1", student=marked, points=3)
         for path in paths:
-            with watch.timing(f"/{path}"):
-                instructor.open(path).raise_for_status()
+            watch.open(instructor, path)
         for path in ("", "a/ex8/"):
-            with watch.timing(f"a student's /{path}"):
-                student.open(path).raise_for_status()
+            watch.open(student, path, ", a student's")
+
+
+def change_the_course(instructor: Person, watch: Stopwatch) -> None:
+    """A deadline has every row of an assignment made again, and a withdrawal reaches every assignment."""
+    watch.send("a new deadline", instructor, "deadline", when="2199-02-02", zone="UTC")
+    watch.open(instructor, "a/ex8/", ", after a new deadline")
+    watch.open(instructor, "a/ex8/report", ", after a new deadline")
+    watch.send("a withdrawal", instructor, "withdraw", student="student-09")
+    watch.open(instructor, "", ", after a withdrawal")
 
 
 def measure(folder: Path, students: int, attempts: int, assignments: int = 1) -> None:
     tokens = simulate(folder, students, attempts, assignments)
-    watch = Stopwatch()
-    with watch.timing("ex8 export"):
-        export = [EX8, "export", "--to", "csv", "--assignment", "ex8", "--course", folder]
-        subprocess.run(export, capture_output=True, check=True)
+    print(f"\n{students} students, {attempts} submissions each to {assignments} of the course's assignments")
     password = ex8("staff", "colleague", "--course", folder).split()[-1]
     with serving(folder) as (url, process):
+        server = psutil.Process(process.pid)
+        watch = Stopwatch(server)
         instructor = Person(url)
         with watch.timing("signing in to a server that has just started"):
             instructor.post(f"{url}/sign-in", {"name": "colleague", "password": password}).raise_for_status()
-        wait_until(lambda: psutil.cpu_percent(interval=4) < 20)  # as it starts, the server writes every report
+        wait_until_quiet(server)  # as it starts, it writes every report
         use_the_pages(instructor, Person(url, token=tokens[1]), watch, is_a_term=assignments > 1)
-        with watch.timing("a new deadline, and the class under it"):
-            instructor.fill("a/ex8/deadline", when="2199-02-02", zone="UTC").raise_for_status()
-            instructor.open("a/ex8/").raise_for_status()
-        with watch.timing("showing what a withdrawal would do"):
-            instructor.send_form("a/ex8/withdraw", student="student-09").raise_for_status()
-        server = psutil.Process(process.pid)
+        change_the_course(instructor, watch)
         memory = sum(each.memory_full_info().pss for each in [server, *server.children(recursive=True)])
 
-    print(f"\n{students} students, {attempts} submissions each to {assignments} of the course's assignments")
-    for name, seconds in watch.slowest.items():
-        print(f"  {seconds:5.2f} s  {name}")
+    print("     Wall     CPU")
+    for name, (seconds, cpu_seconds) in watch.slowest.items():
+        print(f"  {seconds:5.2f} s {cpu_seconds:5.2f} s  {name}")
     print(f"  All the server's processes: {memory / 2**20:.0f} MB")
 
 

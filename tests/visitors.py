@@ -73,9 +73,7 @@ class Person(requests.Session):
 
     def send_form(self, path, files=None, page="", **fields):
         """With the hidden fields of a page, as it stood when it was opened."""
-        hidden = re.findall(
-            r'type="hidden" name="(proof|decision|result|scale)" value="(.*?)"', page or self.open().text
-        )
+        hidden = re.findall(r'type="hidden" name="(proof|seen|result|scale)" value="(.*?)"', page or self.open().text)
         return self.post(f"{self.url}/{path}", dict(hidden) | fields, files=files, timeout=60)
 
 

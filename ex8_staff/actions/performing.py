@@ -1,6 +1,7 @@
 """Carries out a change, or shows its effect first. Each other module here only works a change out."""
 
 import getpass
+import json
 import sys
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from ex8_staff.model.records import Decision
 from ex8_staff.queue.due import grade_again
 from ex8_staff.store import history, tokens
 from ex8_staff.store.assignments import Assignment, has_assignments
+from ex8_staff.store.course import Course
 
 MAX_AUTHOR = 100
 KEEPS_ONE = "A course keeps at least one assignment. Add another before you take this one out."
@@ -35,13 +37,12 @@ class Overtaken(Ex8Error):
 
 @dataclass(frozen=True)
 class Author:
-    """Who acts and, from a page that may since have grown old, the newest decision and result that it showed."""
+    """Who acts and, from a page that may since have grown old, the newest action and result that it knew of."""
 
     name: str
-    decision: int | None = None
+    action: int | None = None
     result: int = sys.maxsize
     points: str = ""  # the policy's points_digest
-    action: int | None = None  # the newest one when the effect was shown to them
 
     @staticmethod
     def at_this_computer() -> "Author":
@@ -97,8 +98,9 @@ def effect_of(term: Term, change: Change) -> Effect:
     """What the change would do. Nothing is written."""
     effect = Effect()
     for book in term.books(change.assignment):
+        rows_now = _rows(book)  # first, so that the later gradebook can reuse them
         later = book.after(change)
-        effect.marks += _changed_marks(book.assignment.name, book, later)
+        effect.marks += _changed_marks(book.assignment.name, rows_now, _rows(later))
         if not later:
             continue
         effect.stopped_tokens = sorted(book.roster.active - later.roster.active)
@@ -107,7 +109,7 @@ def effect_of(term: Term, change: Change) -> Effect:
             effect.to_grade_again.append(book)
     returning = _brought_back(term, change)
     if returning:
-        effect.marks += _changed_marks(change.assignment, None, returning)
+        effect.marks += _changed_marks(change.assignment, {}, _rows(returning))
     return effect
 
 
@@ -120,7 +122,7 @@ def perform(term: Term, change: Change, by: Author, effect: Effect | None = None
         return Done(change)
     done = Done(change, effect=effect or effect_of(term, change))
     with term.course.writing(exclusive=True) as connection:
-        if _is_a_repeat(connection, change, by):
+        if is_a_repeat(term.course, change, by):
             return Done(change)
         _refuse_if_overtaken(connection, change, by)
         done.action = history.record(connection, change, by.name, len(done.effect.marks))
@@ -131,6 +133,22 @@ def perform(term: Term, change: Change, by: Author, effect: Effect | None = None
     for book in done.effect.to_grade_again:
         grade_again(book.assignment)
     return done
+
+
+def is_a_repeat(course: Course, change: Change, by: Author) -> bool:
+    """Whether this very change is the last thing that the author has done since their page was made."""
+    if by.action is None:
+        return False
+    latest = history.read_latest_actions(course, 1, made_by=by.name)
+    if not latest:
+        return False
+    [last] = latest
+    if last.id <= by.action or not last.stands or last.assignment != change.assignment:
+        return False
+    if not change.decisions:
+        return last.summary == change.summary
+    saved = {_substance(decision) for decision in history.read_decisions_of(course, last.id)}
+    return all(_substance(decision) in saved for decision in change.decisions)
 
 
 def note_in_history(term: Term, kind: str, summary: str, by: Author) -> None:
@@ -150,11 +168,18 @@ def _brought_back(term: Term, change: Change) -> Gradebook | None:
         return None
 
 
-def _changed_marks(assignment: str, book: Gradebook | None, later: Gradebook | None) -> list[ChangedMark]:
-    before = {row.student.id: row for row in book.everyone()[0]} if book else {}
-    after = {row.student.id: row for row in later.everyone()[0]} if later else {}
+def _rows(book: Gradebook | None) -> dict[str, Row]:
+    """By student."""
+    if not book:
+        return {}
+    return {row.student.id: row for row in book.rows()}
+
+
+def _changed_marks(assignment: str, before: dict[str, Row], after: dict[str, Row]) -> list[ChangedMark]:
     changed = []
     for student in sorted(before.keys() | after.keys()):
+        if before.get(student) is after.get(student):
+            continue
         old = _shown(before.get(student))
         new = _shown(after.get(student))
         if old != new:
@@ -169,42 +194,21 @@ def _shown(row: Row | None) -> str:
     return f"{number(row.mark.total) or 'none'} ({row.mark.status})"
 
 
-def _is_a_repeat(connection: sql.Connection, change: Change, by: Author) -> bool:
-    """Whether the same page has sent this change before, as with a double click."""
-    if by.action is not None and connection.execute(history.same_actions(change, by.name, by.action)).first():
-        return True
-    if by.decision is None or not change.decisions:
-        return False
-    newest = {}
-    for other in history.decisions_since(connection, change.assignment, by.decision):
-        newest[_subject(other)] = other
-    for decision in change.decisions:
-        saved = newest.get(_subject(decision))
-        if not saved or saved.made_by != by.name or not _says_the_same(decision, saved):
-            return False
-    return True
-
-
-def _subject(decision: Decision) -> tuple[object, ...]:
-    """A later decision on the same subject replaces an earlier one."""
+def _substance(decision: Decision) -> str:
+    """What it says, without what differs when the same form is sent again."""
+    value = decision.value
+    if decision.kind == "accept":  # its value is the doubts that were open, which the first click has closed
+        value = value is not None
     submissions = decision.seen if decision.kind in ("time", "move") else ()
-    return decision.name, decision.kind, decision.part, submissions
-
-
-def _says_the_same(one: Decision, other: Decision) -> bool:
-    if one.reason != other.reason:
-        return False
-    if one.kind == "accept":  # its value is the doubts that were open, which the first click has closed
-        return (one.value is None) == (other.value is None)
-    return one.value == other.value
+    return json.dumps([decision.name, decision.kind, decision.part, submissions, value, decision.reason])
 
 
 def _refuse_if_overtaken(connection: sql.Connection, change: Change, by: Author) -> None:
     if change.undoes and not history.stands(connection, change.undoes.id):
         raise Ex8Error(f"Action {change.undoes.id} has been undone already.")
-    if by.decision is None:
+    if by.action is None:
         return
-    for other in history.decisions_since(connection, change.assignment, by.decision):
+    for other in history.decisions_since(connection, change.assignment, by.action):
         if other.made_by == by.name and isinstance(other.part, str):  # a marker who goes back means to replace it
             continue
         if any(_is_about_the_same(decision, other) for decision in change.decisions):

@@ -13,20 +13,22 @@ from ex8_staff.actions.undoing import count_graded_uploads
 from ex8_staff.exercise.folder import authors_folder, load
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.term import Term
-from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import WHOLE_COURSE, Change
 from ex8_staff.paths import BUNDLED
-from ex8_staff.reports.folder import write_reports
+from ex8_staff.reports.stamps import Pages, pages_on_disk, write_and_stamp
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.course import Course
+from ex8_staff.store.tokens import mend_tokens_file
 
 MAX_LISTED = 15
 
 
 def open_term(folder: Path, create: bool = False) -> Term:
     """It is closed when the command ends. It may have no assignment yet."""
-    return Term(click.get_current_context().with_resource(Course(folder, create)))
+    course = click.get_current_context().with_resource(Course(folder, create))
+    mend_tokens_file(course)
+    return Term(course)
 
 
 def open_ready_term(folder: Path, create: bool = False) -> Term:
@@ -63,25 +65,28 @@ def put_in_force(term: Term, update: exercises.Update, config: Path | None = Non
     for line in exercises.apply(term, update, Author.at_this_computer(), config):
         click.echo(line)
     if len(names_before) == 1 and len(term.names()) == 2:  # the first one's files move to a folder of their own
-        write_reports(term.first_book())
+        write_and_stamp(term.first_book(), pages={})
 
 
 def act(term: Term, change: Change) -> Done:
     """Carry out the change, say what it did, and bring the course's files up to date."""
     names_before = term.names()
+    pages = {book.assignment.name: pages_on_disk(book) for book in term.books(change.assignment)}
     done = perform(term, change, Author.at_this_computer())
     click.echo(done)
     files_may_move = term.names() != names_before
-    refresh(term, WHOLE_COURSE if files_may_move else change.assignment)
+    if files_may_move:
+        refresh(term)
+    else:
+        for book in term.books(change.assignment):
+            _write_files(term, book, pages.get(book.assignment.name, {}))
     return done
 
 
 def refresh(term: Term, scope: str = WHOLE_COURSE) -> None:
-    """Bring one assignment's files up to date, or all, and say what work is still nobody's."""
+    """Write one assignment's files afresh, or all, and say what work is still nobody's."""
     for book in term.books(scope):
-        count_graded_uploads(term, book.assignment.name)
-        _, waiting = write_reports(book)
-        _say_waiting(waiting)
+        _write_files(term, book, pages={})
 
 
 def summarise(rows: list[Row]) -> None:
@@ -119,7 +124,9 @@ def _chosen(term: Term, named: str | None) -> Assignment:
     return Assignment(term.course, names[0] if names else load(BUNDLED).exercise.name)
 
 
-def _say_waiting(waiting: list[Waiting]) -> None:
+def _write_files(term: Term, book: Gradebook, pages: Pages) -> None:
+    count_graded_uploads(term, book.assignment.name)
+    waiting = write_and_stamp(book, pages)
     if waiting:
         names = counted(len(waiting), "name")
         click.echo(f"Work under {names} counts for nobody until you run ex8 assign NAME STUDENT:")

@@ -1,6 +1,7 @@
 """One assignment's gradebook. Every page, file and receipt shows these rows."""
 
 import difflib
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from ex8.english import listed
@@ -15,7 +16,7 @@ from ex8_staff.marks.rows import Row, RowMaker
 from ex8_staff.model.actions import Change
 from ex8_staff.model.records import Student, Submission
 from ex8_staff.store.assignments import Assignment
-from ex8_staff.store.history import read_facts
+from ex8_staff.store.history import newest_action, read_facts
 from ex8_staff.store.results import read_results_of
 from ex8_staff.store.submissions import read_senders, read_sent_by, read_submissions
 
@@ -25,6 +26,11 @@ class _WholeClass:
     rows: list[Row]
     waiting: list[Waiting]
     counts: tuple[int, int]  # the cache's, when they were made
+
+
+def may_be_theirs(work: Waiting) -> str:
+    """The hint in the row of each student whom the work is likeliest to belong to."""
+    return f"{work.label.name} waits to be assigned, and may be theirs."
 
 
 class Gradebook:
@@ -38,9 +44,12 @@ class Gradebook:
         self.assignment = assignment
         self.course = assignment.course
         self.revision = assignment.revision()
+        self.newest_action = newest_action(self.course)  # a page sends this back, so that it overwrites nothing unseen
         self._facts = facts or read_facts(assignment)
         self._cache: LedgerCache = before._cache if before else LedgerCache(assignment)
         self._kept_rows: dict[str, KeptRow] = dict(before._kept_rows) if before else {}
+        # Those of the last change whose effect was worked out. It is likely to be carried out next.
+        self._proposed_rows: dict[str, KeptRow] = before._proposed_rows if before else {}
         self._strays: Strays = before._strays if before else Strays(self.course)
         self._whole_class: _WholeClass | None = None
 
@@ -60,11 +69,6 @@ class Gradebook:
             self.policy.points, self.policy.deadline, self.ownership, self.decisions, self.roster.worksheet_lines
         )
 
-    @property
-    def newest_decision(self) -> int:
-        """Its id, even if it has been undone. A page sends this back, so that it overwrites nothing unseen."""
-        return self._facts.decisions[-1].id if self._facts.decisions else 0
-
     def now(self) -> "Gradebook":
         """Itself, or a new one if staff have acted since."""
         if self.assignment.revision() == self.revision:
@@ -76,16 +80,22 @@ class Gradebook:
         facts = self._facts.after(change)
         if "seed" not in facts.standing().values():
             return None
-        return Gradebook(self.assignment, self, facts)
+        later = Gradebook(self.assignment, self, facts)
+        self._proposed_rows = later._kept_rows
+        return later
 
     def everyone(self) -> tuple[list[Row], list[Waiting]]:
         """A row for each student in the order of their ids, and the work that counts for nobody yet."""
-        with self._cache.lock:
-            self._cache.catch_up()
-            if not self._whole_class or self._whole_class.counts != self._cache.counts:
-                self._whole_class = self._make_whole_class()
-            rows = self._strays.noted(list(self._whole_class.rows), self.policy.folder)
-            return rows, list(self._whole_class.waiting)
+        whole_class = self._current_class()
+        return self._strays.noted(list(whole_class.rows), self.policy.folder), list(whole_class.waiting)
+
+    def rows(self) -> list[Row]:
+        """As everyone() gives them, for a caller that needs only the marks. Some hints for staff are left out."""
+        return list(self._current_class().rows)
+
+    def work_for_others(self) -> Counter[str]:
+        """How many submissions in review look like work for another assignment, by its name."""
+        return self._strays.counted(self.rows(), self.policy.folder)
 
     def row(self, student: str, for_student: bool = False) -> Row:
         """For the student, it lacks the marks that a person gave while staff hold those back."""
@@ -113,6 +123,13 @@ class Gradebook:
         nearest = alike or difflib.get_close_matches(typed, ids)
         raise Ex8Error(f"The course has no student {typed!r}. The nearest: {listed(nearest) or 'none'}.")
 
+    def _current_class(self) -> _WholeClass:
+        with self._cache.lock:
+            self._cache.catch_up()
+            if not self._whole_class or self._whole_class.counts != self._cache.counts:
+                self._whole_class = self._make_whole_class()
+            return self._whole_class
+
     def _make_whole_class(self) -> _WholeClass:
         rows = {}
         for name in sorted(self.ownership.students, key=lambda name: (name.casefold(), name)):
@@ -122,9 +139,8 @@ class Gradebook:
                 rows[name] = row
         waiting = self.ownership.waiting({name for name, row in rows.items() if row.hand_ins})
         for work in waiting:
-            hint = f"{work.label.name} waits to be assigned, and may be theirs."
             for name in rows.keys() & work.likeliest:
-                rows[name] = replace(rows[name], hints=[*rows[name].hints, hint])
+                rows[name] = replace(rows[name], hints=[*rows[name].hints, may_be_theirs(work)])
         return _WholeClass(list(rows.values()), waiting, self._cache.counts)
 
     def _kept_row(self, name: str) -> Row:
@@ -135,12 +151,18 @@ class Gradebook:
             sent += self._cache.sent.get(sender, [])
         submissions = self._submissions_of(name, sent)
         results = self._cache.results
-        work = tuple((submission.id, len(results.get(submission.id, ()))) for submission in submissions)
-        made_from = (self.policy, hash(work), self._maker.facts_about(student))
+        work = [(submission.id, len(results.get(submission.id, ()))) for submission in submissions]
+        made_from = (self.policy, hash(tuple(work)), self._maker.facts_about(student))
+
         kept = self._kept_rows.get(name)
         if not kept or kept.made_from != made_from:
+            kept = self._proposed_rows.get(name)
+        if not kept or kept.made_from != made_from:
             kept = KeptRow(self._maker.row(student, submissions, results), made_from)
-            self._kept_rows[name] = kept
+        if kept.row.student != student:  # as with a new name or section, which changes no mark
+            # The mark is a copy, since a feedback page is written again when its mark is another object.
+            kept = KeptRow(replace(kept.row, student=student, mark=replace(kept.row.mark)), made_from)
+        self._kept_rows[name] = kept
         return kept.row
 
     def _submissions_of(self, student: str, sent: list[Submission]) -> list[Submission]:

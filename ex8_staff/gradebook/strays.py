@@ -3,7 +3,8 @@
 This is worked out when rows are read, so the other assignment may be added after the work was graded.
 """
 
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.formats.submissions.functions import foreign_names
@@ -13,6 +14,12 @@ from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Submission
 from ex8_staff.store.course import Course
 from ex8_staff.store.submissions import read_work
+
+
+@dataclass(frozen=True)
+class _Stray:
+    submission: int
+    meant_for: str  # an assignment's name, or several
 
 
 class Strays:
@@ -25,33 +32,43 @@ class Strays:
 
     def noted(self, rows: list[Row], folder: ExerciseFolder) -> list[Row]:
         """The same rows, with a hint for each such submission."""
-        suspects = [_suspects(row) for row in rows]
-        if not any(suspects) or not folder.is_checked:
-            return rows
-        entries = self._catalogue.entries()
-        if len(entries) == 1:
-            return rows
+        strays = self._found_in(rows, folder)
         noted = []
-        for row, submissions in zip(rows, suspects, strict=True):
+        for row in rows:
             hints = []
-            for submission in submissions:
-                others = asking_for(self._names_in(submission, folder), entries)
-                if others:
-                    hints.append(f"Submission {submission.id} looks like work for {either(others)}.")
+            for stray in strays.get(row.student.id, []):
+                hints.append(f"Submission {stray.submission} looks like work for {stray.meant_for}.")
             noted.append(replace(row, hints=row.hints + hints) if hints else row)
         return noted
+
+    def counted(self, rows: list[Row], folder: ExerciseFolder) -> Counter[str]:
+        """How many such submissions there are, by what they are meant for. A group's counts once."""
+        distinct = set()
+        for strays in self._found_in(rows, folder).values():
+            distinct.update(strays)
+        return Counter(stray.meant_for for stray in distinct)
+
+    def _found_in(self, rows: list[Row], folder: ExerciseFolder) -> dict[str, list[_Stray]]:
+        """By student."""
+        in_review = [row for row in rows if row.mark.status == "review"]
+        if not in_review or not folder.is_checked:
+            return {}
+        entries = self._catalogue.entries()
+        if len(entries) == 1:
+            return {}
+        found = defaultdict(list)
+        for row in in_review:
+            for hand_in in filter(_may_be_the_wrong_file, row.hand_ins):
+                others = asking_for(self._names_in(hand_in.submission, folder), entries)
+                if others:
+                    found[row.student.id].append(_Stray(hand_in.submission.id, either(others)))
+        return found
 
     def _names_in(self, submission: Submission, folder: ExerciseFolder) -> set[str]:
         key = (submission.id, folder)
         if key not in self._foreign_names:
             self._foreign_names[key] = foreign_names(read_work(self._course, submission.id), folder)
         return self._foreign_names[key]
-
-
-def _suspects(row: Row) -> list[Submission]:
-    if row.mark.status != "review":
-        return []
-    return [hand_in.submission for hand_in in row.hand_ins if _may_be_the_wrong_file(hand_in)]
 
 
 def _may_be_the_wrong_file(hand_in: HandIn) -> bool:

@@ -5,6 +5,7 @@ import threading
 from ex8.english import listed
 from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.policy import TakenOut
 from ex8_staff.model.actions import WHOLE_COURSE
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.course import Course
@@ -28,10 +29,11 @@ class Term:
 
     def book(self, name: str) -> Gradebook:
         """That assignment's, as it is now."""
-        names = self.names()
-        if name not in names:
-            raise NoSuchAssignment(f"The course has no assignment {name!r}. It has {listed(names) or 'none'}.")
-        return self._current(name)
+        try:
+            return self._current(name)
+        except TakenOut:
+            names = listed(self.names()) or "none"
+            raise NoSuchAssignment(f"The course has no assignment {name!r}. It has {names}.") from None
 
     def first_book(self) -> Gradebook:
         """That of the assignment which was added first. Every course has one."""

@@ -110,9 +110,8 @@ class RowMaker:
         return Row(student, result, hand_ins, decisions, deadline, times, self._ownership_doubts.hints(student))
 
     def facts_about(self, student: Student) -> object:
-        """All that row() goes by, beside the work. While it compares equal, the row need not be made again."""
+        """All that their mark goes by, beside the work. While it compares equal, it need not be worked out again."""
         return (
-            student,
             self._points,
             self._ownership_doubts.doubts(student),
             self._ownership_doubts.hints(student),

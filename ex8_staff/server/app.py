@@ -26,6 +26,7 @@ from ex8_staff.endpoint.intake import Intake
 from ex8_staff.endpoint.refusals import refusal
 from ex8_staff.paths import STAFF
 from ex8_staff.store.course import Course
+from ex8_staff.store.tokens import mend_tokens_file
 from ex8_staff.web import routers
 from ex8_staff.web.limits import BodyLimit
 from ex8_staff.web.problems import problem_page
@@ -79,7 +80,9 @@ def create_app() -> FastAPI:
     supervisor = multiprocessing.parent_process()
     if supervisor:
         threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
-    app = app_for(Course(Path(os.environ["EX8_SERVED_COURSE"])))
+    course = Course(Path(os.environ["EX8_SERVED_COURSE"]))
+    mend_tokens_file(course)  # this process may be taking the place of one that was killed
+    app = app_for(course)
     for book in app.state.site.term.books():  # or the first visitor would wait while the whole term is read
         book.everyone()
     gc.freeze()  # or each full collection would walk every imported module, and stall all requests

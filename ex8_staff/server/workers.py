@@ -17,12 +17,10 @@ from ex8_staff.gradebook.term import Term
 from ex8_staff.grading.pool import cores
 from ex8_staff.queue.turns import Turns
 from ex8_staff.queue.working import Lookout, claimed, grade_in_turn
-from ex8_staff.reports.folder import write_reports
+from ex8_staff.reports.stamps import Pages, pages_on_disk, stamp_of, write_and_stamp
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.course import Course
-from ex8_staff.store.results import count_results
-from ex8_staff.store.submissions import count_sent
 
 LAST_SECONDS = 20  # for tidying up, once the server has gone
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
@@ -38,7 +36,7 @@ class _MarkFollower:
         self._term = Term(course)
         self._turns = turns
         self._reported: dict[str, object] = {}  # by assignment: its state when its files were last written
-        self._pages: dict[Path, dict[str, object]] = {}  # by folder: the marks whose pages are written there
+        self._pages: dict[Path, Pages] = {}  # by folder
         self._next_sending = 0.0
 
     def run(self) -> None:
@@ -58,10 +56,13 @@ class _MarkFollower:
 
     def _report(self, assignment: Assignment) -> None:
         folder = assignment.folder
-        state = (folder, assignment.revision(), count_sent(assignment), count_results(assignment))
+        book = self._term.book(assignment.name)
+        state = (folder, stamp_of(book))
         if self._reported.get(assignment.name) != state:
             count_graded_uploads(self._term, assignment.name)
-            write_reports(self._term.book(assignment.name), self._pages.setdefault(folder, {}))
+            if folder not in self._pages:
+                self._pages[folder] = pages_on_disk(book)
+            write_and_stamp(book, self._pages[folder])
             self._reported[assignment.name] = state
 
     def _send_marks(self) -> None:

@@ -79,17 +79,6 @@ def newest_action(course: Course) -> int:
     return newest or 0
 
 
-def has_done(course: Course, change: Change, made_by: str, since: int) -> bool:
-    """Whether they have made that change after that action, and it stands."""
-    return bool(course.read(same_actions(change, made_by, since)))
-
-
-def same_actions(change: Change, made_by: str, since: int) -> sql.Executable:
-    """The query behind has_done(), for use inside a transaction."""
-    alike = {"assignment": change.assignment, "summary": change.summary, "made_by": made_by, "stands": True}
-    return actions.select().filter_by(**alike).where(actions.c.id > since)
-
-
 def read_action(course: Course, number: int) -> Action | None:
     """None if there is no such action."""
     if not 0 < number < 2**31:
@@ -116,9 +105,9 @@ def stands(connection: sql.Connection, action: int) -> bool:
 
 
 def decisions_since(connection: sql.Connection, assignment: str, newest_seen: int) -> list[Decision]:
-    """Those that stand, and that someone who had seen up to that one has not seen."""
+    """Those that stand, and that someone who had seen up to that action has not seen."""
     query = _DECISIONS.join(actions, actions.c.id == decisions.c.action)
-    query = query.where(actions.c.stands, decisions.c.assignment == assignment, decisions.c.id > newest_seen)
+    query = query.where(actions.c.stands, decisions.c.assignment == assignment, decisions.c.action > newest_seen)
     return [_decision(row) for row in connection.execute(query)]
 
 

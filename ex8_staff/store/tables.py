@@ -189,6 +189,7 @@ submissions = Table(
     Column("stored_at", Double, nullable=False),
     Index("ix_submissions_route_name", "route", "name"),
     Index("ix_submissions_assignment_route", "assignment", "route", "id"),
+    Index("ix_submissions_senders", "assignment", "route", "name"),
 )
 
 # A later upload held this submission too, so it counts while either upload stands.

@@ -7,7 +7,7 @@ from fastapi import Depends, HTTPException, Request, Response
 from itsdangerous import BadData, URLSafeSerializer
 from pydantic import TypeAdapter
 
-from ex8_staff.actions.performing import Author, Done, Effect, effect_of, perform
+from ex8_staff.actions.performing import Author, Done, Effect, effect_of, is_a_repeat, perform
 from ex8_staff.model.actions import Action, Change
 from ex8_staff.store import history
 from ex8_staff.textfiles import hashed
@@ -31,7 +31,6 @@ class Proposal:
     change: Change
     author: Author
     back_to: str
-    newest_action: int  # when it was shown
     reach: str  # a digest of whose marks and tokens it was shown to touch
 
 
@@ -75,18 +74,20 @@ class Acting:
             raise HTTPException(400, "That page is from an earlier sign-in, so nothing was done.") from None
         change = proposal.change
         self._require_allowed(change)
-        author = replace(proposal.author, action=proposal.newest_action)
+        author = proposal.author
         effect = None
-        if not history.has_done(self._term.course, change, author.name, since=proposal.newest_action):
+        if not is_a_repeat(self._term.course, change, author):
             effect = effect_of(self._term, change)
             if _reach(effect) != proposal.reach:
-                return self._show_first(change, proposal.author, effect, proposal.back_to, has_changed=True)
+                return self._show_first(change, author, effect, proposal.back_to, has_changed=True)
         return self._go(proposal.back_to, perform(self._term, change, author, effect))
 
     def _show_first(
         self, change: Change, author: Author, effect: Effect, back_to: str, has_changed: bool = False
     ) -> Response:
-        proposal = Proposal(change, author, back_to, history.newest_action(self._term.course), _reach(effect))
+        if author.action is None:  # their form did not say what its page knew of
+            author = replace(author, action=history.newest_action(self._term.course))
+        proposal = Proposal(change, author, back_to, _reach(effect))
         signed = self._signer().dumps(PROPOSAL.dump_json(proposal).decode())
         shown = self._as_they_may_see(effect)
         return self._render(

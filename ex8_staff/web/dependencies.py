@@ -26,12 +26,19 @@ async def current_term(request: Request) -> Term:
     return site_of(request).term
 
 
+def assignment_names(request: Request) -> list[str]:
+    """Read once for each request."""
+    if not hasattr(request.state, "assignment_names"):
+        request.state.assignment_names = site_of(request).term.names()
+    return request.state.assignment_names
+
+
 def book_in_view(request: Request) -> Gradebook | None:
     """Of the assignment that the address names, or else of the first. Only staff see one that is not open."""
     term = site_of(request).term
     visitor = visitor_of(request)
     named = request.path_params.get("assignment")
-    for name in term.names():
+    for name in assignment_names(request):
         if named not in (None, name):
             continue
         book = term.book(name)
@@ -65,23 +72,23 @@ CurrentVisitor = Annotated[Visitor, Depends(current_visitor)]
 
 async def form_author(
     visitor: CurrentVisitor,
-    decision: FormWholeNumber = 0,
+    seen: FormWholeNumber = 0,
     result: Annotated[WholeNumber | None, Form()] = None,
     scale: FormText = "",
 ) -> Author:
-    """Who sent the form, with the newest decision and result that its page had shown, if it says."""
+    """Who sent the form, with the newest action and result that its page knew of, if it says."""
     if result is None:
         return Author(visitor.name)
-    return Author(visitor.name, decision, result, scale)
+    return Author(visitor.name, seen, result, scale)
 
 
 async def current_view(book: CurrentBook, visitor: CurrentVisitor) -> View:
     return View(book, visitor)
 
 
-def renderer(request: Request, term: CurrentTerm, book: BookInView) -> Callable[..., Response]:
+async def renderer(request: Request, book: BookInView) -> Callable[..., Response]:
     """A function that answers with a page, as in `render("add.html", count=3)`."""
-    return partial(page, request, book, has_several=len(term.names()) > 1)
+    return partial(page, request, book, has_several=len(assignment_names(request)) > 1)
 
 
 def server_address(request: Request, course: CurrentCourse) -> str:

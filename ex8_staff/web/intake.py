@@ -7,8 +7,8 @@ from ex8_staff.actions import taking_in
 from ex8_staff.formats.submissions.files import MAX_CLASS_EXPANSION
 from ex8_staff.queue.due import Grading, grade_again
 from ex8_staff.store.results import read_ungraded
-from ex8_staff.web import uploaded_work
-from ex8_staff.web.dependencies import CurrentBook, FormAuthor, Render
+from ex8_staff.web import review_queue, uploaded_work
+from ex8_staff.web.dependencies import CurrentBook, CurrentView, FormAuthor, Render
 from ex8_staff.web.fields import FormText, QueryWholeNumber
 from ex8_staff.web.guards import body_limit, guarded_router
 from ex8_staff.web.responses import redirect
@@ -54,9 +54,16 @@ def run_again(request: Request, book: CurrentBook) -> Response:
 
 
 @for_instructors.get("/progress")
-def progress(book: CurrentBook, render: Render, of: QueryWholeNumber = 0) -> Response:
+def progress(view: CurrentView, render: Render, of: QueryWholeNumber = 0) -> Response:
     """`of` is how many submissions there were to grade at the start."""
+    book = view.book
     queued = [each for each in read_ungraded(book.course) if each.assignment == book.assignment.name]
     due_again = Grading(book.assignment).behind()
     left = len(queued) + len(due_again)
-    return render("progress.html", left=left, count=max(left, of))
+    return render(
+        "progress.html",
+        left=left,
+        count=max(left, of),
+        to_review=len(review_queue.queue(view)),
+        for_others=book.work_for_others(),
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from fastapi import HTTPException
 
-from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.book import Gradebook, may_be_theirs
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Student
@@ -24,11 +24,14 @@ class View:
         their_rows = [row for row in rows if self._is_in_their_sections(row)]
         theirs = {row.student.id for row in their_rows}
         their_waiting = []
+        hidden_hints = set()
         for work in waiting:
             if self.may_place(work.label.name):
                 may_suggest = theirs.issuperset(work.likeliest)
                 their_waiting.append(work if may_suggest else replace(work, likeliest=[]))
-        return their_rows, their_waiting
+            else:
+                hidden_hints.add(may_be_theirs(work))
+        return [_without_hints(row, hidden_hints) for row in their_rows], their_waiting
 
     def students(self) -> list[Student]:
         """For staff: those to whom they can give work."""
@@ -62,13 +65,19 @@ class View:
         return bool(filed) and all(submission.section.casefold() in theirs for submission in filed)
 
     def as_of(self, rows: list[Row]) -> dict[str, object]:
-        """The newest decision and result that a page shows, and its points. Its forms send them back."""
+        """The newest action and result that a page knows of, and its points. Its forms send them back."""
         newest_result = 0
         for row in rows:
             for hand_in in row.hand_ins:
                 if hand_in.results:
                     newest_result = max(newest_result, hand_in.results[-1].id)
-        return {"decision": self.book.newest_decision, "result": newest_result, "scale": self.book.policy.points_digest}
+        return {"seen": self.book.newest_action, "result": newest_result, "scale": self.book.policy.points_digest}
 
     def _is_in_their_sections(self, row: Row) -> bool:
         return any(row.is_in(section) for section in self.visitor.sections)
+
+
+def _without_hints(row: Row, hidden: set[str]) -> Row:
+    if hidden.isdisjoint(row.hints):
+        return row
+    return replace(row, hints=[hint for hint in row.hints if hint not in hidden])

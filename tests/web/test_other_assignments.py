@@ -78,3 +78,13 @@ def test_among_a_class_it_goes_to_review_and_is_named_once_its_assignment_is_add
     for student in "bcd":
         status, note = note_of(folder, student)
         assert status == "review" and "looks like work for week3" in note
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_the_upload_page_says_that_a_class_was_for_another_assignment(folder, run, hand_in):
+    run("grade", hand_in("class.zip", {"a.ipynb": WEEK3, "b.ipynb": WEEK3}))
+    add_exercise(folder, "week3")
+    with serving_without_grading(folder) as url:
+        page = staff(url, folder).open("a/ex8/progress").text
+    assert "not everything is settled" in page
+    assert "2 submissions here look like work for week3, not ex8" in page

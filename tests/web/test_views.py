@@ -8,7 +8,7 @@ from ex8_staff.gradebook.term import Term
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.store.course import Course
 from ex8_staff.web.views import View
-from tests.support import SOLVED
+from tests.support import SOLVED, table
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -33,3 +33,10 @@ def test_a_doubt_quotes_the_name_in_the_work_and_not_whose_it_is(mondays_view, r
     [row], _ = mondays_view()
     assert "named for other@example.org" in row.note
     assert "student-02" not in row.note
+
+
+def test_a_hint_names_no_file_of_another_section(mondays_view, run, hand_in, folder):
+    run("grade", hand_in("class.zip", {"frist.ipynb": SOLVED}), "--section", "Fri")
+    assert "frist waits to be assigned" in table(folder / "grades.csv")["first"]["note"]
+    [row], waiting = mondays_view()
+    assert "frist" not in row.note and not waiting

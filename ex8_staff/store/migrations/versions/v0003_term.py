@@ -137,6 +137,7 @@ def _add_columns() -> None:
     op.alter_column("submissions", "several", new_column_name="names_inside")
     op.alter_column("results", "questions", new_column_name="doubts")
     op.create_index("ix_submissions_assignment_route", "submissions", ["assignment", "route", "id"])
+    op.create_index("ix_submissions_senders", "submissions", ["assignment", "route", "name"])
     op.create_index("ix_results_assignment", "results", ["assignment", "id"])
 
 
