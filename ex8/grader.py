@@ -10,8 +10,9 @@ from ex8.errors import Ex8Error
 from ex8.judge import grader_fault
 from ex8.judging.keyfile import load_exercise_key
 from ex8.judging.verdict import Verdict
-from ex8.notebook import checking, handing_in
+from ex8.notebook import checking, handing_in, signpost
 from ex8.notebook.registry import Function, Registry
+from ex8.notebook.stale import note_if_stale
 from ex8.notebook.written_work import WrittenWork, read_written_work
 from ex8.parts import Part, PartId, for_code
 from ex8.report import Report
@@ -41,7 +42,7 @@ class Grader:
         self._registry.register_by_name(sys._getframe(1).f_globals)
         config = self._config()
         numbers = list(self._exercise.parts)
-        notes = self._registry.refresh(numbers)
+        notes = self._refresh(numbers)
         written = read_written_work(self._usual_file, self._exercise.written, config.worth(self._exercise.marked))
         report = Report([], "Self-check on this computer. Nothing is submitted.", notes + written.notes)
 
@@ -59,13 +60,15 @@ class Grader:
     def check(self, number: int, hidden: bool = False) -> None:
         """Check one part on this computer. One with points raises unless it passes, which is how nbgrader tells."""
         config = self._config()
-        notes = self._registry.refresh([number])
+        notes = self._refresh([number])
         [verdict] = self._mark([number], config, hidden, with_lines=not hidden)
         if hidden:
             for finding in verdict.findings:
                 finding.example = None  # nbgrader's feedback would show a hidden case to the student
 
         loses_points = verdict.status != "passed" and verdict.worth > 0
+        if loses_points and not hidden:
+            signpost.point_to(number, verdict.title, self._usual_file)
         if loses_points or not hidden:
             self._show_self_check(Report([verdict], notes=notes))
         if not loses_points:
@@ -77,16 +80,19 @@ class Grader:
     def passes(self, number: int) -> bool:
         """For a cell that needs a part which may be left undone. It says so if the part does not pass."""
         self._registry.register_by_name(sys._getframe(1).f_globals)
-        self._registry.refresh([number])
-        [verdict] = self._mark([number], self._config(), with_lines=False)
-        if verdict.status != "passed":
-            print(f"Skipped for now: this cell needs part {number}, your {self._registry.part(number).function}.")
-        return verdict.status == "passed"
+        function = self._registry.part(number).function
+        if self._is_done(number, self._config()):
+            return True
+        print(f"Skipped for now: this cell needs part {number}, your {function}.")
+        return False
 
-    def hint(self, number: int) -> None:
-        """Check one part, and show the deeper hints too."""
+    def hint(self, number: int | None = None) -> None:
+        """Check one part, and show the deeper hints too. With no number, say which part to do next."""
         self._registry.register_by_name(sys._getframe(1).f_globals)
-        notes = self._registry.refresh([number])
+        if number is None:
+            self._point_to_the_next_part()
+            return
+        notes = self._refresh([number])
         verdicts = self._mark([number], self._config())
         self._show_self_check(Report(verdicts, notes=notes, deeper=True))
 
@@ -107,6 +113,34 @@ class Grader:
     @property
     def _usual_file(self) -> Path:
         return self._folder / f"{self._exercise.name}.ipynb"
+
+    def _refresh(self, numbers: list[int]) -> list[str]:
+        """Take up these parts' latest functions. Returns what the student should know about which were taken."""
+        notes = self._registry.refresh(numbers)
+        for number in numbers:
+            if number in self._registry.functions:
+                notes.append(note_if_stale(self._registry.part(number).function))
+        return [note for note in notes if note]
+
+    def _point_to_the_next_part(self) -> None:
+        config = self._config()
+        worth = config.worth(self._exercise.marked)
+        with_points_first = sorted(worth, key=lambda part: worth[part] == 0)
+        for part in with_points_first:
+            if not self._is_done(part, config):
+                remark = "" if worth[part] else "It is practice: every part with points is done."
+                signpost.point_to(part, self._exercise.marked[part].title, self._usual_file, remark)
+                return
+        signpost.say_all_done()
+
+    def _is_done(self, part: PartId, config: Config) -> bool:
+        """Whether a function passes, or a question has an answer in the saved notebook."""
+        if isinstance(part, str):
+            written = read_written_work(self._usual_file, self._exercise.written, config.worth(self._exercise.marked))
+            return part in written.answers
+        self._registry.refresh([part])
+        [verdict] = self._mark([part], config, with_lines=False)
+        return verdict.status == "passed"
 
     def _mark(self, numbers: list[int], config: Config, hidden: bool = False, with_lines: bool = True) -> list[Verdict]:
         points = for_code(config.worth(self._exercise.marked))
@@ -181,10 +215,19 @@ def _why_stopped(part: Part, verdict: Verdict, config: Config) -> str:
     first_step = f"Mend {part.function}"
     if verdict.status == "not attempted":
         first_step = f"Write it where it says YOUR CODE HERE in {part.function}"
-    way_on = "You can also go on by hand with the cells below. grader.grade() shows your marks so far."
+    lines = [
+        f"Part {part.number} does not pass yet, so Run All stops here.",
+        f"{first_step}, run that cell, then run this one again.",
+    ]
+    if any(finding.name in ("timeout", "interrupted") for finding in verdict.findings):
+        lines.append(
+            f"Until then, run no other cell that calls {part.function}: only the grader has a time limit. "
+            "If a cell hangs, press the stop button."
+        )
+    else:
+        lines.append("You can also go on by hand with the cells below.")
     if handing_in.endpoint_of(config):
-        way_on = "A check does NOT submit anything. To submit what you have, finished or not, run grader.grade()."
-    return (
-        f"Part {part.number} does not pass yet, so Run All stops here.\n"
-        f"{first_step}, run that cell, then run this one again.\n{way_on}"
-    )
+        lines.append("A check does NOT submit anything. To submit what you have, finished or not, run grader.grade().")
+    else:
+        lines.append("grader.grade() shows your marks so far.")
+    return "\n".join(lines)
