@@ -43,7 +43,8 @@ for seed in range(10):
         voted.append(rmse(ensemble(stars, rated - hidden, good_lambda), hidden))
 print(f"The average of ten models, over the same splits: mean {np.mean(voted):.4f}, worst {max(voted):.3f}")
 print(f"Test RMSE over 10 random 80/20 splits: mean {np.mean(splits):.3f}, worst {max(splits):.3f}")
-print("Fewest raters in the sample viewer's top ten:", min(raters[films.best(model.predictions[:, 0], my_stars > 0)]))
+top_ten = films.best(model.predictions[:, 0], my_stars > 0)
+print("Fewest raters in the sample viewer's top ten:", rated[top_ten].sum(axis=1).min())
 """
 
 

@@ -15,6 +15,7 @@ from ex8_exercise.helpers.classic import CHECKSUMS, fetch, missing
 
 FIGURES = Path(__file__).with_name("figures.json")
 SERVER_FILES = {2: "ex8data1.mat", 11: "ex8data2.mat"}  # by their number of features
+FROM_A_SEARCH = ("Best ", "Outliers")  # the labels of figures on which right answers to part 2 may differ
 DESCRIPTIONS = {
     "classic": "the classic data. The ratings are MovieLens 100K, by GroupLens Research (Harper and Konstan, 2015)",
     "practice": "the practice data. It is simulated: the film titles are real, and every number is made up",
@@ -54,7 +55,11 @@ class Dataset:
             raise Ex8Error(f"{label} should be a single number. The check of {figure['function']} says more.")
         if figure["function"] and value == 0:
             raise Unfinished(figure["function"], "it still returns 0")
-        print(f"{label + ':':<36}{value:<14{figure['format']}}(you should see {figure['value']})")
+        shown = f"{value:{figure['format']}}"
+        remark = f"you should see {figure['value']}"
+        if shown != figure["value"] and label.startswith(FROM_A_SEARCH):
+            remark = f"the stub's grid gives {figure['value']}; a finer search or a tie may differ"
+        print(f"{label + ':':<30}{shown:<12}({remark})")
 
     def _load(self, name: str) -> dict[str, Array]:
         path = self.folder / name

@@ -55,23 +55,20 @@ class Catalogue:
         return list(dict.fromkeys(titles))[:5]
 
     def column(self, ratings: dict[str, float]) -> Array:
-        """A new user's column of Y: their stars, and 0 elsewhere."""
+        """A new user's column of Y: their stars, and 0 elsewhere. A slip is pointed out, and stops nothing."""
         stars = np.zeros(len(self.titles))
-        problems = []
         for typed, rating in ratings.items():
             try:
                 row = self.find(typed)
             except Ex8Error as problem:
-                problems.append(str(problem))
+                print(f"Left out. {problem}")
                 continue
             if not isinstance(rating, Real) or not 1 <= float(rating) <= 5:
-                problems.append(f"The rating of {typed!r} must be a number from 1 to 5, not {rating!r}.")
+                print(f"Left out. The rating of {typed!r} must be a number from 1 to 5, not {rating!r}.")
             elif stars[row]:
-                problems.append(f"{self.titles[row]} is rated twice.")
+                print(f"Left out. {self.titles[row]} is rated twice, and the first rating stands.")
             else:
                 stars[row] = rating
-        if problems:
-            raise Ex8Error("\n".join(problems))
         return stars
 
     def best(self, scores: Array, skip: Array, count: int = 10) -> list[int]:

@@ -19,6 +19,11 @@ CHECK = re.compile(r"^grader\.check\((\d+)\)", re.MULTILINE)
 HEADING = re.compile(r"^#+ (?!BEGIN|END).*", re.MULTILINE)
 LABELS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
 
+# Tags that an author may give to cells.
+EARLIER = "earlier"  # text that only earlier handouts have, kept so that grading does not take it for a student's
+FURTHER = "further"  # the first cell after the main path
+HAND_IN = "hand-in"  # cells that move up to the end of the main path, if nothing further has points
+
 
 def source_notebook(folder: ExerciseFolder) -> NotebookNode:
     """A fresh copy of source.ipynb."""
@@ -64,7 +69,27 @@ def solved_notebook(folder: ExerciseFolder, points: Mapping[PartId, float]) -> N
             _label(cell, solution=True, grade_id=f"plot{place}")
         elif "BEGIN SOLUTION" in cell.source:
             _label(cell, solution=True, grade_id=cell.get("id", f"cell{place}"))
+    current = [cell for cell in notebook.cells if not _is_tagged(cell, EARLIER)]
+    notebook.cells = _with_the_hand_in_placed(current)
     return notebook
+
+
+def _with_the_hand_in_placed(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """Students should not have to pass pages of practice to hand in, nor hand in before work that counts."""
+    starts = [place for place, cell in enumerate(cells) if _is_tagged(cell, FURTHER)]
+    if not starts:
+        return cells
+    main_path = cells[: starts[0]]
+    further = cells[starts[0] :]
+    if any(cell.metadata.get("nbgrader", {}).get("points") for cell in further):
+        return cells
+    hand_in = [cell for cell in further if _is_tagged(cell, HAND_IN)]
+    practice = [cell for cell in further if not _is_tagged(cell, HAND_IN)]
+    return main_path + hand_in + practice
+
+
+def _is_tagged(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
 
 
 def _with_points(text: str, points: Mapping[PartId, float]) -> str:

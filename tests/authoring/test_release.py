@@ -30,6 +30,11 @@ DIVIDES_BY_THE_FLAGGED = """def selectThreshold(yval, pval):
         prec, rec = sum(labels) / len(labels), sum(labels) / int(sum(yval))
         best = max(best, (2 * prec * rec / (prec + rec or 1), -epsilon))
     return -best[1], best[0]"""
+TRIES_EVERY_CUT = """def selectThreshold(yval, pval):
+    values = np.unique(pval)
+    cuts = (values[1:] + values[:-1]) / 2
+    scores = [2 * yval[pval < cut].sum() / (yval.sum() + np.sum(pval < cut)) for cut in cuts]
+    return cuts[np.argmax(scores)], max(scores)"""
 NEEDS_A_GAP = """def detect(Xtrain, Xval, yval, Xtest):
     val, test = ((((X - Xtrain.mean(0)) / Xtrain.std(0)) ** 2).sum(1) for X in (Xval, Xtest))
     return list(test > val[yval == 0].max())"""
@@ -66,6 +71,13 @@ def run(notebook, folder, **options):
     }
 
 
+def about_servers(notebook):
+    ids = [cell.id for cell in notebook.cells]
+    cells = notebook.cells
+    notebook.cells = cells[: ids.index("ratings")] + cells[ids.index("further") : ids.index("test")]
+    return notebook
+
+
 def raters(printed):
     return [int(line.split()[1]) for line in printed.splitlines()[1:11]]
 
@@ -97,14 +109,17 @@ def test_the_solved_notebook_teaches_every_lesson_on_the_practice_data_in_colabs
     printed = run(notebook, tmp_path)
     assert "practice data" in printed["data"] and "100 / 100" in printed["grade"]
     pairs = re.findall(r"(\S+) +\(you should see (\S+)\)", "".join(printed.values()))
-    assert len(pairs) == 22 and all(got == expected for got, expected in pairs)
+    assert len(pairs) == 26 and all(got == expected for got, expected in pairs)
     independent, full = map(float, re.findall(r"F1 = ([\d.]+)", printed["covariance"]))
     assert float(re.search(r"F1, 11 features: +(\S+)", printed["eleven"])[1]) < independent < full
     means, offsets, ours = map(float, re.findall(r"RMSE ([\d.]+)", printed["test"]))
     assert ours < offsets < means
     assert min(raters(printed["recommend"])) >= 20 and sorted(raters(printed["tail"]))[5] <= 3
-    assert "is 5." in printed["lambda"] and all("Skipped" in printed[name] for name in ("fresh", "rankings", "huge"))
-    for name in ("threshold", "eleven", "corner", "recommend", "test", "similar"):
+    pictures = [o for cell in notebook.cells for o in cell.get("outputs", []) if "image/png" in o.get("data", {})]
+    assert pictures and all(re.match('<img alt="[^"]{30}', picture.data["text/html"]) for picture in pictures)
+    assert printed["next"].startswith("Next: Part 7")
+    assert "is 5." in printed["lambda"] and all("Skipped" in printed[name] for name in ("wide", "rankings", "huge"))
+    for name in ("threshold", "eleven", "corner", "recommend", "test"):
         assert printed[f"again-{name}"] == printed[name]
 
 
@@ -114,14 +129,14 @@ def test_the_solved_notebook_shows_the_known_figures_on_the_classic_data(release
     notebook.cells.append(nbformat.v4.new_code_cell("print(np.flatnonzero(my_stars).tolist())", id="viewer"))
     printed = run(notebook, handout)
     assert re.findall(r"(\S+) +\(you should see", "".join(printed.values())) == [
-        *("8.9999e-05", "0.875", "6", "1.3786e-18", "0.615385", "117", "0.75", "8", "3.878319", "22.2246", "31.3441")
+        *("8.9999e-05", "0.875", "6", "1.3786e-18", "0.615385", "117", "3.878319", "22.2246", "31.3441"),
+        *("0.615385", "117", "0.75", "8"),
     ]
     assert json.loads(printed["viewer"]) == [0, 6, 11, 53, 63, 65, 68, 97, 182, 225, 354]
     assert float(re.findall(r"RMSE ([\d.]+)", printed["test"])[-1]) <= 0.925
     assert min(raters(printed["recommend"])) >= 20 and "is 15." in printed["lambda"]
     popular, stars, likes = map(float, re.findall(r"recall@10 ([\d.]+)", printed["rankings"]))
-    chose, fresh = map(float, re.findall(r": +([\d.]+)", printed["fresh"]))
-    assert stars < popular < likes and fresh < chose and float(printed["ensemble"].split()[-1]) <= 0.910
+    assert stars < popular < likes and float(printed["ensemble"].split()[-1]) <= 0.910
 
 
 def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path, sandbox):
@@ -173,6 +188,8 @@ def test_the_blank_notebook_says_what_to_finish(release, handout):
     assert "0 / 100" in printed["grade"] and "Run All" not in printed["part7"]
     for name, function in (("fit", "estimateGaussian"), ("corner", "cofiCostFunc"), ("training", "cofiCostFunc")):
         assert f"Finish {function}" in printed[name]
+    assert not [name for name, text in printed.items() if "is not defined" in text]
+    assert printed["part1"].startswith("Next: Part 1") and printed["next"].startswith("Next: Part 1")
 
 
 def test_your_marks_needs_no_other_cell_than_the_first(release, handout):
@@ -184,8 +201,15 @@ def test_your_marks_needs_no_other_cell_than_the_first(release, handout):
 
 def test_no_passing_function_crashes_a_later_cell(release, handout):
     notebook = filled_in(release, RESTORES_ITS_ARGUMENT, DIVIDES_BY_THE_FLAGGED, COFI, NEEDS_A_GAP)
-    notebook.cells = notebook.cells[: [cell.id for cell in notebook.cells].index("ratings")]
-    assert "fresh half" in run(notebook, handout)["fresh"]
+    printed = run(about_servers(notebook), handout)
+    assert "your detector flags" in printed["wide"] and "Full covariance" in printed["covariance"]
+
+
+def test_a_finer_search_is_not_told_that_it_is_wrong_and_has_the_same_to_explain(release, handout):
+    printed = run(about_servers(filled_in(release, GAUSSIAN, TRIES_EVERY_CUT)), handout)
+    assert "you should see" not in printed["eleven"]
+    pairs = re.findall(r"(\S+) +\(you should see (\S+)\)", printed["logs"])
+    assert len(pairs) == 4 and all(got == expected for got, expected in pairs)
 
 
 def test_validate_runs_the_copy_that_is_open_whatever_its_kernel_and_duplicates(release, handout):

@@ -1,5 +1,7 @@
 """utils.py, and finding films by title."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -97,9 +99,10 @@ def test_titles_are_forgiving(typed, title):
         ({"Alien": 4, "alien": 2}, "rated twice"),
     ],
 )
-def test_a_doubtful_rating_is_refused_with_the_choices(ratings, message):
-    with pytest.raises(Ex8Error, match=message):
-        FILMS.column(ratings)
+def test_a_doubtful_rating_is_left_out_with_the_choices(ratings, message, capsys):
+    stars = FILMS.column(ratings | {"Jaws": 1})
+    assert re.search(message, capsys.readouterr().out)
+    assert stars[stars > 0].tolist() in ([1], [4, 1], [1, 4])
 
 
 def test_a_rated_film_is_not_recommended_through_its_duplicate():
