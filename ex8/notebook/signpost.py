@@ -37,8 +37,8 @@ def say_all_done() -> None:
 
 
 def _heading_naming(name: str, notebook: Path) -> str:
-    for _, source in cells_of(notebook):
-        found = re.search(rf"^#+ +({name}\b.*)", source, re.MULTILINE)
+    for cell in cells_of(notebook):
+        found = re.search(rf"^#+ +({name}\b.*)", cell.source, re.MULTILINE)
         if found:
             return found[1].strip()
     return ""
