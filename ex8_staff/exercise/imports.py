@@ -5,12 +5,32 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
 
+# Any other name means the file beside the notebook, if there is one, as it does in a student's kernel.
+NEVER_REPLACED = {*sys.stdlib_module_names, "__main__", "numpy", "ex8", "ex8_staff"}
+
 _one_at_a_time = threading.RLock()
+
+
+class _FolderFirst:
+    """For sys.meta_path. It looks for these names in the folder alone."""
+
+    def __init__(self, folder: Path, names: set[str]) -> None:
+        self._folder = folder
+        self._names = names
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name not in self._names:
+            return None
+        spec = PathFinder.find_spec(name, [str(self._folder)])
+        if spec and not spec.origin:  # a folder with no __init__.py, which would be looked for again along sys.path
+            spec.submodule_search_locations = [str(self._folder / name)]
+        return spec
 
 
 class LocalModules:
@@ -31,22 +51,46 @@ class LocalModules:
             yield
             return
         with _one_at_a_time:
+            names = module_names_in(self._folder) - NEVER_REPLACED
+            finder = _FolderFirst(self._folder, names)
+            namesakes = self._set_aside(names)
             before = set(sys.modules)
             sys.modules.update(self._modules)
-            sys.path.append(str(self._folder))  # last, so that nothing there stands in for a library
+            sys.meta_path.insert(0, finder)
+            sys.path.append(str(self._folder))
             importlib.invalidate_caches()
             try:
                 yield
             finally:
                 sys.path.remove(str(self._folder))
+                sys.meta_path.remove(finder)
                 local = [name for name in set(sys.modules) - before if self._is_local(sys.modules.get(name))]
                 for name in local:
                     self._modules[name] = sys.modules.pop(name)
+                sys.modules.update(namesakes)
+
+    def _set_aside(self, names: set[str]) -> dict[str, ModuleType]:
+        """Take out of sys.modules whatever else has been imported under these names, and return it."""
+        namesakes = {}
+        for name in list(sys.modules):
+            if name.partition(".")[0] in names:
+                namesakes[name] = sys.modules.pop(name)
+        return namesakes
 
     def _is_local(self, module: ModuleType | None) -> bool:
         attributes = getattr(module, "__dict__", {})
         places = [attributes["__file__"]] if attributes.get("__file__") else attributes.get("__path__", [])
         return any(belongs_to(self._folder, Path(place)) for place in places)
+
+
+def module_names_in(folder: Path) -> set[str]:
+    """Of its Python files, and of its subfolders that hold any. One with no __init__.py gives way to a library."""
+    names = {path.stem for path in folder.glob("*.py")}
+    libraries = [entry for entry in sys.path if entry.endswith("-packages")]
+    for subfolder in {path.parent for path in folder.glob("*/*.py")}:
+        if (subfolder / "__init__.py").exists() or not PathFinder.find_spec(subfolder.name, libraries):
+            names.add(subfolder.name)
+    return names
 
 
 def belongs_to(folder: Path, path: Path) -> bool:

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from ex8_staff.exercise.imports import NEVER_REPLACED, module_names_in
 from ex8_staff.running import jupyter
 from ex8_staff.running.statements import FUTURE, for_this_python
 
@@ -27,7 +28,6 @@ SLOW_MODULES = (
     "matplotlib.pyplot", "scipy.io", "scipy.optimize", "scipy.sparse", "scipy.stats", "pandas", "sklearn.metrics",
     "tqdm", "requests", "ex8.config",
 )  # fmt: skip
-NEVER_REPLACED = {*sys.stdlib_module_names, "__main__", "numpy", "ex8", "ex8_staff"}
 
 
 def load_newer_syntax() -> None:
@@ -70,8 +70,14 @@ def move_in(modules: dict[str, str]) -> None:
             _make_way_for(name.split("/")[0].removesuffix(".py"))
 
 
+def make_way_for_the_handout() -> None:
+    """In a child, since the interpreter that it is forked from serves other exercises too."""
+    for name in module_names_in(Path.cwd()):
+        _make_way_for(name)
+
+
 def _make_way_for(package: str) -> None:
-    """The student's own requests.py comes before a library of that name, even if the library is loaded."""
+    """A requests.py beside the notebook comes before a library of that name, even if the library is loaded."""
     if package in sys.modules and package not in NEVER_REPLACED:
         for name in list(sys.modules):
             if name.partition(".")[0] == package:

@@ -65,6 +65,7 @@ class NotebookProgram:
             self._calls[function] = Calls(cases, calls["order"])
 
     def serve(self, requests: BufferedIOBase, replies: BufferedIOBase) -> None:
+        imports.make_way_for_the_handout()
         if self._is_lean:
             sys.meta_path.insert(0, imports.SlowImportAlarm(partial(_ask_for_slow_modules, replies)))
         self._answer(requests, replies, self._handout, self._calls)
