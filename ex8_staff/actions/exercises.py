@@ -13,7 +13,8 @@ from ex8_staff.actions.configs import THE_EXERCISES, follow_config, listed_point
 from ex8_staff.actions.performing import Author, perform
 from ex8_staff.actions.settings import settings_from
 from ex8_staff.exercise.folder import ExerciseFolder, current_exercise, load
-from ex8_staff.exercise.snapshot import take_snapshot
+from ex8_staff.exercise.packages import MissingPackage
+from ex8_staff.exercise.snapshot import require_ready, take_snapshot
 from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.gradebook.term import Term
 from ex8_staff.model.actions import EX8_ITSELF, Change
@@ -64,15 +65,17 @@ def prepare(assignment: Assignment, source: Path | None) -> Update:
     if record and not source and "copy" not in record:
         source = Path(record["folder"])
     if not source:
-        return Update(assignment, exercise_of(course, settings))
+        return Update(assignment, _in_force(course, settings))
 
     in_force = record.get("copy") if record else None
     try:
         return Update(assignment, _checked_copy(course, source, in_force, settings.get("seed", "")), source)
     except Ex8Error as error:
+        if not in_force and isinstance(error, MissingPackage):
+            raise
         if not in_force:
             raise Ex8Error(f"{error}\nNothing is marked until the exercise passes ex8 build.") from None
-        return Update(assignment, exercise_of(course, settings), problem=f"{error}\n{NOT_IN_FORCE}")
+        return Update(assignment, _in_force(course, settings), problem=f"{error}\n{NOT_IN_FORCE}")
 
 
 def apply(term: Term, update: Update, by: Author, config: Path | None = None) -> list[str]:
@@ -159,7 +162,8 @@ def _configs_met(assignment: Assignment, settings: dict[str, Any]) -> dict[str, 
     met = assignment.note("configs") or {}
     if "copy" in (settings["exercise"] or {}):
         in_force = exercise_of(assignment.course, settings)
-        met[THE_EXERCISES] = settings_from(in_force.authors_config(), in_force)
+        if in_force.is_checked:  # it may need a package that the new version does without
+            met[THE_EXERCISES] = settings_from(in_force.authors_config(), in_force)
     return met
 
 
@@ -186,6 +190,12 @@ def _is_unused_placeholder(assignment: Assignment) -> bool:
         return False
     its_actions = [action for action in history.read_actions(assignment.course) if action.assignment == assignment.name]
     return len(its_actions) == 1
+
+
+def _in_force(course: Course, settings: dict[str, Any]) -> ExerciseFolder:
+    folder = exercise_of(course, settings)
+    require_ready(folder)
+    return folder
 
 
 def _checked_copy(course: Course, source: Path, in_force: str | None, seed: str) -> ExerciseFolder:

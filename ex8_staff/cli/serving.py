@@ -41,8 +41,9 @@ def serve(
         if update.problem:  # students must still be able to hand in
             click.echo(update.problem, err=True)
     for book in term.books():
+        update = exercises.prepare(book.assignment, None)  # which stops if its exercise lacks a package
         if not book.policy.folder.is_checked:  # as in a course from before ex8 kept copies
-            put_in_force(term, exercises.prepare(book.assignment, None))
+            put_in_force(term, update)
 
     with app.grading(folder):
         ensure_first_account(term, Author.at_this_computer(), renew=new_password)

@@ -6,6 +6,7 @@ from pathlib import Path
 from traceback import extract_tb
 
 from ex8.errors import Ex8Error
+from ex8_staff.exercise.packages import explain_failed_import
 
 
 @contextmanager
@@ -17,6 +18,7 @@ def authors_fault(what: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         cause = error.__cause__ or error
+        explain_failed_import(cause, _place_of(cause))
         raise Ex8Error(f"{what}{_place_of(cause)}: {type(cause).__name__}: {cause}") from None
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,12 @@ from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder, load
 from ex8_staff.exercise.given import GIVEN_FROM_ELSEWHERE
 from ex8_staff.exercise.imports import belongs_to
-from ex8_staff.paths import files_under
+from ex8_staff.exercise.packages import REQUIREMENTS, require_listed
+from ex8_staff.paths import BUNDLED, files_under
 
 MAX_MEGABYTES = 100
 MAX_FILES = 5000
+SEED = "files"  # of the cases that are drawn to see what an exercise uses
 
 _opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
@@ -64,6 +66,7 @@ class Snapshot:
 def take_snapshot(path: Path) -> Snapshot:
     """Copy what the exercise uses of an author's folder, and nothing else, such as a course or students' work."""
     folder, opened = load_and_draw(path)
+    _require_listed_packages(folder)
     used = {folder.path / DEFINITION, folder.path / SOURCE, *folder.definition_files.values(), *_declared(folder)}
     used |= {file for file in opened if belongs_to(folder.path, file)}
     paths = {}
@@ -80,6 +83,20 @@ def take_snapshot(path: Path) -> Snapshot:
         paths[FILE_NAME] = folder.home / FILE_NAME
     _refuse_too_much(paths)
     return Snapshot({name: file.read_bytes() for name, file in sorted(paths.items())})
+
+
+@lru_cache(maxsize=32)  # an error is not cached
+def require_ready(folder: ExerciseFolder) -> None:
+    """Raises unless it may mark work here: it has passed its checks, and this Python has its packages."""
+    folder.require_checked()
+    if folder.path != BUNDLED:
+        _require_listed_packages(folder)
+        folder.exercise.draw(SEED)  # a solution may import a package only when it is called
+
+
+def _require_listed_packages(folder: ExerciseFolder) -> None:
+    if REQUIREMENTS in folder.given_files:
+        require_listed(folder.given_files[REQUIREMENTS])
 
 
 def _declared(folder: ExerciseFolder) -> list[Path]:
@@ -107,7 +124,7 @@ def load_and_draw(path: Path, digest: str = "") -> tuple[ExerciseFolder, set[Pat
     """The exercise, and the files that were opened to load it and to draw its cases."""
     with _noting_opened_files() as opened:
         folder = load(path, digest)
-        folder.exercise.draw("files")
+        folder.exercise.draw(SEED)
     return folder, {file for file in opened if file.is_file() and "__pycache__" not in file.parts}
 
 

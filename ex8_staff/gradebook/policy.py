@@ -21,9 +21,10 @@ from ex8.errors import Ex8Error
 from ex8.parts import PartId, for_code
 from ex8_staff.exercise.folder import ExerciseFolder, load
 from ex8_staff.exercise.outline import outline
+from ex8_staff.exercise.packages import MissingPackage
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.paths import BUNDLED
-from ex8_staff.store.copies import open_copy
+from ex8_staff.store.copies import open_copy, place_of_copy
 from ex8_staff.store.course import Course
 from ex8_staff.textfiles import hashed
 
@@ -101,13 +102,16 @@ def points_in(config: Config, folder: ExerciseFolder) -> dict[PartId, float]:
 
 
 def exercise_of(course: Course, settings: dict[str, Any]) -> ExerciseFolder:
-    """The course's own copy. Until it has one, what this returns is unchecked, and is good only for reading marks."""
+    """The course's own copy. With none, or none that loads here, what this returns is good only for reading marks."""
     record = settings["exercise"]
     if not record:
         return load(BUNDLED)
-    if "copy" in record:
+    if "copy" not in record:
+        return _unchecked(record, settings["points"])
+    try:
         return open_copy(course, record["copy"])
-    return _unchecked(record, settings["points"])
+    except MissingPackage as lack:
+        return outline(record["name"], place_of_copy(course, record["copy"]), settings["points"], str(lack))
 
 
 def _unchecked(record: dict[str, str], points: dict[str, float]) -> ExerciseFolder:

@@ -1,7 +1,6 @@
 """Builds the zip that an instructor uploads."""
 
 import json
-import re
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
@@ -9,14 +8,12 @@ from pathlib import Path
 from ex8.config import FILE_NAME, Config
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 from ex8_staff.gradebook.policy import Policy
-from ex8_staff.paths import BUNDLED, ROOT, STAFF, STUDENT, files_of, files_under
+from ex8_staff.gradescope.requirements import requirements_text
+from ex8_staff.gradescope.run import EXERCISE
+from ex8_staff.paths import BUNDLED, STAFF, STUDENT, files_of, files_under
 
 HERE = Path(__file__).parent
 SCRIPTS = ("setup.sh", "run_autograder")
-# Gradescope shows no notebook, keeps no course and serves nothing.
-NOT_NEEDED = re.compile(
-    r"#|jupyter|nbgrader|alembic|argon2|click|fastapi|itsdangerous|limits|pylti|python-multipart|sqlalchemy|uvicorn"
-)
 
 
 def build_autograder(out: Path, policy: Policy) -> None:
@@ -25,7 +22,7 @@ def build_autograder(out: Path, policy: Policy) -> None:
     config = Config(points=policy.points, time_limit_seconds=policy.seconds)
     deadline = asdict(policy.deadline) if policy.deadline else None
     contents = {name: path.read_bytes() for name, path in _files(policy.folder).items()}
-    contents["requirements.txt"] = _requirements(policy.folder).encode()
+    contents["requirements.txt"] = requirements_text(policy.folder).encode()
     contents[FILE_NAME] = config.model_dump_json(exclude={"endpoint", "fetch_data"}).encode()
     contents["deadline.json"] = json.dumps(deadline).encode()
     _write_zip(out, contents)
@@ -44,25 +41,13 @@ def _files(folder: ExerciseFolder) -> dict[str, Path]:
 
 def _files_of_exercise(folder: ExerciseFolder) -> dict[str, Path]:
     if folder.path != BUNDLED:  # a copy holds just what it needs
-        return {path.relative_to(folder.path).as_posix(): path for path in files_under(folder.path)}
+        return {f"{EXERCISE}/{path.relative_to(folder.path).as_posix()}": path for path in files_under(folder.path)}
     files = dict(folder.given_files)
     # The definition also looks for these where they lie in its folder, whatever their places in the handout.
     given_from_inside = [path for path in files.values() if path.is_relative_to(folder.path)]
     for path in (folder.path / SOURCE, *folder.definition_files.values(), *given_from_inside):
         files[path.relative_to(BUNDLED.parent).as_posix()] = path
     return files
-
-
-def _requirements(folder: ExerciseFolder) -> str:
-    lists = [ROOT / "requirements.txt", STAFF / "requirements.txt"]
-    if "requirements.txt" in folder.given_files:
-        lists.append(folder.given_files["requirements.txt"])
-    lines = []
-    for path in lists:
-        for line in path.read_text().splitlines():
-            if line not in lines and not NOT_NEEDED.match(line):
-                lines.append(line)
-    return "\n".join(lines)
 
 
 def _write_zip(out: Path, contents: dict[str, bytes]) -> None:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ex8.parts import for_code
-from ex8_staff.exercise.folder import current_exercise
+from ex8_staff.exercise.folder import is_an_exercise, load
 from ex8_staff.formats.submissions.contents import files_by_path, with_supplied_marked
 from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.formats.submissions.walking import walk
@@ -18,15 +18,18 @@ from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.model.records import Result
+from ex8_staff.paths import BUNDLED
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.textfiles import write_privately
 
 MEMORY_BYTES = 550 * 2**20  # with this process and the warm interpreter, inside the default 768 MB
 NOBODY = 65534
+EXERCISE = "exercise"  # its folder in the zip, where none of its modules can be taken for one of ours
 
 
 def main(root: Path) -> None:
-    folder = current_exercise()
+    authors = root / "source" / EXERCISE
+    folder = load(authors if is_an_exercise(authors) else BUNDLED)
     config = folder.config()
     scheme = MarkScheme(folder, for_code(config.points or {}), config.time_limit_seconds, secrets.token_hex(16))
     # This stands if the process dies while it marks.

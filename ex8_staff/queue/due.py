@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from ex8.parts import for_code
+from ex8_staff.exercise.snapshot import require_ready
 from ex8_staff.gradebook.policy import Policy
 from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.scheme import MarkScheme
@@ -25,7 +26,7 @@ class Grading:
     def __init__(self, assignment: Assignment, before: "Grading | None" = None) -> None:
         self._assignment = assignment
         policy = Policy.of(assignment.course, assignment.settings())
-        policy.folder.require_checked()
+        require_ready(policy.folder)
         self.scheme = MarkScheme(policy.folder, for_code(policy.points), policy.seconds, policy.seed)
         if before and before.scheme == self.scheme:  # which has its keys drawn already
             self.scheme = before.scheme

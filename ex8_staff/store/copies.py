@@ -28,9 +28,14 @@ def keep_copy(course: Course, snapshot: Snapshot) -> None:
             connection.execute(exercise_copies.insert().values(digest=snapshot.digest, archive=archive))
 
 
+def place_of_copy(course: Course, digest: str) -> Path:
+    """Where it is unpacked."""
+    return course.folder.resolve() / UNPACKED / digest
+
+
 def open_copy(course: Course, digest: str) -> ExerciseFolder:
     """Each process loads a copy once, after comparing its files with the database's."""
-    path = course.folder.resolve() / UNPACKED / digest
+    path = place_of_copy(course, digest)
     with _one_at_a_time:
         if path in _loaded and is_an_exercise(path):  # and its files are still there
             return _loaded[path]
