@@ -21,7 +21,7 @@ class Claim:
 
 
 def fingerprints(sources: Iterable[str]) -> set[str]:
-    """One for each top-level function. Comments and spaces make no difference to it."""
+    """One for each top-level function or class. Comments and spaces make no difference to it."""
     found = set()
     for source in sources:
         for lines in _functions(source):
@@ -36,7 +36,7 @@ def _functions(source: str) -> list[list[str]]:
     is_inside = False
     for line in source.splitlines():
         code = line.partition("#")[0]
-        if code.startswith("def "):
+        if code.startswith(("def ", "class ")):
             functions.append([])
             is_inside = True
         elif re.match(r"[^\s)]", code):

@@ -30,6 +30,12 @@ def counted(number: float, noun: str) -> str:
     return f"{number:.10g} {noun}"
 
 
+def a_or_an(noun: str) -> str:
+    """As in 'a list' and 'an Index'."""
+    article = "an" if noun[:1].lower() in "aeio" else "a"
+    return f"{article} {noun}"
+
+
 def named_parts(parts: Iterable[int | str]) -> str:
     """As in 'Part 1', 'Parts 1, 2 and q1' and 'Question q1'."""
     ordered = sorted(parts, key=lambda part: (isinstance(part, str), part))  # numbers first

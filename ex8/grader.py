@@ -35,7 +35,7 @@ class Grader:
         self._config().worth(self._exercise.marked)  # so that a mistake in it shows at once
 
     def __setitem__(self, number: int, function: Function) -> None:
-        self._registry.register(number, function)
+        self._registry.register(number, function, sys._getframe(1).f_globals)
 
     def grade(self) -> None:
         """Mark every part, and submit if the course has an endpoint. `scores` then holds the points."""
@@ -154,7 +154,7 @@ class Grader:
             function = functions[group[0].number]
             try:
                 exercise = load_exercise_key(hidden) if hidden else self._exercise
-                key = exercise.keys[group[0].function]
+                key = exercise.keys[group[0].task]
                 judged = checking.check_function(function, key, group, points, config.time_limit_seconds)
                 if with_lines:
                     judged = checking.pointing_at_lines(judged, function, key)

@@ -14,13 +14,13 @@ from ex8.judging.verdict import Finding, Verdict
 from ex8.parts import Part, Task
 
 
-def judge(key: Key, run: Run, parts: list[Part], points: dict[int, float]) -> list[Verdict]:
-    """Mark some parts of one function, and explain those that fail."""
+def judge(key: Key, run: Run, parts: list[Part], points: dict[int, float], is_stub: bool = False) -> list[Verdict]:
+    """Mark some parts of one task, and explain those that fail. A stub that is untouched needs no explaining."""
     try:
         with np.errstate(all="ignore"):
             evidence = Evidence(key, run)
             failed = [part for part in parts if evidence.failing(part)]
-            diagnoses = _diagnoses(evidence, failed)
+            diagnoses = _not_attempted(failed) if is_stub else _diagnoses(evidence, failed)
     except Exception as error:
         return grader_fault(error, parts, points)
 
@@ -59,6 +59,16 @@ def notes_on(task: Task, run: Run, failed: bool) -> list[str]:
     else:
         advice = "That passes here, but fails on a clean run unless an earlier cell still sets it."
     return [f"{task.name} reads {listed(names)} from the notebook, not from its arguments. {advice}"]
+
+
+def _not_attempted(failed: list[Part]) -> dict[int, Diagnosis]:
+    diagnoses = {}
+    for part in failed:
+        cause = f"{part.function} is still as the handout has it."
+        hint = "If you have written it, run its cell again."
+        finding = Finding("blank", cause, hint, part.hint, status="not attempted")
+        diagnoses[part.number] = Diagnosis("not attempted", [finding])
+    return diagnoses
 
 
 def _diagnoses(evidence: Evidence, failed: list[Part]) -> dict[int, Diagnosis]:

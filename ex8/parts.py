@@ -18,10 +18,19 @@ class Part:
     number: int
     title: str
     points: float  # unless a config says otherwise. A part with none is practice.
-    function: str
+    function: str  # the name of what the student writes: a function, a class or a variable
     outputs: tuple[int, ...]  # which of the function's results it marks
     hint: str = ""  # these two serve when a finding has no better ones
     deeper: str = ""
+    usage: str = ""  # the name of the lines through which it marks, if it does not simply call the function
+    tolerance: float | None = None  # in place of the usual one
+    any_order: bool = False
+    as_it_is: bool = False  # its custom test gets a result unchanged, whatever its type or shape
+
+    @property
+    def task(self) -> str:
+        """The id of its task."""
+        return task_id(self.function, self.usage)
 
 
 @dataclass(frozen=True)
@@ -39,13 +48,39 @@ class WrittenQuestion:
 
 
 @dataclass(frozen=True)
-class Task:
-    """A function to write."""
+class Usage:
+    """A few lines of the author's that use the student's class or function, and return plain values."""
 
-    name: str
+    name: str  # of the function that the source defines
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Something to write, with one way of getting results from it. A class has a task for each of its usages."""
+
+    name: str  # of the function, the class or the variable
     arguments: tuple[str, ...]
     outputs: tuple[str, ...]  # the names of its results
     parts: tuple[Part, ...] = ()
+    usage: Usage | None = None  # then the arguments and the results are those of its lines
+    is_variable: bool = False
+    keyword_only: tuple[str, ...] = ()
+    may_change: tuple[str, ...] = ()  # arguments
+    changes: tuple[str, ...] = ()  # arguments whose values after the call are the last of the outputs
+
+    @property
+    def id(self) -> str:
+        return task_id(self.name, self.usage.name if self.usage else "")
+
+    @property
+    def called(self) -> str:
+        """The name of the function that gets the arguments."""
+        return self.usage.name if self.usage else self.name
+
+
+def task_id(name: str, usage: str) -> str:
+    return f"{name}.{usage}" if usage else name
 
 
 def part_id(typed: object) -> PartId:

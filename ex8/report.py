@@ -12,9 +12,10 @@ from jinja2 import Template
 
 from ex8.claims import METADATA_KEY, Claim
 from ex8.english import named_parts, number
-from ex8.judging.verdict import MAX_LINES, Example, Finding, Grid, Line, Verdict
+from ex8.judging.verdict import MAX_LINES, Example, Finding, Line, Verdict
 from ex8.kernel import current_kernel
 from ex8.parts import PartId
+from ex8.values.generic import Grid
 
 WIDTH = 100
 MIN_TITLE_WIDTH = 22
@@ -177,6 +178,8 @@ def _example_text(example: Example, cause: str) -> list[str]:
         got = "Got (* marks what differs)"
     sections = {"The smallest case that fails": example.inputs, "Expected": example.expected, got: example.got}
     lines = []
+    if example.usage:
+        lines += ["  The check runs:", textwrap.indent(example.usage, "    ")]
     for label, grids in sections.items():
         if grids:
             lines += [f"  {label}:", *_side_by_side(grids)]
@@ -186,9 +189,14 @@ def _example_text(example: Example, cause: str) -> list[str]:
 
 
 def _side_by_side(grids: list[Grid]) -> list[str]:
+    """Or one below another, if they are too wide for that."""
     columns = [_grid_text(grid) for grid in grids]
     widths = [max(map(len, column)) for column in columns]
     lines = []
+    if sum(widths) > WIDTH:
+        for column in columns:
+            lines += [f"    {line}" for line in column]
+        return lines
     for row in zip_longest(*columns, fillvalue=""):
         padded = [text.ljust(width) for text, width in zip(row, widths, strict=True)]
         lines.append(f"    {'   '.join(padded)}".rstrip())
@@ -196,18 +204,17 @@ def _side_by_side(grids: list[Grid]) -> list[str]:
 
 
 def _grid_text(grid: Grid) -> list[str]:
-    rows = []
-    width = 0
-    for i, row in enumerate(grid.rows):
-        entries = []
-        for j, entry in enumerate(row):
-            if [i, j] in grid.marked:
-                entry += "*"
-            entries.append(entry)
-            width = max(width, len(entry))
-        rows.append(entries)
+    rows = [list(row) for row in grid.rows]
+    for i, j in grid.marked:
+        rows[i][j] += "*"
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    if not grid.has_labels:
+        widths = [max(widths)] * len(widths)
     lines = [grid.name]
     for entries in rows:
-        aligned = " ".join(entry.rjust(width) for entry in entries)
-        lines.append(f"[{aligned}]")
+        aligned = [entry.rjust(width) for entry, width in zip(entries, widths, strict=True)]
+        if grid.has_labels:
+            lines.append("  ".join(aligned))
+        else:
+            lines.append(f"[{' '.join(aligned)}]")
     return lines

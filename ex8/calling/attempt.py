@@ -15,11 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import Answer, Failure, FailureKind, Run, copied, failed_run
+from ex8.calling.answers import Answer, Failure, FailureKind, Run, failed_run
 from ex8.calling.namespace import borrowed_variables
-from ex8.calling.returned import value_of, values_of, was_changed
 from ex8.calling.timelimit import TimeUp, calls_within
+from ex8.calling.using import USAGE_FILE, changed_arguments, copied, results_of
 from ex8.parts import Inputs, Task
+from ex8.values.limits import MAX_ENTRIES
+from ex8.values.whole import sendable
 
 NOT_THE_STUDENTS = (
     os.path.dirname(os.path.dirname(__file__)) + os.sep,
@@ -28,6 +30,7 @@ NOT_THE_STUDENTS = (
     "<__array_function",
 )
 MAX_FRAMES = 3  # of a traceback that are shown
+MAX_ECHOED = 2000  # entries of a notebook variable that a result is compared with
 LIBRARIES = ("site-packages", "dist-packages")
 
 Describe = Callable[[BaseException], Failure]
@@ -40,17 +43,19 @@ def describe(error: BaseException) -> Failure:
 
 
 def attempt(
-    function: Callable[..., Any],
+    function: Any,
     task: Task,
     cases: list[Inputs],
     seconds: float,
     order: Sequence[int] = (),
+    limits: Sequence[int] = (),
     describe_error: Describe = describe,
 ) -> Run:
-    """Call the function on each case, in this order. Each gets `seconds`."""
+    """Call the function on each case, in this order. Each gets `seconds`, and its limit of entries for each result."""
     order = order or range(len(cases))
+    limits = limits or [MAX_ENTRIES] * len(cases)
     with quietly():
-        calls = (partial(_answer, function, task, cases[index], describe_error) for index in order)
+        calls = (partial(_answer, function, task, cases[index], limits[index], describe_error) for index in order)
         in_order = _answers_within(seconds, calls, len(cases))
         if in_order[0].failure:
             mismatch = signature_mismatch(function, task)
@@ -104,8 +109,11 @@ def quietly() -> Iterator[None]:
 
 def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
     """Why the function cannot take the task's arguments, or nothing if it can."""
+    if task.usage or task.is_variable:
+        return ""
+    in_order = [name for name in task.arguments if name not in task.keyword_only]
     try:
-        inspect.signature(function, follow_wrapped=False).bind(*task.arguments)
+        inspect.signature(function, follow_wrapped=False).bind(*in_order, **dict.fromkeys(task.keyword_only))
     except TypeError as error:
         return str(error)
     except ValueError:  # compiled functions may have no signature
@@ -113,19 +121,18 @@ def signature_mismatch(function: Callable[..., Any], task: Task) -> str:
     return ""
 
 
-def _answer(function: Callable[..., Any], task: Task, inputs: Inputs, describe_error: Describe) -> Answer:
+def _answer(function: Any, task: Task, inputs: Inputs, limit: int, describe_error: Describe) -> Answer:
     given = copied(inputs)
     try:
-        arguments = [given[name] for name in task.arguments]
-        values = values_of(function(*arguments), len(task.outputs))
+        results = results_of(function, task, given)
+        if isinstance(results, Failure):
+            return Answer(failure=results)
+        values = [sendable(result, limit) for result in results]
+        return Answer(values, changed=changed_arguments(task, inputs, given))
     except (TimeUp, KeyboardInterrupt):
         raise
     except BaseException as error:  # sys.exit too
         return Answer(failure=describe_error(error))
-    if isinstance(values, Failure):
-        return Answer(failure=values)
-    changed = [name for name in inputs if was_changed(inputs[name], given[name])]
-    return Answer(values, changed=changed)
 
 
 def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict[str, str]:
@@ -143,7 +150,7 @@ def _echoed(task: Task, answers: list[Answer], borrowed: dict[str, Any]) -> dict
 def _is_always(variable: Any, index: int, answers: list[Answer]) -> bool:
     if any(answer.failure for answer in answers):
         return False
-    value = value_of(variable)
+    value = sendable(variable, MAX_ECHOED)
     return all(answer.values[index] == value for answer in answers)
 
 
@@ -166,6 +173,8 @@ def _is_students(filename: str) -> bool:
 def _frame_text(frame: traceback.FrameSummary) -> str:
     text = f"line {frame.lineno}, in {frame.name}:\n    {frame.line}"
     name = os.path.basename(frame.filename)
+    if name.startswith(USAGE_FILE):
+        return f"the check's own lines, in {frame.name}:\n    {frame.line}"
     if name.startswith("<cell "):
         return f"{name[1:-1]}, {text}"
     if re.fullmatch(r"\D.*\.py", name):

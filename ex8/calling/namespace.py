@@ -4,7 +4,7 @@ import dis
 import inspect
 import math
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ def globals_read(function: object, data_only: bool = False) -> dict[str, Any]:
     module = getattr(function, "__module__", None)
 
     def visit(item: object) -> None:
-        for helper in _functions_in(item, module):
+        for base in _bases_of(item, module):
+            found[base.__name__] = base
+        for helper in functions_in(item, module):
             if helper in seen:
                 continue
             seen.add(helper)
@@ -43,14 +45,27 @@ def _is_library_constant(name: str, value: object) -> bool:
     return any(name in vars(library) and vars(library)[name] is value for library in (np, math))
 
 
-def _functions_in(item: object, module: str | None) -> Iterator[FunctionType]:
+def _bases_of(item: object, module: str | None) -> list[type]:
+    """The classes of this module that a class inherits from, the furthest first."""
+    if not inspect.isclass(item):
+        return []
+    return [base for base in item.__mro__[:0:-1] if base.__module__ == module]
+
+
+def functions_in(item: object, module: str | None) -> Iterator[FunctionType]:
     """The function itself, or a class's methods, without decorators. Only those defined in this module count."""
-    members = [item]
+    members: list[Any] = [item]
     if inspect.isclass(item) and item.__module__ == module:
         members = list(vars(item).values())
+        for base in _bases_of(item, module):
+            members += vars(base).values()
     for member in members:
+        if isinstance(member, property):
+            member = member.fget
+        if isinstance(member, (classmethod, staticmethod, MethodType)):
+            member = member.__func__
         if callable(member):
-            member = inspect.unwrap(getattr(member, "__func__", member))
+            member = inspect.unwrap(member)
         if isinstance(member, FunctionType) and member.__module__ == module:
             yield member
 

@@ -6,7 +6,9 @@ gives the findings:
 failures.py   the call gave no results: an exception, a time-out, a syntax error
 edges.py      only an extreme case is wrong
 symptoms.py   the results are all zeros, are swapped, or come from the notebook
-values.py     the numbers are wrong: a known mistake, a term that is missing or scaled, or just where they are off
+values.py     the results are wrong: a known mistake, a term that is missing or scaled, or just where (places.py)
+
+A variable has variables.py alone, since anything more would give its answer away.
 
 Then each finding gets its hints, and a small example (example.py).
 """
@@ -14,7 +16,7 @@ Then each finding gets its hints, and a small example (example.py).
 from dataclasses import replace
 from typing import NamedTuple
 
-from ex8.diagnosis import edges, failures, symptoms, values
+from ex8.diagnosis import edges, failures, symptoms, values, variables
 from ex8.diagnosis.example import example
 from ex8.english import listed
 from ex8.judging.evidence import Evidence
@@ -64,6 +66,8 @@ def _why_results_are_wrong(evidence: Evidence, part: Part) -> list[Finding]:
     findings = failures.explain(evidence, part)
     if findings:
         return findings
+    if evidence.task.is_variable:
+        return variables.explain(evidence, part)
     if evidence.key.cases[wrong[0]].edge:  # edge cases come last, so all the ordinary ones are right
         return edges.explain(evidence, part)
     findings = symptoms.explain(evidence, part)

@@ -8,8 +8,8 @@ from ex8.parts import Part, Task
 
 # These may be the machine's doing, so a person should look before they count as wrong.
 NOT_SURELY_WRONG = {
-    "ModuleNotFoundError": "It needs a package that is not installed here. NumPy is enough for this exercise.",
-    "ImportError": "It needs something that cannot be imported here. NumPy is enough for this exercise.",
+    "ModuleNotFoundError": "It needs a package that is not installed here. The handout's packages are enough.",
+    "ImportError": "It needs something that cannot be imported here. The handout's packages are enough.",
     "MemoryError": "The cases are small, so look for an array or a list that grows without need.",
     "PermissionError": "A function that is being marked may not use other files, programs or the network.",
     "FileNotFoundError": "Everything that the function needs arrives in its arguments; it should read no file.",
@@ -83,8 +83,9 @@ def _finding(task: Task, failure: Failure) -> Finding:
         case "raised":
             return _raised(task, failure)
         case "result":
-            count = "two" if len(task.outputs) == 2 else len(task.outputs)
-            cause = f"{name} returns {message}, not the {count} results {listed(task.outputs)}."
+            returned = [output for output in task.outputs if output not in task.changes]
+            count = "two" if len(returned) == 2 else len(returned)
+            cause = f"{name} returns {message}, not the {count} results {listed(returned)}."
             hint = "Every path through the function must end by returning all of its results."
             return Finding("not-a-pair", cause, hint)
         case "signature":
@@ -103,8 +104,8 @@ def _finding(task: Task, failure: Failure) -> Finding:
             hint = "If it passes the check in your notebook, tell your instructor your versions of Python and NumPy."
             return Finding("other-machine", cause, hint, status="could not run")
         case "undefined":
-            hint = "The function must keep the name that the stub has, letter for letter."
-            return Finding("undefined", f"No function named {name} is defined.", hint, status="not attempted")
+            hint = "Its cell must have been run, and it must keep the name that the stub has, letter for letter."
+            return Finding("undefined", f"Nothing named {name} is defined.", hint, status="not attempted")
         case "crashed":
             hint = "The function must return its results, and leave the process that it runs in alone."
             return Finding("crashed", f"Python stopped while running {name}: {message}.", hint, status="could not run")

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ex8.judging.compare import close, differing, tolerance
+from ex8.judging.compare import close
 from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
 from ex8.parts import Array
+from ex8.values.generic import Path
+from ex8.values.numbers import differing, tolerance
+from ex8.values.whole import as_floats, value_at
 
-Source = Callable[[int], Sequence[Array | None]]  # results by case: the student's, the right ones, or a mistake's
+Source = Callable[[int], Sequence[Any]]  # results by case: the student's, the right ones, or a mistake's
 AXIS_NAMES = {1: ["entry"], 2: ["row", "column"]}  # by the number of dimensions
 STRETCHES = {  # of an axis, that may hold all the errors
     "only in the first": np.s_[:1],
@@ -23,24 +26,31 @@ STRETCHES = {  # of an axis, that may hold all the errors
 
 @dataclass(frozen=True)
 class Piece:
-    """One result on some cases, or one of the tables that it is shown as. A subclass may cut finer ones."""
+    """Numbers on some cases: a result, an array inside it, or a table that it is shown as. A subclass may cut more."""
 
     evidence: Evidence
     cases: list[int]
     output: int
     where: str  # what messages call it
     table: str = ""
+    path: Path = ()  # to the numbers, in a nested result
 
     subject: ClassVar[str] = "Every number"  # as in "Every number in mu is 2 times what it should be"
     is_wrong: ClassVar[str] = "There are wrong numbers in {where}"
 
     def view(self, source: Source, index: int) -> Array:
         """Cut this piece out of a source's results on one case."""
-        value = np.asarray(source(index)[self.output])
+        value = self._whole(source, index)
         if not self.table:
             return value
         tables = self.evidence.key.shown(self.name, value, index)
         return tables[self.table]
+
+    def _whole(self, source: Source, index: int) -> Array:
+        numbers = as_floats(value_at(source(index)[self.output], self.path))
+        if numbers is None:
+            return np.empty(0)  # which has the shape of no right result
+        return numbers
 
     @property
     def name(self) -> str:
@@ -49,11 +59,11 @@ class Piece:
 
     def got(self, index: int) -> Array:
         """The student's piece, on one case."""
-        return self.view(lambda case: self.evidence.got[case], index)
+        return self.view(lambda case: self.evidence.results[case], index)
 
     def expected(self, index: int) -> Array:
         """The right piece, on one case."""
-        return self.view(lambda case: self.evidence.key.cases[case].expected, index)
+        return self.view(lambda case: self.evidence.key.cases[case].results, index)
 
     def flattened(self, value_on: Callable[[int], Array]) -> Array:
         """The entries of all its cases in one vector, as in `piece.flattened(piece.got)`."""
@@ -61,8 +71,7 @@ class Piece:
 
     def tolerance(self, index: int) -> float:
         """That of the student's whole result: a piece is known no more exactly than what it was cut from."""
-        whole = self.evidence.got[index][self.output]
-        return tolerance(np.asarray(whole))
+        return tolerance(self._whole(lambda case: self.evidence.results[case], index))
 
     def errors(self, index: int) -> Array:
         """True at each entry that is wrong, on one case."""
@@ -71,6 +80,11 @@ class Piece:
     def wrong(self) -> list[int]:
         """The cases on which it has a wrong entry."""
         return [index for index in self.cases if self.errors(index).any()]
+
+    def has_the_right_shape(self, source: Source, index: int) -> bool:
+        """Whether what it is cut from has, in a source's results on one case."""
+        right = self._whole(lambda case: self.evidence.key.cases[case].results, index)
+        return self._whole(source, index).shape == right.shape
 
     def has_right_numbers(self, index: int) -> bool:
         """Whether it is right on one case, if its shape is ignored."""
@@ -101,7 +115,7 @@ class Piece:
 
     def tables(self) -> list["Piece"]:
         """A piece for each table, if this is a whole result that is shown as several."""
-        if self.table:
+        if self.table or self.path:
             return []
         first = self.cases[0]
         tables = self.evidence.key.shown(self.name, self.expected(first), first)

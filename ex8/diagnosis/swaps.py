@@ -1,11 +1,13 @@
 """Notices results that are returned in the wrong order."""
 
 from itertools import islice, permutations
+from typing import Any
 
 from ex8.judging.compare import objection
 from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
-from ex8.parts import Array, Part
+from ex8.parts import Part
+from ex8.values.generic import numbers_in
 
 MAX_ORDERS = 120  # all those of five results
 Order = tuple[int, ...]  # which result stands in each place
@@ -26,10 +28,10 @@ def swapped_results(evidence: Evidence, part: Part) -> Finding | None:
 
 
 def _fits(evidence: Evidence, part: Part, order: Order, index: int) -> bool:
-    got = evidence.got[index]
+    got = evidence.results[index]
     put_back = [got[order.index(output)] for output in range(len(order))]
     got_sizes = list(map(_size, put_back))
-    right_sizes = list(map(_size, evidence.key.cases[index].expected))
+    right_sizes = list(map(_size, evidence.key.cases[index].results))
     if got_sizes == right_sizes and _sizes_show_the_swap(part, order, right_sizes):
         return True
     return not objection(evidence.key, part, index, put_back)
@@ -41,11 +43,12 @@ def _sizes_show_the_swap(part: Part, order: Order, sizes: list[int | None]) -> b
     if set(moved).isdisjoint(part.outputs):
         return False
     different_sizes = {sizes[output] for output in moved}
-    return len(different_sizes) == len(moved)
+    return len(different_sizes) == len(moved) and None not in different_sizes
 
 
-def _size(value: Array | None) -> int | None:
+def _size(result: Any) -> int | None:
     """A single number counts as 0, to tell it from an array with one entry."""
+    value = numbers_in(result)
     if value is None:
         return None
     if value.ndim == 0:

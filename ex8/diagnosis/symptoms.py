@@ -1,14 +1,19 @@
 """Faults that look the same in any function: zeros, None, shapes, NaN, swapped results, changed arguments."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ex8.diagnosis.pieces import Piece
+from ex8.diagnosis.places import first_difference
 from ex8.diagnosis.swaps import swapped_results
 from ex8.english import counted, listed
-from ex8.judging.compare import close
+from ex8.judging.compare import close, tests_numbers
 from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
-from ex8.parts import Array, Part
+from ex8.parts import Part
+from ex8.values.generic import Rules, differ
+from ex8.values.whole import plain
 
 STUB_CAUSE = "{} returns only zeros for {{where}}, as the stub does."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
@@ -25,9 +30,9 @@ def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
         Finding(
             "changes-argument",
             f"{evidence.task.name} changes the caller's {listed(dict.fromkeys(changes))}.",
-            "An update in place alters the array that was passed in, even through a slice or a reshape of it.",
-            "Operators such as -= and *=, assignment to entries, and sorting in place all write into the existing "
-            "array. Build a new array from the argument, and work on that.",
+            "An update in place alters what was passed in, even through another name, a slice or a reshape of it.",
+            "Operators such as -= and *=, assignment to entries or columns, and sorting in place all write into the "
+            "caller's own object. Make a copy of the argument, and work on that.",
         )
     ]
 
@@ -38,6 +43,9 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
         cause = STUB_CAUSE.format(evidence.task.name)
         where = listed(evidence.task.outputs[output] for output in part.outputs)
         return [Finding("blank", cause, STUB_HINT, part.hint, where=where, status="not attempted")]
+    unchanged = _left_unchanged(evidence, part)
+    if unchanged:
+        return [unchanged]
     swapped = swapped_results(evidence, part)
     if swapped:
         return [swapped]
@@ -46,11 +54,39 @@ def explain(evidence: Evidence, part: Part) -> list[Finding]:
 
 def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
     """The first of these that one result suffers from: not numbers, a wrong shape, NaN, one fixed value, rounding."""
-    result = Piece(evidence, evidence.cases(part), output, evidence.task.outputs[output])
-    finding = _not_numbers(result) or _wrong_shape(result) or _not_finite(result)
-    if finding or evidence.key.custom_test(part):
+    cases = evidence.cases(part)
+    has_custom_test = evidence.key.custom_test(part) is not None
+    if has_custom_test and not all(tests_numbers(part, evidence.key.cases[index], output) for index in cases):
+        return None
+    result = Piece(evidence, cases, output, evidence.task.outputs[output])
+    finding = _not_numbers(result) or _wrong_shape(result)
+    if finding:
         return finding
-    return _fixed_or_rounded(result)
+    if has_custom_test:
+        return _not_finite(result)
+    return odd_numbers(result)
+
+
+def odd_numbers(piece: Piece) -> Finding | None:
+    """For numbers of the right shape: NaN, one fixed value, or too few digits."""
+    return _not_finite(piece) or _fixed_or_rounded(piece)
+
+
+def _left_unchanged(evidence: Evidence, part: Part) -> Finding | None:
+    """For an argument that the function must change."""
+    task = evidence.task
+    for name in task.changes:
+        output = task.outputs.index(name)
+        if output not in part.outputs:
+            continue
+        cases = [evidence.key.cases[index] for index in evidence.cases(part)]
+        got = [evidence.results[case.number][output] for case in cases]
+        if any(differ(plain(case.inputs[name]), after, Rules()) for case, after in zip(cases, got, strict=True)):
+            continue
+        cause = f"{task.name} leaves `{name}` as it was, and should change it."
+        hint = f"Write into `{name}` itself. Giving the name a new value, or returning one, leaves the caller's alone."
+        return Finding(f"unchanged-{name}", cause, hint, case=evidence.wrong(part)[0])
+    return None
 
 
 def _is_like_the_stub(evidence: Evidence, part: Part) -> bool:
@@ -85,59 +121,46 @@ def _not_numbers(result: Piece) -> Finding | None:
     bad = [index for index in result.cases if evidence.got[index][result.output] is None]
     if not bad:
         return None
-    first = bad[0]
-    found = evidence.run.answers[first].values[result.output].found or "empty"
-    cause = f"{result.name} is {found}, but should be {_shape_in_words(result.expected(first))}."
-    cause += evidence.only_when(bad, result.cases)
-    return Finding(f"not-numbers-{result.name}", cause, "The docstring says what each result should be.", case=first)
+    return first_difference(evidence, result.cases, bad[0], result.output, Rules())
 
 
 def _wrong_shape(result: Piece) -> Finding | None:
     bad = [index for index in result.cases if result.got(index).shape != result.expected(index).shape]
     if not bad:
         return None
-    shown = result.telling(bad)
-    got = _shape_in_words(result.got(shown))
-    expected = _shape_in_words(result.expected(shown))
-    cause = f"{result.name} is {got}, but should be {expected}."
-    cause += result.evidence.only_when(bad, result.cases)
+    finding = first_difference(result.evidence, result.cases, result.telling(bad), result.output, Rules())
     if all(result.has_right_numbers(index) for index in result.cases):
         hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
     else:
         hint = "Follow the shapes through your calculation, and see which axes each sum removes."
-    return Finding(f"shape-{result.name}", cause, hint, named=False, case=shown)
+    return replace(finding, name=f"shape-{result.name}", hint=hint)
 
 
 def _not_finite(result: Piece) -> Finding | None:
     bad = [index for index in result.cases if not np.isfinite(result.got(index)).all()]
     if not bad:
         return None
-    cause = f"{result.name} holds NaN (not a number) or infinity."
+    cause = f"{result.where} holds NaN (not a number) or infinity."
     cause += result.evidence.only_when(bad, result.cases)
     hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
     return Finding(f"nan-{result.name}", cause, hint, named=False, case=bad[0])
 
 
 def _fixed_or_rounded(result: Piece) -> Finding | None:
-    name = result.name
-    first_wrong = next(index for index in result.cases if not close(result.got(index), result.expected(index)))
+    wrong = [index for index in result.cases if not close(result.got(index), result.expected(index))]
+    if not wrong:
+        return None
     got = result.flattened(result.got)
-    if got[0] != 0 and (got == got[0]).all():
-        cause = f"{name} does not depend on the input: it is the same number in every case."
+    if got[0] != 0 and (got == got[0]).all() and len(result.cases) > 2:
+        cause = f"{result.where} does not depend on the input: it is the same number in every case."
         hint = "Compute it from the arguments; marking uses many inputs."
-        return Finding(f"constant-{name}", cause, hint, case=first_wrong)
+        return Finding(f"constant-{result.name}", cause, hint, case=wrong[0])
 
     largest_error = np.abs(got - result.flattened(result.expected)).max()
     for decimals in range(1, 8):
         is_near = largest_error <= 0.501 * 10**-decimals
         if is_near and np.allclose(got, got.round(decimals), rtol=0, atol=1e-12):
-            cause = f"{name} is rounded to {counted(decimals, 'decimal')}."
+            cause = f"{result.where} is rounded to {counted(decimals, 'decimal')}."
             hint = "Round only what you print, never what you return."
-            return Finding(f"rounded-{name}", cause, hint, case=first_wrong)
+            return Finding(f"rounded-{result.name}", cause, hint, case=wrong[0])
     return None
-
-
-def _shape_in_words(value: Array) -> str:
-    if value.shape:
-        return f"an array of shape {value.shape}"
-    return "a single number"

@@ -26,7 +26,7 @@ def explain_by_terms(piece: Piece) -> list[Finding]:
     case = piece.wrong()[0]
     fit = _Fit(piece)
     terms = fit.columns(key.terms)
-    right_result = fit.columns([Term(piece.subject, lambda case: case.expected)])
+    right_result = fit.columns([Term(piece.subject, lambda case: case.results)])
     weights = fit.weights(right_result) or fit.weights(terms)
     if weights:
         return _findings(weights, piece.where, case)
@@ -87,13 +87,8 @@ class _Fit:
 
 
 def _has_the_right_shape(mistake: Mistake, piece: Piece) -> bool:
-    key = piece.evidence.key
-    outputs_on = key.outputs_of(mistake)
-    for index in piece.cases:
-        expected = key.cases[index].expected[piece.output]
-        if outputs_on(index)[piece.output].shape != expected.shape:
-            return False
-    return True
+    outputs_on = piece.evidence.key.outputs_of(mistake)
+    return all(piece.has_the_right_shape(outputs_on, index) for index in piece.cases)
 
 
 def _findings(weights: dict[Term, float], where: str, case: int) -> list[Finding]:

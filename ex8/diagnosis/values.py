@@ -5,27 +5,91 @@ it, then a term that is missing or scaled. If none fits, the finding only says w
 `explain` hook can build on these functions, with pieces that it cuts itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from ex8.diagnosis.pieces import Piece
-from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT, malformed
+from ex8.diagnosis.places import first_difference, most_telling
+from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT, malformed, odd_numbers
 from ex8.diagnosis.terms import explain_by_terms
-from ex8.judging.compare import close, objection
+from ex8.judging.compare import close, matches, objection, rules_for
 from ex8.judging.evidence import Evidence
+from ex8.judging.key import Mistake
 from ex8.judging.verdict import Finding
 from ex8.parts import Part
+from ex8.values.generic import Difference, Stage, differ
+
+MIN_CASES = 2  # on one case, any wrong number is some factor times the right one
 
 
 def explain(evidence: Evidence, part: Part) -> list[Finding]:
     """Explain each result that a part marks. An exercise's `explain` hook takes the place of this."""
-    cases = evidence.cases(part)
-    results = [Piece(evidence, cases, output, evidence.task.outputs[output]) for output in part.outputs]
     if evidence.key.custom_test(part):
-        return _explain_refusal(evidence, part, results)
+        return _explain_refusal(evidence, part)
     findings = []
-    for result in results:
-        findings += explain_result(part, result)
+    for output in part.outputs:
+        findings += _explain_output(evidence, part, output)
     return findings
+
+
+def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Finding]:
+    """One result of any type. It gives nothing if that is right."""
+    cases = evidence.cases(part)
+    wrong = []
+    for index in cases:
+        if not matches(evidence.results[index][output], part, evidence.key.cases[index], output):
+            wrong.append(index)
+    if not wrong:
+        return []
+    name = evidence.task.outputs[output]
+    mistake = _mistake_that_gives(evidence, part, [output])
+    if mistake:
+        return [mistake.finding(f"`{name}`", wrong[0])]
+
+    rules = rules_for(part, evidence.key.cases[wrong[0]])
+    index, difference = most_telling(evidence, wrong, output, rules)
+    plainly = first_difference(evidence, cases, index, output, rules)
+    piece = _numbers_at(evidence, part, output, difference)
+    if not piece:
+        return [plainly]
+    symptom = odd_numbers(piece)
+    findings = [symptom] if symptom else explain_piece(piece)
+    says_nothing_more = not findings or findings == [piece.located()]
+    return [plainly] if says_nothing_more else findings
+
+
+def _numbers_at(evidence: Evidence, part: Part, output: int, difference: Difference) -> Piece | None:
+    """The piece in which the difference lies, if it is finite numbers that are wrong only in their values."""
+    if difference.stage != Stage.VALUE or part.any_order or part.tolerance:
+        return None
+    where = difference.place(evidence.task.outputs[output])
+    piece = Piece(evidence, evidence.cases(part), output, where, path=difference.path)
+    cases = [index for index in piece.cases if piece.expected(index).size]
+    for index in cases:
+        if piece.got(index).shape != piece.expected(index).shape or not np.isfinite(piece.expected(index)).all():
+            return None
+    if len(cases) < MIN_CASES:
+        return None
+    return replace(piece, cases=cases)
+
+
+def _mistake_that_gives(evidence: Evidence, part: Part, outputs: Sequence[int]) -> Mistake | None:
+    """The first known one that has the student's results on every case."""
+    for mistake in evidence.key.mistakes:
+        if not mistake.gives_facts and all(_gives(evidence, part, mistake, output) for output in outputs):
+            return mistake
+    return None
+
+
+def _gives(evidence: Evidence, part: Part, mistake: Mistake, output: int) -> bool:
+    results_on = evidence.key.outputs_of(mistake)
+    for index in evidence.cases(part):
+        rules = rules_for(part, evidence.key.cases[index])
+        if differ(results_on(index)[output], evidence.results[index][output], rules):
+            return False
+    return True
 
 
 def explain_piece(piece: Piece) -> list[Finding]:
@@ -91,6 +155,9 @@ def _explain_zeros(piece: Piece, case: int) -> list[Finding]:
         got = piece.got(index)
         if not close(got, 0 * got):
             return []
+    if piece.path:
+        cause = "{where} is 0 in every case."
+        return [Finding(f"zeros-{piece.name}", cause, where=piece.where, case=case)]
     if piece.evidence.only_zeros(piece.output, piece.table):
         cause = STUB_CAUSE.format(piece.evidence.task.name)
         return [Finding("blank", cause, STUB_HINT, where=piece.table or piece.name, case=case)]
@@ -98,11 +165,11 @@ def _explain_zeros(piece: Piece, case: int) -> list[Finding]:
     return [vanished] if vanished else []
 
 
-def _explain_refusal(evidence: Evidence, part: Part, results: list[Piece]) -> list[Finding]:
+def _explain_refusal(evidence: Evidence, part: Part) -> list[Finding]:
     """For a part with a custom test. It has several right answers, so a difference from the solution says nothing."""
     symptoms = []
-    for result in results:
-        symptom = malformed(evidence, part, result.output)
+    for output in part.outputs:
+        symptom = malformed(evidence, part, output)
         if symptom:
             symptoms.append(symptom)
     if symptoms:
@@ -110,11 +177,10 @@ def _explain_refusal(evidence: Evidence, part: Part, results: list[Piece]) -> li
 
     wrong = evidence.wrong(part)
     first = wrong[0]
-    for mistake in evidence.key.mistakes:
-        outputs = evidence.key.outputs_of(mistake)
-        if all(result.matches(outputs) for result in results):
-            return [mistake.finding(results[0].where, first)]
+    mistake = _mistake_that_gives(evidence, part, part.outputs)
+    if mistake:
+        return [mistake.finding(evidence.task.outputs[part.outputs[0]], first)]
 
-    reason = objection(evidence.key, part, first, evidence.got[first])
+    reason = objection(evidence.key, part, first, evidence.results[first])
     cause = reason + evidence.only_when(wrong, evidence.cases(part))
     return [Finding(f"refused: {reason}", cause, case=first, named=False)]

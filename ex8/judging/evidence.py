@@ -1,24 +1,34 @@
 """What a mark and a diagnosis work from: a key, and what the function gave on its cases."""
 
 from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
 
 from ex8.calling.answers import Answer, Run
 from ex8.judging.compare import close, objection
-from ex8.judging.key import Case, Key, Results
+from ex8.judging.key import Key, Results
 from ex8.parts import Part
+from ex8.values.others import NO_RESULT
+from ex8.values.whole import as_floats, received
 
 
 class Evidence:
-    """Cases and results go by number: `got[2][0]` is the student's first result on `key.cases[2]`."""
+    """Cases and results go by number: `results[2][0]` is the student's first result on `key.cases[2]`."""
 
     def __init__(self, key: Key, run: Run) -> None:
         self.task = key.task
         self.key = key
         self.run = run
-        self.got: list[Results] = []
-        for case, answer in zip(key.cases, run.answers, strict=True):
-            self.got.append(self._results(case, answer))
+        if len(run.answers) != len(key.cases):
+            raise ValueError("a run has one answer for each case")
+        self.results = [self._results(answer) for answer in run.answers]
         self._wrong: dict[Part, list[int]] = {}
+
+    @cached_property
+    def got(self) -> list[Results]:
+        """The results as arrays of floats, for numeric diagnosis. None stands where one is not numbers."""
+        return [tuple(map(as_floats, results)) for results in self.results]
 
     def ordinary(self) -> "Evidence":
         """The same evidence, without the edge cases."""
@@ -35,7 +45,7 @@ class Evidence:
         if part not in self._wrong:
             wrong = []
             for index in self.cases(part):
-                if objection(self.key, part, index, self.got[index]):
+                if objection(self.key, part, index, self.results[index]):
                     wrong.append(index)
             self._wrong[part] = wrong
         return self._wrong[part]
@@ -55,7 +65,7 @@ class Evidence:
             value = got[output]
             if value is None:
                 continue
-            if table and value.shape == case.expected[output].shape:
+            if table and value.shape == np.shape(case.expected[output]):
                 value = self.key.shown(name, value, case.number)[table]
             if not close(value, 0 * value):
                 return False
@@ -72,11 +82,10 @@ class Evidence:
                 return f" That happens only when {trait}."
         return ""
 
-    def _results(self, case: Case, answer: Answer) -> Results:
+    def _results(self, answer: Answer) -> Results:
         count = len(self.task.outputs)
         if not answer.values:  # the call failed
-            return (None,) * count
+            return (NO_RESULT,) * count
         if len(answer.values) != count:
             raise ValueError("an answer has the wrong number of results")
-        may_be_long = case.edge is not None
-        return tuple(value.array(may_be_long) for value in answer.values)
+        return tuple(map(received, answer.values))

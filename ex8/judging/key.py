@@ -14,11 +14,16 @@ from typing import Any
 import numpy as np
 
 from ex8.calling.answers import inputs_to_json
+from ex8.judging.stubs import bare
 from ex8.judging.verdict import Finding
 from ex8.parts import Array, Inputs, Part, Task
+from ex8.values.tables import Table
+from ex8.values.whole import as_floats, size_of
 
-Outputs = tuple[Array, ...]  # one for each of a function's results
-Results = tuple[Array | None, ...]  # a student's outputs. None stands where one is not numbers.
+LEAST_LIMIT = 2000  # entries that a student's result may have, however small the right one is
+
+Results = tuple[Any, ...]  # a plain value for each of a function's results
+Outputs = tuple[Array, ...]  # results that are all numbers
 Hook = Callable[..., Any]
 Digest = tuple[float, float, float]  # a summary of some numbers: see lines/milestones.py
 
@@ -37,11 +42,25 @@ class Case:
 
     number: int  # its place in the key
     inputs: Inputs
-    expected: Outputs
+    results: Results  # the solution's
     parts: tuple[int, ...]
     edge: Edge | None = None
-    facts: Outputs | None = None  # what a part's custom test gets in place of `expected`
+    facts: Outputs | None = None  # what a part's custom test gets in place of `results`
     remembered: dict[object, Any] = field(default_factory=dict)  # a cache of what was worked out from it
+
+    @cached_property
+    def expected(self) -> Results:
+        """The right results as arrays of floats, for numeric diagnosis. None stands where one is not numbers."""
+        return tuple(as_floats(result) for result in self.results)
+
+    def is_a_table(self, output: int) -> bool:
+        return isinstance(self.results[output], Table)
+
+    @cached_property
+    def limit(self) -> int:
+        """The entries that one of a student's results may have. It is round, so that it gives no size away."""
+        largest = max(map(size_of, self.results), default=0)
+        return LEAST_LIMIT * (1 + 2 * largest // LEAST_LIMIT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +68,7 @@ class Mistake:
     """A known way to go wrong. An answer that gives its outputs is told its cause."""
 
     name: str
-    outputs: Callable[[Any], Outputs]  # on a case
+    outputs: Callable[[Any], Results]  # on a case
     cause: str  # one sentence, true of any code that gives these numbers. {where} stands for the result that is wrong.
     hint: str = ""  # the idea or the formula, never the code to type
     deeper: str = ""
@@ -71,7 +90,7 @@ class Term:
     """One addend of a right result or, if stray, something that wrong results tend to add."""
 
     label: str
-    outputs: Callable[[Any], Outputs]
+    outputs: Callable[[Any], Results]
     stray: bool = False
 
 
@@ -108,24 +127,28 @@ class Key:
         indexes = range(len(self.cases))
         return sorted(indexes, key=lambda index: self.cases[index].parts)
 
+    @property
+    def limits(self) -> list[int]:
+        return [case.limit for case in self.cases]
+
     @cached_property
     def calls_text(self) -> str:
         """The inputs and their order as JSON, with no right output, for the process that runs a student's code."""
         cases = [inputs_to_json(inputs) for inputs in self.inputs]
-        return json.dumps({"cases": cases, "order": self.order}, separators=(",", ":"))
+        return json.dumps({"cases": cases, "order": self.order, "limits": self.limits}, separators=(",", ":"))
 
     @property
     def ordinary(self) -> list[Case]:
         """The cases that are not edge cases."""
         return [case for case in self.cases if not case.edge]
 
-    def outputs_of(self, clue: Mistake | Term) -> Callable[[int], Outputs]:
+    def outputs_of(self, clue: Mistake | Term) -> Callable[[int], Results]:
         """A function from a case's number to the outputs of a mistake or a term.
 
         They are worked out when first asked for, because most submissions need none.
         """
 
-        def outputs(index: int) -> Outputs:
+        def outputs(index: int) -> Results:
             case = self.cases[index]
             if clue not in case.remembered:
                 with np.errstate(all="ignore"):
@@ -141,12 +164,6 @@ class Key:
             if isinstance(tables, dict):
                 return tables
         return {name: value}
-
-
-def bare(line: str) -> str:
-    """A line of code without its comment or spaces."""
-    code = line.partition("#")[0]
-    return "".join(code.split())
 
 
 def call_with(hook: Hook, inputs: Inputs, *first: Any) -> Any:

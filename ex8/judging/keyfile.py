@@ -17,9 +17,13 @@ import numpy as np
 from ex8.calling.answers import inputs_from_json, inputs_to_json
 from ex8.config import home
 from ex8.errors import Ex8Error
-from ex8.judging.key import Case, Hook, Key, Mistake, Outputs, Term
+from ex8.judging.key import Case, Hook, Key, Mistake, Results, Term
 from ex8.judging.keyformat import StoredCase, StoredExercise, StoredKey, StoredMistake, StoredOutputs, StoredTerm
+from ex8.judging.released import in_todays_format
 from ex8.parts import Part, PartId, WrittenQuestion
+from ex8.values.generic import encode
+from ex8.values.limits import Budget
+from ex8.values.whole import received
 
 KEY_FILE = "ex8_key.json"
 SourceOf = Callable[[Hook], str]  # gives code that sets the name `hook`
@@ -30,7 +34,7 @@ class ExerciseKey:
     """All that a handout knows of its exercise."""
 
     name: str
-    keys: dict[str, Key]  # by function
+    keys: dict[str, Key]  # by the id of the task
     fetch_data: Hook | None = None
     supplied: Sequence[str] = ()  # the handout's modules that a server has already, and students do not edit
     written: Sequence[WrittenQuestion] = ()
@@ -95,16 +99,18 @@ def to_text(exercise: ExerciseKey, source_of: SourceOf) -> str:
         supplied=list(exercise.supplied),
         written=list(exercise.written),
     )
-    # pydantic's JSON would turn an argument that is NaN or infinite into null.
     return json.dumps(stored.model_dump(), separators=(",", ":")) + "\n"
 
 
 def from_text(text: str | bytes) -> ExerciseKey:
     """Read the contents of a key file. This runs the source of its hooks."""
-    stored = StoredExercise.model_validate_json(text)
+    raw = json.loads(text)
+    if "format" not in raw:
+        raw = in_todays_format(raw)
+    stored = StoredExercise.model_validate(raw)
     return ExerciseKey(
         name=stored.name,
-        keys={key.task.name: _loaded_key(key) for key in stored.keys},
+        keys={key.task.id: _loaded_key(key) for key in stored.keys},
         fetch_data=_loaded_hook(stored.fetch_data) if stored.fetch_data else None,
         supplied=stored.supplied,
         written=stored.written,
@@ -143,7 +149,7 @@ def _stored_case(key: Key, case: Case) -> StoredCase:
     may_be_tiny = has_custom_test or case.edge is not None
     return StoredCase(
         inputs=inputs_to_json(case.inputs),
-        expected=_stored_outputs(case.expected, keep_tiny=may_be_tiny),
+        results=_stored_outputs(case.results, keep_tiny=may_be_tiny),
         parts=case.parts,
         edge=case.edge,
         facts=_stored_outputs(case.facts) if case.facts else None,
@@ -156,18 +162,21 @@ def _on_ordinary_cases(key: Key, clue: Mistake | Term) -> list[StoredOutputs]:
     return [_stored_outputs(outputs_on(case.number)) for case in key.ordinary]
 
 
-def _stored_outputs(outputs: Outputs, keep_tiny: bool = False) -> StoredOutputs:
+def _stored_outputs(results: Results, keep_tiny: bool = False) -> StoredOutputs:
     stored = []
-    for output in outputs:
-        numbers: list[Any] = [_rounded(float(number), keep_tiny) for number in np.ravel(output)]
-        stored.append(np.reshape(numbers, np.shape(output)).tolist())
+    for result in results:
+        is_floats = isinstance(result, (float, np.ndarray)) and np.asarray(result).dtype == float
+        if is_floats:
+            numbers = [_rounded(number, keep_tiny) for number in np.ravel(result).tolist()]
+            result = np.reshape(numbers, np.shape(result))
+        stored.append(encode(result, Budget()))
     return stored
 
 
-def _rounded(number: float, keep_tiny: bool) -> float | None:
+def _rounded(number: float, keep_tiny: bool) -> float:
     """Ten digits are far inside the tolerance, and hide the last bits, which differ between machines."""
-    if not math.isfinite(number):
-        return None
+    if math.isnan(number):
+        return math.nan
     if not keep_tiny:
         number = round(number, 12)
     return float(f"{number:.10g}") + 0.0  # adding 0.0 turns -0.0 into 0.0
@@ -199,19 +208,19 @@ def _loaded_case(number: int, stored: StoredCase) -> Case:
     return Case(
         number=number,
         inputs=inputs_from_json(stored.inputs),
-        expected=_loaded_outputs(stored.expected),
+        results=_loaded_outputs(stored.results),
         parts=stored.parts,
         edge=stored.edge,
-        facts=_loaded_outputs(stored.facts) if stored.facts else None,
+        facts=tuple(map(np.asarray, _loaded_outputs(stored.facts))) if stored.facts else None,
     )
 
 
-def _outputs_on_case(by_case: list[StoredOutputs], case: Case) -> Outputs:
+def _outputs_on_case(by_case: list[StoredOutputs], case: Case) -> Results:
     return _loaded_outputs(by_case[case.number])
 
 
-def _loaded_outputs(stored: StoredOutputs) -> Outputs:
-    return tuple(np.array(output, float) for output in stored)
+def _loaded_outputs(stored: StoredOutputs) -> Results:
+    return tuple(map(received, stored))
 
 
 def _loaded_hook(source: str) -> Hook:

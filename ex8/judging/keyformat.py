@@ -7,12 +7,13 @@ from pydantic import BaseModel
 from ex8.judging.key import Digest, Edge
 from ex8.parts import Task, WrittenQuestion
 
-StoredOutputs = list[Any]  # each result as a number or nested lists, with null for what is not finite
+FORMAT = 2  # a file that names none is read by released.py
+StoredOutputs = list[Any]  # each result, encoded
 
 
 class StoredCase(BaseModel):
     inputs: dict[str, Any]  # as inputs_to_json writes them
-    expected: StoredOutputs
+    results: StoredOutputs
     parts: tuple[int, ...]
     edge: Edge | None
     facts: StoredOutputs | None
@@ -50,6 +51,7 @@ class StoredKey(BaseModel):
 class StoredExercise(BaseModel):
     """The whole file."""
 
+    format: int = FORMAT
     name: str
     keys: list[StoredKey]
     fetch_data: str | None  # the source of a hook

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.parts import PartId
+from ex8.values.generic import Grid
 
 MAX_LINES = 3  # that a part points at
 Status = Literal[
@@ -12,23 +13,15 @@ Status = Literal[
 
 
 @dataclass(slots=True)
-class Grid:
-    """A named number, vector or matrix, ready to show."""
-
-    name: str
-    rows: list[list[str]]
-    marked: list[list[int]] = field(default_factory=list)  # the row and column of each entry that differs
-
-
-@dataclass(slots=True)
 class Example:
     """The smallest case that fails."""
 
-    call: str  # to paste into a cell
+    call: str  # to paste into a cell, if the arguments can be typed
     inputs: list[Grid]
     expected: list[Grid]
     got: list[Grid]
     remark: str = ""
+    usage: str = ""  # the check's lines that got these results from the student's class or function
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,7 @@ from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
-from ex8.calling.answers import condensed, copied
+from ex8.calling.using import copied, plain_results
 from ex8.judging.key import Key, Results
 from ex8.lines.budget import TurnCounter, count_turns
 from ex8.lines.edits import Edit, run_statement
@@ -29,7 +27,7 @@ class EditableCopy:
         self.functions: dict[ast.FunctionDef, Excerpt] = {}  # each with the text that it came from
         self.counter = TurnCounter()
         self._name = name
-        self._result_count = len(key.task.outputs)
+        self._task = key.task
         self._globals: dict[str, Any] = {"__builtins__": _allowed_builtins(), **self.counter.functions()}
         for dotted_name in key.pure:
             self._import_if_mentioned(dotted_name, excerpts)
@@ -62,15 +60,7 @@ class EditableCopy:
         If it changes an argument, all its results count as wrong.
         """
         self.counter.start_call(steps, thin)
-        arguments = copied(inputs)
-        returned = self._globals[self._name](*arguments.values())
-        values = [returned] if self._result_count == 1 else list(returned)
-        if len(values) != self._result_count:
-            raise ValueError("the wrong number of results")
-        for name, before in inputs.items():
-            if isinstance(before, np.ndarray) and before.tobytes() != arguments[name].tobytes():
-                return (None,) * len(values)
-        return tuple(map(_as_array, values))
+        return plain_results(self._globals[self._name], self._task, inputs, copied(inputs))
 
     def _import_if_mentioned(self, dotted_name: str, excerpts: list[Excerpt]) -> None:
         """Make a function of the handout's callable both as `utils.scale` and as `scale`."""
@@ -92,9 +82,3 @@ class EditableCopy:
 
 def _allowed_builtins() -> dict[str, Any]:
     return {name: value for name, value in vars(builtins).items() if name not in WITHHELD}
-
-
-def _as_array(value: Any) -> np.ndarray | None:
-    if value is None:
-        return None
-    return condensed(np.asarray(value, float))

@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ex8.judging.compare import allowed_error, differing, objection
+from ex8.judging.compare import matches, objection, rules_for
 from ex8.judging.key import Case, Key, Results
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
 from ex8.parts import Array, Part
+from ex8.values.numbers import wrong_entries
+from ex8.values.others import NO_RESULT
+from ex8.values.whole import as_floats
 
 STEPS_IN_A_CALL = 15_000
 
@@ -119,7 +122,7 @@ class Goals:
             return self._code.call(case.inputs, STEPS_IN_A_CALL, thin)
         except (ArithmeticError, LookupError, TypeError, ValueError):
             self._raises = True
-            return (None,) * len(case.expected)
+            return (NO_RESULT,) * len(case.results)
 
     def _screened_on(self, case: Case) -> list[Goal]:
         goals = [goal for goal, first_failure in self.open.items() if first_failure is case]
@@ -147,18 +150,23 @@ class Goals:
             return [Goal(part)]
         goals = []
         for output in part.outputs:
-            for table in self._tables(output, case.expected[output], case):
-                goals.append(Goal(part, output, table))
+            tables = self._tables(output, case.expected[output], case) if case.expected[output] is not None else {}
+            if len(tables) > 1:
+                goals += [Goal(part, output, table) for table in tables]
+            else:
+                goals.append(Goal(part, output))
         return goals
 
     def _is_met(self, goal: Goal, case: Case, results: Results) -> bool:
         if goal.output is None:
             return not objection(self._key, goal.part, case.number, results)
-        got = results[goal.output]
+        if not goal.table:
+            return matches(results[goal.output], goal.part, case, goal.output)
+        got = as_floats(results[goal.output])
         expected = case.expected[goal.output]
         if got is None or got.shape != expected.shape:
             return False
-        wrong = differing(got, expected, allowed_error(case, goal.output))
+        wrong = wrong_entries(expected, got, rules_for(goal.part, case))
         if wrong.all():  # as after most edits, and then there is no need to cut it into tables
             return False
         wrong_by_table = self._tables(goal.output, wrong, case)

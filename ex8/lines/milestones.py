@@ -33,7 +33,7 @@ def milestones(solution: Recording, key: Key) -> list[list[Digest]]:
     """For each ordinary case, the digests of all that the solution computes."""
     by_case = []
     for case in key.ordinary:
-        solution.call(key.task.name, case.inputs, SOLUTION_STEPS)
+        solution.results(key.task.name, key.task, case.inputs, SOLUTION_STEPS)
         digests = set()
         for series in _series_to_recognise(solution):
             positive, negative, squares = map(_rounded, digest(series))

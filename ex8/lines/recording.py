@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import copied
+from ex8.calling.answers import Failure
+from ex8.calling.using import copied, results_of
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.edits import run_statement
 from ex8.lines.source import Excerpt, parsed
 from ex8.lines.watching import RETURNED, Step, Watcher
-from ex8.parts import Inputs
+from ex8.parts import Inputs, Task
+from ex8.values.whole import plain
 
 MAX_SIZE = 10_000  # numbers in a value that is worth keeping
 Variable = tuple[str, str]  # a function's name, and the name of a variable in it
@@ -44,6 +46,18 @@ class Recording:
 
     def call(self, name: str, inputs: Inputs, steps: int = 50_000) -> Any:
         """Call the function `name`, and give what it returns. After that many steps it raises OutOfSteps."""
+        self._start(inputs, steps)
+        return self._globals[name](*self._arguments.values())
+
+    def results(self, name: str, task: Task, inputs: Inputs, steps: int = 50_000) -> list[Any]:
+        """As `call`, but it gives the task's results, as plain values."""
+        self._start(inputs, steps)
+        results = results_of(self._globals[name], task, self._arguments)
+        if isinstance(results, Failure):
+            raise ValueError("the wrong number of results")
+        return [plain(result) for result in results]
+
+    def _start(self, inputs: Inputs, steps: int) -> None:
         self.values = defaultdict(list)
         self.needs = defaultdict(set)
         self.set_by = defaultdict(set)
@@ -53,7 +67,6 @@ class Recording:
         self._latest: Step | None = None
         self._inputs = inputs
         self._arguments = copied(inputs)
-        return self._globals[name](*self._arguments.values())
 
     def _before(self, number: int) -> int:
         """Runs before a step computes its value. By then the step before it has stored what it computed."""

@@ -2,13 +2,14 @@
 
 import ast
 import inspect
+import linecache
 import os
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ex8.calling.namespace import globals_read
+from ex8.calling.namespace import functions_in, globals_read
 from ex8.judging.verdict import Line
 from ex8.kernel import current_shell
 
@@ -33,21 +34,36 @@ class Excerpt:
 
 
 def excerpts_of(function: Any) -> list[Excerpt]:
-    """The text of a live function and its helpers.
+    """The text of a live function or class and its helpers.
 
     What it takes from libraries, and plain numbers, are written out as statements, so that a copy can run by itself.
     """
     used = globals_read(function) | {getattr(function, "__name__", ""): function}
     excerpts = []
     for name, value in used.items():
-        if inspect.isfunction(value) and value.__module__ == function.__module__:
-            with suppress(OSError, SyntaxError):  # its source is not to be had
-                lines, first_line = inspect.getsourcelines(value)
-                excerpts.append(Excerpt(_place(value.__code__.co_filename), first_line, "".join(lines)))
+        is_a_definition = inspect.isfunction(value) or inspect.isclass(value)
+        if is_a_definition and value.__module__ == function.__module__:
+            with suppress(OSError, SyntaxError, StopIteration):  # its source is not to be had
+                excerpts.append(_excerpt_of(value))
         else:
             for statement in _statements_that_set(name, value):
                 excerpts.append(Excerpt("", 1, statement))
     return excerpts
+
+
+def _excerpt_of(definition: Any) -> Excerpt:
+    """A class in a notebook has no file, so it is found by one of its methods."""
+    if inspect.isfunction(definition):
+        lines, first_line = inspect.getsourcelines(definition)
+        return Excerpt(_place(definition.__code__.co_filename), first_line, "".join(lines))
+    methods = functions_in(definition, definition.__module__)
+    code = next(method.__code__ for method in methods if method.__code__.co_filename != "<string>")
+    lines = linecache.getlines(code.co_filename)
+    for node in ast.parse("".join(lines)).body:
+        if isinstance(node, ast.ClassDef) and node.name == definition.__name__:
+            first_line = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+            return Excerpt(_place(code.co_filename), first_line, "".join(lines[first_line - 1 : node.end_lineno]))
+    raise OSError("the class is not beside its methods")
 
 
 def parsed(excerpt: Excerpt) -> list[ast.stmt]:

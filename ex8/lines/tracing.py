@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ex8.calling.answers import condensed
 from ex8.judging.compare import matches, objection
 from ex8.judging.key import Case, Key
 from ex8.judging.verdict import MAX_LINES, Line
@@ -76,17 +75,14 @@ def _suspects(recording: Recording, name: str, key: Key, part: Part) -> list[Ste
 
 def _suspects_on(case: Case, recording: Recording, name: str, key: Key, part: Part) -> list[Step]:
     """In the order in which they first ran. There are none if the case is right."""
-    returned = recording.call(name, case.inputs)
-    if len(key.task.outputs) == 1:
-        returned = [returned]
-    results = [condensed(np.asarray(value, float)) for value in returned]
+    results = recording.results(name, key.task, case.inputs)
     if not objection(key, part, case.number, results):
         writer = recording.changed_argument_at
         return [writer] if writer else []
 
     wrong_outputs = []
     for output in part.outputs:
-        if key.custom_test(part) or not matches(results[output], case, output):
+        if key.custom_test(part) or not matches(results[output], part, case, output):
             wrong_outputs.append(output)
     wrong_returns = set()
     for step in recording.set_by[name, RETURNED]:

@@ -7,9 +7,11 @@ from contextlib import suppress
 import numpy as np
 
 from ex8.calling.attempt import attempt
+from ex8.calling.namespace import functions_in
 from ex8.claims import MAX_FINGERPRINTS, Claim, fingerprints
 from ex8.judge import judge
 from ex8.judging.key import Key
+from ex8.judging.stubs import is_untouched
 from ex8.judging.verdict import Finding, Verdict
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
@@ -25,7 +27,7 @@ def grouped_by_function(parts: list[Part], functions: dict[int, Function]) -> li
     groups: dict[tuple[int, str], list[Part]] = {}
     for part in parts:
         if part.number in functions:
-            identity = id(functions[part.number]), part.function
+            identity = id(functions[part.number]), part.task
             groups.setdefault(identity, []).append(part)
     return list(groups.values())
 
@@ -41,16 +43,22 @@ def check_function(
     function: Function, key: Key, parts: list[Part], points: dict[int, float], seconds: float
 ) -> list[Verdict]:
     """Call the function on the key's cases, and judge these parts of it."""
-    run = attempt(function, key.task, key.inputs, seconds, key.order)
-    return judge(key, run, parts, points)
+    run = attempt(function, key.task, key.inputs, seconds, key.order, key.limits)
+    return judge(key, run, parts, points, _is_the_stub(function, key))
+
+
+def _is_the_stub(function: Function, key: Key) -> bool:
+    with suppress(Exception):  # any callable may be registered, and its mark stands without this
+        return is_untouched([excerpt.text for excerpt in excerpts_of(function)], key.task.name, key.stub)
+    return False
 
 
 def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:
     """The same verdicts, with the lines to look at where any can be found."""
     with suppress(Exception):  # the marks are settled, and stand without a line
         parts = wanting_lines(verdicts)
-        if parts:
-            namespace = inspect.unwrap(function).__globals__
+        if parts and not key.task.is_variable:
+            namespace = next(functions_in(function, function.__module__)).__globals__
             lines = find_lines(excerpts_of(function), function.__name__, key, parts, namespace)
             return with_lines(verdicts, lines, key.task)
     return verdicts

@@ -1,15 +1,16 @@
-"""Keeps the function that a student has registered for each part."""
+"""Keeps the function, the class or the value that a student has registered for each part."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ex8.calling.using import as_it_is_now
 from ex8.english import named_parts
 from ex8.errors import Ex8Error
+from ex8.judging.compare import objection
 from ex8.judging.keyfile import ExerciseKey
 from ex8.parts import Part
 
-Function = Callable[..., Any]
+Function = Any  # or a class, or a variable's value
 
 
 @dataclass
@@ -37,16 +38,19 @@ class Registry:
             raise Ex8Error(f"There is no part {number!r}. {named_parts(parts)} exist.")
         return parts[number]
 
-    def register(self, number: int, function: Function) -> None:
+    def register(self, number: int, function: Function, callers_names: dict[str, Any]) -> None:
         """Keep the function for that part, unless it is plainly a slip."""
         wanted = self.part(number).function
+        if self._is_variable(number):
+            self._entries[number] = _Entry(as_it_is_now(function), callers_names, wanted)
+            return
         if not callable(function):
             raise Ex8Error(f"Register the function itself, without calling it: grader[{number}] = {wanted}")
         name = getattr(function, "__name__", "")
-        if name in self._exercise.keys and name != wanted:
+        if name != wanted and any(part.function == name for part in self._exercise.parts.values()):
             raise Ex8Error(f"Part {number} marks {wanted}, not {name}.")
 
-        namespace = getattr(function, "__globals__", {})
+        namespace = getattr(function, "__globals__", callers_names)
         if namespace.get(name) is not function:  # a decorator may have given it another name
             name = wanted if namespace.get(wanted) is function else ""
         self._entries[number] = _Entry(function, namespace, name)
@@ -54,22 +58,36 @@ class Registry:
     def register_by_name(self, namespace: dict[str, Any]) -> None:
         """Give each part that has no function yet the one with the stub's name, if there is one."""
         for number, part in self._exercise.parts.items():
-            function = namespace.get(part.function)
-            if number not in self._entries and callable(function):
-                self._entries[number] = _Entry(function, namespace, part.function)
+            if number in self._entries or part.function not in namespace:
+                continue
+            function = namespace[part.function]
+            if callable(function) or self._is_variable(number):
+                self._entries[number] = _Entry(as_it_is_now(function), namespace, part.function)
 
     def refresh(self, numbers: list[int]) -> list[str]:
         """Take up these parts' functions if they were defined again since. Returns a note on each."""
-        registered = list(self.functions.values())
+        registered = [id(function) for function in self.functions.values()]
         notes = []
         for number, entry in self._entries.items():
             if number not in numbers:
                 continue
             latest = entry.namespace.get(entry.name, entry.function)
+            if self._is_variable(number):
+                self._refresh_variable(number, entry, latest)
+                continue
             if latest is entry.function or not callable(latest):
                 continue
             entry.function = latest
             note = f"{entry.name} was redefined since it was registered; the new one was marked."
-            if latest not in registered and note not in notes:  # it is no news if another part has it already
+            if id(latest) not in registered and note not in notes:  # it is no news if another part has it already
                 notes.append(note)
         return notes
+
+    def _is_variable(self, number: int) -> bool:
+        return self._exercise.keys[self.part(number).task].task.is_variable
+
+    def _refresh_variable(self, number: int, entry: _Entry, latest: Any) -> None:
+        """A value that was right when it was registered stays, since a later cell may reuse its name."""
+        part = self.part(number)
+        if objection(self._exercise.keys[part.task], part, 0, [entry.function]):
+            entry.function = as_it_is_now(latest)

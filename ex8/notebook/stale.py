@@ -12,7 +12,7 @@ def note_if_stale(function: str) -> str:
     shell = current_shell()
     if not shell:
         return ""
-    definition = re.compile(rf"^[ \t]*def +{function}\b", re.MULTILINE)
+    definition = re.compile(rf"^[ \t]*(def|class) +{function}\b", re.MULTILINE)
     cells = [cell for cell in shell.history_manager.input_hist_parsed if definition.search(cell)]
     if not cells:
         return ""

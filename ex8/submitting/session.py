@@ -46,7 +46,9 @@ def code_to_submit(functions: Iterable[Callable[..., Any]], folder: Path, suppli
 
 
 def _file_of(function: Callable[..., Any]) -> str:
-    names = getattr(function, "__globals__", {})
+    """A variable's value does not tell where it was set, so it is taken to be from the script that is running."""
+    module = sys.modules.get(getattr(function, "__module__", "") if callable(function) else "__main__")
+    names = getattr(function, "__globals__", getattr(module, "__dict__", {}))
     code = getattr(function, "__code__", None)
     return names.get("__file__") or getattr(code, "co_filename", "")
 

@@ -11,6 +11,7 @@ from ex8.english import listed
 from ex8_staff.authoring.notebook import CHECK, answer_cells, source_notebook
 from ex8_staff.exercise.definition import Exercise
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder
+from ex8_staff.exercise.source import definition_of
 
 OTHER_TEST = re.compile(r"^\s*(assert|raise)\b|BEGIN SOLUTION", re.MULTILINE)
 MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
@@ -39,10 +40,10 @@ def disagreements(folder: ExerciseFolder) -> Iterator[str]:
         times_checked.update(_parts_checked_in(cell))
         yield from _in_its_checks(cell, where, exercise)
         if "BEGIN SOLUTION" in cell.source:
-            defined.update(_functions_in(cell))
+            defined.update(_answers_in(cell, exercise))
             yield from _in_its_solution(cell, where, exercise)
 
-    for name in exercise.tasks.keys() - defined:
+    for name in sorted(set(exercise.answers) - defined):
         yield f"{SOURCE} has no cell that defines {name}, with ### BEGIN SOLUTION and ### END SOLUTION in it."
     for number in sorted({*exercise.parts, *times_checked}):
         if number not in exercise.parts:
@@ -68,14 +69,17 @@ def _in_its_checks(cell: NotebookNode, where: str, exercise: Exercise) -> Iterat
 
 def _in_its_solution(cell: NotebookNode, where: str, exercise: Exercise) -> Iterator[str]:
     tasks = exercise.tasks
-    functions = _functions_in(cell)
-    if tasks.keys().isdisjoint(functions):
-        yield f"{where} asks for an answer that we would ignore: it defines none of {listed(tasks)}."
-    for name, arguments in functions.items():
+    if not _answers_in(cell, exercise):
+        yield f"{where} asks for an answer that we would ignore: it defines none of {listed(exercise.answers)}."
+    for name, arguments in _functions_in(cell).items():
         if name in tasks and arguments != tasks[name].arguments:
             in_notebook = ", ".join(arguments)
             in_definition = ", ".join(tasks[name].arguments)
             yield f"{where} has {name}({in_notebook}), but {DEFINITION} has {name}({in_definition})."
+
+
+def _answers_in(cell: NotebookNode, exercise: Exercise) -> list[str]:
+    return [name for name in exercise.answers if definition_of(name).search(cell.source)]
 
 
 def _parts_checked_in(cell: NotebookNode) -> list[int]:
@@ -93,5 +97,7 @@ def _functions_in(cell: NotebookNode) -> dict[str, tuple[str, ...]]:
     functions = {}
     for statement in statements:
         if isinstance(statement, ast.FunctionDef):
-            functions[statement.name] = tuple(argument.arg for argument in statement.args.args)
+            signature = statement.args
+            arguments = signature.posonlyargs + signature.args + signature.kwonlyargs
+            functions[statement.name] = tuple(argument.arg for argument in arguments)
     return functions

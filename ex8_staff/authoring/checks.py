@@ -13,11 +13,13 @@ from ex8.calling.attempt import attempt
 from ex8.english import named_parts
 from ex8.errors import Ex8Error
 from ex8.judge import judge
-from ex8.judging.compare import objection
+from ex8.judging.compare import objection, tests_numbers
 from ex8.judging.key import Case, Key, Mistake
 from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Verdict
 from ex8.parts import Part
+from ex8.values.limits import MAX_ENTRIES
+from ex8.values.whole import size_of
 from ex8_staff.authoring.agreement import disagreements
 from ex8_staff.authoring.notebook import solved_notebook, source_notebook, student_notebook
 from ex8_staff.authoring.withholding import given_content, problems_in_source
@@ -91,8 +93,12 @@ def _in_cases_and_tests(folder: ExerciseFolder) -> Iterator[str]:
     once = folder.exercise.draw("twice").keys
     again = folder.exercise.draw("twice").keys
     for name, key in once.items():
+        cases = f"The cases of {key.task.called}{folder.exercise.functions[name].place}"
+        if _entries_in(key) > MAX_ENTRIES:
+            yield f"{cases} have over {MAX_ENTRIES:,} entries in their arguments and results together."
+            continue
         if key.calls_text != again[name].calls_text:
-            yield f"The cases of {name} differ from run to run. Draw them from `random` alone, not from np.random."
+            yield f"{cases} differ from run to run. Draw them from `random` alone, not from np.random."
             continue
         for part in key.task.parts:
             for case in again[name].cases:
@@ -100,23 +106,35 @@ def _in_cases_and_tests(folder: ExerciseFolder) -> Iterator[str]:
                     yield from _in_a_parts_test(key, part, case)
 
 
+def _entries_in(key: Key) -> int:
+    entries = 0
+    for case in key.cases:
+        entries += sum(map(size_of, [*case.inputs.values(), *case.results]))
+    return entries
+
+
 def _in_a_parts_test(key: Key, part: Part, case: Case) -> Iterator[str]:
     """The case is from a second run of the solution, so that one with random results is caught too."""
     with authors_fault(f"Part {part.number}'s test fails on the solution's own results"):
-        if objection(key, part, case.number, case.expected):
+        if objection(key, part, case.number, case.results):
             yield f"Part {part.number} refuses the solution's own results. See its test, and any randomness."
     for scale, shift in DISTORTIONS:
         with authors_fault(f"Part {part.number}'s test must cope with any numbers, such as those out of range"):
-            distorted = [np.asarray(scale * right + shift) for right in case.expected]
+            distorted = list(case.results)
+            for output in part.outputs:
+                if tests_numbers(part, case, output):
+                    distorted[output] = np.asarray(scale * case.expected[output] + shift)
             objection(key, part, case.number, distorted)
 
 
 def _in_mistakes_and_solutions(folder: ExerciseFolder) -> Iterator[str]:
     for name, key in folder.exercise.draw("mistakes").keys.items():
         for mistake in key.mistakes:
-            with authors_fault(f"The mistake {mistake.name} must return results, as the solution does"):
+            place = folder.exercise.functions[name].place
+            with authors_fault(f"The mistake {mistake.name} must return results, as the solution does", place):
                 if not any(_catches(key, case, mistake) for case in key.ordinary):
-                    yield f"No ordinary case of {name} catches the mistake {mistake.name}: it passes every part."
+                    called = key.task.called
+                    yield f"No ordinary case of {called} catches the mistake {mistake.name}: it passes every part."
     yield from _failures(f"the solution in {DEFINITION}", _verdicts_on_the_solutions(folder))
 
 
@@ -168,4 +186,6 @@ def _as_work(notebook: NotebookNode) -> Work:
 def _failures(whose: str, verdicts: list[Verdict]) -> Iterator[str]:
     for verdict in verdicts:
         if verdict.status != "passed":
-            yield f"Part {verdict.part}: {whose} does not earn its points. {verdict.findings[0].cause}"
+            finding = verdict.findings[0]
+            advice = " If it may, name that in `may_change`." if finding.name == "changes-argument" else ""
+            yield f"Part {verdict.part}: {whose} does not earn its points. {finding.cause}{advice}"

@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ex8.judging.key import Edge as Edge
 from ex8.judging.key import Hook
 from ex8.judging.keyfile import ExerciseKey
 from ex8.parts import Part, PartId, Task, WrittenQuestion
 from ex8_staff.exercise.function import Decorated, Function
+from ex8_staff.exercise.tasks import Names, function_task, usage_task, variable_task
+
+Register = Callable[[Hook], Function]
 
 
 @dataclass(eq=False)
@@ -33,18 +37,42 @@ class Exercise:
         if not re.fullmatch(r"\w[\w-]*", self.name):
             raise ValueError(f"an exercise's name is for files, so it has only letters, digits, _ and -: {self.name!r}")
 
-    def function(self, returns: str | Sequence[str]) -> Callable[[Hook], Function]:
-        """Decorates the solution to a function that students write. `returns` names its results, one or many."""
+    def function(self, returns: Names = (), *, may_change: Names = (), changes: Names = ()) -> Register:
+        """Decorates the solution to a function that students write. `returns` names its results, one or many.
+
+        It may alter only the arguments in `may_change` and `changes`. The final values of the second are results too.
+        """
         if callable(returns):
             raise ValueError('name the results, as in @exercise.function(returns="J")')
-        names = [returns] if isinstance(returns, str) else returns
 
         def register(solution: Hook) -> Function:
-            function = Function(solution, names)
-            self.functions[solution.__name__] = function
-            return function
+            return self._add(Function(function_task(solution, returns, may_change, changes), solution))
 
         return register
+
+    def usage(self, answer: Any, returns: Names = (), *, may_change: Names = (), changes: Names = ()) -> Register:
+        """Decorates a few lines that use `answer`, a class or a function that students write, and return plain values.
+
+        They go to students, and run there with the student's own in its place.
+        """
+        if isinstance(answer, Function):
+            answer = answer.solution
+
+        def register(lines: Hook) -> Function:
+            return self._add(Function(usage_task(answer, lines, returns, may_change, changes), answer, lines))
+
+        return register
+
+    def variable(self, name: str, value: Any) -> Function:
+        """Ask for a variable of this name and value, as in `exercise.variable("total", 42).part(1, "Total", 5)`."""
+        return self._add(Function(variable_task(name), value))
+
+    def _add(self, function: Function) -> Function:
+        earlier = self.functions.get(function.task.id)
+        if earlier and earlier.task.parts:
+            raise ValueError(f"{function.task.called} is defined twice, and its first parts would be lost")
+        self.functions[function.task.id] = function
+        return function
 
     def question(self, name: str, title: str, points: float, rubric: Sequence[str]) -> None:
         """Add a written question, named as in "q1". Each line of its rubric earns an equal share of the points."""
@@ -62,8 +90,13 @@ class Exercise:
 
     @property
     def tasks(self) -> dict[str, Task]:
-        """The functions that students must write, by name. One with no part is not asked for."""
+        """What students are asked for, by id. One with no part is not asked for."""
         return {name: function.task for name, function in self.functions.items() if function.task.parts}
+
+    @property
+    def answers(self) -> list[str]:
+        """The names of the functions, classes and variables that students write."""
+        return list(dict.fromkeys(task.name for task in self.tasks.values()))
 
     @property
     def parts(self) -> dict[int, Part]:
@@ -80,6 +113,6 @@ class Exercise:
         return dict([*self.parts.items(), *self.questions.items()])
 
     def draw(self, seed: str) -> ExerciseKey:
-        """A key for each function, with the cases that this seed gives."""
+        """A key for each task, with the cases that this seed gives."""
         keys = {name: self.functions[name].draw(seed) for name in self.tasks}
         return ExerciseKey(self.name, keys, self.fetch_data)

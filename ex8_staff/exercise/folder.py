@@ -3,17 +3,18 @@
 import hashlib
 import linecache
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
-from ex8.parts import WrittenQuestion
+from ex8.parts import Usage, WrittenQuestion
 from ex8_staff.exercise.definition import Exercise
 from ex8_staff.exercise.faults import authors_fault
 from ex8_staff.exercise.given import find_given_files
+from ex8_staff.exercise.hooks import KeptBack, usage_source
 from ex8_staff.exercise.imports import LocalModules
 from ex8_staff.exercise.source import SourceNotebook
 from ex8_staff.paths import BUNDLED
@@ -109,6 +110,11 @@ class ExerciseFolder:
         return {path.relative_to(self.path).as_posix(): path for path in sorted(paths)}
 
     @cached_property
+    def kept_back(self) -> KeptBack:
+        files = set(self.definition_files.values()) - set(self.given_files.values())
+        return KeptBack(frozenset(self.exercise.answers), frozenset(map(str, files)), str(self.path / DEFINITION))
+
+    @cached_property
     def version(self) -> str:
         """A short hash, which changes whenever one of the exercise's files does."""
         if self.digest:
@@ -168,9 +174,20 @@ def _load(path: Path, digest: str) -> ExerciseFolder:
 
     exercise = vars(module).get("exercise")
     if not isinstance(exercise, Exercise) or not exercise.parts:
-        raise Ex8Error(f"{definition} must set `exercise = Exercise(…)`, with a function that has a part.")
+        raise Ex8Error(f"{definition} must set `exercise = Exercise(…)`, with something that has a part.")
     _refuse_repeated_parts(exercise, definition)
-    return ExerciseFolder(path, exercise, modules, digest)
+    folder = ExerciseFolder(path, exercise, modules, digest)
+    with modules.importable():
+        _write_usages(folder)
+    return folder
+
+
+def _write_usages(folder: ExerciseFolder) -> None:
+    """Only now, since their lines may use what the definition has further down."""
+    for function in folder.exercise.functions.values():
+        if function.lines:
+            source = usage_source(function.lines, function.task.name, folder.kept_back)
+            function.task = replace(function.task, usage=Usage(function.task.called, source))
 
 
 def _refuse_repeated_parts(exercise: Exercise, definition: Path) -> None:

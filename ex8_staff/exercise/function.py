@@ -1,32 +1,37 @@
-"""One function of an exercise: its solution, parts, cases and known mistakes. docs/authoring.md is its manual."""
+"""One task of an exercise: its solution, parts, cases and known mistakes. docs/authoring.md is its manual."""
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Outputs, Term, call_with
+from ex8.judging.key import Case, Edge, Hook, Key, Mistake, Results, Term, call_with
 from ex8.parts import Inputs, Part, Task
-from ex8_staff.exercise.faults import authors_fault
-from ex8_staff.exercise.outputs import outputs_of
+from ex8_staff.exercise.faults import Unbuildable, authors_fault, current_place
+from ex8_staff.exercise.outputs import as_students_get_it, outputs_of
+from ex8_staff.exercise.tasks import Names, as_tuple
 
 Decorated = TypeVar("Decorated", bound=Hook)
+FINEST_TOLERANCE = 1e-9  # a key's floats have ten digits
 Drawn = Inputs | tuple[Edge, Inputs]  # what a generator of cases yields
 
 
 class Function:
-    """A function that students write. Calling it calls the solution."""
+    """A function that students write, a usage of their class, or a variable. Calling it gives the right results."""
 
-    def __init__(self, solution: Hook, returns: Sequence[str]) -> None:
-        self.solution = solution
-        self._signature = inspect.signature(solution)
-        self.task = Task(solution.__name__, tuple(self._signature.parameters), tuple(returns))
+    def __init__(self, task: Task, solution: Any, lines: Hook | None = None) -> None:
+        self.task = task
+        self.solution = solution  # what stands where the student's will
+        self.lines = lines  # of a usage
+        self.place = current_place()
+        self._signature = inspect.Signature() if task.is_variable else inspect.signature(lines or solution)
         self.mistakes: list[Mistake] = []
         self.traits: dict[str, Hook] = {}  # words that complete "That happens only when ...", and a test for them
         self.hints: dict[str, str] = {}  # in place of the engine's, by the name of a finding
@@ -38,7 +43,9 @@ class Function:
         self._on_paper: Hook | None = None
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self.solution(*arguments, **named)
+        if self.task.is_variable:
+            return self.solution
+        return (self.lines or self.solution)(*arguments, **named)
 
     # What an author writes with
 
@@ -48,23 +55,33 @@ class Function:
         title: str,
         points: float,
         *,
-        marks: Sequence[str] = (),
+        marks: Names = (),
         when: Hook = lambda: True,
         test: Hook | None = None,
         hint: str = "",
         deeper: str = "",
+        tolerance: float | None = None,
+        any_order: bool = False,
+        as_it_is: bool = False,
     ) -> None:
         """Add a part, which is won or lost whole, as in `cost.part(1, "Cost", 40)`.
 
         It marks every result on every case, unless `marks` names some results or `when` picks some cases.
         `test(got, expected)` is for a part with several right answers: it returns True, False or what is wrong.
+        With `as_it_is`, it gets results of any type and shape, and numbers are not made into float arrays.
         `hint` is shown with a failure, and `deeper` on request.
+        `tolerance` is the share by which a float may be off. `any_order` frees the order of a list's items or a
+        table's rows and columns.
         """
         has_a_number = isinstance(number, int) and number > 0
         has_points = isinstance(points, (int, float)) and points >= 0
         if not (has_a_number and has_points):
             raise ValueError('a part has a number from 1 up, a title and its points, as in part(1, "Cost", 40)')
-        part = Part(number, title, points, self.task.name, self._indexes_of(marks), hint, deeper)
+        if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 1:
+            raise ValueError(f"a tolerance is a share of the right number, from {FINEST_TOLERANCE:g} to below 1")
+        usage = self.task.usage.name if self.task.usage else ""
+        part = Part(number, title, points, self.task.name, self._indexes_of(marks), hint, deeper, usage)
+        part = replace(part, tolerance=tolerance, any_order=any_order, as_it_is=as_it_is)
         self.task = replace(self.task, parts=(*self.task.parts, part))
         self._when[number] = when
         if test:
@@ -75,15 +92,20 @@ class Function:
 
         For an extreme case it yields `Edge("X is empty"), {...}`.
         """
+        if self.task.is_variable:
+            raise ValueError(f"{self.task.name} is a variable, so it has no cases")
         self._generators.append(generator)
         return generator
 
     def mistake(self, cause: str, hint: str = "", deeper: str = "") -> Callable[[Decorated], Decorated]:
-        """Decorates a wrong solution. A student whose results match it is told `cause`."""
+        """Decorates a wrong function or class, or a function that returns a variable's wrong value.
+
+        A student whose results match it is told `cause`.
+        """
 
         def register(wrong: Decorated) -> Decorated:
-            def outputs(case: Case) -> Outputs:
-                return outputs_of(wrong, case.inputs, self.task.outputs)
+            def outputs(case: Case) -> Results:
+                return self._results_of(wrong() if self.task.is_variable else wrong, case.inputs)
 
             name = wrong.__name__.replace("_", "-")
             self.mistakes.append(Mistake(name, outputs, cause, hint, deeper))
@@ -96,7 +118,7 @@ class Function:
     ) -> None:
         """Add many mistakes and terms at once. Their `outputs` take what `worked` makes of a case's inputs."""
 
-        def on_a_case(outputs: Hook, case: Case) -> Outputs:
+        def on_a_case(outputs: Hook, case: Case) -> Results:
             if worked not in case.remembered:
                 case.remembered[worked] = worked(case.inputs)
             return outputs(case.remembered[worked])
@@ -132,8 +154,8 @@ class Function:
     def draw(self, seed: str) -> Key:
         """A key with the cases that this seed gives."""
         random = self._random(seed)
-        with authors_fault(f"The cases of {self.task.name} cannot be drawn"):
-            drawn: list[Drawn] = []
+        with authors_fault(f"The cases of {self.task.called} cannot be drawn", self.place):
+            drawn: list[Drawn] = [{}] if self._needs_no_cases else []
             for generator in self._generators:
                 drawn += generator(random)
             return self.key(drawn)
@@ -148,46 +170,55 @@ class Function:
                 cases.append(case)
         for part in self.task.parts:
             if not any(part.number in case.parts and not case.edge for case in cases):
-                raise Ex8Error(f"Part {part.number} has no ordinary case. Add some with @{self.task.name}.cases.")
+                advice = f"Add some with @{self.task.called}.cases."
+                raise Ex8Error(f"Part {part.number}{self.place} has no ordinary case. {advice}")
         return Key(self.task, cases, self.mistakes, self._terms, self._traits_of, self._hooks, self.hints)
 
     def paper_case(self, seed: str) -> Key:
         """A key with only the `on_paper` case, or else with only the first of the others."""
         inputs = self._on_paper(self._random(seed)) if self._on_paper else self.draw(seed).cases[0].inputs
-        return Key(self.task, [Case(0, inputs, expected=(), parts=())], hooks=self._hooks)
+        return Key(self.task, [Case(0, inputs, results=(), parts=())], hooks=self._hooks)
 
-    def _indexes_of(self, marks: Sequence[str]) -> tuple[int, ...]:
+    @property
+    def _needs_no_cases(self) -> bool:
+        return not self.task.arguments and not self._generators
+
+    def _results_of(self, answer: Any, inputs: Inputs) -> Results:
+        if not self.lines:
+            return outputs_of(answer, self.task, inputs)
+        names = self.lines.__globals__ | {self.task.name: answer}
+        lines = FunctionType(self.lines.__code__, names, closure=self.lines.__closure__)
+        return outputs_of(lines, replace(self.task, usage=None), inputs)
+
+    def _indexes_of(self, marks: Names) -> tuple[int, ...]:
         outputs = self.task.outputs
-        if isinstance(marks, str):
-            marks = [marks]
+        marks = as_tuple(marks)
         unknown = set(marks) - set(outputs)
         if unknown:
-            raise ValueError(f"{self.task.name} returns {listed(outputs)}, and no {listed(unknown)}")
+            raise ValueError(f"{self.task.called} returns {listed(outputs)}, and no {listed(unknown)}")
         return tuple(outputs.index(name) for name in marks or outputs)
 
     def _random(self, seed: str) -> np.random.RandomState:
-        digest = hashlib.sha256(f"{self.task.name} {seed}".encode()).digest()
+        digest = hashlib.sha256(f"{self.task.id} {seed}".encode()).digest()
         return np.random.RandomState(np.frombuffer(digest, "<u4"))  # its stream is the same in every NumPy
 
     def _case(self, number: int, given: Inputs, edge: Edge | None) -> Case:
         inputs = self._all_arguments(given)
         parts = tuple(part for part, when in self._when.items() if call_with(when, inputs))
-        with authors_fault(f"The solution of {self.task.name} fails"):
-            expected = outputs_of(self.solution, inputs, self.task.outputs, is_edge=bool(edge))
+        with authors_fault(f"The solution of {self.task.called} fails", self.place):
+            results = self._results_of(self.solution, inputs)
         facts = None
         if self._facts:
             facts = tuple(np.asarray(fact, float) for fact in call_with(self._facts, inputs))
-        return Case(number, inputs, expected, parts, edge, facts or None)
+        return Case(number, inputs, results, parts, edge, facts or None)
 
     def _all_arguments(self, given: Inputs) -> Inputs:
-        """In the signature's order, with the defaults, and with NumPy's scalars as Python's."""
+        """In the signature's order, and with the defaults."""
+        if not isinstance(given, dict):
+            raise Unbuildable('each must be a dict of arguments by name, as in {"x": 1}')
         bound = self._signature.bind(**given)
         bound.apply_defaults()
-        inputs = dict(bound.arguments)
-        for name, value in inputs.items():
-            if isinstance(value, np.generic):
-                inputs[name] = value.item()
-        return inputs
+        return {name: as_students_get_it(name, value) for name, value in bound.arguments.items()}
 
     def _traits_of(self, case: Case) -> list[str]:
         if "traits" not in case.remembered:

@@ -45,9 +45,8 @@ def _text(folder: ExerciseFolder, seed: str, functions: list[str], with_catalogu
     fetch_data = folder.exercise.fetch_data if with_catalogue else None
     supplied = [name for name in folder.given_files if name.endswith(".py") and name not in folder.given_scripts]
     whole = ExerciseKey(folder.exercise.name, keys, fetch_data, supplied, folder.written)
-    fault = "A mistake must return results, and every argument must be an array or plain JSON"
-    with folder.modules.importable(), authors_fault(fault):
-        return to_text(whole, lambda hook: hook_source(hook, folder))
+    with folder.modules.importable(), authors_fault("A mistake must return results, as the solution does"):
+        return to_text(whole, lambda hook: hook_source(hook, folder.kept_back))
 
 
 def _for_finding_lines(key: Key, folder: ExerciseFolder) -> Key:
@@ -55,7 +54,10 @@ def _for_finding_lines(key: Key, folder: ExerciseFolder) -> Key:
     name = key.task.name
     key = replace(key, stub=folder.notebook.stub(name), pure=folder.exercise.pure)
     solution = Excerpt("", 1, folder.notebook.answer_cell(name))
-    namespace = folder.exercise.functions[name].solution.__globals__ | folder.exercise.functions
+    if key.task.is_variable:
+        return key
+    function = folder.exercise.functions[key.task.id]
+    namespace = (function.lines or function.solution).__globals__ | folder.exercise.functions
     # The solution may need other cells, and then there are no milestones.
     with folder.modules.importable(), quietly(), suppress(Exception, OutOfSteps):
         recording = Recording([solution], namespace, in_detail=True)

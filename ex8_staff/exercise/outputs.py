@@ -1,52 +1,56 @@
-"""Calls a solution or a known mistake, and turns its results into the outputs that a key holds."""
+"""Turns a case's arguments, and what a solution or a known mistake gives on them, into what a key holds."""
 
-import inspect
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ex8.calling.answers import MAX_NUMBERS, condensed, copied
+from ex8.calling.answers import Failure
+from ex8.calling.using import copied, results_of
 from ex8.english import listed
-from ex8.errors import Ex8Error
-from ex8.judging.key import Hook, Outputs
-from ex8.parts import Inputs
-
-LABELLED_TYPES = ("Series", "DataFrame", "DataArray")
-
-
-def outputs_of(function: Hook, inputs: Inputs, names: tuple[str, ...], is_edge: bool = False) -> Outputs:
-    """One array for each of the named results. Raises if the function returns what a key cannot hold."""
-    returned = function(*copied(inputs).values())
-    results = returned if isinstance(returned, tuple) else (returned,)
-    if len(results) != len(names):
-        raise ValueError(f"{function.__name__} should return just {listed(names)}; `returns` names every result")
-    _refuse_labels(function, results)
-    arrays = [np.asarray(result, float) for result in results]
-    if not is_edge and any(array.size > MAX_NUMBERS for array in arrays):
-        raise ValueError(f"only an Edge case may have a result of over {MAX_NUMBERS:,} numbers")
-    return tuple(condensed(array) for array in arrays)
+from ex8.judging.key import Results
+from ex8.parts import Inputs, Task
+from ex8.values.limits import TooMuch
+from ex8.values.others import NotPlain
+from ex8.values.whole import live, plain
+from ex8_staff.exercise.faults import Unbuildable
 
 
-def _refuse_labels(function: Hook, results: tuple[Any, ...]) -> None:
-    labelled = _labelled_type(results)
-    if labelled:
-        code = inspect.unwrap(function).__code__
-        place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
-        raise Ex8Error(
-            f"{function.__name__} ({place}) returns a {labelled}. Labels are not compared, so numbers under the "
-            "wrong ones would pass. Return an array, in an order that the notebook states."
-        )
+def as_students_get_it(name: str, argument: Any) -> Any:
+    """An argument after its way through a key, so that the solution is called with just what students' code is."""
+    if _needs_no_check(argument):
+        return argument
+    try:
+        return live(argument)
+    except NotPlain as found:
+        raise Unbuildable(f"`{name}` is or holds {found}, which a case cannot pass: make it in a usage") from None
+    except TooMuch as excess:
+        raise Unbuildable(f"`{name}` is {excess}") from None
 
 
-def _labelled_type(value: Any) -> str:
-    """The type of any table in the value. It goes by name, since pandas need not be installed."""
-    if isinstance(value, (tuple, list)):
-        for item in value:
-            if labelled := _labelled_type(item):
-                return labelled
-        return ""
-    for kind in type(value).__mro__:
-        if kind.__name__ in LABELLED_TYPES:
-            return kind.__name__
-    return ""
+def outputs_of(answer: Any, task: Task, inputs: Inputs) -> Results:
+    """A plain value for each of the task's results. Raises if one is what a key cannot hold."""
+    results = results_of(answer, task, copied(inputs))
+    if isinstance(results, Failure):
+        returned = [name for name in task.outputs if name not in task.changes]
+        raise Unbuildable(f"it returns {results.message}, but `returns` names {listed(returned)}")
+    for name, result in zip(task.outputs, results, strict=True):
+        _refuse_what_is_not_plain(name, result)
+    return tuple(map(plain, results))
+
+
+def _refuse_what_is_not_plain(name: str, result: Any) -> None:
+    if _needs_no_check(result):
+        return
+    try:
+        live(result)
+    except NotPlain as found:
+        advice = "return plain values from a usage"
+        raise Unbuildable(f"`{name}` is or holds {found}, which cannot be compared: {advice}") from None
+    except TooMuch as excess:
+        raise Unbuildable(f"`{name}` is {excess}") from None
+
+
+def _needs_no_check(value: Any) -> bool:
+    if type(value) is np.ndarray:
+        return value.dtype.kind in "biuf" and value.ndim > 0
+    return type(value) in (int, float)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ex8.errors import Ex8Error
-from ex8.judging.key import bare
+from ex8.judging.stubs import bare
 from ex8.parts import WrittenQuestion
 from ex8.plots import code_gist
 from ex8.written import STUB, gist
@@ -16,6 +16,11 @@ from ex8.written import STUB, gist
 SOLUTION = re.compile(r"#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)", re.DOTALL)
 SOLUTIONS_LINES = re.compile(r"^.*BEGIN SOLUTION(?s:.*?)END SOLUTION.*", re.MULTILINE)  # all that nbgrader takes out
 SOLUTION_OR_DOCSTRING = re.compile(SOLUTION.pattern + '|""".*?"""', re.DOTALL)
+
+
+def definition_of(name: str) -> re.Pattern[str]:
+    """Matches the start of a function, a class or a top-level assignment of that name."""
+    return re.compile(rf"\b(def|class) +{name}\b|^(\w+, *)*{name}\b(, *\w+)* *(:.*)?=(?!=)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,10 @@ class SourceNotebook:
             raise Ex8Error(f"{path} is missing, or is not a notebook.") from None
 
     def answer_cell(self, function: str) -> str:
-        """The source of the cell that holds this function's solution."""
+        """The source of the cell that holds the solution of this function, class or variable."""
         sources = []
         for cell in self._cells:
-            if cell.kind == "code" and f"def {function}(" in cell.source and "BEGIN SOLUTION" in cell.source:
+            if cell.kind == "code" and "BEGIN SOLUTION" in cell.source and definition_of(function).search(cell.source):
                 sources.append(cell.source)
         return "\n".join(sources)
 

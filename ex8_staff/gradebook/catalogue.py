@@ -31,7 +31,7 @@ class Entry:
 
     def functions_among(self, names: set[str]) -> set[str]:
         """Those of the names that it asks students to write."""
-        return names & self.folder.exercise.tasks.keys()
+        return names.intersection(self.folder.exercise.answers)
 
 
 class Catalogue:

@@ -21,7 +21,8 @@ def pointing_at_lines(
 ) -> list[Verdict]:
     """The verdicts, with lines added to those on `parts` where the search finds any. No mark changes."""
     wanted = [part for part in wanting_lines(verdicts) if part in parts]
-    if not attempt.code or not wanted:
+    task = folder.exercise.tasks[attempt.task]
+    if not attempt.code or not wanted or task.is_variable:
         return verdicts
     try:
         with _one_key_at_a_time:
@@ -33,7 +34,7 @@ def pointing_at_lines(
     for part in wanted:
         if part in found:
             lines[part] = [_bounded(line) for line in found[part][:MAX_LINES]]
-    return with_lines(verdicts, lines, folder.exercise.tasks[attempt.task])
+    return with_lines(verdicts, lines, task)
 
 
 def _bounded(line: Line) -> Line:

@@ -53,10 +53,10 @@ def _ran_out_of_time(document: Document, parts: list[int]) -> bool:
 
 
 def _right_but_not_counted(document: Document, attempt: Attempt) -> str:
-    if attempt.name == attempt.task:
+    if attempt.name == attempt.wanted:
         why = "Jupyter would not run all of it: some is text, or lies in a cell with an error"
     else:
         why = f"it is called {clipped(attempt.name, 60)}, and is not registered for that"
     cells = [piece.place.partition(", line")[0] for piece in attempt.code]
     places = clipped(listed(dict.fromkeys(cells)))
-    return f"{document.name} has a right {attempt.task} ({places}), but {why}. To count it, override the part."
+    return f"{document.name} has a right {attempt.wanted} ({places}), but {why}. To count it, override the part."

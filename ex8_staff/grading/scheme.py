@@ -21,9 +21,14 @@ class MarkScheme:
 
     @cached_property
     def keys(self) -> dict[str, Key]:
-        """By function."""
-        names = dict.fromkeys(part.function for part in self.parts.values())
+        """By task."""
+        names = dict.fromkeys(part.task for part in self.parts.values())
         return {name: self.folder.exercise.functions[name].draw(self.seed) for name in names}
+
+    @cached_property
+    def result_entries(self) -> int:
+        """The most that the results of one attempt may have in all."""
+        return max((len(key.task.outputs) * sum(key.limits) for key in self.keys.values()), default=0)
 
     @cached_property
     def calls(self) -> str:

@@ -132,7 +132,10 @@ class Trial:
         are tried first.
         """
         given = self.scheme.folder.notebook.given_cells
-        defines_an_answer = re.compile(rf"def +({'|'.join(self.scheme.keys)})\b")
+        tasks = [key.task for key in self.scheme.keys.values()]
+        if any(task.is_variable for task in tasks):  # any cell may change one
+            return [cells]
+        defines_an_answer = re.compile(rf"(def|class) +({'|'.join(task.name for task in tasks)})\b")
         end = 0
         for number, cell in enumerate(cells, 1):
             if defines_an_answer.search(cell.source):
@@ -142,7 +145,7 @@ class Trial:
         if not written_above:
             return [cells]
 
-        unused_tasks = [name for name in self.scheme.folder.exercise.tasks if name not in written_above]
+        unused_tasks = [name for name in self.scheme.folder.exercise.answers if name not in written_above]
         given_below = []
         for cell in cells[end:]:
             if cell.source in given:
@@ -166,7 +169,8 @@ class Trial:
             else:
                 to_send.append(cell)
         seconds = self.scheme.seconds
-        return Job(to_send, modules, self.lost, case_seconds=seconds, cell_seconds=min(seconds, FIRST_CELL_SECONDS))
+        cell_seconds = min(seconds, FIRST_CELL_SECONDS)
+        return Job(to_send, modules, self.lost, seconds, cell_seconds, self.scheme.result_entries)
 
     def _run(self, document: Document, job: Job, earned: dict[int, Earned]) -> None:
         """Adds to `earned` as it goes, so what was earned before a run is stopped stays earned."""
@@ -190,7 +194,7 @@ class Trial:
         if not attempt.parts:
             raise ValueError("an attempt must stand for a part")
         for number in attempt.parts:
-            if number not in self.scheme.parts or self.scheme.parts[number].function != attempt.task:
+            if number not in self.scheme.parts or self.scheme.parts[number].task != attempt.task:
                 raise ValueError("these are not that function's parts")
         witnesses = {}
         with np.errstate(all="ignore"):

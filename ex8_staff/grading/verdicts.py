@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ex8.calling.answers import Failure, failed_run
 from ex8.english import clipped, named_parts
 from ex8.judge import judge, notes_on
+from ex8.judging.stubs import is_untouched
 from ex8.judging.verdict import Verdict
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.grading.trial import Document, Trial
@@ -40,7 +41,9 @@ class _WrongVerdicts:
     def on(self, attempt: Attempt, part: int) -> Verdict:
         if id(attempt) not in self._by_attempt_id:
             parts = [self._scheme.parts[number] for number in sorted(set(attempt.parts))]
-            verdicts = judge(self._scheme.keys[attempt.task], attempt.run, parts, self._scheme.points)
+            stub = self._scheme.folder.notebook.stub(attempt.wanted)
+            untouched = is_untouched([piece.text for piece in attempt.code], attempt.wanted, stub)
+            verdicts = judge(self._scheme.keys[attempt.task], attempt.run, parts, self._scheme.points, untouched)
             code = _code(attempt)
             self._by_attempt_id[id(attempt)] = {int(verdict.part): replace(verdict, code=code) for verdict in verdicts}
         return self._by_attempt_id[id(attempt)][part]
@@ -56,7 +59,7 @@ def add_verdicts(result: Result, trial: Trial, documents: list[Document]) -> lis
     """Give the result a verdict on each part. Returns the wrong attempts that those verdicts are about."""
     scheme = trial.scheme
     verdicts = _WrongVerdicts(scheme)
-    undefined = {function: _undefined(function, scheme) for function in scheme.keys}
+    undefined = {task: _undefined(task, scheme) for task in scheme.keys}
     parts_by_other_file: dict[str, list[int]] = {}
     wrong_by_id: dict[int, WrongAttempt] = {}
     for number, part in scheme.parts.items():
@@ -70,7 +73,7 @@ def add_verdicts(result: Result, trial: Trial, documents: list[Document]) -> lis
         attempts: list[Attempt] = []
         for document in documents:
             attempts += reversed(document.attempts_at(number))
-        shown = verdicts.best_to_show(attempts, number) if attempts else undefined[part.function]
+        shown = verdicts.best_to_show(attempts, number) if attempts else undefined[part.task]
         result.verdicts.append(verdicts.on(shown, number))
         wrong_by_id.setdefault(id(shown), WrongAttempt(shown, [])).parts.append(number)
 
@@ -89,15 +92,15 @@ def add_verdicts(result: Result, trial: Trial, documents: list[Document]) -> lis
 
 def _passed(number: int, attempt: Attempt, scheme: MarkScheme) -> Verdict:
     part = scheme.parts[number]
-    notes = notes_on(scheme.keys[part.function].task, attempt.run, failed=False)
+    notes = notes_on(scheme.keys[part.task].task, attempt.run, failed=False)
     return Verdict(number, "passed", scheme.points[number], [], notes, _code(attempt), title=part.title)
 
 
-def _undefined(function: str, scheme: MarkScheme) -> Attempt:
+def _undefined(task: str, scheme: MarkScheme) -> Attempt:
     """Stands for a function that no file defines."""
-    parts = [number for number, part in scheme.parts.items() if part.function == function]
-    run = failed_run(Failure("undefined"), len(scheme.keys[function].cases))
-    return Attempt(function, function, parts, run)
+    parts = [number for number, part in scheme.parts.items() if part.task == task]
+    run = failed_run(Failure("undefined"), len(scheme.keys[task].cases))
+    return Attempt(task, scheme.keys[task].task.name, parts, run)
 
 
 def _is_blank(verdict: Verdict) -> bool:
@@ -116,5 +119,5 @@ def _doubt(attempt: Attempt, verdict: Verdict) -> str:
     if attempt.handicap and not _is_blank(verdict):
         failure = attempt.handicap
         reason = f"{failure.error or failure.kind}: {failure.message}"
-        return f"{attempt.task} is wrong here, but relies on a statement that could not finish ({reason})."
+        return f"{attempt.wanted} is wrong here, but relies on a statement that could not finish ({reason})."
     return ""

@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from ex8.calling.answers import inputs_from_json
 from ex8.calling.timelimit import TimeUp, call_within
-from ex8.judging.key import bare
+from ex8.judging.stubs import bare
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.edits import copy_with, slots
 from ex8.lines.recording import Recording

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ex8.calling.answers import inputs_to_json
-from ex8.diagnosis.example import shown_inputs
+from ex8.diagnosis.example import is_too_large_to_show, shown_inputs
 from ex8.english import clipped, listed
 from ex8.errors import Ex8Error
 from ex8.judging.key import Key
-from ex8.judging.verdict import Grid, Verdict
+from ex8.judging.verdict import Verdict
 from ex8.parts import Inputs
+from ex8.values.generic import Grid
+from ex8.values.whole import as_floats
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.quiz.probes import Probe, Quiz, Subject
 from ex8_staff.running.runner import Sandbox
@@ -21,7 +23,6 @@ MAX_QUESTIONS = 6  # on one function
 MAX_QUESTION_LENGTH = 500
 MAX_ANSWER_SIZE = 6  # rows, and columns
 MAX_CELL_LENGTH = 40
-NOT_SHOWN = [["…"]]  # the grid of an argument that is too large to print
 
 
 @dataclass
@@ -38,10 +39,17 @@ class Section:
 def inputs_for_shape_questions(folder: ExerciseFolder) -> dict[str, Inputs]:
     """For each function, the first case in which the most sizes differ, so that its shapes can be told apart."""
     inputs = {}
-    for function in folder.exercise.tasks:
+    for function, task in folder.exercise.tasks.items():
         key = folder.exercise.functions[function].draw("quiz")
-        inputs[function] = max((case.inputs for case in key.ordinary), key=_count_different_sizes)
+        cases = [case.inputs for case in key.ordinary if all(map(_fits_on_paper, case.inputs.values()))]
+        if cases and not (task.usage or task.is_variable or task.keyword_only):
+            inputs[function] = max(cases, key=_count_different_sizes)
     return inputs
+
+
+def _fits_on_paper(argument: object) -> bool:
+    """The questions are on shapes and on arithmetic, so they are asked only of functions of numbers and words."""
+    return isinstance(argument, str) or as_floats(argument) is not None
 
 
 def _count_different_sizes(inputs: Inputs) -> int:
@@ -61,11 +69,13 @@ def possible_questions(
     subjects = []
     tiny_calls = {}
     for function, code in _best_code(verdicts, folder).items():
+        if function not in shape_inputs:
+            continue
         paper_case = folder.exercise.functions[function].paper_case(seed)
         # As the function gets them. The exercise's way to show them may not be how the student's code reads them.
         tiny_calls[function] = shown_inputs(Key(paper_case.task, paper_case.cases, hooks={}), 0)
         tiny_case = None
-        if all(grid.rows != NOT_SHOWN for grid in tiny_calls[function]):
+        if not any(map(is_too_large_to_show, paper_case.inputs[0].values())):
             tiny_case = inputs_to_json(paper_case.inputs[0])
         shape_case = inputs_to_json(shape_inputs[function])
         stub_lines = sorted(folder.notebook.stub(function))
@@ -96,7 +106,7 @@ def _best_code(verdicts: list[Verdict], folder: ExerciseFolder) -> dict[str, str
     passed_last = sorted(verdicts, key=lambda verdict: verdict.status == "passed")
     for verdict in passed_last:
         if verdict.code and isinstance(verdict.part, int) and verdict.status != "not attempted":
-            function = folder.exercise.parts[verdict.part].function
+            function = folder.exercise.parts[verdict.part].task
             code[function] = verdict.code
     return code
 

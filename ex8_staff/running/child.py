@@ -1,7 +1,6 @@
 """What the confined child does with a Job: run the notebook, and after each cell report what its functions now do."""
 
 import inspect
-from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase
 from typing import Any
@@ -25,6 +24,10 @@ class Calls:
 
     cases: list[Inputs]
     order: list[int]
+    limits: list[int]
+
+    def only(self, indexes: list[int]) -> "Calls":
+        return Calls([self.cases[index] for index in indexes], [], [self.limits[index] for index in indexes])
 
 
 @dataclass
@@ -60,7 +63,7 @@ class Session:
         self._requests = requests
         self._replies = replies
         self._lost = job.parts
-        self._tried: dict[tuple[str, int], _Tried] = {}  # by the task's name and the function's id
+        self._tried: dict[tuple[str, int], _Tried] = {}  # by the task's id and the function's id
         self._notebook = Notebook(job, self._announce)
 
     def run(self) -> None:
@@ -68,8 +71,11 @@ class Session:
             missed = self._notebook.run(number, block.statements)
             for task in self._tasks.values():
                 for candidate in self._candidates(task):
-                    self._try(f"{number}:{task.name}:{candidate.name}", task, candidate, block.is_handout)
+                    self._try(f"{number}:{task.id}:{candidate.name}", task, candidate, block.is_handout)
                 self._report_if_missed(task, missed)
+        for task in self._tasks.values():
+            for number, candidate in enumerate(self._values_of(task)):
+                self._try(f"end:{task.id}:{number}", task, candidate, after_handout_cell=False)
         passed_over = self._notebook.passed_over or any(self._under_other_names(task) for task in self._tasks.values())
         send_to_parent(self._replies, Finished(passed_over))
 
@@ -78,16 +84,31 @@ class Session:
 
     def _candidates(self, task: Task) -> list[_Candidate]:
         """The functions that stand for the task's lost parts, each once."""
+        if task.is_variable:
+            return []
         by_id: dict[int, _Candidate] = {}
         for part in self._lost_parts(task):
             for name, function in self._standing_for(task, part):
-                is_another_task = name != task.name and name in self._tasks
+                is_another_task = name != task.name and name in self._handout.answers
                 if is_another_task or not callable(function):
                     continue
                 candidate = by_id.setdefault(id(function), _Candidate(name, function, []))
                 if part not in candidate.parts:
                     candidate.parts.append(part)
         return list(by_id.values())
+
+    def _values_of(self, task: Task) -> list[_Candidate]:
+        """A variable counts as it ends, or as it was last registered. If every value did, one could try them all."""
+        if not task.is_variable:
+            return []
+        parts = self._lost_parts(task)
+        values = []
+        if task.name in self._notebook.names:
+            values.append(_Candidate(task.name, self._notebook.names[task.name], parts))
+        for part in parts:
+            if part in jupyter.REGISTERED:
+                values.append(_Candidate(task.name, jupyter.REGISTERED[part], [part]))
+        return values
 
     def _standing_for(self, task: Task, part: int) -> list[tuple[str, Any]]:
         """Names and their values: the task's name, and what is registered for the part."""
@@ -105,16 +126,17 @@ class Session:
 
     def _under_other_names(self, task: Task) -> dict[str, Any]:
         """The student's functions that take the task's arguments, and are no task and no task's helper."""
-        if not self._lost_parts(task):
-            return {}
         names = self._notebook.names
-        accounted_for = set(self._tasks)
-        for name in self._tasks:
+        if not self._lost_parts(task) or task.is_variable:
+            return {}
+        accounted_for = set(self._handout.answers)
+        for name in self._handout.answers:
             accounted_for.update(globals_read(names.get(name)))
         functions = {}
         for name, value in names.items():
-            is_students_function = inspect.isfunction(value) and value.__module__ == "__main__"
-            if is_students_function and name not in accounted_for and not signature_mismatch(value, task):
+            could_stand = inspect.isfunction(value) or (task.usage and inspect.isclass(value))
+            is_the_students = could_stand and value.__module__ == "__main__"
+            if is_the_students and name not in accounted_for and not signature_mismatch(value, task):
                 functions[name] = value
         return functions
 
@@ -124,33 +146,38 @@ class Session:
         if not parts:
             return
         function = candidate.function
-        calls = self._calls[task.name]
-        code, handicap = self._notebook.definition(candidate.name, function)
-        before = self._tried.get((task.name, id(function)))
+        calls = self._calls[task.id]
+        code, handicap = self._notebook.definition(candidate.name, self._defining(task, candidate))
+        before = self._tried.get((task.id, id(function)))
         if step in self._job.fatal:
             run = failed_run(self._job.fatal[step], len(calls.cases))
         else:
             self._announce(step)
             if before and before.code == code and set(parts) <= set(before.parts) and self._fails_alike(before, task):
                 return
-            run = self._call(function, task, calls.cases, calls.order)
+            run = self._call(function, task, calls)
 
         ran_before = before is not None and before.run.answers[0].failure is None
         was_broken_since = ran_before and run.answers[0].failure is not None
         incidental = after_handout_cell or was_broken_since
-        witnesses = self._report(Attempt(task.name, candidate.name, parts, run, code, handicap, incidental))
-        self._tried[task.name, id(function)] = _Tried(function, parts, code, run, witnesses)
+        witnesses = self._report(Attempt(task.id, candidate.name, parts, run, code, handicap, incidental))
+        self._tried[task.id, id(function)] = _Tried(function, parts, code, run, witnesses)
 
     def _fails_alike(self, before: _Tried, task: Task) -> bool:
         """A cell can mend a function without naming it, so a case that it failed is tried again after each."""
         answers = [before.run.answers[index] for index in before.witnesses]
         if any(answer.failure and answer.failure.kind in ("timeout", "crashed") for answer in answers):
             return True  # too costly to repeat, and a person will look at it
-        cases = [self._calls[task.name].cases[index] for index in before.witnesses]
-        return self._call(before.function, task, cases).answers == answers
+        return self._call(before.function, task, self._calls[task.id].only(before.witnesses)).answers == answers
 
-    def _call(self, function: Any, task: Task, cases: list[Inputs], order: Sequence[int] = ()) -> Run:
-        run = attempt(function, task, cases, self._job.case_seconds, order, describe_here)
+    def _defining(self, task: Task, candidate: _Candidate) -> Any:
+        """What to trace the code from. A registered value is a copy, which no statement set."""
+        if task.is_variable:
+            return self._notebook.names.get(task.name)
+        return candidate.function
+
+    def _call(self, function: Any, task: Task, calls: Calls) -> Run:
+        run = attempt(function, task, calls.cases, self._job.case_seconds, calls.order, calls.limits, describe_here)
         for answer in run.answers:
             if answer.failure:
                 answer.failure = self._notebook.root_cause(answer.failure)
@@ -164,9 +191,9 @@ class Session:
         parts = self._lost_parts(task)
         if parts:
             miss = missed[name]
-            run = failed_run(miss.failure, len(self._calls[task.name].cases))
+            run = failed_run(miss.failure, len(self._calls[task.id].cases))
             code = [Piece(miss.statement.place, miss.statement.text)]
-            self._report(Attempt(task.name, name, parts, run, code, self._notebook.handicap([name])))
+            self._report(Attempt(task.id, name, parts, run, code, self._notebook.handicap([name])))
 
     def _announce(self, step: str) -> None:
         send_to_parent(self._replies, Step(step))

@@ -2,13 +2,14 @@
 
 import builtins
 import sys
-from collections.abc import Callable
 from functools import cache
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from ex8.calling.using import as_it_is_now
+
 MAIN = ModuleType("__main__")
-REGISTERED: dict[object, Callable[..., Any]] = {}
+REGISTERED: dict[object, Any] = {}
 
 
 class Grader:
@@ -17,8 +18,8 @@ class Grader:
     def __init__(self) -> None:
         self.scores: dict[int, float | None] = {}
 
-    def __setitem__(self, number: int, function: Callable[..., Any]) -> None:
-        REGISTERED[number] = function
+    def __setitem__(self, number: int, answer: Any) -> None:
+        REGISTERED[number] = as_it_is_now(answer)
 
     def check(self, *_: object, **__: object) -> None:
         pass

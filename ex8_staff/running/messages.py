@@ -34,6 +34,7 @@ class Job(Struct, tag=True):
     parts: list[int]  # those still to be earned
     case_seconds: float
     cell_seconds: float
+    result_entries: int = 0  # the most that all the results of one attempt may have
     generous: bool = False  # also run what Jupyter would not, and try functions of other names
     fatal: dict[str, Failure] = {}  # the steps that ended an earlier child
     swaps_star_import: bool = False  # `from numpy import *` is as in the other major version of NumPy
@@ -77,13 +78,18 @@ class Piece(Struct):
 class Attempt(Struct, tag=True):
     """What one of the student's functions does, as it stands after some cell."""
 
-    task: str
+    task: str  # its id
     name: str  # the function's, which need not be the task's
     parts: list[int]  # those that it stands for
     run: Run
     code: list[Piece] = []  # all that it is made of
     handicap: Failure | None = None  # a statement that it depends on could not finish here
     incidental: bool = False  # no new try: the handout's cell changed it, or a later cell broke it
+
+    @property
+    def wanted(self) -> str:
+        """The name that the task asks for."""
+        return self.task.partition(".")[0]
 
 
 class Finished(Struct, tag=True):

@@ -12,7 +12,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from ex8.calling.answers import Failure
-from ex8.calling.namespace import globals_read
+from ex8.calling.namespace import functions_in, globals_read
 from ex8.calling.timelimit import TimeUp, call_within
 from ex8_staff.running import jupyter
 from ex8_staff.running.doubts import WANT_OF_SOMETHING, describe_here
@@ -208,8 +208,8 @@ def _file_name(value: Any) -> str:
 def _code_of(value: Any) -> CodeType | None:
     if not callable(value):
         return None
-    function = inspect.unwrap(value)
-    return function.__code__ if inspect.isfunction(function) else None
+    function = next(functions_in(value, getattr(value, "__module__", None)), None)
+    return function.__code__ if function else None
 
 
 def _evaluate(code: CodeType, names: dict[str, Any]) -> None:

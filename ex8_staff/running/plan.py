@@ -36,7 +36,8 @@ class Handout:
     """Its cells are analysed once, before any child is forked."""
 
     def __init__(self, tasks: list[Task], given_cells: dict[str, str]) -> None:
-        self.tasks = {task.name: task for task in tasks}
+        self.tasks = {task.id: task for task in tasks}
+        self.answers = {task.name for task in tasks}
         self._cells: list[list[Statement]] = []
         variables: set[str] = set()
         for source, name in given_cells.items():
@@ -76,7 +77,9 @@ class Handout:
             else:
                 skipped.update(self._units[cell])
 
-        wanted = set(self.tasks)
+        wanted = set(self.answers)
+        if any(task.is_variable for task in self.tasks.values()):
+            wanted.add("grader")  # a variable counts as it is when it is registered
         wanted.update(path.removesuffix(".py") for path in job.modules)
         read_by_functions: set[str] = set()
         for statement in written:

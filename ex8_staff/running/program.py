@@ -35,7 +35,7 @@ class NotebookProgram:
         self._has_slow_modules = startup.has_slow_modules
         self._is_lean = startup.walls is not None and not startup.has_slow_modules
         self._handout = Handout([], {})
-        self._calls: dict[str, Calls] = {}  # by function
+        self._calls: dict[str, Calls] = {}  # by task
 
         self._request_types: Any = Job | Search
         for errand in Errand.__subclasses__():  # those of the modules that the Startup names
@@ -60,9 +60,9 @@ class NotebookProgram:
 
     def read_inputs(self, inputs: str) -> None:
         self._calls = {}
-        for function, calls in json.loads(inputs).items():  # json, because an input may be NaN
+        for function, calls in json.loads(inputs).items():
             cases = [inputs_from_json(case) for case in calls["cases"]]
-            self._calls[function] = Calls(cases, calls["order"])
+            self._calls[function] = Calls(cases, calls["order"], calls["limits"])
 
     def serve(self, requests: BufferedIOBase, replies: BufferedIOBase) -> None:
         imports.make_way_for_the_handout()
@@ -89,7 +89,7 @@ class NotebookProgram:
         """Python sets much up on first use. Doing that once, before forking, spares every child."""
         part = Part(1, "", 1, "f", outputs=(0, 1))
         handout = Handout([Task("f", ("A",), ("a", "b"), (part,))], {})
-        calls = {"f": Calls(cases=[{"A": np.ones((1, 1))}] * 10, order=[])}
+        calls = {"f": Calls(cases=[{"A": np.ones((1, 1))}] * 10, order=[], limits=[10] * 10)}
         job = Job([Cell("cell 1", REHEARSAL_CODE)], modules={}, parts=[1], case_seconds=10, cell_seconds=10)
         requests = encoded(job) + encoded(Reply([], []))
 

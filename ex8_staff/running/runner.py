@@ -32,6 +32,7 @@ from ex8_staff.sandbox.wire import UNREADABLE, encoded, send_to_child
 
 MAX_MESSAGES = 100_000
 MAX_CRASHES = 10
+BYTES_IN_AN_ENTRY = 64  # of a result, at most
 ERRAND_SECONDS = 20
 MESSAGES: "msgspec.json.Decoder[Message]" = msgspec.json.Decoder(Message)
 
@@ -136,9 +137,9 @@ def _furnishing(folder: ExerciseFolder) -> Furnishing:
     return _furnishings[folder]
 
 
-def _receive(child: Child) -> Message | None:
+def _receive(child: Child, result_entries: int = 0) -> Message | None:
     """None if the child has ended, or was cut off."""
-    line = child.replies.readline(MAX_MESSAGE_BYTES)
+    line = child.replies.readline(MAX_MESSAGE_BYTES + BYTES_IN_AN_ENTRY * result_entries)
     return MESSAGES.decode(line) if line else None
 
 
@@ -147,7 +148,7 @@ def _converse(child: Child, job: Job, judge: Judge) -> Finished | NeedsSlowModul
     try:
         send_to_child(child.requests, job)
         for _ in range(MAX_MESSAGES):
-            message = _receive(child)
+            message = _receive(child, job.result_entries)
             if message is None:
                 return _BrokenOff(step, is_garbled=False)
             if isinstance(message, (Finished, NeedsSlowModules)):

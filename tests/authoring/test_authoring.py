@@ -151,7 +151,7 @@ def test_parts_change_in_mid_term_and_stored_work_follows(tmp_path, monkeypatch,
     [
         ("exercise.py", ("np.mean(", "np.maen("), "The solution of computeCost fails (exercise.py, line 12)"),
         ("exercise.py", ("part(2,", "part(1,"), "more than one part 1"),
-        ("exercise.py", ('returns="J"', 'returns=["J", "K"]'), "should return just J and K"),
+        ("exercise.py", ('returns="J"', 'returns=["J", "K"]'), "but `returns` names J and K"),
         ("exercise.py", ("2 * computeCost", "1 * computeCost"), "catches the mistake no-half"),
         ("exercise.py", ("@computeCost.cases\n", ""), "Part 1 has no ordinary case"),
         ("exercise.py", ('regression")', 'regression", gives=["exercise.py"])'), "hold the solutions"),
@@ -195,15 +195,6 @@ def test_each_sentence_of_a_test_is_its_own_mistake_and_mixed_up_results_are_nam
     ex8("grade", tmp_path / "class")
     report = Path("course/report.html").read_text()
     assert all(cause in report for cause in ("Another row is higher", "No such row", "returns (greatest, least, row)"))
-
-
-@pytest.mark.parametrize("kind", ["Series", "DataFrame"])
-@pytest.mark.parametrize("result", ["TABLE", "[TABLE]"])
-def test_a_solution_that_returns_a_labelled_table_is_refused_with_its_place(kind, result):
-    """The class stands in for pandas' own, which ex8 does not need: it too turns into an array without a word."""
-    table_of_it = f'(X.T @ (X @ theta - y) / len(y)).view(type("{kind}", (np.ndarray,), {{}}))'
-    change("exercise.py", "X.T @ (X @ theta - y) / len(y)", result.replace("TABLE", table_of_it))
-    assert f"computeGradient (exercise.py, line 23) returns a {kind}" in ex8("build", succeeds=False)
 
 
 def test_a_marked_cell_that_we_would_ignore_stops_the_release():

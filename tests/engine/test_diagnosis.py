@@ -27,7 +27,7 @@ TOLD = [
     (edited(GAUSSIAN, "mu = np.sum(X, axis=0) / m", "mu = np.sum(X, axis=0)"), ["never divided by m"]),
     (edited(GAUSSIAN, "    return mu, sigma2", "    pass"), ["returns None"]),
     (edited(GAUSSIAN, "mu, sigma2\n", "sigma2, mu\n"), ["swapped"]),
-    (edited(GAUSSIAN, "return mu,", "return mu[None],"), ["shape (1, 1), but should be an array of shape (1,)"]),
+    (edited(GAUSSIAN, "return mu,", "return mu[None],"), ["`mu` has shape (1, 1), not (1,)"]),
     (edited(GAUSSIAN, "(X):", "(X, m):"), ["cannot be called as estimateGaussian(X)"]),
     (starting_with(GAUSSIAN, "X += 0 * X.sort(axis=0).__sizeof__()"), ["changes the caller's X"]),
     ("spread = np.ones(2)\n" + edited(GAUSSIAN, "mu, sigma2\n", "mu, spread\n"), ["the notebook's variable spread"]),

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ex8.calling.answers import Answer, Run, Value
+from ex8.calling.answers import Answer, Run
 from ex8.calling.attempt import attempt
 from ex8.judge import judge
 from ex8.judging.compare import objection
 from ex8.report import Report
+from ex8.values.whole import sendable
 from tests.support import (
     ALL_POINTS,
     COFI,
@@ -86,7 +87,7 @@ def test_the_self_check_and_any_hidden_draw_catch_a_near_miss_and_say_when_it_fa
 def test_the_result_that_the_self_check_shows_as_right_is_right():
     for key in PUBLIC_KEYS.values():
         for part, case in ((part, case) for part in key.task.parts for case in key.cases if part.number in case.parts):
-            assert not objection(key, part, case.number, case.expected), (part.number, case.number)
+            assert not objection(key, part, case.number, case.results), (part.number, case.number)
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -124,10 +125,10 @@ def test_answers_to_one_draw_earn_nothing_on_another(name, keys):
 
 NUMBERS = st.floats() | st.sampled_from([np.nan, np.inf, 0.0, 1.0])
 VALUES = st.one_of(
-    st.just(Value(found="None")),
-    NUMBERS.map(lambda x: Value.of(np.array(x))),
-    st.lists(NUMBERS, max_size=5).map(lambda xs: Value.of(np.array(xs))),
-    st.lists(NUMBERS, max_size=5).map(lambda xs: Value.of(np.array(xs)[None, :, None])),
+    st.just(None),
+    NUMBERS.map(lambda x: sendable(np.array(x))),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: sendable(np.array(xs))),
+    st.lists(NUMBERS, max_size=5).map(lambda xs: sendable(np.array(xs)[None, :, None])),
 )
 
 
@@ -144,8 +145,8 @@ def test_any_answers_get_a_verdict_that_can_be_shown(name, keys, data):
 
 def test_a_broken_key_is_our_fault_and_gives_no_mark(keys):
     key = keys["estimateGaussian"]
-    broken = replace(key, cases=[replace(case, expected=()) for case in key.cases])
-    run = Run([Answer([Value.of(np.ones(1))] * 2)] * len(key.cases))
+    broken = replace(key, cases=[replace(case, results=()) for case in key.cases])
+    run = Run([Answer([sendable(np.ones(1))] * 2)] * len(key.cases))
     [verdict] = judge(broken, run, TASKS["estimateGaussian"].parts, POINTS)
     assert (verdict.status, verdict.points) == ("grader fault", None)
 

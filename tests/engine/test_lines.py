@@ -210,7 +210,11 @@ def test_the_class_report_keeps_different_mistakes_with_one_symptom_apart(tmp_pa
     for number, slip in enumerate(slips):
         save(tmp_path / f"in/{number}.ipynb", [f"def estimateGaussian(X):\n    {slip}\n    return mu, X.var(0)"])
     ex8("grade", tmp_path / "in", "--course", tmp_path / "course")
-    assert re.findall(r"<b>(\d) students?</b> · mu is", (tmp_path / "course/report.html").read_text()) == ["2", "1"]
+    report = (tmp_path / "course/report.html").read_text()
+    assert re.findall(r"<b>(\d) students?</b> · .*mu.* has shape", report) == [
+        "2",
+        "1",
+    ]
 
 
 def test_a_real_kernel_names_the_cell_and_text_stays_text(tmp_path):

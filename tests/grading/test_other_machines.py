@@ -7,7 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -246,7 +246,8 @@ def test_a_class_gets_the_same_marks_alone_and_together_in_any_order(sandbox):
 # In a real environment: run each answer's cells, and write down what its function does on part 1's cases.
 AT_HOME = """
 import dataclasses, importlib, json, pathlib, sys
-from ex8.calling.answers import inputs_from_json, task_from_json
+from ex8.calling.answers import inputs_from_json
+from ex8.parts import Task
 from ex8.calling.attempt import attempt
 
 answers, task, cases = json.load(sys.stdin)
@@ -259,7 +260,7 @@ for name, (cells, modules) in answers.items():
     names = {}
     for cell in ["import numpy as np", *cells]:
         exec(cell, names)
-    run = attempt(names["estimateGaussian"], task_from_json(task), list(map(inputs_from_json, cases)), 60)
+    run = attempt(names["estimateGaussian"], Task(*task), list(map(inputs_from_json, cases)), 60)
     runs[name] = dataclasses.asdict(run)
 print(json.dumps(runs))
 """
@@ -268,7 +269,9 @@ print(json.dumps(runs))
 def right_at_home(python, answers, folder):
     key = PUBLIC_KEYS["estimateGaussian"]
     code = {name: (answer.cells, answer.modules) for name, answer in answers.items()}
-    request = json.dumps([code, asdict(key.task), list(map(inputs_to_json, key.inputs))]).encode()
+    request = json.dumps(
+        [code, [key.task.name, key.task.arguments, key.task.outputs], list(map(inputs_to_json, key.inputs))]
+    ).encode()
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     said = subprocess.check_output([python, "-B", "-c", AT_HOME], input=request, cwd=folder, env=environment)
     runs = TypeAdapter(dict[str, Run]).validate_json(said)

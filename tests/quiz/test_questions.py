@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ex8.calling.answers import inputs_to_json
-from ex8.judging.key import bare
+from ex8.judging.stubs import bare
 from ex8_staff.quiz.probes import Quiz, Subject
 
 X = np.array([[1.0, 2], [3, 8], [5, 2], [7, 4]])

@@ -41,8 +41,8 @@ def _is_damaged(file: File, content: bytes) -> bool:
 
 
 def _defines_an_answer(content: bytes, handout: ExerciseFolder) -> bool:
-    for function in handout.exercise.tasks:
-        for definition in (rf"def +{function}\b", rf"{function} *="):
+    for function in handout.exercise.answers:
+        for definition in (rf"def +{function}\b", rf"class +{function}\b", rf"{function} *="):
             if re.search(definition.encode(), content):
                 return True
     return False

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ex8.judging.key import bare
+from ex8.judging.stubs import DOCSTRING, bare
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.model.work import Work
 
-DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 DEFINITION = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
@@ -32,14 +31,14 @@ def foreign_names(work: Work, folder: ExerciseFolder) -> set[str]:
     """What the work defines in place of this exercise's functions. Nothing if it writes any of those."""
     if _writes_a_function(work, folder):
         return set()
-    return names_defined(students_sources(work, [folder])) - folder.exercise.tasks.keys()
+    return names_defined(students_sources(work, [folder])) - set(folder.exercise.answers)
 
 
 def _writes_a_function(work: Work, folder: ExerciseFolder) -> bool:
     """Whether any of the exercise's functions is there, and is more than the handout's stub."""
     for source in students_sources(work, [folder]):
         code = DOCSTRING.sub("", source)
-        for name in folder.exercise.tasks:
+        for name in folder.exercise.answers:
             if name in code and _writes(code, name, folder):
                 return True
     return False
@@ -49,7 +48,10 @@ def _writes(code: str, name: str, folder: ExerciseFolder) -> bool:
     as_a_lambda_or_an_import = rf"^{name} *= *lambda\b|^from .* import .*\b{name}\b"
     if re.search(as_a_lambda_or_an_import, code, re.MULTILINE):
         return True
-    with_its_body = rf"^[ \t]*(?:def|class)[ \t]+{name}\b.*(?:\n(?:[ \t#)].*)?$)*"
+    start = rf"[ \t]*(?:def|class)[ \t]+{name}\b"
+    if name in folder.exercise.tasks and folder.exercise.tasks[name].is_variable:
+        start = rf"{name} *="
+    with_its_body = rf"^{start}.*(?:\n(?:[ \t#)].*)?$)*"
     for definition in re.findall(with_its_body, code, re.MULTILINE):
         lines = {bare(line) for line in definition.split("\n")}
         if not lines <= folder.notebook.stub(name) | {""}:

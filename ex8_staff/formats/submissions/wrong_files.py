@@ -1,10 +1,9 @@
 """Recognises what people hand in by mistake, while they can still pick the right file."""
 
-from ex8.judging.key import bare
+from ex8.judging.stubs import DOCSTRING, bare
 from ex8.plots import code_gist
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.source import SourceNotebook
-from ex8_staff.formats.submissions.functions import DOCSTRING
 from ex8_staff.model.work import Cell, Work
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
@@ -28,7 +27,7 @@ def _is_untouched(work: Work, folder: ExerciseFolder) -> bool:
     if any(text not in folder.given_scripts.values() for text in work.scripts.values()):
         return False
     stub_lines: set[str] = set()
-    for function in folder.exercise.tasks:
+    for function in folder.exercise.answers:
         stub_lines |= folder.notebook.stub(function)
     for cells in work.notebooks.values():
         if not all(_is_as_given(cell, stub_lines, folder.notebook) for cell in cells):
