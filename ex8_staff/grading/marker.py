@@ -10,7 +10,7 @@ from ex8_staff.grading.claims import ask_about_claims
 from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.rounds import run_rounds
 from ex8_staff.grading.scheme import MarkScheme
-from ex8_staff.grading.trial import Trial
+from ex8_staff.grading.trial import Document, Trial
 from ex8_staff.grading.verdicts import add_verdicts
 from ex8_staff.model.records import GraderDoubt, Result
 from ex8_staff.model.work import Work
@@ -23,14 +23,17 @@ MAX_PROBLEMS_NAMED = 3
 WRONG_FILE = "{} defines none of the functions. Is it the wrong file?"
 
 
-def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> Result:
-    """Run the work and judge each part. With `hurry`, raises OutOfTime if that many seconds are not enough."""
+def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0, lines_can_wait: bool = False) -> Result:
+    """Run the work and judge each part. With `hurry`, raises OutOfTime if that many seconds are not enough.
+
+    If `lines_can_wait`, the result may not yet point at the lines that hold its mistakes.
+    """
     seconds = hurry or TIME_LIMITS_IN_ALL * scheme.seconds + SPARE_SECONDS
     trial = Trial(work, scheme, sandbox, deadline=time.monotonic() + seconds)
     result = Result(answers=written_answers(work, scheme.folder.written, scheme.folder.notebook.added_to))
     documents = trial.documents()
     try:
-        run_rounds(trial, documents, result)
+        run_rounds(trial, documents, result, is_hurried=bool(hurry))
     except Stopped as reason:
         if hurry and isinstance(reason, OutOfTime):
             raise
@@ -51,9 +54,15 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0) -> 
         if not result.doubts:
             result.ask(trial.lost, WRONG_FILE.format(documents[0].name))
 
-    for wrong in add_verdicts(result, trial, documents):
-        result.verdicts = pointing_at_lines(result.verdicts, wrong.attempt, wrong.parts, scheme.folder, sandbox)
-    is_untouched = all(verdict.status == "not attempted" for verdict in result.verdicts)
+    was_disturbed = result.retry
+    wrong_attempts = add_verdicts(result, trial, documents)
+    if _doubts_only_time(result, documents):  # it would use the same CPU time on another day
+        result.retry = was_disturbed
+    # The search can show that work which looks untouched is not, and that bears on the doubts below.
+    if not lines_can_wait or result.retry or _is_untouched(result):
+        for wrong in wrong_attempts:
+            result.verdicts = pointing_at_lines(result.verdicts, wrong.attempt, wrong.parts, scheme.folder, sandbox)
+    is_untouched = _is_untouched(result)
     # Another exercise's notebook registers its functions under the same numbers, and they would all be wrong here.
     if not (trial.earned or is_untouched or result.doubts) and foreign_names(work, scheme.folder):
         result.ask(trial.lost, WRONG_FILE.format(documents[0].name))
@@ -71,6 +80,18 @@ def our_fault(error: Exception, scheme: MarkScheme) -> Result:
     verdicts = grader_fault(error, list(scheme.parts.values()), scheme.points)
     doubt = GraderDoubt(list(scheme.parts), verdicts[0].findings[0].cause)
     return Result(verdicts, doubts=[doubt], retry=True)
+
+
+def _doubts_only_time(result: Result, documents: list[Document]) -> bool:
+    """Whether every part that is in doubt ran out of time."""
+    out_of_time = set()
+    for document in documents:
+        out_of_time |= document.out_of_time
+    return all(out_of_time.issuperset(doubt.parts) for doubt in result.doubts)
+
+
+def _is_untouched(result: Result) -> bool:
+    return all(verdict.status == "not attempted" for verdict in result.verdicts)
 
 
 def _sentence(problems: list[str]) -> str:

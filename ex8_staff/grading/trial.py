@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ex8.calling.answers import Failure
 from ex8.judging.evidence import Evidence
 from ex8_staff.formats.submissions.files import CHECKPOINTS
 from ex8_staff.grading.scheme import MarkScheme
@@ -16,7 +17,8 @@ from ex8_staff.running.runner import Sandbox
 from ex8_staff.running.statements import ANY_NAME, WRITES_A_FILE
 
 FIRST_CELL_SECONDS = 2  # a cell that trains is cut short. If a function turns out to need it, there is a second run.
-SECOND_RUN_FACTOR = 3  # the second run gives each case and each cell this many times the time limit
+FIRST_CALL_SECONDS = 1  # so that an endless version costs little if a later one is right
+SECOND_RUN_FACTOR = 2  # the second run gives each case and each cell this many times the time limit
 ATTEMPTS_KEPT = 10  # the latest wrong ones, for each function in each file
 STAR_IMPORT = re.compile(r"\bfrom +(numpy|numpy\.matlib|pylab) +import +\*")
 ONE_DEFINITION = re.compile(r"def (\w+)\(.*(\n([ \t].*)?)*")
@@ -33,6 +35,7 @@ class Document:
     cells: list[Cell]  # with the text cells that look like code
     wrong: dict[str, deque[Attempt]] = field(default_factory=dict)  # by task
     passed_over: bool = False  # it has code that only a generous run would reach
+    out_of_time: set[int] = field(default_factory=set)  # the parts of each wrong attempt that a time limit cut short
 
     @property
     def code_cells(self) -> list[Cell]:
@@ -45,6 +48,14 @@ class Document:
             attempts += [attempt for attempt in of_one_task if part in attempt.parts]
         # A star import that failed may have held the function, unless the student went on to define it.
         return [attempt for attempt in attempts if attempt.name != ANY_NAME or attempt is attempts[-1]]
+
+    def is_endless(self, parts: list[int]) -> bool:
+        """Whether the last attempt at each of these parts finished no case in time. A person will look at those."""
+        for part in parts:
+            attempts = self.attempts_at(part)
+            if not attempts or not all(_is_a_timeout(answer.failure) for answer in attempts[-1].run.answers):
+                return False
+        return True
 
 
 @dataclass
@@ -96,10 +107,13 @@ class Trial:
             if not self.lost:
                 break
             job = self._job(document, cells)
+            job.case_seconds = min(self.scheme.seconds, FIRST_CALL_SECONDS)
             if patient:
                 job.case_seconds = SECOND_RUN_FACTOR * self.scheme.seconds
                 job.cell_seconds = SECOND_RUN_FACTOR * self.scheme.seconds
             self._run(document, job, self.earned)
+            if patient and document.is_endless(self.lost):  # more cells would only mean the same wait again
+                break
         if any(cell.kind == "text" or cell.source.lstrip().startswith(WRITES_A_FILE) for cell in document.cells):
             document.passed_over = True
 
@@ -112,10 +126,12 @@ class Trial:
         job.swaps_star_import = True
         wrong_at_first = document.wrong
         passed_over_at_first = document.passed_over
+        out_of_time_at_first = document.out_of_time
         self._run(document, job, self.earned)
         # The feedback is about the first run.
         document.wrong = wrong_at_first
         document.passed_over = passed_over_at_first
+        document.out_of_time = out_of_time_at_first
 
     def run_generously(self, document: Document) -> dict[int, Attempt]:
         """By part, what would be right if text cells counted, errors stopped nothing, and names did not matter."""
@@ -175,6 +191,7 @@ class Trial:
     def _run(self, document: Document, job: Job, earned: dict[int, Earned]) -> None:
         """Adds to `earned` as it goes, so what was earned before a run is stopped stays earned."""
         document.wrong = {}
+        document.out_of_time = set()
 
         def judge(attempt: Attempt) -> Reply:
             witnesses = self._witnesses(attempt)
@@ -183,6 +200,8 @@ class Trial:
                     earned.setdefault(part, Earned(document, attempt))
             if witnesses:
                 document.wrong.setdefault(attempt.task, deque(maxlen=ATTEMPTS_KEPT)).append(attempt)
+            if _was_cut_short(attempt):
+                document.out_of_time.update(witnesses)
             still_lost = [part for part in job.parts if part not in earned]
             return Reply(still_lost, sorted(set(witnesses.values())))
 
@@ -204,6 +223,15 @@ class Trial:
                 if failing:
                     witnesses[number] = failing[0]
         return witnesses
+
+
+def _was_cut_short(attempt: Attempt) -> bool:
+    """Whether a call ran out of time, or a statement that the function needs."""
+    return _is_a_timeout(attempt.handicap) or any(_is_a_timeout(answer.failure) for answer in attempt.run.answers)
+
+
+def _is_a_timeout(failure: Failure | None) -> bool:
+    return failure is not None and failure.kind == "timeout"
 
 
 def _only_defines(cell: Cell, names: list[str]) -> bool:

@@ -106,7 +106,7 @@ def test_an_untouched_handout_beside_a_pdf_and_lookalike_names_are_pointed_out(t
     assert outcomes(table(tmp_path / "course/grades.csv")) == {"s-01": ("0", "graded"), "s-02": ("100", "graded")}
 
 
-def test_only_what_is_new_timed_out_short_of_a_package_or_out_of_date_is_run(tmp_path, monkeypatch):
+def test_only_what_is_new_short_of_a_package_or_out_of_date_is_run(tmp_path, monkeypatch):
     work, folder = tmp_path / "class", tmp_path / "course"
     endless = [SOLVED[0], starting_with(GAUSSIAN, "while True: pass"), *SOLVED[2:]]
     for student, cells in {"s-01": EIGHTY, "s-02": NEEDS_A_PACKAGE, "s-03": endless}.items():
@@ -114,7 +114,7 @@ def test_only_what_is_new_timed_out_short_of_a_package_or_out_of_date_is_run(tmp
     monkeypatch.chdir(tmp_path)
     (tmp_path / "grader_config.json").write_text(json.dumps({"points": POINTS, "time_limit_seconds": 0.2}))
     first = graded(work, folder)
-    assert "2 regraded, 1 unchanged" in ex8("grade", work, "--course", folder)
+    assert "1 regraded, 2 unchanged" in ex8("grade", work, "--course", folder)
     monkeypatch.setattr("ex8_staff.queue.due._engine_version", lambda: "a newer grader")
     assert "3 regraded" in ex8("grade", work, "--course", folder) and table(folder / "grades.csv") == first
 
