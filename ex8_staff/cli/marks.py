@@ -1,6 +1,7 @@
 """Commands that give marks."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -31,7 +32,7 @@ def grade(
 ) -> None:
     """Grade a notebook, a folder or a zip.
 
-    With or without PATH, it also grades what the assignment holds that is waiting, timed out or out of date.
+    With or without PATH, it also grades what the assignment holds that is waiting, lacked a package or is out of date.
     """
     from ex8_staff.grading.pool import Pool
 
@@ -42,7 +43,14 @@ def grade(
         # Only now, so that the first sandbox warms up meanwhile.
         from ex8_staff.actions import taking_in
         from ex8_staff.actions.performing import Author
-        from ex8_staff.cli.session import open_term, prepared_update, put_in_force, refresh, summarise
+        from ex8_staff.cli.session import (
+            open_term,
+            prepared_update,
+            put_in_force,
+            refresh,
+            summarise,
+            write_marks_so_far,
+        )
 
         term = open_term(folder, create=bool(path))
         update = prepared_update(term, assignment)  # the exercise as it is now: checked, but not yet in force
@@ -56,6 +64,7 @@ def grade(
         put_in_force(term, update, config)  # only now, so that a refused run changes nobody's total
         file_name = path.resolve().name if path else ""
         upload = taking_in.Upload(update.assignment, exercise, file_name, section, Author.at_this_computer())
+        pool.when_only_slow_are_left = partial(write_marks_so_far, term, name)
         try:
             tally = taking_in.grade_due(upload, pool, found, again)
         except KeyboardInterrupt:

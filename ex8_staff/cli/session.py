@@ -89,6 +89,14 @@ def refresh(term: Term, scope: str = WHOLE_COURSE) -> None:
         _write_files(term, book, pages={})
 
 
+def write_marks_so_far(term: Term, assignment: str, still_to_grade: int) -> None:
+    """So that slow work keeps nobody else's mark from the files."""
+    book = term.book(assignment)
+    write_and_stamp(book, pages={})
+    rest = counted(still_to_grade, "submission")
+    click.echo(f"Some work is slow, with {rest} to go. The other marks are in {book.assignment.folder / 'grades.csv'}.")
+
+
 def summarise(rows: list[Row]) -> None:
     """How many rows have each status, and the notes of the first few, unsettled ones first."""
     counts = Counter(row.mark.status for row in rows).most_common()

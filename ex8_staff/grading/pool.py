@@ -3,8 +3,8 @@
 import os
 import queue
 import time
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +14,8 @@ from ex8_staff.running.runner import Sandbox
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 KEEP_SECONDS = 0.5
+HELD_UP_SECONDS = 1.5
+MAX_SPARE = 3  # sandboxes beyond one for each core, for the jobs that wait behind slow ones
 
 
 def cores() -> int:
@@ -30,6 +32,8 @@ class Pool:
     """The first sandbox starts at once, and warms up while the caller reads the files."""
 
     def __init__(self, hidden: list[Path], confined: bool) -> None:
+        # It is told how many. The other jobs' results have been kept by then.
+        self.when_only_slow_are_left: Callable[[int], None] = lambda _: None
         self._hidden = hidden
         self._confined = confined
         self._cores = _usable_cores()
@@ -48,9 +52,7 @@ class Pool:
     def expect(self, jobs: int) -> None:
         """Start as many sandboxes as that many jobs can use."""
         while len(self._sandboxes) < min(jobs, self._most):
-            sandbox = Sandbox(self._hidden, self._confined)
-            self._sandboxes.append(sandbox)
-            self._idle.put(sandbox)
+            self._add_sandbox()
 
     def prove(self, folder: ExerciseFolder) -> None:
         """Raises unless student code can be run here."""
@@ -60,32 +62,63 @@ class Pool:
         self, work: Callable[[Job, Sandbox], Done], jobs: Iterable[Job], keep: Callable[[list[tuple[Job, Done]]], None]
     ) -> None:
         """Each job starts as it is yielded. `keep` gets a few finished ones at a time, and after Ctrl-C the rest."""
-
-        running: set[Future[tuple[Job, Done]]] = set()
+        ended: queue.SimpleQueue[Future[tuple[Job, Done]]] = queue.SimpleQueue()
         finished: list[tuple[Job, Done]] = []
-        kept_at = 0.0
-        with ThreadPoolExecutor(self._most) as threads:
-            try:
-                for job in jobs:
-                    running.add(threads.submit(self._do, work, job))
-                    self.expect(len(running))
-                from tqdm import tqdm  # slow to import, so only now, when the sandboxes are busy
 
-                for future in tqdm(as_completed(running), "Grading", len(running), unit="", leave=False, disable=None):
-                    running.remove(future)
+        def keep_finished() -> None:
+            batch = list(finished)
+            finished.clear()  # first, so that a batch is never kept twice
+            keep(batch)
+
+        with ThreadPoolExecutor(self._most + MAX_SPARE) as threads:
+            try:
+                count = 0
+                for job in jobs:
+                    threads.submit(self._do, work, job).add_done_callback(ended.put)
+                    count += 1
+                    self.expect(count)
+                kept_at = 0.0
+                for future in self._as_they_end(ended, count, keep_finished):
                     finished.append(future.result())
                     if time.monotonic() > kept_at + KEEP_SECONDS:
-                        batch = finished
-                        finished = []  # first, so that a batch is never kept twice
                         kept_at = time.monotonic()
-                        keep(batch)
+                        keep_finished()
             except BaseException:
                 threads.shutdown(wait=False, cancel_futures=True)
                 for sandbox in self._sandboxes:
                     sandbox.abandon()
                 raise
             finally:
-                keep(finished)
+                keep_finished()
+
+    def _as_they_end(
+        self, ended: queue.SimpleQueue[Future[Done]], count: int, keep_finished: Callable[[], None]
+    ) -> Iterator[Future[Done]]:
+        """With a progress bar. Whenever none ends for a while, it sees that the slow ones hold up nothing else."""
+        from tqdm import tqdm  # slow to import, so only now, when the sandboxes are busy
+
+        left = count
+        has_told = False
+        with tqdm(desc="Grading", total=count, unit="", leave=False, disable=None) as bar:
+            while left:
+                try:
+                    yield ended.get(timeout=HELD_UP_SECONDS)
+                    left -= 1
+                    bar.update()
+                except queue.Empty:
+                    keep_finished()
+                    some_wait = left > len(self._sandboxes)
+                    if some_wait and len(self._sandboxes) < self._most + MAX_SPARE:
+                        self._add_sandbox()
+                    if not some_wait and left < count and not has_told:
+                        has_told = True
+                        with bar.external_write_mode():
+                            self.when_only_slow_are_left(left)
+
+    def _add_sandbox(self) -> None:
+        sandbox = Sandbox(self._hidden, self._confined)
+        self._sandboxes.append(sandbox)
+        self._idle.put(sandbox)
 
     def _do(self, work: Callable[[Job, Sandbox], Done], job: Job) -> tuple[Job, Done]:
         """In a thread, with a sandbox that is idle."""

@@ -1,0 +1,47 @@
+"""What a time-out costs, and whether it is worth another try."""
+
+import threading
+
+import pytest
+
+from ex8_staff.grading import pool, trial
+from tests.support import GAUSSIAN, SOLVED, asked, failed, mark_files, starting_with
+
+
+def marked(statement, sandbox, *cells_below):
+    cells = [SOLVED[0], "import time", starting_with(GAUSSIAN, statement), *SOLVED[2:], *cells_below]
+    return mark_files({"ex8.ipynb": cells}, sandbox, seconds=0.2)
+
+
+@pytest.mark.parametrize(("statement", "is_worth_another_try"), [("while True: pass", False), ("time.sleep(99)", True)])
+def test_a_time_out_goes_to_review_and_is_tried_again_only_if_the_clock_may_have_caused_it(
+    statement, is_worth_another_try, sandbox
+):
+    result = marked(statement, sandbox)
+    assert failed(result.verdicts) == asked(result)[0] == [1]
+    assert result.retry == is_worth_another_try
+
+
+def test_an_endless_function_gets_the_long_limit_once(sandbox, monkeypatch):
+    limits = []
+    run = sandbox.run
+    monkeypatch.setattr(sandbox, "run", lambda job, *more: limits.append(job.case_seconds) or run(job, *more))
+    marked("while True: pass", sandbox, "x = 1", "#markdown\ny = 2")
+    assert limits.count(0.2 * trial.SECOND_RUN_FACTOR) == 1
+
+
+def test_slow_jobs_on_every_core_hold_up_no_other(monkeypatch):
+    monkeypatch.setattr(pool, "cores", lambda: 1)
+    monkeypatch.setattr(pool, "HELD_UP_SECONDS", 0.2)
+    may_end = threading.Event()
+    kept = []
+    kept_by_then = []
+
+    def tell(left):
+        kept_by_then.extend(job for job, _ in kept)
+        may_end.set()
+
+    with pool.Pool([], confined=False) as jobs:
+        jobs.when_only_slow_are_left = tell
+        jobs.run_all(lambda job, _: job == "quick" or may_end.wait(30), ["slow", "quick", "quick"], kept.extend)
+    assert kept_by_then == ["quick", "quick"] and len(kept) == 3
