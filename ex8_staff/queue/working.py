@@ -1,7 +1,8 @@
 """A server's threads that find due work and grade it.
 
-The queue is the submissions that have no result, so nothing is lost when these stop. Work that takes over a few seconds
-starts again in a slow lane, and holds up only other slow work.
+The queue is the submissions that have no result, so nothing is lost when these stop. Work that proves slow starts again
+in a slow lane, and holds up only other slow work.
+In a rush marks come first, and wrong work is graded once more for its lines.
 """
 
 import logging
@@ -12,10 +13,11 @@ from contextlib import contextmanager
 import sqlalchemy as sql
 
 from ex8.errors import Ex8Error
+from ex8.lines.verdicts import wanting_lines
 from ex8_staff.gradebook.policy import TakenOut
 from ex8_staff.model.records import Submission
 from ex8_staff.queue.due import Grading
-from ex8_staff.queue.turns import Turns
+from ex8_staff.queue.turns import Outcome, Turn, Turns
 from ex8_staff.running.runner import OutOfTime, Sandbox
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.course import Course
@@ -23,34 +25,57 @@ from ex8_staff.store.results import Graded, read_ungraded
 from ex8_staff.store.submissions import newest_submission
 from ex8_staff.textfiles import hashed
 
-QUICK_SECONDS = 3
-LOOK_SECONDS = 0.01
+QUICK_SECONDS = 5
+LOOK_SECONDS = 0.025
 PAUSE_SECONDS = 1  # after an error, and at least between two surveys
 SURVEY_SHARE = 1 / 50  # of the time, at most
 
 
-def grade_in_turn(course: Course, turns: Turns, sandbox: Sandbox, slow: bool) -> None:
-    """Grade from one lane until the server closes."""
-    gradings: dict[str, Grading] = {}  # by assignment
-    hurry = 0 if slow else QUICK_SECONDS
-    while submission := turns.take(slow):
-        too_slow = False
-        try:
-            with claimed(course, submission.label.name) as is_ours:
-                grading = Grading(Assignment(course, submission.assignment), gradings.get(submission.assignment))
-                gradings[submission.assignment] = grading
-                if is_ours and grading.is_due(submission):
-                    grading.keep([Graded(submission, grading.result(submission, sandbox, hurry))])
-        except OutOfTime:
-            too_slow = True
-        except TakenOut:  # a survey finds the work again if its assignment comes back
-            pass
-        except InterruptedError:
-            return
-        except Exception as error:  # it stays in the queue
-            logging.error("A submission could not be graded just now: %s", error)
-            time.sleep(PAUSE_SECONDS)
-        turns.finish(submission, too_slow)
+class Worker:
+    """Grades with one sandbox, from the slow lane or from all the others."""
+
+    def __init__(self, course: Course, turns: Turns, sandbox: Sandbox, is_slow: bool) -> None:
+        self._course = course
+        self._turns = turns
+        self._sandbox = sandbox
+        self._is_slow = is_slow
+        self._gradings: dict[str, Grading] = {}  # by assignment
+
+    def run(self) -> None:
+        """Until the server closes."""
+        last_assignment = ""
+        while turn := self._turns.take(self._is_slow, last_assignment):
+            last_assignment = turn.submission.assignment
+            outcome: Outcome = "done"
+            try:
+                outcome = self._grade(turn)
+            except OutOfTime:
+                outcome = "too slow"
+            except TakenOut:  # a survey finds the work again if its assignment comes back
+                pass
+            except InterruptedError:
+                return
+            except Exception as error:  # a survey finds it again
+                logging.error("A submission could not be graded just now: %s", error)
+                time.sleep(PAUSE_SECONDS)
+            self._turns.finish(turn, outcome)
+
+    def _grade(self, turn: Turn) -> Outcome:
+        submission = turn.submission
+        with claimed(self._course, f"submission {submission.id}") as is_ours:
+            grading = self._grading_for(submission.assignment)
+            if not is_ours or not grading.is_due(submission):
+                return "done"
+            hurry = 0 if self._is_slow else QUICK_SECONDS
+            result = grading.result(submission, self._sandbox, hurry, lines_can_wait=turn.is_in_a_rush)
+            lacks_lines = turn.is_in_a_rush and bool(wanting_lines(result.verdicts))
+            grading.keep([Graded(submission, result)], lacks_lines)
+        return "lacks lines" if lacks_lines else "done"
+
+    def _grading_for(self, name: str) -> Grading:
+        kept = self._gradings.get(name)
+        self._gradings[name] = kept.now() if kept else Grading(Assignment(self._course, name))
+        return self._gradings[name]
 
 
 @contextmanager
@@ -102,13 +127,13 @@ class Lookout:
         self._next_survey = started + max(PAUSE_SECONDS, (time.monotonic() - started) / SURVEY_SHARE)
 
     def _offer_what_is_behind(self, assignment: Assignment) -> None:
-        revision = assignment.revision()  # an undo can bring back work with an old result
         grading = Grading(assignment)
-        state = (revision, grading.fingerprint, grading.again_up_to)
+        # An undo can bring back work with an old result.
+        state = (grading.revision, grading.fingerprint, grading.again_up_to)
         if self._up_to_date.get(assignment.name) == state:
             return
         behind = grading.behind()
-        self._turns.offer(behind)
+        self._turns.offer_again(behind)
         if behind:
             self._up_to_date.pop(assignment.name, None)
         else:

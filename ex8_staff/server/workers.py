@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.gradebook.term import Term
 from ex8_staff.grading.pool import cores
 from ex8_staff.queue.turns import Turns
-from ex8_staff.queue.working import Lookout, claimed, grade_in_turn
+from ex8_staff.queue.working import Lookout, Worker, claimed
 from ex8_staff.reports.stamps import Pages, pages_on_disk, stamp_of, write_and_stamp
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.store.assignments import Assignment, assignments_of
@@ -26,7 +27,7 @@ LAST_SECONDS = 20  # for tidying up, once the server has gone
 REPORT_SECONDS = 3  # of quiet, before the course folder's files are written again
 SENDING_SHARE = 1 / 50  # of a core, for finding and sending the marks that the LMS lacks
 LONGEST_SENDING_PAUSE = 5  # seconds
-SENDING_LOCK = ""  # no student has this name
+SENDING_LOCK = ""  # no submission has this name
 
 
 class _MarkFollower:
@@ -88,6 +89,16 @@ def _end_with_the_server(turns: Turns, sandboxes: list[Sandbox]) -> None:
     os._exit(1)  # something hangs. The sandboxes' processes end with this one.
 
 
+def _give_way() -> None:
+    """Endless loops then get about a quarter of a core that others want too. On Linux this is for one thread."""
+    os.nice(5)
+
+
+def _run_giving_way(worker: Worker) -> None:
+    _give_way()
+    worker.run()
+
+
 def _say(text: str) -> None:
     """To the server, if it is still there."""
     with suppress(BrokenPipeError):
@@ -100,13 +111,18 @@ def _run(folder: Path) -> None:
         course = resources.enter_context(Course(folder))
         turns = Turns()
         quick = [resources.enter_context(Sandbox([folder])) for _ in range(cores())]
-        slow = [resources.enter_context(Sandbox([folder])) for _ in range(max(1, cores() // 2))]
+        slow_count = max(1, cores() // 2)
+        with ThreadPoolExecutor(1, initializer=_give_way) as starter:  # a process inherits its starter's priority
+            slow = [resources.enter_context(starter.submit(Sandbox, [folder]).result()) for _ in range(slow_count)]
         threading.Thread(target=_end_with_the_server, args=[turns, quick + slow], daemon=True).start()
         first_exercise = exercise_of(course, assignments_of(course)[0].settings())
         jobs: list[Callable[[], None]] = [Lookout(course, turns).run, _MarkFollower(course, turns).run]
         for sandbox in quick + slow:
             sandbox.prove(first_exercise)
-            jobs.append(partial(grade_in_turn, course, turns, sandbox, slow=sandbox in slow))
+        for sandbox in quick:
+            jobs.append(Worker(course, turns, sandbox, is_slow=False).run)
+        for sandbox in slow:
+            jobs.append(partial(_run_giving_way, Worker(course, turns, sandbox, is_slow=True)))
         threads = [threading.Thread(target=job, daemon=True) for job in jobs]
         for thread in threads:
             thread.start()

@@ -36,6 +36,7 @@ _NEWEST_GRADER = sql.select(results.c.grader).where(_ITS_RESULTS).order_by(resul
 _BY_ANOTHER_GRADER = _CAN_BE_GRADED.where(
     IN_ASSIGNMENT, sql.func.coalesce(_NEWEST_GRADER.scalar_subquery(), "") != sql.bindparam("grader")
 )
+_BY_THIS_GRADER = _CAN_BE_GRADED.where(IN_ASSIGNMENT, _NEWEST_GRADER.scalar_subquery() == sql.bindparam("grader"))
 _ADD = results.insert()
 
 
@@ -85,6 +86,14 @@ def read_due(assignment: Assignment, grader: str) -> list[Submission]:
     """Its submissions that have no result, or whose newest result is another grader's."""
     rows = assignment.course.read(_BY_ANOTHER_GRADER, assignment=assignment.name, grader=grader)
     return [submission_from(row) for row in rows]
+
+
+def read_graded_by(assignment: Assignment, grader: str, submission: int | None = None) -> list[Submission]:
+    """Its submissions whose newest result is that grader's: all of them, or just the one with that id."""
+    query = _BY_THIS_GRADER
+    if submission is not None:
+        query = query.where(submissions.c.id == submission)
+    return [submission_from(row) for row in assignment.course.read(query, assignment=assignment.name, grader=grader)]
 
 
 def count_results(assignment: Assignment) -> int:

@@ -147,7 +147,7 @@ def test_a_server_marks_an_upload_again_that_comes_back_after_an_update(do, fold
     do("add", source)
     offered = []
     turns = Turns()
-    turns.offer = offered.extend
+    turns.offer_again = offered.extend
     with Course(folder) as course:
         lookout = Lookout(course, turns)
         lookout._survey()
