@@ -6,15 +6,11 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.machine import set_up
-from benchmarks.processes import Took, timed
+from benchmarks.processes import Took, median, timed
 from benchmarks.scale import simulate
 from tests.support import EX8, POINTS, ex8
 
 ROUNDS = 3
-
-
-def median(times: list[Took]) -> Took:
-    return sorted(times, key=lambda took: took.wall_seconds)[len(times) // 2]
 
 
 def time_overrides(folder: Path, points: dict[object, int]) -> Took:

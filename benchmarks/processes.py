@@ -2,6 +2,7 @@
 
 import os
 import resource
+import statistics
 import subprocess
 import time
 from contextlib import suppress
@@ -48,3 +49,9 @@ def timed(command: list[str | os.PathLike[str]]) -> Took:
     wall_seconds = time.perf_counter() - started
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Took(wall_seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def median(times: list[Took]) -> Took:
+    wall = statistics.median(took.wall_seconds for took in times)
+    cpu = statistics.median(took.cpu_seconds for took in times)
+    return Took(wall, cpu)

@@ -44,7 +44,7 @@ class Waits:
     marked: float
 
 
-def sessions(count: int) -> list[Session]:
+def sessions(count: int, styles: list[list[str]]) -> list[Session]:
     """The handout's cells as far as "Your marks". Three in ten have a mistake."""
     handout = {}
     for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"]:
@@ -52,10 +52,10 @@ def sessions(count: int) -> list[Session]:
             handout[cell["id"]] = "".join(cell["source"])
         if cell["id"] == "grade":
             break
-    styles = itertools.cycle(itertools.product(*USUAL))
+    combinations = itertools.cycle(itertools.product(*styles))
     found = []
     for number in range(count):
-        functions = list(next(styles))
+        functions = list(next(combinations))
         is_wrong = number % 10 < 3
         if is_wrong:
             functions[2] = UNMASKED
@@ -66,7 +66,9 @@ def sessions(count: int) -> list[Session]:
     return found
 
 
-async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -> list[Waits | BaseException]:
+async def rush(
+    urls: list[str], tokens: list[str], work: list[Session], seconds: float, wait: bool
+) -> list[Waits | BaseException]:
     """Everyone arrives at a random moment, however the server is doing."""
     arrivals = random.Random(0)
 
@@ -97,7 +99,6 @@ async def rush(urls: list[str], tokens: list[str], seconds: float, wait: bool) -
         assert not wait or score(receipt) == session.total
         return Waits(acknowledged, time.perf_counter() - due)
 
-    work = sessions(len(tokens))
     start = time.perf_counter() + 0.5
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     async with aiohttp.ClientSession(connector=connector, raise_for_status=True) as client:
@@ -112,10 +113,12 @@ def count_stored(folder: Path) -> int:
         return len(sent_in(course))
 
 
-def sustained(folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool) -> bool:
+def sustained(
+    folder: Path, urls: list[str], tokens: list[str], seconds: float, wait: bool, styles: list[list[str]] = USUAL
+) -> bool:
     """Run one rush and report it. True if the server kept up."""
     before = count_stored(folder)
-    outcomes = asyncio.run(rush(urls, tokens, seconds, wait))
+    outcomes = asyncio.run(rush(urls, tokens, sessions(len(tokens), styles), seconds, wait))
     stored = count_stored(folder) - before
     waits = [outcome for outcome in outcomes if isinstance(outcome, Waits)]
     errors = len(tokens) - len(waits)
