@@ -13,16 +13,20 @@ from ex8_staff.gradebook.policy import points_in
 from ex8_staff.model.actions import Change
 from ex8_staff.model.lateness import Deadline, shown_time
 
+FROM_THE_LMS = "lms"
+
 
 def set_deadline(book: Gradebook, when: str, zone: str | None, late_per_day: float | None, grace_days: float) -> Change:
-    """Set the deadline and the late policy; "none" removes both."""
+    """Set the deadline and the late policy; "none" removes both, and FROM_THE_LMS takes the date from there."""
     if not (0 <= (late_per_day or 0) <= 100 and 0 <= grace_days <= 365):
         raise Ex8Error("The late penalty is from 0 to 100 percent a day, and the grace from 0 to 365 days.")
     if means_none(when):
         return _change(book, "deadline", "There is no deadline.", {"deadline": None})
     before = book.policy.deadline
     zone = _zone(book, zone)
-    deadline = Deadline(typed_moment(when, zone), zone, late_per_day, grace_days)
+    is_from_lms = when.strip().lower() == FROM_THE_LMS
+    moment = _due_in_the_lms(book) if is_from_lms else typed_moment(when, zone)
+    deadline = Deadline(moment, zone, late_per_day, grace_days, is_from_lms)
     summary = str(deadline)
     if before and before.policy() != deadline.policy():
         summary += f" That replaces the earlier policy: {before.policy()}"
@@ -60,6 +64,15 @@ def settings_from(config: Config, folder: ExerciseFolder) -> dict[str, Any]:
     """An assignment's settings, as far as a config gives them."""
     points = {str(part): worth for part, worth in points_in(config, folder).items()}
     return {"points": points, "seconds": config.time_limit_seconds, "fetch_data": config.fetch_data}
+
+
+def _due_in_the_lms(book: Gradebook) -> float:
+    if not book.policy.lms_due:
+        raise Ex8Error(
+            f"The LMS has given no due date for {book.assignment.name}. In Canvas, set one and open the assignment "
+            "there as its teacher. Moodle's external tools have no due date."
+        )
+    return book.policy.lms_due
 
 
 def _zone(book: Gradebook, typed: str | None) -> str | None:

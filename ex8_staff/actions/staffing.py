@@ -134,6 +134,20 @@ def set_rights(term: Term, name: str, rights: Rights, by: Author) -> str:
     return said
 
 
+def set_lms_rights(term: Term, name: str, rights: Rights, by: Author) -> str:
+    """As set_rights(), for someone who comes from the LMS and has no account."""
+    before = accounts.read_lms_staff(term.course).get(name)
+    if not before:
+        raise Ex8Error(f"Nobody called {name!r} has come from the LMS.")
+    if before == rights:
+        return f"{name} is {in_words(rights)} already."
+    accounts.put_lms_rights(term.course, name, rights, is_chosen_here=True)
+    said = f"{name} is now {in_words(rights)}, and was {in_words(before)}."
+    with term.course.writing(exclusive=True) as connection:
+        _note(connection, said, by)
+    return said
+
+
 def close_account(term: Term, name: str, by: Author) -> str:
     """Its decisions stay. Returns what to tell the author."""
     said = f"{name} can no longer sign in."

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from ex8.errors import Ex8Error
-from ex8_staff.cli import assignments, authoring, backups, exports, history, marks, people, queries, serving
+from ex8_staff.cli import assignments, authoring, backups, exports, history, lms, marks, people, queries, serving
 
 
 class Commands(click.Group):
@@ -62,6 +62,7 @@ class Commands(click.Group):
         history.undo,
         exports.export,
         exports.quiz,
+        lms.lms,
         serving.serve,
         backups.backup,
         backups.restore,

@@ -77,8 +77,8 @@ def deadline(
 ) -> None:
     """Set the deadline and the late policy, or an extension.
 
-    WHEN is written as "2027-03-15 23:59", or is "none". Late work does not count until you give
-    --late-per-day. With neither that nor --grace-days, the policy stays as it was.
+    WHEN is written as "2027-03-15 23:59", or is "none", or "lms" for Canvas's due dates. Late work does not count
+    until you give --late-per-day. With neither that nor --grace-days, the policy stays as it was.
     """
     from ex8_staff.actions.decisions import extend
     from ex8_staff.actions.settings import set_deadline

@@ -28,10 +28,12 @@ def restore(file: Path, folder: Path) -> None:
     It is on SQLite, unless EX8_DATABASE_URL names an empty PostgreSQL database.
     """
     from ex8_staff.cli.session import open_term, refresh
-    from ex8_staff.store.backups import restore_backup
+    from ex8_staff.store.backups import IS_A_COPY, restore_backup
 
     restore_backup(file, folder)
     term = open_term(folder)
     database = "PostgreSQL" if term.course.is_on_postgres else "SQLite"
     click.echo(f"Restored the course in {folder}, on {database}. Its tokens and passwords are those of the backup.")
+    if term.course.get(IS_A_COPY):
+        click.echo("It sends nothing to your LMS until you run ex8 lms resume, or say so on its LMS page.")
     refresh(term)

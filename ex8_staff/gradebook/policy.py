@@ -6,13 +6,14 @@ points       by part, as text
 seconds      the time limit
 fetch_data   whether handouts fetch the exercise's data, or else from where
 deadline     the fields of a Deadline, or None
+lms_due      its due date in the LMS, or 0 for none
 holds_marks  whether students do not yet see the marks that a person gave
 opens_at     from when students see it, or None while it is hidden
 """
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ class Policy:
     holds_marks: bool = False
     seed: str = ""
     opens_at: float | None = None
+    lms_due: float = 0
 
     @staticmethod
     def of(course: Course, settings: dict[str, Any]) -> "Policy":
@@ -58,16 +60,16 @@ class Policy:
                 points[part] = settings["points"][str(part)]
         if not for_code(points):
             raise Ex8Error("None of the course's parts is left in the exercise. Add it to the course again.")
-        deadline = settings.get("deadline")
         return Policy(
             folder,
             points,
             settings["seconds"],
-            deadline=Deadline(**deadline) if deadline else None,
+            deadline=_deadline_in(settings),
             fetch_data=settings["fetch_data"],
             holds_marks=settings.get("holds_marks", False),
             seed=settings["seed"],
             opens_at=settings.get("opens_at"),
+            lms_due=settings.get("lms_due", 0),
         )
 
     @staticmethod
@@ -112,6 +114,15 @@ def exercise_of(course: Course, settings: dict[str, Any]) -> ExerciseFolder:
         return open_copy(course, record["copy"])
     except MissingPackage as lack:
         return outline(record["name"], place_of_copy(course, record["copy"]), settings["points"], str(lack))
+
+
+def _deadline_in(settings: dict[str, Any]) -> Deadline | None:
+    if not settings.get("deadline"):
+        return None
+    deadline = Deadline(**settings["deadline"])
+    if not deadline.is_from_lms:
+        return deadline
+    return replace(deadline, at=settings["lms_due"]) if settings.get("lms_due") else None
 
 
 def _unchecked(record: dict[str, str], points: dict[str, float]) -> ExerciseFolder:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from dateutil.parser import isoparse
+
 from ex8.english import clipped
-from ex8_staff.lti.people import Person
+from ex8_staff.lti.person import Person, filled_in
 
 CORE = "https://purl.imsglobal.org/spec/lti/claim/"
 ROSTER_SERVICE = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
@@ -21,6 +23,7 @@ class Claims:
         context = claims[f"{CORE}context"]
         self.class_id = clipped(str(context["id"]))
         self.class_title = clipped(str(context.get("title") or ""))
+        self.product = filled_in(self._part(f"{CORE}tool_platform", "product_family_code"))
         self.nonce = clipped(str(claims.get("nonce")))
 
     @property
@@ -45,20 +48,26 @@ class Claims:
         return clipped(_text(self._part(f"{CORE}custom", ASSIGNMENT_PARAMETER)))
 
     @property
+    def due(self) -> float | None:
+        """A student's own due date or, for a teacher, the earliest. 0 if there is none; None if it is not told."""
+        written = self._part(f"{CORE}custom", "due_at")
+        if written == "":
+            return 0
+        try:
+            moment = isoparse(filled_in(written))
+        except ValueError:
+            return None
+        return moment.timestamp() if moment.tzinfo else None
+
+    @property
     def return_url(self) -> str:
         """Where a teacher's browser takes the link that they are adding to the LMS."""
         return str(self._part(DEEP_LINKING, "deep_link_return_url"))
 
     def _person(self) -> Person:
-        canvas_id = str(self._part(f"{CORE}custom", "canvas_user_id"))
-        return Person(
-            id=clipped(self._claims["sub"]),
-            roles=[str(role) for role in self._claims[f"{CORE}roles"]],
-            name=_text(self._claims.get("name")),
-            email=_text(self._claims.get("email")),
-            school_id=_text(self._part(f"{CORE}lis", "person_sourcedid")),
-            canvas_id=canvas_id if canvas_id.isdecimal() else "",
-        )
+        claims = self._claims
+        school_id = self._part(f"{CORE}lis", "person_sourcedid")
+        return Person.described(claims["sub"], claims[f"{CORE}roles"], claims, school_id, claims.get(f"{CORE}custom"))
 
     def _part(self, claim: str, name: str) -> Any:
         """None if the claim, or that part of it, is missing."""

@@ -14,13 +14,14 @@ from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.term import Term
 from ex8_staff.lti.claims import ASSIGNMENT_PARAMETER, Claims
-from ex8_staff.lti.people import Person
+from ex8_staff.lti.person import Person
 from ex8_staff.lti.records import LmsClass, changing_class, read_classes
 from ex8_staff.lti.tool import SessionWithTimeout, Tool
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import lti_logins
 
 LOGIN_SECONDS = 600
+LEEWAY_SECONDS = 60  # by which our clock may differ from the LMS's
 
 
 class Redirect(NamedTuple):
@@ -41,6 +42,7 @@ class Launch:
     person: Person
     lms_class: LmsClass
     assignment: str = ""  # that the link is for, if that is known. The course may not have it.
+    due: float | None = None  # as in Claims, if the link is that assignment's column
     return_url: str = ""  # only in deep linking: where to post the link that is chosen
     links: list[SignedLink] = field(default_factory=list)  # to choose from
 
@@ -64,6 +66,8 @@ def begin(course: Course, values: dict[str, str], launch_url: str) -> Redirect:
 def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url: str) -> Launch:
     """The second step: the browser brings the token. Raises Ex8Error unless the launch may go ahead."""
     course = term.course
+    if values.get("error"):
+        raise _refused_by_the_lms(course, values)
     message = _Message(values, Tool(course))
     claims = _checked_claims(message)
     _use_up_login(course, claims.nonce, values.get("state", ""))
@@ -74,7 +78,11 @@ def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url:
         raise _refused("this browser did not begin it, or blocks its cookie")
 
     known_class = read_classes(course).get(claims.class_id)
-    if claims.person.role not in ("instructor", "assistant"):
+    if claims.person.is_a_test_user:
+        raise Ex8Error(
+            "The link works. A test student gets no page here, so that the gradebook has real students only."
+        )
+    if not claims.person.is_staff:
         if is_deep_linking or not claims.person.role:
             raise _refused("it is not for your role in that class")
         if not (known_class and known_class.is_approved):
@@ -86,29 +94,46 @@ def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url:
             raise _refused("it gives no address to return to")
         # Until staff approve the class, its teacher is a stranger, and is not told of hidden assignments.
         books = [book for book in term.books() if lms_class.is_approved or book.policy.is_open()]
-        links = [_signed_link(message, book, launch_url) for book in books]
+        links = [_signed_link(message, book, _link_title(book, books), launch_url) for book in books]
         return Launch(claims.person, lms_class, return_url=claims.return_url, links=links)
 
     column = lms_class.columns.get(claims.column_url)
     if column and column.assignment:
-        return Launch(claims.person, lms_class, column.assignment)
+        return Launch(claims.person, lms_class, column.assignment, claims.due)
     return Launch(claims.person, lms_class, claims.named_assignment)
 
 
 def _checked_claims(message: Any) -> Claims:
     # The library's own sequence would look for the state and the nonce in a session. `finish` checks those.
     message.set_auto_validation(False)
-    # A clock that is a second behind the LMS's would refuse every launch for its `iat`.
-    message.set_jwt_verify_options({"verify_aud": False, "verify_iat": False, "require": ["exp", "sub"]})
+    # It would allow no leeway in the token's times either.
+    unchecked = dict.fromkeys(["verify_aud", "verify_iat", "verify_nbf", "verify_exp"], False)
+    message.set_jwt_verify_options(unchecked | {"require": ["exp", "sub"]})
     try:
         message.validate_jwt_format()
         message.validate_registration()
         message.validate_jwt_signature()
         message.validate_deployment()
         message.validate_message()
+        _check_times(message.get_launch_data())
         return Claims(message.get_launch_data())
     except Exception as error:  # the library raises all kinds on a token that is not as it expects
         raise _refused(error) from None
+
+
+def _check_times(token: dict[str, Any]) -> None:
+    now = time.time()
+    if now > token["exp"] + LEEWAY_SECONDS:
+        raise ValueError("its token has expired")
+    if now < token.get("nbf", 0) - LEEWAY_SECONDS:
+        raise ValueError("its token is not valid yet, so this server's clock or the LMS's is wrong")
+
+
+def _refused_by_the_lms(course: Course, values: dict[str, str]) -> Ex8Error:
+    """Its words are unsigned, so they are shown only for a login that began here."""
+    if not course.read(lti_logins.select().filter_by(state=values.get("state", ""))):
+        return _refused("it is too old, or has been used already")
+    return _refused(f"the LMS says “{values.get('error_description') or values['error']}”")
 
 
 def _use_up_login(course: Course, nonce: str, state: str) -> None:
@@ -124,20 +149,40 @@ def _record_class(term: Term, claims: Claims, is_deep_linking: bool) -> LmsClass
     with changing_class(term.course, claims.class_id, claims.class_title) as lms_class:
         if claims.roster_url:
             lms_class.roster_url = claims.roster_url
+        if claims.product:
+            lms_class.product = claims.product
         if not lms_class.asked_by and not lms_class.is_approved:
             lms_class.asked_by = claims.person.name or claims.person.email
+        lms_class.note_if_staff(claims.person)
+        lms_class.unconfirmed.pop(claims.person.id, None)
         if claims.column_url and not is_deep_linking:  # while choosing, the teacher has yet to say what it is for
-            lms_class.note_link(claims.column_url, claims.link_title, claims.named_assignment, assignments)
-    return lms_class
+            column = lms_class.note_link(claims.column_url, claims.link_title, claims.named_assignment, assignments)
+            if claims.person.is_staff and claims.due is not None:
+                column.due = claims.due
+    return read_classes(term.course)[claims.class_id]
 
 
-def _signed_link(message: Any, book: Gradebook, launch_url: str) -> SignedLink:
-    name = book.assignment.name
+def _link_title(book: Gradebook, books: list[Gradebook]) -> str:
+    """No two assignments get the same, or their activities would look alike in the LMS."""
     title = book.policy.folder.exercise.title
+    titles = [each.policy.folder.exercise.title for each in books]
+    return title if titles.count(title) == 1 else f"{title} ({book.assignment.name})"
+
+
+def _signed_link(message: Any, book: Gradebook, title: str, launch_url: str) -> SignedLink:
+    name = book.assignment.name
     column = LineItem().set_score_maximum(book.policy.full_marks).set_label(title)
-    link = DeepLinkResource().set_url(launch_url).set_title(title).set_lineitem(column)
+    link = _LinkInANewWindow().set_url(launch_url).set_title(title).set_lineitem(column)
     link.set_custom_params({ASSIGNMENT_PARAMETER: name})
     return SignedLink(name, title, message.get_deep_link().get_response_jwt([link]))
+
+
+class _LinkInANewWindow(DeepLinkResource):
+    """In the LMS's frame, a launch needs a further click."""
+
+    def to_dict(self) -> dict[str, object]:
+        """The library leaves the window out."""
+        return super().to_dict() | {"window": {"targetName": "_blank"}}
 
 
 def _refused(why: object) -> Ex8Error:

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, astuple, dataclass, field
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from ex8.config import is_safe
 from ex8.errors import Ex8Error
+from ex8_staff.lti.person import Person
+from ex8_staff.store.assignments import course_wide_settings
+from ex8_staff.store.backups import IS_A_COPY
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import lti_classes
+
+ANY_DEPLOYMENT = "*"
+# What a column may get in place of an assignment's marks. No assignment's name has a slash.
+KEEP_ITS_MARKS = "/keep"
+EMPTY_IT = "/empty"
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Platform:
 
     issuer: str
     client_id: str
-    deployment_id: str  # or several, between commas or spaces
+    deployment_id: str  # or several, between commas or spaces, or ANY_DEPLOYMENT
     login_url: str
     token_url: str
     keys_url: str
@@ -29,9 +38,24 @@ class Column:
     """A column of the LMS's gradebook, which belongs to one link to us."""
 
     title: str
-    assignment: str = ""  # whose marks it gets, if any
-    named_by_link: str = ""  # the assignment that the link last named. Staff may have chosen another.
-    is_to_be_emptied: bool = False  # it has no assignment, and staff want the marks that it was sent taken out
+    link_is_for: str = ""  # the assignment that the link names, or else the course's only one when it was first opened
+    is_gone: bool = False  # the LMS has said that it has no such column
+    due: float | None = None  # by a teacher's last launch. 0 if the LMS said that there is no date.
+    # This follows from the links and from staff's choices, and read_classes() fills it in.
+    gets: str = EMPTY_IT  # an assignment's name, KEEP_ITS_MARKS or EMPTY_IT
+
+    @property
+    def assignment(self) -> str:
+        """Whose marks it gets, if any."""
+        return "" if self.gets in (KEEP_ITS_MARKS, EMPTY_IT) else self.gets
+
+    @property
+    def keeps_marks(self) -> bool:
+        return self.gets == KEEP_ITS_MARKS
+
+    def choice(self, url: str, gets: str) -> dict[str, Any]:
+        """The course-wide setting by which staff choose for it. It holds until the link names another assignment."""
+        return {f"column/{url}": {"gets": gets, "link_is_for": self.link_is_for}}
 
 
 @dataclass
@@ -43,7 +67,11 @@ class LmsClass:
     asked_by: str = ""
     is_approved: bool = False
     roster_url: str = ""
-    columns: dict[str, Column] = field(default_factory=dict)  # by their addresses
+    product: str = ""  # such as "moodle" or "canvas"
+    columns: dict[str, Column] = field(default_factory=dict)  # by their addresses, in the order of their links' claims
+    # These two hold what people are called, by their ids in the LMS.
+    staff: dict[str, str] = field(default_factory=dict)
+    unconfirmed: dict[str, str] = field(default_factory=dict)  # its roster calls them learners; they may be teachers
 
     def column_for(self, assignment: str) -> Column | None:
         """An assignment has at most one, so that the LMS does not count its marks twice."""
@@ -52,34 +80,48 @@ class LmsClass:
                 return column
         return None
 
-    def note_link(self, url: str, title: str, named: str, assignments: list[str]) -> None:
-        """A link was opened. Its column gets the assignment that it names, or else the course's only one."""
-        is_new = url not in self.columns
-        column = self.columns.setdefault(url, Column(title))
+    def name_of(self, url: str) -> str:
+        """The column's title and, where another has the same, its place among those."""
+        title = self.columns[url].title
+        alike = [other for other, column in self.columns.items() if column.title == title]
+        if len(alike) == 1:
+            return title
+        return f"{title} (link {alike.index(url) + 1})"
+
+    def note_link(self, url: str, title: str, named: str, assignments: list[str]) -> Column:
+        """A link was opened. `named` is the assignment that it names, if any."""
+        if url not in self.columns:
+            self.columns[url] = Column(title, link_is_for=assignments[0] if len(assignments) == 1 else "")
+        column = self.columns[url]
         column.title = title
-        if named and named != column.named_by_link:
-            column.named_by_link = named
-            wanted = named
-        elif is_new and len(assignments) == 1:
-            wanted = assignments[0]
-        else:
-            return
-        if column.assignment != wanted:
-            column.assignment = "" if self.column_for(wanted) else wanted
-            column.is_to_be_emptied = False
+        column.is_gone = False
+        if named and named != column.link_is_for:
+            column.link_is_for = named
+            self.columns[url] = self.columns.pop(url)  # after any link that named it earlier
+        return column
 
-    def give_column(self, url: str, assignment: str) -> None:
-        """From now on that column, and no other, gets the assignment's marks."""
-        earlier = self.column_for(assignment)
-        if earlier:
-            earlier.assignment = ""
-        self.columns[url].assignment = assignment
-        self.columns[url].is_to_be_emptied = False
+    def note_if_staff(self, person: Person) -> None:
+        """A teacher may later come as a learner, by switching role. Canvas has a test user for that instead."""
+        if person.is_staff and self.product != "canvas":
+            self.staff[person.id] = person.called
 
-    def stop_column(self, url: str, empties_it: bool) -> None:
-        """From now on that column gets no marks."""
-        self.columns[url].assignment = ""
-        self.columns[url].is_to_be_emptied = empties_it
+    def share_out_columns(self, choices: dict[str, Any]) -> None:
+        """An assignment goes to the column that staff chose for it, or else to the first whose link is for it."""
+        by_their_links = []
+        for url, column in self.columns.items():
+            choice = choices.get(f"column/{url}")
+            if column.is_gone:
+                continue
+            if choice and choice["link_is_for"] == column.link_is_for:
+                self._give(column, choice["gets"])
+            elif column.link_is_for:
+                by_their_links.append(column)
+        for column in by_their_links:
+            self._give(column, column.link_is_for)
+
+    def _give(self, column: Column, gets: str) -> None:
+        if not self.column_for(gets):
+            column.gets = gets
 
 
 _STORED_CLASS = TypeAdapter(LmsClass)
@@ -92,22 +134,44 @@ def platform_of(course: Course) -> Platform | None:
 
 
 def register(course: Course, platform: Platform) -> None:
-    """Checks and saves the registration. The issuer cannot change once a class has launched the course."""
+    """Checks and saves the registration."""
     if not all(astuple(platform)):
         raise Ex8Error("Fill in all six fields. The LMS shows them once the tool is added.")
     for url in (platform.login_url, platform.token_url, platform.keys_url):
         if not (url.startswith(("https://", "http://")) and is_safe(url)):
             raise Ex8Error(f"{url} must be an https:// address.")
-    before = platform_of(course)
-    if before and before.issuer != platform.issuer and read_classes(course):
-        raise Ex8Error("This course has been launched from another LMS, whose ids would mean other people in this one.")
+    require_same_lms(course, platform.issuer)
     course.set("lti", asdict(platform))
 
 
-def read_classes(course: Course) -> dict[str, LmsClass]:
-    """By their ids, approved or not."""
-    rows = course.read(lti_classes.select().order_by(lti_classes.c.id))
-    return {row.id: _STORED_CLASS.validate_python(row.details) for row in rows}
+def require_same_lms(course: Course, issuer: str) -> None:
+    """The issuer cannot change once a class has launched the course."""
+    before = platform_of(course)
+    if before and before.issuer != issuer and read_classes(course):
+        raise Ex8Error("This course has been launched from another LMS, whose ids would mean other people in this one.")
+
+
+def is_paused(course: Course) -> bool:
+    """A course from a backup may be a second copy, or behind the LMS. It sends nothing until staff say so."""
+    return bool(course.get(IS_A_COPY))
+
+
+def read_classes(course: Course, new_choices: dict[str, Any] | None = None) -> dict[str, LmsClass]:
+    """By their ids, approved or not. With `new_choices` for columns, as they would be if those were recorded."""
+    choices = course_wide_settings(course) | (new_choices or {})
+    classes = {}
+    for row in course.read(lti_classes.select().order_by(lti_classes.c.id)):
+        classes[row.id] = _STORED_CLASS.validate_python(row.details)
+        classes[row.id].share_out_columns(choices)
+    return classes
+
+
+def known_class(course: Course, class_id: str) -> LmsClass:
+    """With a clear error if there is none."""
+    lms_class = read_classes(course).get(class_id)
+    if not lms_class:
+        raise Ex8Error("There is no such class.")
+    return lms_class
 
 
 @contextmanager

@@ -1,47 +1,109 @@
-"""Fetches a class's roster from the LMS."""
+"""Fetches the rosters of the connected classes, and works out who has joined and who has left."""
 
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
 
 from pylti1p3.names_roles import NamesRolesProvisioningService
 
-from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.lti.people import Person, students_for
-from ex8_staff.lti.records import LmsClass
-from ex8_staff.lti.tool import CALL_ERRORS, Connector, why_it_failed
+from ex8_staff.lti.claims import CORE
+from ex8_staff.lti.failures import CALL_ERRORS, failure_of
+from ex8_staff.lti.people import LEFT, Linker, is_a_teacher
+from ex8_staff.lti.person import Person
+from ex8_staff.lti.records import LmsClass, changing_class, read_classes
+from ex8_staff.lti.tool import Connector
+from ex8_staff.lti.users import read_users
+from ex8_staff.model.actions import Enrolment
 from ex8_staff.store.course import Course
-from ex8_staff.store.history import read_roster
 
 
-class FetchedRoster(NamedTuple):
-    listed: int  # students, by the LMS
-    left_out: list[str]  # those of them whom staff here have withdrawn or taken off
+@dataclass
+class RosterNews:
+    """Each list holds students' ids."""
+
+    enrolments: list[Enrolment] = field(default_factory=list)  # that would bring the course into line
+    listed: set[str] = field(default_factory=set)
+    joined: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # listed, but staff here have withdrawn them or taken them off
+    unconfirmed: int = 0  # whom Moodle calls learners, and who may be teachers
 
 
-def fetch_roster(course: Course, lms_class: LmsClass) -> FetchedRoster:
-    """Enrols the class's active students, apart from those who have left this course."""
-    if not lms_class.roster_url:
-        raise Ex8Error("The LMS has not offered its roster. Students are enrolled as they open the assignment.")
-    try:
-        members = _active_members(course, lms_class)
-    except CALL_ERRORS as error:
-        raise Ex8Error(f"The LMS did not give its roster: {why_it_failed(error)}.") from None
-    students = [person for person in members if person.role == "student"]
-    listed = set(students_for(course, students, lms_class.id).values())
-    return FetchedRoster(len(listed), sorted(listed - read_roster(course).active))
+def fetch_news(course: Course, vouched_for: Collection[str] = ()) -> RosterNews:
+    """It saves who is in which class, and enrols nobody. `vouched_for` are LMS users whom staff know to be students."""
+    classes = [each for each in read_classes(course).values() if each.is_approved and each.roster_url]
+    if not classes:
+        raise Ex8Error("No connected class has offered its roster. Students are enrolled as they open an assignment.")
+    members = {lms_class.id: _members(course, lms_class) for lms_class in classes}
+
+    news = RosterNews()
+    unconfirmed = {}
+    with course.writing(exclusive=True) as connection:
+        linker = Linker(connection)
+        for lms_class in classes:
+            unconfirmed[lms_class.id] = _link_class(linker, lms_class, members[lms_class.id], vouched_for, news)
+    for lms_class in classes:
+        with changing_class(course, lms_class.id) as stored:
+            stored.unconfirmed = unconfirmed[lms_class.id]
+            for person in members[lms_class.id]:
+                stored.note_if_staff(person)
+        news.unconfirmed += len(unconfirmed[lms_class.id])
+
+    active = linker.roster.active
+    news.joined = sorted(each.student for each in linker.enrolments if each.student not in active)
+    news.left = [student.id for student in linker.leavers()]
+    news.left_out = sorted(news.listed - active - set(news.joined))
+    news.enrolments = linker.enrolments + [Enrolment(student, LEFT) for student in news.left]
+    return news
 
 
-def _active_members(course: Course, lms_class: LmsClass) -> list[Person]:
+def _link_class(
+    linker: Linker, lms_class: LmsClass, members: list[Person], vouched_for: Collection[str], news: RosterNews
+) -> dict[str, str]:
+    """Returns the learners who were not linked, since they may be teachers."""
+    unconfirmed = {}
+    students = set()
+    for person in members:
+        student = linker.known_student(person)
+        if person.role != "student" or is_a_teacher(person, student, lms_class):
+            continue
+        # Moodle's roster calls a non-editing teacher a learner. Only their launch tells the two apart.
+        if lms_class.product == "moodle" and not student and person.id not in vouched_for:
+            unconfirmed[person.id] = person.called
+            continue
+        news.listed.add(linker.roster.current_id(linker.link(person, lms_class.id)))
+        students.add(person.id)
+    for user in linker.users.values():
+        if user.classes.get(lms_class.id) and user.id not in students:
+            linker.note_listing(user, lms_class.id, False)
+    return unconfirmed
+
+
+def _members(course: Course, lms_class: LmsClass) -> list[Person]:
+    """If someone drops out while the pages are read, a classmate can fall between two. So an absence is checked."""
+    members = _fetch(course, lms_class)
+    expected = {user.id for user in read_users(course).values() if user.classes.get(lms_class.id)}
+    if expected - members.keys():
+        members |= _fetch(course, lms_class)
+    return list(members.values())
+
+
+def _fetch(course: Course, lms_class: LmsClass) -> dict[str, Person]:
     service: Any = {"context_memberships_url": lms_class.roster_url}
-    members: list[Any] = NamesRolesProvisioningService(Connector(course), service).get_members()
-    return [_person(member) for member in members if member.get("status", "Active") == "Active"]
+    # Canvas gives custom parameters only for a link. The class's own id serves as one, and leaves nobody out.
+    link = lms_class.id if lms_class.product == "canvas" else None
+    try:
+        members: list[Any] = NamesRolesProvisioningService(Connector(course), service).get_members(link)
+        people = [_person(member) for member in members if member.get("status", "Active") == "Active"]
+    except CALL_ERRORS as error:
+        raise Ex8Error(f"The roster of {lms_class.title} was not fetched. {failure_of(error).words}") from None
+    if not people:
+        raise Ex8Error(f"The LMS lists nobody in {lms_class.title}, not even a teacher, so nothing was changed.")
+    return {person.id: person for person in people}
 
 
 def _person(member: dict[str, Any]) -> Person:
-    return Person(
-        id=clipped(str(member["user_id"])),
-        roles=member["roles"],
-        name=member.get("name") or "",
-        email=member.get("email") or "",
-        school_id=member.get("lis_person_sourcedid") or "",
-    )
+    messages = member.get("message") or [{}]
+    custom = messages[0].get(f"{CORE}custom")
+    return Person.described(member["user_id"], member["roles"], member, member.get("lis_person_sourcedid"), custom)

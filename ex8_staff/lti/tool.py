@@ -7,19 +7,17 @@ from typing import Any
 import requests
 from jwcrypto.jwk import JWK
 from pylti1p3.deployment import Deployment
-from pylti1p3.exception import LtiException
 from pylti1p3.registration import Registration
 from pylti1p3.service_connector import REQUESTS_USER_AGENT, ServiceConnector
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
-from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.lti.records import platform_of
+from ex8_staff.lti.records import ANY_DEPLOYMENT, platform_of
 from ex8_staff.store.course import Course
 
 WAIT_SECONDS = 10
-# The library raises the last four on a reply that is not as it expects.
-CALL_ERRORS = (LtiException, requests.RequestException, LookupError, TypeError, ValueError, AttributeError)
+SCORE_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
+ROSTER_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 
 
 def _public_key(course: Course) -> str:
@@ -64,9 +62,11 @@ class Tool(ToolConfAbstract[Any]):
         return self.registration if iss == self.platform.issuer else None
 
     def find_deployment(self, iss: str, deployment_id: str) -> Deployment | None:
-        """None unless staff have entered that deployment's id."""
+        """None unless the registration covers that deployment."""
         known = self.platform.deployment_id.replace(",", " ").split()
-        return Deployment().set_deployment_id(deployment_id) if deployment_id in known else None
+        if deployment_id in known or ANY_DEPLOYMENT in known:
+            return Deployment().set_deployment_id(deployment_id)
+        return None
 
     # These are for a tool with several registrations at one issuer.
     find_registration_by_params: Any = None
@@ -104,14 +104,3 @@ class Connector(ServiceConnector):
 
     def _cache_access_token(self, scope_key: str, access_token: str, expires_in: float) -> None:
         self._tokens[scope_key] = _AccessToken(access_token, use_until=time.time() + float(expires_in) / 2)
-
-
-def why_it_failed(error: Exception) -> str:
-    """One of CALL_ERRORS, in words for staff."""
-    response = getattr(error, "response", None)
-    if response is not None:
-        said = " ".join(response.text[:400].split())
-        return clipped(f"it answered HTTP {response.status_code} {said}".strip(), 200)
-    if isinstance(error, requests.RequestException):
-        return "it could not be reached"
-    return "its reply made no sense"

@@ -8,6 +8,9 @@ from ex8_staff.marks.worksheet import extension_in, worksheet_timing
 from ex8_staff.model.lateness import ON_TIME, UNKNOWN, Deadline, Timing, timing
 from ex8_staff.model.records import Decision, Student, Submission, WorksheetLine
 
+MAY_HAVE_LONGER = "It is late, unless the LMS has given them longer since they last opened the assignment there."
+HOW_TO_LEARN_THE_DATE = "That is settled when they next open it. Or give an extension here, or accept the lower mark."
+
 
 class Timekeeper:
     """Holds all that is known about time: the deadline, extensions, Moodle's worksheets, and times that staff gave."""
@@ -35,10 +38,12 @@ class Timekeeper:
         return self._lines.get((student.id, student.moodle_id), [])
 
     def deadline_of(self, student: Student) -> Deadline | None:
-        """The class's, or their extension if that is later, whether it was given here or in Moodle."""
+        """The class's, or their extension if that is later, whether it was given here or in the LMS."""
         if not self._deadline:
             return None
         extensions = [self._extensions.get(student.id)]
+        if self._deadline.is_from_lms:
+            extensions.append(student.lms_due)
         for line in self.worksheet_lines(student)[-1:]:
             extensions.append(extension_in(line, self._deadline.zone))
         latest = max(extension or 0 for extension in extensions)
@@ -60,8 +65,15 @@ class Timekeeper:
             result = self._timing(submission, submissions, student, deadline)
             if deadline and result.most < 1:
                 result = self._with_partners_extension(result, submission, submissions, student, deadline)
+            if deadline and result.most < 1 and self._may_have_longer_in_the_lms(student, deadline):
+                result = Timing(result.least, 1, MAY_HAVE_LONGER, deadline.at, HOW_TO_LEARN_THE_DATE, result.at)
             timings.append(result)
         return timings
+
+    def _may_have_longer_in_the_lms(self, student: Student, deadline: Deadline) -> bool:
+        """The LMS tells a student's date only at a launch, and they can hand in from the notebook without one."""
+        is_by_staff_here = deadline.at == self._extensions.get(student.id)
+        return deadline.is_from_lms and not student.lms_due_had_passed and not is_by_staff_here
 
     def _timing(
         self, submission: Submission, all_theirs: list[Submission], student: Student, deadline: Deadline | None

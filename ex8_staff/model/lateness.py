@@ -25,6 +25,12 @@ class Deadline:
     zone: str | None = None  # that times without one are in
     late_per_day: float | None = None  # in percent. Without it, late work does not count.
     grace_days: float = 0
+    is_from_lms: bool = False  # then `at` follows the LMS's due date, and a student's own date there counts
+
+    @property
+    def charges(self) -> bool:
+        """Whether late work loses anything here."""
+        return self.late_per_day != 0
 
     def share(self, moment: float) -> float:
         """Of its points, from 0 to 1, that work keeps if it is handed in then."""
@@ -50,7 +56,8 @@ class Deadline:
         return f"{subject} loses {self.late_per_day:g}% for each day begun."
 
     def __str__(self) -> str:
-        return f"The deadline is {self.shown(self.at)}. {self.policy()}"
+        source = ", from the LMS" if self.is_from_lms else ""
+        return f"The deadline is {self.shown(self.at)}{source}. {self.policy()}"
 
 
 @dataclass(frozen=True, slots=True)

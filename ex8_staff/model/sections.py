@@ -1,11 +1,19 @@
 """Reads a roster's Section cell. Canvas lists several as a sentence: "A and B", or "A, B, and C"."""
 
 import re
+from collections.abc import Sequence
 
 
 def sections_in(cell: str) -> list[str]:
     """The names in the cell. One that itself holds an "and" comes apart, and lists_section() still finds it."""
     return [name.strip() for name in re.split(_separator(cell), cell) if name.strip()]
+
+
+def as_a_cell(sections: Sequence[str]) -> str:
+    """As Canvas would write them."""
+    if len(sections) <= 2:
+        return " and ".join(sections)
+    return f"{', '.join(sections[:-1])}, and {sections[-1]}"
 
 
 def lists_section(cell: str, section: str) -> bool:

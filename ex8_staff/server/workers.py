@@ -67,14 +67,14 @@ class _MarkFollower:
             self._reported[assignment.name] = state
 
     def _send_marks(self) -> None:
-        from ex8_staff.lti.marks import send_marks  # slow to import
+        from ex8_staff.actions.connecting import keep_in_step  # slow to import
 
         if time.monotonic() < self._next_sending:
             return
         started = time.thread_time()
         with claimed(self._term.course, SENDING_LOCK) as is_ours:
             if is_ours:
-                send_marks(self._term)
+                keep_in_step(self._term)
         pause = (time.thread_time() - started) / SENDING_SHARE
         self._next_sending = time.monotonic() + min(pause, LONGEST_SENDING_PAUSE)
 

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import sqlalchemy as sql
@@ -18,6 +18,9 @@ FIRST_ACCOUNT = "instructor"
 PASSWORD_FILE = "instructor-password.txt"
 FROM_THE_LMS = " (LMS)"  # ends the name of a teacher who has no account here
 ASSISTANT_FROM_THE_LMS = f", assistant{FROM_THE_LMS}"
+# Each of these starts the name of a setting that holds such a teacher's Rights.
+GIVEN_BY_THE_LMS = "lms_rights/"
+CHOSEN_HERE = "chosen_rights/"
 SIGN_IN_SECONDS = 12 * 3600
 HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # the passwords are long and random
 Role = Literal["staff", "student"]
@@ -139,7 +142,9 @@ def signed_in(course: Course, secret: str) -> Visitor | None:
     if row.role == "student":
         return Visitor("student", row.name)
     if row.name.endswith(FROM_THE_LMS):
-        return Visitor("staff", row.name, is_assistant=row.name.endswith(ASSISTANT_FROM_THE_LMS))
+        by_name = Rights(is_assistant=row.name.endswith(ASSISTANT_FROM_THE_LMS))
+        rights = read_lms_staff(course).get(row.name, by_name)
+        return Visitor("staff", row.name, rights.is_assistant, rights.sections)
     account = read_accounts(course).get(row.name)
     if not account:
         return None
@@ -163,6 +168,24 @@ def end_sign_ins_from_the_lms(course: Course) -> None:
     is_from_the_lms = sign_ins.c.name.endswith(FROM_THE_LMS)
     with course.writing() as connection:
         connection.execute(sign_ins.delete().where(sign_ins.c.role == "staff", is_from_the_lms))
+
+
+def read_lms_staff(course: Course) -> dict[str, Rights]:
+    """Those who have come from the LMS, by name. What an instructor here chose for them overrules what it gave."""
+    settings = course.settings()
+    staff = {}
+    for setting in sorted(settings):
+        if setting.startswith(GIVEN_BY_THE_LMS):
+            name = setting.removeprefix(GIVEN_BY_THE_LMS)
+            stored = settings.get(CHOSEN_HERE + name) or settings[setting]
+            staff[name] = Rights(stored["is_assistant"], tuple(stored["sections"]))
+    return staff
+
+
+def put_lms_rights(course: Course, name: str, rights: Rights, is_chosen_here: bool = False) -> None:
+    """They hold from that person's next request."""
+    prefix = CHOSEN_HERE if is_chosen_here else GIVEN_BY_THE_LMS
+    course.set(prefix + name, asdict(rights))
 
 
 def _account(row: Any) -> Account:

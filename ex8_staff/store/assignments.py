@@ -61,6 +61,11 @@ def assignments_of(course: Course) -> list[Assignment]:
     return [Assignment(course, name) for name in names]
 
 
+def course_wide_settings(course: Course) -> dict[str, Any]:
+    """Those that actions have given the whole course, and that are in force."""
+    return Assignment(course, WHOLE_COURSE).settings()
+
+
 def has_assignments(connection: sql.Connection) -> bool:
     """As the transaction sees it."""
     return connection.execute(_ADDED).first() is not None

@@ -17,7 +17,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.store import tables
 from ex8_staff.store.accounts import PASSWORD_FILE
 from ex8_staff.store.assignments import FOLDERS
-from ex8_staff.store.course import ID_SETTING, Course, create_schema
+from ex8_staff.store.course import ID_SETTING, Course, create_schema, put_setting
 from ex8_staff.store.databases import SQLITE_FILE, URL_FILE, postgres_engine, postgres_url, reason_for
 from ex8_staff.store.tokens import STOPPED_FILE, TOKENS_FILE
 from ex8_staff.textfiles import write_privately
@@ -26,6 +26,8 @@ MARK = b"ex8 backup"  # the zip's comment
 SECRET_FILES = (TOKENS_FILE, STOPPED_FILE, PASSWORD_FILE)  # the database has only their hashes
 PAPER_CHECKS = ("quiz/**/*.html", f"{FOLDERS}/*/quiz/**/*.html")  # once printed, they cannot be written again
 SHORT_LIVED = (tables.sign_ins, tables.lti_logins, tables.open_answers)  # a restore must not revive these
+IS_A_COPY = "lti_is_paused"  # a setting, which keeps a copy from sending marks to the original's LMS
+INVITATION = "lti_invitation"  # a setting that works once, so a restore must not revive it
 ROWS_AT_ONCE = 50  # a row may hold a whole notebook
 PRIVATE_FILE = 0o100600
 
@@ -129,6 +131,9 @@ def _copy_tables(source: sql.Connection, target: sql.Connection) -> None:
             target.execute(table.insert(), [dict(row) for row in rows])
     # It lets folders open the original database. The copy is another course's.
     target.execute(tables.settings.delete().filter_by(name=ID_SETTING))
+    target.execute(tables.settings.delete().filter_by(name=INVITATION))
+    if target.execute(tables.settings.select().filter_by(name="lti")).first():
+        put_setting(target, IS_A_COPY, True)
 
 
 def _paper_checks(folder: Path) -> dict[str, bytes]:

@@ -52,6 +52,19 @@ def record(connection: sql.Connection, change: Change, made_by: str, marks_chang
     return number
 
 
+def add_enrolment(course: Course, enrolment: Enrolment) -> None:
+    """One that is part of no action, so only read_facts() gives it back."""
+    with course.writing(exclusive=True) as connection:
+        connection.execute(enrolments.insert(), asdict(enrolment))
+        revise(connection, enrolment.assignment)
+
+
+def students_in_undone(course: Course, kind: str) -> set[str]:
+    """Those whom an action of that kind enrolled or withdrew, before it was undone."""
+    query = sql.select(enrolments.c.student).join(actions, actions.c.id == enrolments.c.action)
+    return {row.student for row in course.read(query.where(actions.c.kind == kind, ~actions.c.stands))}
+
+
 def read_actions(course: Course) -> list[Action]:
     """From old to new."""
     return [Action(**row._mapping) for row in course.read(actions.select().order_by(actions.c.id))]

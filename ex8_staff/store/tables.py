@@ -76,12 +76,13 @@ lti_classes = Table(
     Column("details", JSON, nullable=False),  # an LmsClass
 )
 
+# An LmsUser says what the columns mean.
 lti_users = Table(
     "lti_users",
     metadata,
     Column("id", Text, primary_key=True),
     Column("student", Text, nullable=False, unique=True),
-    _text("lti_class"),
+    Column("classes", JSON),
 )
 
 # What each user's cell in each of the LMS's columns was last sent. A Sending says what the columns mean.
@@ -92,6 +93,9 @@ lti_sendings = Table(
     Column("column_url", Text, primary_key=True),
     _text("assignment"),
     _text("mark"),
+    Column("handed_in", Double, nullable=False),
+    _text("grounds"),
+    _text("trouble"),
     _text("error"),
     Column("tries", Integer, nullable=False),
     Column("at", Double, nullable=False),

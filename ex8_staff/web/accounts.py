@@ -44,7 +44,7 @@ def add_account(
 ) -> Response:
     """It asks first, and then shows the password."""
     name = staffing.account_name(name)
-    rights = _ticked_rights(term, role, sections)
+    rights = ticked_rights(term, role, sections)
     if renewal:
         password = staffing.give_password(term, name, author, rights, renewal)
         return render("secret.html", what=f"The password of {name}", secret=password, back="course")
@@ -91,7 +91,7 @@ def change_role(
 ) -> Response:
     """`was` is the role that the page showed, so that an old page cannot give rights back."""
     before = staffing.account_called(read_accounts(term.course), name).rights
-    rights = _ticked_rights(term, role, sections)
+    rights = ticked_rights(term, role, sections)
     if name == author.name:
         raise Ex8Error("Ask a colleague to change your own role.")
     if was and rights != before and was != staffing.in_words(before):
@@ -139,7 +139,8 @@ def save_address(request: Request, term: CurrentTerm, author: FormAuthor, addres
     return redirect(request, "course", said)
 
 
-def _ticked_rights(term: Term, role: str, sections: tuple[str, ...]) -> Rights:
+def ticked_rights(term: Term, role: str, sections: tuple[str, ...]) -> Rights:
+    """From a form's role and sections."""
     if role == "assistant":
         return staffing.assistants_rights(term, list(sections))
     if sections:

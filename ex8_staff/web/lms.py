@@ -1,48 +1,53 @@
-"""Where an LMS launches us, and the page on which staff connect one."""
+"""Where an LMS registers us and launches us."""
 
-from dataclasses import asdict
-from typing import Annotated, Literal
+from pathlib import Path
 from urllib.parse import quote
 
-from fastapi import Form, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from ex8.english import clipped, counted, listed
-from ex8.errors import Ex8Error
-from ex8_staff.actions.performing import note_in_history
-from ex8_staff.lti import launch, records
-from ex8_staff.lti.people import student_to_admit
-from ex8_staff.lti.roster import fetch_roster
+from ex8.english import clipped
+from ex8_staff.actions.connecting import follow_due_dates
+from ex8_staff.actions.performing import Author, note_in_history
+from ex8_staff.gradebook.term import Term
+from ex8_staff.lti import launch, registration
+from ex8_staff.lti.dates import note_students_date
+from ex8_staff.lti.people import student_to_admit, take_out_teacher
 from ex8_staff.lti.tool import public_keys
-from ex8_staff.store import accounts
-from ex8_staff.store.accounts import ASSISTANT_FROM_THE_LMS, FROM_THE_LMS, Visitor
-from ex8_staff.store.course import Course
+from ex8_staff.store.accounts import ASSISTANT_FROM_THE_LMS, FROM_THE_LMS, Rights, Visitor, put_lms_rights
 from ex8_staff.web import cookies
 from ex8_staff.web.access import admit
-from ex8_staff.web.dependencies import (
-    CurrentCourse,
-    CurrentTerm,
-    CurrentVisitor,
-    FormAuthor,
-    Render,
-    ServerAddress,
-)
-from ex8_staff.web.fields import FormText, QueryText, SentForm, text_field, tidied
+from ex8_staff.web.dependencies import CurrentCourse, CurrentTerm, CurrentVisitor, Render, ServerAddress
+from ex8_staff.web.fields import QueryText, SentForm, text_field, tidied
 from ex8_staff.web.guards import LmsPage, SignedInPage, guarded_router
-from ex8_staff.web.lms_status import lms_status
 from ex8_staff.web.responses import link, path_to_root, redirect
 
 for_the_lms = guarded_router(LmsPage)
 for_signed_in = guarded_router(SignedInPage)
-for_instructors = guarded_router()
 LOGIN_FIELDS = ("iss", "login_hint", "lti_message_hint", "target_link_uri", "client_id", "lti_deployment_id")
+LAUNCH_FIELDS = ("id_token", "state", "error", "error_description")
 MAX_TEACHERS_NAME = 80
-ClassAction = Literal["approve", "disconnect", "roster"]
-MAX_LISTED = 300  # characters of ids in a notice
-# The choices for a column, beside the assignments. No assignment's name has a slash.
-NO_MARKS = "/none"
-EMPTY_IT = "/empty"
+
+
+@for_the_lms.get("/lti-register")
+def register(
+    term: CurrentTerm,
+    address: ServerAddress,
+    render: Render,
+    key: QueryText = "",
+    openid_configuration: QueryText = "",
+    registration_token: QueryText = "",
+) -> Response:
+    """The LMS opens this in a frame, once its administrator has pasted the address that an instructor made."""
+    registered = registration.accept(term.course, address, key, openid_configuration, registration_token)
+    note_in_history(term, "lms", f"The LMS is {registered.issuer}.", Author(registered.invited_by))
+    return render("lms-registered.html", registered=registered)
+
+
+@for_the_lms.get("/lti-registered.js")
+def closing_script() -> Response:
+    return Response(Path(__file__).with_name("lms-registered.js").read_bytes(), media_type="text/javascript")
 
 
 @for_the_lms.get("/lti-keys")
@@ -83,16 +88,12 @@ def _login_values(request: Request, form: FormData) -> dict[str, str]:
 @for_the_lms.post("/lti-launch")
 @for_the_lms.post("/lti-choose")
 def finish_launch(
-    request: Request,
-    term: CurrentTerm,
-    address: ServerAddress,
-    render: Render,
-    id_token: FormText = "",
-    state: FormText = "",
+    request: Request, term: CurrentTerm, address: ServerAddress, render: Render, form: SentForm
 ) -> Response:
     """Check the LMS's signed token, and sign in the person whom it names."""
-    is_our_browser = cookies.began_lms_login(request, state)
-    arrival = launch.finish(term, {"id_token": id_token, "state": state}, is_our_browser, f"{address}/lti-launch")
+    values = {name: text_field(form, name) for name in LAUNCH_FIELDS}
+    is_our_browser = cookies.began_lms_login(request, values["state"])
+    arrival = launch.finish(term, values, is_our_browser, f"{address}/lti-launch")
     if arrival.return_url:
         return render("lms-choice.html", launch=arrival)
     if not arrival.lms_class.is_approved:
@@ -100,20 +101,33 @@ def finish_launch(
         problem = f"Nearly there. Sign in to this server with a staff account, and approve {title} on its LMS page."
         return render("problem.html", 403, problem=problem)
 
-    response = admit(request, term.course, _visitor(term.course, arrival))
+    visitor = _teacher(term, arrival) if arrival.person.is_staff else _student(term, arrival)
+    response = admit(request, term.course, visitor)
     # By way of another page, because a notice can be left only for a browser that is signed in already.
     response.headers["Location"] = link(f"{path_to_root(request)}lms-landing", link_for=arrival.assignment)
     return response
 
 
-def _visitor(course: Course, arrival: launch.Launch) -> Visitor:
+def _student(term: Term, arrival: launch.Launch) -> Visitor:
+    student = student_to_admit(term.course, arrival.person, arrival.lms_class)
+    if arrival.due is not None and arrival.assignment in term.names():
+        note_students_date(term.book(arrival.assignment), student, arrival.due)
+    return Visitor("student", student)
+
+
+def _teacher(term: Term, arrival: launch.Launch) -> Visitor:
     person = arrival.person
-    if person.role == "student":
-        return Visitor("student", student_to_admit(course, person, arrival.lms_class.id))
+    take_out_teacher(term.course, person, arrival.lms_class)
+    follow_due_dates(term)
     name = clipped(person.email or person.name or person.id, MAX_TEACHERS_NAME)
     if person.role == "assistant":
-        return Visitor("staff", name + ASSISTANT_FROM_THE_LMS, is_assistant=True)
-    return Visitor("staff", name + FROM_THE_LMS)
+        name += ASSISTANT_FROM_THE_LMS
+        rights = Rights(is_assistant=True, sections=person.sections if person.is_kept_to_sections else ())
+    else:
+        name += FROM_THE_LMS
+        rights = Rights()
+    put_lms_rights(term.course, name, rights)
+    return Visitor("staff", name, rights.is_assistant, rights.sections)
 
 
 @for_signed_in.get("/lms-landing")
@@ -134,110 +148,3 @@ def land(request: Request, term: CurrentTerm, visitor: CurrentVisitor, link_for:
     if len(names) == 1:
         return redirect(request, first_page)
     return redirect(request, f"{first_page}a/{quote(link_for)}/")
-
-
-@for_instructors.get("/lms")
-def connection(term: CurrentTerm, address: ServerAddress, render: Render) -> Response:
-    platform = records.platform_of(term.course)
-    classes = records.read_classes(term.course)
-    return render(
-        "lms.html",
-        address=address,
-        platform=asdict(platform) if platform else {},
-        classes=classes.values(),
-        assignments={book.assignment.name: book.policy for book in term.books()},
-        status=lms_status(term, classes),
-        no_marks=NO_MARKS,
-        empty_it=EMPTY_IT,
-    )
-
-
-@for_instructors.post("/lms")
-def register(
-    request: Request,
-    term: CurrentTerm,
-    author: FormAuthor,
-    issuer: FormText = "",
-    client_id: FormText = "",
-    deployment_id: FormText = "",
-    login_url: FormText = "",
-    token_url: FormText = "",
-    keys_url: FormText = "",
-) -> Response:
-    platform = records.Platform(issuer, client_id, deployment_id, login_url, token_url, keys_url)
-    records.register(term.course, platform)
-    note_in_history(term, "lms", f"The LMS is {issuer}.", author)
-    return redirect(request, "lms", "Saved. Now open the assignment in the LMS, as its teacher.")
-
-
-@for_instructors.post("/lms-class")
-def change_class(
-    request: Request,
-    term: CurrentTerm,
-    author: FormAuthor,
-    action: Annotated[ClassAction, Form()],
-    class_id: Annotated[str, Form(alias="id")] = "",
-) -> Response:
-    said = _change(term.course, _known_class(term.course, class_id), action)
-    note_in_history(term, "lms", said, author)
-    return redirect(request, "lms", said)
-
-
-def _change(course: Course, lms_class: records.LmsClass, action: ClassAction) -> str:
-    if action == "roster":
-        return _fetch_roster(course, lms_class)
-    with records.changing_class(course, lms_class.id) as changed:
-        changed.is_approved = action == "approve"
-    if action == "approve":
-        return f"{lms_class.title} is connected."
-    accounts.end_sign_ins_from_the_lms(course)
-    return f"{lms_class.title} is not connected."
-
-
-def _fetch_roster(course: Course, lms_class: records.LmsClass) -> str:
-    if not lms_class.is_approved:
-        raise Ex8Error(f"{lms_class.title} is not connected.")
-    roster = fetch_roster(course, lms_class)
-    said = f"The LMS lists {counted(roster.listed, 'student')} in {lms_class.title}."
-    if roster.left_out:
-        said += f" Withdrawn or taken off here, and not brought back: {clipped(listed(roster.left_out), MAX_LISTED)}."
-    return said
-
-
-@for_instructors.post("/lms-column")
-def choose_for_column(
-    request: Request,
-    term: CurrentTerm,
-    author: FormAuthor,
-    class_id: Annotated[str, Form(alias="id")] = "",
-    column: FormText = "",
-    gets: FormText = "",
-) -> Response:
-    """Say which assignment's marks a column gets."""
-    known = _known_class(term.course, class_id)
-    if column not in known.columns:
-        raise Ex8Error(f"{known.title} has no such column.")
-    if gets not in (*term.names(), NO_MARKS, EMPTY_IT):
-        raise Ex8Error("The course has no such assignment. Choose another.")
-
-    where = f"In {known.title}, {known.columns[column].title}"
-    with records.changing_class(term.course, class_id) as lms_class:
-        if gets == NO_MARKS:
-            lms_class.stop_column(column, empties_it=False)
-            said = f"{where} gets no marks."
-        elif gets == EMPTY_IT:
-            lms_class.stop_column(column, empties_it=True)
-            said = f"{where} gets no marks, and loses those that it was sent."
-        else:
-            lms_class.give_column(column, gets)
-            said = f"{where} gets the marks of {gets}, and no other column does."
-    if lms_class != known:
-        note_in_history(term, "lms", said, author)
-    return redirect(request, "lms", said)
-
-
-def _known_class(course: Course, class_id: str) -> records.LmsClass:
-    lms_class = records.read_classes(course).get(class_id)
-    if not lms_class:
-        raise Ex8Error("There is no such class.")
-    return lms_class

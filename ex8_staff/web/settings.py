@@ -7,8 +7,10 @@ from pydantic import ValidationError
 
 from ex8.config import Config, in_words
 from ex8.errors import Ex8Error
-from ex8_staff.actions.settings import hold_marks, set_deadline, set_opening, set_points
+from ex8_staff.actions.settings import FROM_THE_LMS, hold_marks, set_deadline, set_opening, set_points
 from ex8_staff.gradebook.policy import Policy
+from ex8_staff.lti.records import platform_of
+from ex8_staff.lti.status import who_charges
 from ex8_staff.web import history
 from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentBook, Render
@@ -20,7 +22,12 @@ for_instructors = guarded_router()
 
 @for_instructors.get("/settings")
 def settings_forms(book: CurrentBook, render: Render) -> Response:
-    return render("settings.html", was=_as_shown(book.policy), extensions=history.standing_extensions(book))
+    return render(
+        "settings.html",
+        was=_as_shown(book.policy),
+        extensions=history.standing_extensions(book),
+        who_charges=who_charges(book.policy) if platform_of(book.course) else "",
+    )
 
 
 @for_instructors.post("/points")
@@ -60,9 +67,12 @@ def save_deadline(
     zone: FormText = "",
     late_per_day: Annotated[Text, Form(alias="late-per-day")] = "",
     grace_days: Annotated[Text, Form(alias="grace-days")] = "",
+    from_lms: Annotated[Text, Form(alias="from-lms")] = "",
     was: FormText = "",
 ) -> Response:
     """With no time, there is no deadline."""
+    if from_lms:
+        when = FROM_THE_LMS
     penalty = typed_number(late_per_day, "The penalty")
     grace = typed_number(grace_days, "The grace") or 0
     change = set_deadline(book, when or "none", zone or None, penalty, grace)

@@ -63,7 +63,7 @@ class Connected:
         return self.instructor.fill("lms-column", id="class-1", column=url, gets=gets)
 
     def fetch_roster(self):
-        return self.instructor.fill("lms-class", id="class-1", action="roster").text
+        return self.instructor.fill("lms-roster", action="follow").text
 
     def hide(self, assignment):
         self.do(Change("opening", "Hidden.", assignment, settings={"opens_at": None}))
@@ -133,12 +133,12 @@ def test_a_column_follows_its_link_when_a_teacher_chooses_again(course):
 
 def test_a_column_that_is_stopped_lists_its_marks_until_it_is_emptied(course):
     course.gradebook()
-    course.choose(1, "/none")
+    course.choose(1, "/keep")
     assert course.gradebook() == FIRST_COLUMN
     assert "It has 80 of 100 for ex8" in course.page()
     course.choose(1, "/empty")
     assert course.gradebook() == {}
-    assert "out of date" not in course.page()
+    assert "Out of date" not in course.page()
 
 
 def test_a_hidden_assignment_sends_nothing_and_shows_a_student_nothing(course):
@@ -165,7 +165,7 @@ def test_a_failure_to_clear_a_mark_is_listed(course):
     course.do(placing.move(book, book.row("student-01").hand_ins[0].submission.id, []))
     course.platform.is_down = True
     assert course.gradebook() == FIRST_COLUMN
-    assert "Not cleared after 1 attempt" in course.page()
+    assert "The mark was not cleared" in course.page()
 
 
 def test_a_mark_that_the_lms_keeps_while_the_new_one_is_held_back_is_listed(course):
@@ -196,7 +196,7 @@ def test_a_student_who_was_taken_off_is_refused_until_that_is_undone(course):
     assert "not brought back: student-03" in course.fetch_roster()
     assert course.open_link(1, "ex8", user="u3", role="student").status_code == 400
     assert course.gradebook() == FIRST_COLUMN
-    assert "cannot open the course: student-03" in course.page()
+    assert "sent no marks: student-03" in course.page()
     course.do(undoing.undo(course.term, removal))
     assert "student-03" in course.open_link(1, "ex8", user="u3", role="student").text
 

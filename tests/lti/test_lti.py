@@ -60,7 +60,7 @@ def test_the_roster_enrols_active_students_and_matches_those_it_knows(platform, 
         {"user_id": "gone", "status": "Inactive", "roles": [LEARNER]},
         {"user_id": "teacher", "roles": [LEARNER.replace("Learner", "Instructor")]},
     ]
-    assert "lists 2 students" in assistant.fill("lms-class", id="class-1", action="roster").text
+    assert "lists 2 students" in assistant.fill("lms-roster", action="follow").text
     students = re.findall(r"\n([^,]+),", assistant.open("grades.csv").text)
     assert students == ["student-01", "student-02", "student-03@example.edu"]
     assert with_token(platform, "u1").submit()["student"] == "student-01"
@@ -74,7 +74,7 @@ def test_two_users_with_one_email_address_are_two_students(platform):
 def test_a_failure_to_send_a_mark_is_shown_and_retried(platform, assistant):
     platform.is_down = True
     with_token(platform, "u1", email="student-01@example.edu").submit(EIGHTY)
-    wait_until(lambda: "HTTP 503 Down for repairs" in assistant.open("lms").text)
+    wait_until(lambda: "HTTP 503: Down for repairs" in assistant.open("lms").text)
     platform.is_down = False
     wait_until(lambda: sent(platform))
     assert sent(platform) == [("u1", 80, 100)]
@@ -94,7 +94,7 @@ def test_only_marks_that_are_settled_and_not_held_go_back(platform, assistant):
     assert sent(platform)[1:] == [("u3", 100, 100)]
 
     assistant.fill("showing", action="show")
-    wait_until(lambda: "3 have their mark there" in assistant.open("lms").text)
+    wait_until(lambda: "In the LMS: 3." in assistant.open("lms").text)
     assert sent(platform)[2:] == [("u2", 92, 100)]
 
 

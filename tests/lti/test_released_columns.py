@@ -21,4 +21,5 @@ def test_the_only_assignment_goes_to_the_first_column_that_is_opened():
     lms_class = LmsClass("class-1", "A class")
     for url in ("first", "second", "first"):
         lms_class.note_link(url, "A link", named="", assignments=["ex8"])
+    lms_class.share_out_columns({})
     assert [column.assignment for column in lms_class.columns.values()] == ["ex8", ""]

@@ -14,7 +14,16 @@ from tests.support import SOLVED, notebook, starting_with, zipped
 from tests.visitors import Person, Student, enrolled, staff
 
 # Every other page is for staff.
-FOR_ANYONE = {"sign-in", "keys.js", "lti-keys", "lti-login", "lti-launch", "lti-choose"}
+FOR_ANYONE = {
+    "sign-in",
+    "keys.js",
+    "lti-keys",
+    "lti-login",
+    "lti-launch",
+    "lti-choose",
+    "lti-register",
+    "lti-registered.js",
+}
 FOR_STUDENTS_TOO = {"", "lms-landing", "submission", "handout.zip", "token", "sign-out", "hand-in", "ask"}
 NONSENSE = "\0-1e999"
 ONE = "student-01"

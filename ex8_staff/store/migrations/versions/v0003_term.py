@@ -36,10 +36,12 @@ def upgrade() -> None:
     course.move_settings()
     course.move_students()
     course.move_lms_columns()
+    course.move_lms_users()
     course.complete_submissions()
     course.give_each_decision_an_action()
     course.record_settled_totals(op.get_context().config.attributes.get("folder"))  # type: ignore[union-attr]
     op.drop_column("lti_users", "sending")
+    op.drop_column("lti_users", "lti_class")
     op.drop_table("students")
     op.drop_table("worksheet_times")
 
@@ -101,6 +103,9 @@ def _add_tables() -> None:
         Column("column_url", Text, primary_key=True),
         _text("assignment"),
         _text("mark"),
+        Column("handed_in", Double, nullable=False),
+        _text("grounds"),
+        _text("trouble"),
         _text("error"),
         Column("tries", Integer, nullable=False),
         Column("at", Double, nullable=False),
@@ -129,6 +134,7 @@ def _add_tables() -> None:
 def _add_columns() -> None:
     op.add_column("accounts", Column("is_assistant", Boolean, nullable=False, server_default=sql.false()))
     op.add_column("accounts", Column("sections", JSON))
+    op.add_column("lti_users", Column("classes", JSON))
     op.add_column("decisions", _action())
     op.add_column("submissions", Column("action", Integer))
     op.add_column("submissions", _text("code_digests"))
@@ -193,19 +199,33 @@ class _Course:
     def move_lms_columns(self) -> None:
         """The column that got a class's marks becomes the assignment's, with what it has been sent."""
         classes = self._tables["lti_classes"]
+        chosen_columns = set()
         for lms_class in self._rows("lti_classes"):
             details = dict(lms_class.details)
             chosen = details.pop("column")
+            chosen_columns.add(chosen)
             columns = {}
             for url, title in details["columns"].items():
-                columns[url] = {"title": title, "assignment": self._assignment if url == chosen else ""}
+                columns[url] = {"title": title, "link_is_for": self._assignment if url == chosen else ""}
             details["columns"] = columns
             self._connection.execute(classes.update().filter_by(id=lms_class.id).values(details=details))
         for user in self._rows("lti_users"):
-            if user.sending.get("mark"):
-                total, full_marks, url = user.sending["mark"].split(" ", 2)
+            if not user.sending.get("mark"):
+                continue
+            total, full_marks, url = user.sending["mark"].split(" ", 2)
+            if url in chosen_columns:  # today's ex8 would clear a mark that it knew to be in any other
                 sending = user.sending | {"assignment": self._assignment, "mark": f"{total} {full_marks}"}
-                self._add("lti_sendings", lti_user=user.id, column_url=url, **sending)
+                trouble = "passing" if sending.get("error") else ""
+                self._add("lti_sendings", lti_user=user.id, column_url=url, handed_in=0, trouble=trouble, **sending)
+
+    def move_lms_users(self) -> None:
+        """A user can now be in several classes, and the roster says which students the LMS knows."""
+        users = self._tables["lti_users"]
+        students = {student.id for student in self._rows("students")}
+        for user in self._rows("lti_users"):
+            self._connection.execute(users.update().filter_by(id=user.id).values(classes={user.lti_class: True}))
+            if user.student in students:
+                self._enrol(user.student, {"lms": "matched"}, "")
 
     def complete_submissions(self) -> None:
         """Each gets its assignment, and digests of its code."""
