@@ -25,7 +25,7 @@ from ex8_staff.store.results import Graded, read_ungraded
 from ex8_staff.store.submissions import newest_submission
 from ex8_staff.textfiles import hashed
 
-QUICK_SECONDS = 5
+QUICK_SECONDS = 10  # by the clock. A loop is found out much sooner, by its CPU time.
 LOOK_SECONDS = 0.025
 PAUSE_SECONDS = 1  # after an error, and at least between two surveys
 SURVEY_SHARE = 1 / 50  # of the time, at most

@@ -5,7 +5,11 @@ import threading
 import pytest
 
 from ex8_staff.grading import pool, trial
-from tests.support import GAUSSIAN, SOLVED, asked, failed, mark_files, starting_with
+from ex8_staff.grading.marker import mark
+from ex8_staff.grading.scheme import MarkScheme
+from ex8_staff.model.work import Cell, Work
+from ex8_staff.running.runner import OutOfTime
+from tests.support import FOLDER, GAUSSIAN, POINTS, SOLVED, asked, failed, mark_files, starting_with
 
 
 def marked(statement, sandbox, *cells_below):
@@ -28,6 +32,15 @@ def test_an_endless_function_gets_the_long_limit_once(sandbox, monkeypatch):
     monkeypatch.setattr(sandbox, "run", lambda job, *more: limits.append(job.case_seconds) or run(job, *more))
     marked("while True: pass", sandbox, "x = 1", "#markdown\ny = 2")
     assert limits.count(0.2 * trial.SECOND_RUN_FACTOR) == 1
+
+
+def test_in_a_hurry_an_endless_function_is_put_off_unless_a_later_version_mends_it(sandbox):
+    scheme = MarkScheme(FOLDER, POINTS, seconds=0.2, seed="test")
+    cells = [Cell("cell", source) for source in (SOLVED[0], starting_with(GAUSSIAN, "while True: pass"), *SOLVED[2:])]
+    with pytest.raises(OutOfTime):
+        mark(Work({"session": cells}), scheme, sandbox, hurry=300)
+    mended = mark(Work({"session": [*cells, Cell("cell", GAUSSIAN)]}), scheme, sandbox, hurry=300)
+    assert not failed(mended.verdicts) and not mended.doubts
 
 
 def test_slow_jobs_on_every_core_hold_up_no_other(monkeypatch):
