@@ -14,10 +14,10 @@ import msgspec
 
 from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8_staff.sandbox.inspection import prepared
+from ex8_staff.sandbox.inspection import LEAK, prepared
 from ex8_staff.sandbox.processes import Child, ConfinedLauncher, Confinement, UnconfinedLauncher, libraries
 from ex8_staff.sandbox.scratch import Furnishing, Scratch
-from ex8_staff.sandbox.wire import READY, UNREADABLE, Inspection, Order, Startup
+from ex8_staff.sandbox.wire import NO_LANDLOCK, NO_SECCOMP, READY, UNREADABLE, Inspection, Order, Startup
 
 MEMORY_BYTES = 2**30
 MAX_MESSAGE_BYTES = 2 * 2**20
@@ -30,16 +30,31 @@ Self = TypeVar("Self", bound="Enclosure")
 
 class Unavailable(Ex8Error):
     def __init__(self, reason: str) -> None:
-        if sys.platform == "win32":
-            remedy = "run ex8 inside WSL2, which `wsl --install` sets up"
-        else:
-            remedy = "use Linux 5.13 or newer, with Landlock enabled and libseccomp installed"
         super().__init__(
             f"Student code cannot be confined on this machine ({reason}), so nothing was run. You can:\n"
-            f"  - {remedy};\n"
+            f"  - {_remedy(reason)};\n"
             "  - upload the work to an ex8 serve on a Linux server, with your browser; or\n"
             "  - add --unconfined to ex8 grade. The time limit stays, but student code can then do whatever you can."
         )
+
+
+def _remedy(reason: str) -> str:
+    """What to change on this machine."""
+    if sys.platform == "win32":
+        return "run ex8 inside WSL2, which `wsl --install` sets up, from a clone under ~ and not under /mnt/c"
+    if NO_LANDLOCK in reason:
+        return (
+            "use Linux 5.13 or newer, with landlock in the kernel's lsm= boot option. Docker Desktop's kernel has "
+            "none, so run ex8 outside it: on macOS itself, or in WSL2"
+        )
+    if NO_SECCOMP in reason:
+        return "install libseccomp (libseccomp2 on Debian and Ubuntu), and run ex8 outside any emulator"
+    if LEAK in reason or sys.platform != "linux":
+        return "run ex8 in a virtual machine with Linux 5.13 or newer"
+    return (
+        "put ex8, its Python environment and TMPDIR on a local Linux disk, and install it there afresh. "
+        "Landlock's rules may not take on a shared drive, such as WSL2's /mnt/c"
+    )
 
 
 def require_walls() -> None:
@@ -214,7 +229,8 @@ class Enclosure:
 
     def _inspect(self, secrets: list[Path]) -> list[str]:
         """What is wrong with the walls."""
-        with prepared(secrets) as inspection:
+        given = [path for path in self._scratch.given.iterdir() if path.is_file()]
+        with prepared(secrets, given[:1]) as inspection:
             try:
                 child = self._start_child(inspection=inspection)
                 self._cut_off_at(time.monotonic() + INSPECTION_SECONDS)

@@ -17,6 +17,8 @@ RULES = (
     "(deny mach-per-user-lookup)",
     "(deny mach-task-name)",
     "(deny ipc-posix-shm*)",
+    # nono opens the DNS resolver's socket after all our rules, so the calls that could reach it are refused instead.
+    "(deny syscall-unix (syscall-number SYS_socket SYS_socket_delegate SYS_connect SYS_connect_nocancel SYS_connectx))",
     '(deny sysctl-read (sysctl-name-prefix "kern.proc"))',  # other processes' arguments and environments
     "(allow file-read-metadata)",  # as on Linux, whether a path exists is no secret
 )

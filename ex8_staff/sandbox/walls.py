@@ -12,7 +12,7 @@ from pathlib import Path
 
 import threadpoolctl
 
-from ex8_staff.sandbox.wire import WallPlan
+from ex8_staff.sandbox.wire import NO_LANDLOCK, NO_SECCOMP, WallPlan
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_OPEN_FILES = 128
@@ -84,22 +84,24 @@ class Walls:
         self._linux = linux
         self._sizes_file = os.open("/proc/self/statm", os.O_RDONLY)
         vars(threadpoolctl)["_HAS_PROCFS"] = False  # /proc will be closed, and it has another way to find libraries
-        with self._required_unless_separate_user():
+        with self._required_unless_separate_user(NO_SECCOMP):
             apply_filter = linux.system_call_filter()
             _try_in_a_fork(apply_filter)
             self._last_wall = apply_filter
-        with self._required_unless_separate_user():
+        with self._required_unless_separate_user(NO_LANDLOCK):
             linux.restrict_files(readable, hidden, Path.cwd())
         self._first_size = self._size()
 
     @contextmanager
-    def _required_unless_separate_user(self) -> Iterator[None]:
+    def _required_unless_separate_user(self, reason: str) -> Iterator[None]:
         """With a separate user, file permissions stand in for a wall that the kernel lacks."""
         try:
             yield
         except Exception as error:
             if not self._user:
-                sys.exit(f"{type(error).__name__}: {error}")
+                # Said before our socket closes, since the parent ends us as soon as it does.
+                print(f"{reason}: {error}", file=sys.__stderr__, flush=True)
+                os._exit(1)
 
     def _size(self) -> int:
         """Of this process's address space, in bytes."""

@@ -10,6 +10,10 @@ from msgspec import Struct
 READY = b"ready\n"  # a child's first words, once its walls are closed
 UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)  # what decoding a child's nonsense may raise
 
+# Why walls could not be built. A warm interpreter ends with one of these, and the parent knows a remedy for each.
+NO_LANDLOCK = "the kernel does not offer Landlock"
+NO_SECCOMP = "no seccomp filter can be applied"
+
 
 class WallPlan(Struct):
     """How a child is to be confined."""
@@ -33,11 +37,12 @@ class Startup(Struct):
 
 
 class Inspection(Struct):
-    """What a confined child must fail to reach."""
+    """What a confined child must fail to reach, and the files that it must be able to read."""
 
     file: str
     secrets: list[str]
     port: int
+    needed: list[str]
 
 
 class Order(Struct):

@@ -2,6 +2,7 @@
 
 import platform
 import re
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ REMOTE = re.compile(
 )
 SYNCED = re.compile(r"Dropbox|OneDrive|Google ?Drive|CloudStorage|Mobile Documents|Nextcloud")
 COMPUTER_FILE = "computer"
+IOREG = "/usr/sbin/ioreg"
 
 
 def is_on_a_network(folder: Path) -> bool:
@@ -32,13 +34,25 @@ def is_on_a_network(folder: Path) -> bool:
 def keep_to_one_computer(folder: Path) -> None:
     """Among the processes of one computer, locks hold on any drive."""
     path = folder / COMPUTER_FILE
+    name = platform.node()
+    lasting_id = _hardware_id()
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(platform.node())
+            file.write(f"{name}\n{lasting_id}")
     except FileExistsError:
-        computer = path.read_text(encoding="utf-8", errors="replace").strip()
-        if computer and computer != platform.node():
+        computer, _, its_id = path.read_text(encoding="utf-8", errors="replace").strip().partition("\n")
+        is_this_one = its_id == lasting_id if its_id else computer == name
+        if computer and not is_this_one:
             raise Ex8Error(
                 f"{folder} is on a shared drive, where two computers at once would damage its database, and it is "
                 f"used from {computer}. Work there or, once ex8 has stopped there, delete {path}."
             ) from None
+
+
+def _hardware_id() -> str:
+    """Only for a Mac, whose name changes with the network that it is on."""
+    if platform.system() != "Darwin":
+        return ""
+    listing = subprocess.check_output([IOREG, "-rd1", "-c", "IOPlatformExpertDevice"], text=True, errors="replace")
+    found = re.search(r'"IOPlatformUUID" = "(.+)"', listing)
+    return found[1] if found else ""

@@ -166,17 +166,15 @@ def test_a_wall_that_does_not_hold_is_found_before_any_work_is_run(wall, sandbox
 
 
 def test_the_macos_side_as_far_as_linux_can_run_it(sandbox, monkeypatch):
-    """Here nono uses Landlock, and ignores Seatbelt's rules. So only a limit stops processes, and root has none."""
+    """Here nono uses Landlock, and ignores Seatbelt's rules. So sockets stay open, and that is found."""
     pretend(monkeypatch, "darwin")
     with Sandbox(memory_bytes=300 * 2**20) as mac:
         assert not failed(marked("pass", mac).verdicts)
         assert "Permission" in asked(marked(f"open({str(BUNDLED / 'exercise.py')!r})", mac))[1]
         assert "Killed" in asked(marked("held = np.ones(10 ** 8); time.sleep(5)", mac))[1]
-        if os.geteuid():
+        with pytest.raises(Unavailable, match=r"\(a confined process could still open a local socket") as refusal:
             mac.prove(FOLDER)
-        else:
-            with pytest.raises(Unavailable, match=r"\(a confined process could still start a process\)"):
-                mac.prove(FOLDER)
+        assert "could not" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("change", ["xs += [1]", "xs.append(1)", "for _ in 'a':\n    xs[0].sort()"])
