@@ -28,6 +28,8 @@ from ex8_staff.authoring.notebook import CODE_STUB, notebook_text, solved_notebo
 from ex8_staff.authoring.withholding import given_content
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 from ex8_staff.exercise.keys import key_text
+from ex8_staff.exercise.packages import REQUIREMENTS, lines_of
+from ex8_staff.exercise.requirements import with_the_exercises
 from ex8_staff.paths import ROOT, STUDENT, files_of
 
 MANIFEST = ".ex8-release.json"
@@ -115,11 +117,8 @@ def _write_handout(out: Path, folder: ExerciseFolder, notebook: str, config: Con
         (out / place).parent.mkdir(parents=True, exist_ok=True)
         (out / place).write_bytes(content)
 
-    requirements = (ROOT / "requirements.txt").read_text(encoding="utf-8")
-    if "requirements.txt" in folder.given_files:
-        requirements += folder.given_files["requirements.txt"].read_text(encoding="utf-8")
     generated = {
-        "requirements.txt": requirements,
+        REQUIREMENTS: with_the_exercises(lines_of(ROOT / REQUIREMENTS), folder),
         KEY_FILE: key_text(folder),
         FILE_NAME: config.model_dump_json(indent=2) + "\n",
         f"{folder.exercise.name}.ipynb": notebook,

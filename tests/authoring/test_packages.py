@@ -1,5 +1,6 @@
 """The packages that an exercise needs, and its own modules under names that are taken."""
 
+import io
 import json
 import os
 import shlex
@@ -7,13 +8,16 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import limits
 import pytest
 
 import utils
+from ex8.config import Config
 from ex8_staff.authoring.new import new_exercise
+from ex8_staff.authoring.release import handout_zip
 from ex8_staff.exercise.folder import load
 from ex8_staff.exercise.packages import MissingPackage, require_listed
 from ex8_staff.gradescope.requirements import requirements_text
@@ -118,6 +122,16 @@ def test_gradescope_installs_what_is_listed_and_what_is_only_imported(week3):
     change("source.ipynb", "import numpy as np", "import pytest, numpy as np")
     lines = set(requirements_text(load(week3)).lower().splitlines())
     assert {"click>=8", "hypothesis", "pillow", "pytest"} <= lines and not {"limits", "os", "ex8"} & lines
+
+
+def test_the_handout_lists_each_package_once_and_also_what_is_only_imported(week3):
+    give({"requirements.txt": ""})
+    Path("requirements.txt").write_text("Pandas>=2\n", encoding="utf-16")
+    imports("import pandas, scipy.stats\nfrom PIL import Image")
+    copy = replace(load(week3), digest="checked")
+    with zipfile.ZipFile(io.BytesIO(handout_zip(copy, Config(points={1: 40, 2: 60})))) as handout:
+        lines = handout.read("week3/requirements.txt").decode().splitlines()
+    assert lines == [*(ROOT / "requirements.txt").read_text().splitlines(), "Pandas>=2", "pillow"]
 
 
 @pytest.mark.parametrize("name", ["utils", "limits", "tests.support"])
