@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ex8.config import FILE_NAME
 from ex8.errors import Ex8Error
 from ex8.judging.keyfile import KEY_FILE
 from ex8_staff.authoring.checks import check
+from ex8_staff.authoring.new import DEFAULT_CONFIG
 from ex8_staff.authoring.notebook import notebook_text, solved_notebook, student_notebook
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.keys import key_text
@@ -16,6 +18,8 @@ def generated_files(folder: ExerciseFolder) -> Iterator[tuple[Path, bytes]]:
     """Each file that `ex8 build` writes, with its content."""
     for generator in folder.exercise.generators:
         yield from generator()
+    if not (folder.home / FILE_NAME).exists():  # the notebook's Grader needs one
+        yield folder.home / FILE_NAME, DEFAULT_CONFIG.encode()
     points = folder.authors_config().worth(folder.exercise.marked)
     notebook = student_notebook(solved_notebook(folder, points))
     yield folder.home / KEY_FILE, key_text(folder).encode()

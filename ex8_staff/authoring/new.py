@@ -8,6 +8,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import DEFINITION, SOURCE
 
 TEMPLATE = Path(__file__).with_name("template")
+DEFAULT_CONFIG = Config().model_dump_json(indent=2, exclude={"points"}) + "\n"
 
 
 def new_exercise(folder: Path) -> None:
@@ -21,4 +22,4 @@ def new_exercise(folder: Path) -> None:
     definition = (TEMPLATE / f"{DEFINITION}.txt").read_text(encoding="utf-8").replace("NAME", name)
     (folder / DEFINITION).write_text(definition, encoding="utf-8")
     (folder / SOURCE).write_bytes((TEMPLATE / SOURCE).read_bytes())
-    (folder / FILE_NAME).write_text(Config().model_dump_json(indent=2, exclude={"points"}) + "\n")
+    (folder / FILE_NAME).write_text(DEFAULT_CONFIG)

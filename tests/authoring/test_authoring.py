@@ -8,6 +8,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from ex8_staff.authoring.build import generated_files
+from ex8_staff.exercise.folder import load
 from ex8_staff.paths import STAFF, STUDENT, files_of
 from tests.authoring.editing import GRADIENT, change
 from tests.support import COST, TASKS, edited, ex8, outcomes, save, serving, table
@@ -84,6 +86,12 @@ def test_the_template_is_short():
 
 def test_the_template_is_never_written_over_other_files():
     assert "is not empty" in ex8("new", ".", succeeds=False)
+
+
+def test_a_build_writes_the_config_that_its_notebook_needs_if_there_is_none():
+    config = Path("grader_config.json").read_text()
+    Path("grader_config.json").unlink()
+    assert (Path.cwd() / "grader_config.json", config.encode()) in generated_files(load(Path.cwd()))
 
 
 def test_its_handout_checks_and_diagnoses_in_a_real_kernel(tmp_path):
