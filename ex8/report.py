@@ -4,7 +4,7 @@ import sys
 import textwrap
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -71,6 +71,16 @@ class Report:
                 by_cause[finding.cause] = SharedFinding([*earlier.parts, verdict.part], merged)
         return list(by_cause.values())
 
+    def findings_to_show(self) -> list[SharedFinding]:
+        """One that has the same case and hints as the one above it does not repeat them."""
+        findings = self.findings()
+        shown = findings[:1]
+        for (_, above), (parts, finding) in pairwise(findings):
+            if finding.example and _help_in(finding) == _help_in(above):
+                finding = replace(finding, example=None, hint="", deeper="")
+            shown.append(SharedFinding(parts, finding))
+        return shown
+
     def rows(self) -> list[TableRow]:
         """One for each part and, if there are several, one for the total."""
         rows = []
@@ -102,7 +112,7 @@ class Report:
             lines.append(f"Checked here with {self.versions}.")
         for note in self.all_notes():
             lines += ["", _wrapped(note)]
-        findings = self.findings()
+        findings = self.findings_to_show()
         for parts, finding in findings:
             lines += ["", *_finding_text(parts, finding, self.deeper)]
         with_deeper_hint = [parts[0] for parts, finding in findings if finding.example and finding.deeper]
@@ -122,6 +132,10 @@ def by_remark(lines: list[Line]) -> dict[str, list[Line]]:
     for line in sorted(lines, key=lambda line: (line.place, line.number)):
         groups[line.remark].append(line)
     return groups
+
+
+def _help_in(finding: Finding) -> tuple[Example | None, str, str]:
+    return finding.example, finding.hint, finding.deeper
 
 
 def _with_more_lines(finding: Finding, more: list[Line]) -> Finding:

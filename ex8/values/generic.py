@@ -17,7 +17,7 @@ Label = tuple[Any, ...]
 TAG = "$"  # the field that names the type, in a JSON object
 LABEL_DIGITS = 9
 MAX_SHOWN = 200  # entries in one grid
-MAX_ROWS_SHOWN = 20
+MAX_ROWS_SHOWN = 25
 MAX_TEXT_SHOWN = 80
 
 

@@ -138,16 +138,16 @@ def sort_key(item: Any) -> tuple[Label, Label]:
     return label(item, ROUGH_DIGITS), label(item)
 
 
-def odd_one_out(expected: list[Any], items: list[Any]) -> str:
+def odd_one_out(expected: list[Any], items: list[Any], noun: str = "") -> str:
     """As in ": it lacks 'a'", of the first that one list has more often than the other."""
     missing = _first_surplus(expected, items)
     extra = _first_surplus(items, expected)
     if missing and extra:
-        return f": it has {extra}, and lacks {missing}"
+        return f": it has {noun}{extra}, and lacks {noun}{missing}"
     if missing:
-        return f": it lacks {missing}"
+        return f": it lacks {noun}{missing}"
     if extra:
-        return f": {extra} is one too many"
+        return f": {noun}{extra} is one too many"
     return ""
 
 

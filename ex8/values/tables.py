@@ -38,7 +38,7 @@ from ex8.values.generic import (
 )
 from ex8.values.limits import Budget
 from ex8.values.others import FROM_PANDAS
-from ex8.values.sequences import odd_one_out, rows_to_show, sort_key
+from ex8.values.sequences import ROUGH_DIGITS, odd_one_out, rows_to_show, sort_key
 
 MAX_COLUMNS_SHOWN = 12
 
@@ -133,10 +133,31 @@ def _difference_in_shape(expected: Table, got: Table, path: Path) -> Difference 
         return Difference(path, Stage.SHAPE, words + odd_one_out(expected.headings.all(), got.headings.all()))
     if len(got.index) != len(expected.index):
         words = f"has {counted(len(got.index), 'row')}, not {len(expected.index)}"
-        if not expected.index.only_count():
-            words += odd_one_out(expected.index.all(), got.index.all())
-        return Difference(path, Stage.SHAPE, words)
+        return Difference(path, Stage.SHAPE, words + _odd_row_out(expected, got))
     return None
+
+
+def _odd_row_out(expected: Table, got: Table) -> str:
+    if _rows_only_added(expected, got):
+        return f": row {_surplus_rows(got, expected)[0]} should not be there"
+    if _rows_only_added(got, expected):
+        return f": it lacks the expected row {_surplus_rows(expected, got)[0]}"
+    if expected.index.only_count():
+        return ""
+    return odd_one_out(expected.index.all(), got.index.all(), "row ")
+
+
+def _rows_only_added(shorter: Table, longer: Table) -> bool:
+    """Whether one has all the other's rows and more, where labels only count them, as after a wrong filter."""
+    are_numbered = shorter.index.only_count() and longer.index.only_count()
+    return are_numbered and len(shorter.index) < len(longer.index) and not _surplus_rows(shorter, longer)
+
+
+def _surplus_rows(table: Table, other: Table) -> list[int]:
+    """The places of those that the other table does not have, under any label."""
+    contents = [label(row[1:], ROUGH_DIGITS) for row in table.rows()]
+    others = [label(row[1:], ROUGH_DIGITS) for row in other.rows()]
+    return [place for place, partner in enumerate(_partners(contents, others)) if partner is None]
 
 
 def _in_the_order_of(expected: Table, got: Table) -> Table:
@@ -268,13 +289,17 @@ def _grids(value: Table, name: str, other: Any, rules: Rules) -> list[Grid]:
         grid.rows.append(["NaN" if cell is None else entry_text(cell) for cell in rows[row][: MAX_COLUMNS_SHOWN + 1]])
     for place, row in enumerate([-1, *shown]):
         grid.marked += [[place, column] for column in range(len(grid.rows[0])) if (row, column) in wrong]
-    if len(shown) < len(rows) or len(headings) > MAX_COLUMNS_SHOWN:
-        grid.name = f"{name}, part of {len(rows):,} rows by {len(headings):,} columns"
+    if len(headings) > MAX_COLUMNS_SHOWN:
+        grid.name = f"{name}, part of {counted(len(rows), 'row')} by {len(headings):,} columns"
+    elif len(shown) < len(rows):
+        grid.name = f"{name}, some of its {len(rows):,} rows"
     return [grid]
 
 
 def _wrong_cells(value: Table, other: Table, rules: Rules) -> set[tuple[int, int]]:
     """Each row and column, where row -1 is the headings and column 0 the labels. Cells are paired by their labels."""
+    if _rows_only_added(other, value) or _rows_only_added(value, other):
+        return {(row, column) for row in _surplus_rows(value, other) for column in range(len(value.columns) + 1)}
     if rules.any_order and value.shape == other.shape:
         other = _in_the_order_of(value, other)
     columns = [0] if value.is_series else _partners(value.headings.all(), other.headings.all())

@@ -67,6 +67,7 @@ class Session:
         self._notebook = Notebook(job, self._announce)
 
     def run(self) -> None:
+        jupyter.asks_for_a_variable = any(task.is_variable for task in self._tasks.values())
         for number, block in enumerate(self._handout.plan(self._job)):
             missed = self._notebook.run(number, block.statements)
             for task in self._tasks.values():

@@ -10,6 +10,7 @@ from ex8.calling.using import as_it_is_now
 
 MAIN = ModuleType("__main__")
 REGISTERED: dict[object, Any] = {}
+asks_for_a_variable = False  # whether the exercise does
 
 
 class Grader:
@@ -25,7 +26,8 @@ class Grader:
         pass
 
     def passes(self, number: int) -> bool:
-        return False  # a notebook asks this only to decide whether to show a function at work
+        """What it guards only shows a function at work, unless a variable that is an answer may come from there."""
+        return asks_for_a_variable
 
     grade = hint = validate = check
 

@@ -7,7 +7,9 @@ import pytest
 from nbclient import NotebookClient
 
 from ex8.errors import Ex8Error
+from ex8.judging.verdict import Example, Finding, Verdict
 from ex8.report import Report
+from ex8.values.generic import Grid
 from ex8_staff.authoring.checks import check
 from ex8_staff.exercise.keys import key_text
 from ex8_staff.formats.submissions.files import File
@@ -252,10 +254,22 @@ def test_a_wrong_answer_is_graded_and_told_why(marked, part, old, new, told):
     assert not result.doubts
 
 
+def test_two_findings_on_one_case_show_it_once():
+    example = Example("f(1)", [Grid("the_input", [["1"]])], [], [])
+    findings = [Finding("values", f"{name} is wrong.", example=example) for name in ("P", "cache")]
+    report = Report([Verdict(1, "wrong", 1, findings)])
+    for shown in (report.text(), report.html()):
+        assert (shown.count("is wrong."), shown.count("the_input")) == (2, 1)
+
+
 def test_a_variable_counts_as_it_ends_or_was_registered_and_never_for_trying_every_value(marked):
     assert failed(marked([f'choice = "{letter}"' for letter in "XZY"], [5]).verdicts)
     assert not failed(marked([SETUP, 'choice = "Z"', "grader[5] = choice", "choice = 3"], [5]).verdicts)
     assert not failed(marked([SETUP, 'choice = "Y"', "grader[5] = choice", 'choice = "Z"'], [5]).verdicts)
+
+
+def test_a_variable_may_come_from_a_cell_that_is_guarded(marked):
+    assert not failed(marked([SETUP, *answer('choice = "Z"', 'if grader.passes(1):\n    choice = "Z"')], [5]).verdicts)
 
 
 def test_the_feedback_on_a_variable_does_not_give_its_value_away(marked):

@@ -191,6 +191,9 @@ def test_what_a_marker_would_take_for_the_same_is_the_same(expected, got):
         (SALES, SALES[["sold", "city", "price"]], "`x` has the right columns, in another order"),
         (SALES, SALES.set_axis([0, 2, 5]), "`x` has the row labels [0, 2, 5], which should count up from 0"),
         (SALES, SALES[::-1].reset_index(drop=True), "`x` has the right contents, and only their order differs"),
+        (MEANS, MEANS[:1], "`x` has 1 row, not 2: it lacks row 'Lima'"),
+        (SALES, SALES.drop(1).reset_index(drop=True), "`x` has 2 rows, not 3: it lacks the expected row 1"),
+        (SALES.drop(0).reset_index(drop=True), SALES, "`x` has 3 rows, not 2: row 0 should not be there"),
         (SALES, SALES.fillna(0), "`x['price']` has 0 in row 1, not a missing value"),
         (SALES, SALES.astype({"sold": str}), "`x['sold']` holds text where it should hold a single number"),
     ],
@@ -232,6 +235,12 @@ def test_a_table_is_shown_with_its_labels_and_its_wrong_cells_marked():
     [grid] = grids(across(wrong), "x", across(SALES), Rules())
     assert grid.rows[:3] == [["", "city", "sold", "cost"], ["0", "Oslo", "3", "1.5"], ["1", "Lima", "6", "NaN"]]
     assert grid.marked == [[0, 3], [2, 2]]
+
+
+def test_after_a_wrong_filter_only_the_surplus_row_is_marked():
+    shorter, longer = across(SALES.drop(0).reset_index(drop=True)), across(SALES)
+    assert {row for row, _ in grids(longer, "x", shorter, Rules())[0].marked} == {1}
+    assert not grids(shorter, "x", longer, Rules())[0].marked
 
 
 def test_what_is_too_large_or_too_deep_is_only_described():
