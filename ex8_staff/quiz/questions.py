@@ -37,13 +37,18 @@ class Section:
 
 
 def inputs_for_shape_questions(folder: ExerciseFolder) -> dict[str, Inputs]:
-    """For each function, the first case in which the most sizes differ, so that its shapes can be told apart."""
+    """For each function, the first case in which the most sizes differ, so that its shapes can be told apart.
+
+    Raises if the exercise has no function to ask about.
+    """
     inputs = {}
     for function, task in folder.exercise.tasks.items():
         key = folder.exercise.functions[function].draw("quiz")
         cases = [case.inputs for case in key.ordinary if all(map(_fits_on_paper, case.inputs.values()))]
         if cases and not (task.usage or task.is_variable or task.keyword_only):
             inputs[function] = max(cases, key=_count_different_sizes)
+    if not inputs:
+        raise Ex8Error(f"A paper check asks only about functions of numbers, and {folder.exercise.name} has none.")
     return inputs
 
 

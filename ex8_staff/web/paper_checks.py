@@ -9,6 +9,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.grading.pool import Pool
 from ex8_staff.quiz.papers import write_quiz
+from ex8_staff.quiz.questions import inputs_for_shape_questions
 
 MAX_SECONDS = 900  # after which a server that was writing the papers is taken to have stopped
 
@@ -34,6 +35,7 @@ def is_writing(book: Gradebook) -> bool:
 def start_writing(book: Gradebook) -> None:
     """Returns at once. It does nothing if they are being written already."""
     book.policy.folder.require_checked()
+    inputs_for_shape_questions(book.policy.folder)  # it refuses here, where the page can say why
     if is_writing(book):
         return
     _busy_file(book).touch()
