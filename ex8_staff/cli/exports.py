@@ -10,7 +10,7 @@ from ex8.errors import Ex8Error
 from ex8_staff.cli.options import ASSIGNMENT, COURSE, EXISTING, FILE, section_option
 
 if TYPE_CHECKING:  # the commands import these only when they run, so that ex8 --help is quick
-    from ex8_staff.exports.tally import Exported
+    from ex8_staff.exports.tally import Assurances, Exported
     from ex8_staff.gradebook.book import Gradebook
     from ex8_staff.gradebook.term import Term
 
@@ -38,6 +38,8 @@ NEEDS_A_FILE = {
 )
 @section_option("Only this section's students. FILE is the gradebook of this section alone.")
 @click.option("--out", type=FILE, help="Where to write the file.  [default: in the course's folder]")
+@click.option("--no-late-policy", is_flag=True, help="Your Canvas course takes nothing off for lateness.")
+@click.option("--current", is_flag=True, help="No mark has changed in the LMS since you exported FILE from it.")
 def export(
     file: Path | None,
     to: str,
@@ -46,6 +48,8 @@ def export(
     columns: tuple[str, ...],
     section: str,
     out: Path | None,
+    no_late_policy: bool,
+    current: bool,
 ) -> None:
     """Write the marks out.
 
@@ -54,9 +58,9 @@ def export(
     """
     from ex8_staff.cli.session import chosen_book, open_ready_term, refresh
     from ex8_staff.exercise.folder import authors_folder
+    from ex8_staff.exports.tally import Assurances
     from ex8_staff.exports.term_csv import term_csv
     from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
-    from ex8_staff.textfiles import write_privately
 
     _check_arguments(file, to, section, out)
     if to == "term" and assignment:
@@ -64,51 +68,77 @@ def export(
     term = open_ready_term(folder)
     means_all = len(term.names()) > 1 and not assignment and not authors_folder()
     usual_folder = term.course.folder
+    assurances = Assurances(no_late_policy, current)
     if to == "term":
         refresh(term)
         exported = term_csv(term.books(), section)
     elif file and means_all and to in GRADEBOOK_FORMATS:
         refresh(term)
-        exported = _export_all(term, to, file, columns, section)
+        exported = _export_all(term, to, file, columns, section, assurances)
     else:
         name = chosen_book(term, assignment).assignment.name
         refresh(term, name)
         book = term.book(name)
-        exported = _export_one(book, to, file, columns, section)
+        exported = _export_one(book, to, file, columns, section, assurances)
         usual_folder = book.assignment.folder
 
-    if to == "nbgrader":
-        out = file
-    else:
-        out = out or usual_folder / exported.file_name
-        if file and out.resolve() == file.resolve():
-            raise Ex8Error(f"That would overwrite {file}. Choose another --out.")
-        write_privately(out, exported.content)
-    click.echo(f"Wrote {exported.summary} to {out}.")
+    places = [file] if to == "nbgrader" else _save(exported, out or usual_folder / exported.file_name, file)
+    click.echo(f"Wrote {exported.summary} to {listed(places)}.")
     for remark in exported.remarks:
         click.echo(f"  {remark}")
+    _name_the_options(exported)
 
 
-def _export_one(book: "Gradebook", to: str, file: Path | None, columns: tuple[str, ...], section: str) -> "Exported":
+def _save(exported: "Exported", out: Path, given: Path | None) -> list[Path]:
+    from ex8_staff.textfiles import write_privately
+
+    files = exported.files(out)
+    if given and given.resolve() in [path.resolve() for path in files]:
+        raise Ex8Error(f"That would overwrite {given}. Choose another --out.")
+    for path, content in files.items():
+        write_privately(path, content)
+    return list(files)
+
+
+def _name_the_options(exported: "Exported") -> None:
+    """The remarks are shown in the pages too, so they name none."""
+    from ex8_staff.exports.upload import CHARGED_TWICE
+
+    if any(CHARGED_TWICE in remark for remark in exported.remarks):
+        click.echo("To say that Canvas has no late policy, use --no-late-policy.")
+    if exported.further_files:
+        click.echo("To say that your export is current, use --current.")
+
+
+def _export_one(
+    book: "Gradebook", to: str, file: Path | None, columns: tuple[str, ...], section: str, assurances: "Assurances"
+) -> "Exported":
     from ex8_staff.exports import writing
+    from ex8_staff.exports.moodle_worksheets import UsedWorksheet
     from ex8_staff.formats.sheets.columns import UnclearColumn
 
     if len(columns) > 1:
         raise click.UsageError(f"This exports {book.assignment.name} alone, so it takes one --column.")
     column = columns[0].removeprefix(f"{book.assignment.name}=") if columns else None
     try:
-        return writing.export(book, to, file, column, section)
+        return writing.export(book, to, file, column, section, assurances)
     except UnclearColumn as error:
         raise Ex8Error(f"{error} Use --column.") from None
+    except UsedWorksheet as error:
+        raise Ex8Error(f"{error} Use --current.") from None
 
 
-def _export_all(term: "Term", to: str, file: Path, columns: tuple[str, ...], section: str) -> "Exported":
+def _export_all(
+    term: "Term", to: str, file: Path, columns: tuple[str, ...], section: str, assurances: "Assurances"
+) -> "Exported":
     from ex8_staff.exports.term_upload import NO_COLUMN, fill_columns
     from ex8_staff.formats.sheets.columns import UnclearColumn
 
     advice = "To name an assignment's column, use --column NAME=COLUMN."
     try:
-        exported = fill_columns(term.books(), to, file, _columns_by_assignment(columns, term.names()), section)
+        exported = fill_columns(
+            term.books(), to, file, _columns_by_assignment(columns, term.names()), section, assurances
+        )
     except UnclearColumn as error:
         raise Ex8Error(f"{error} {advice}") from None
     if exported.remarks[0].startswith(NO_COLUMN):

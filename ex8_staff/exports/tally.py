@@ -1,6 +1,7 @@
 """What every export has in common: which marks may leave, and an account of those that did not."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ex8_staff.marks.rows import Row
 
@@ -38,3 +39,22 @@ class Exported:
     content: bytes
     summary: str  # as in "12 marks"
     remarks: list[str] = field(default_factory=list)
+    further_files: dict[str, bytes] = field(default_factory=dict)  # by what is added to the file's name, as in "-week2"
+
+    def files(self, first: Path) -> dict[Path, bytes]:
+        """Each with its place, if the first goes there."""
+        files = {first: self.content}
+        for ending, content in self.further_files.items():
+            files[first.with_name(f"{first.stem}{ending}{first.suffix}")] = content
+        return files
+
+
+@dataclass(frozen=True)
+class Assurances:
+    """What an instructor can tell an export about their LMS, where its file does not say."""
+
+    has_no_late_policy: bool = False  # Canvas takes nothing off for lateness
+    is_current: bool = False  # no mark has changed in the LMS since the file was exported from it
+
+
+NO_ASSURANCES = Assurances()

@@ -1,10 +1,10 @@
-"""One upload to an LMS that fills a column for each assignment."""
+"""Fills a column of an LMS's gradebook for each assignment."""
 
 from pathlib import Path
 
 from ex8.english import counted, listed
 from ex8.errors import Ex8Error
-from ex8_staff.exports.tally import Exported, Tally
+from ex8_staff.exports.tally import Assurances, Exported, Tally
 from ex8_staff.exports.upload import Upload
 from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
 from ex8_staff.formats.sheets.columns import Heading, Wanted, columns_for_several, headings_in, quoted
@@ -14,7 +14,9 @@ from ex8_staff.marks.rows import Row
 NO_COLUMN = "No column is clearly for"
 
 
-def fill_columns(books: list[Gradebook], system: str, file: Path, typed: dict[str, str], section: str = "") -> Exported:
+def fill_columns(
+    books: list[Gradebook], system: str, file: Path, typed: dict[str, str], section: str, assurances: Assurances
+) -> Exported:
     """`typed` has the columns that the instructor named, by assignment."""
     rows = {book.assignment.name: _rows_in(book, section) for book in books}
     if section and not any(rows.values()):
@@ -25,7 +27,7 @@ def fill_columns(books: list[Gradebook], system: str, file: Path, typed: dict[st
     columns = columns_for_several(sheet, headings, [_wanted(book, typed) for book in books])
 
     remarks = _on_those_without_a_column(list(rows), columns, headings)
-    upload = Upload()
+    upload = Upload(assurances.has_no_late_policy)
     tallies = {}
     for book in books:
         name = book.assignment.name
@@ -41,14 +43,30 @@ def fill_columns(books: list[Gradebook], system: str, file: Path, typed: dict[st
         raise Ex8Error(" ".join(["There is no mark to send.", *remarks]))
 
     remarks += _on_students(tallies)
-    if upload.repeated_cells:
-        remarks.append(
-            f"The upload repeats {counted(upload.repeated_cells, 'cell')} from your file, beside the new marks. "
-            "If marks have changed in the LMS since you exported it, start from a fresh export."
-        )
     written = [tally.written for tally in tallies.values() if tally.written]
     summary = f"{counted(sum(written), 'mark')} in {counted(len(written), 'column')}"
-    return Exported(f"{system}-upload.csv", upload.to_bytes(), summary, remarks)
+    exported = Exported(f"{system}-upload.csv", upload.to_bytes(), summary, remarks)
+    if upload.repeated_cells and not assurances.is_current:
+        _split(exported, upload, {columns[name].column: name for name in tallies})
+    return exported
+
+
+def _split(exported: Exported, upload: Upload, names_by_column: dict[int, str]) -> None:
+    """In one file, a line with a mark in one column would repeat its other cells, and undo any later change to them."""
+    first, *others = upload.split()
+    exported.content = first.to_bytes()
+    sent = list(first.columns)
+    for other in others:
+        exported.further_files[f"-{names_by_column[other.columns[0]]}"] = other.to_bytes()
+        sent += other.columns
+    unchanged = [names_by_column[column] for column in upload.columns if column not in sent]
+    if unchanged:
+        exported.remarks.append(f"Left out, since your file has all its marks already: {listed(unchanged)}.")
+    if others:
+        exported.remarks.append(
+            f"Upload each of the {len(others) + 1} files. They hold no cell but these marks, so they undo nothing that "
+            "has been entered in the LMS since your export. For a single file, say that your export is current."
+        )
 
 
 def _rows_in(book: Gradebook, section: str) -> list[Row]:

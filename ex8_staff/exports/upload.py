@@ -9,7 +9,13 @@ from ex8_staff.formats.sheets.gradebook import GradebookFile, Slot
 from ex8_staff.formats.sheets.sheet import NUMBER, Line
 from ex8_staff.marks.matching import Directory
 from ex8_staff.marks.rows import Row
+from ex8_staff.model.lateness import LATE
 from ex8_staff.model.records import Label, Student
+
+CHARGED_TWICE = (
+    "Canvas's late policy would charge those students again. If your Canvas course has one, set the penalty here to 0. "
+    "If it has none, say so when you export."
+)
 
 
 @dataclass
@@ -24,23 +30,51 @@ class _Match:
 class Upload:
     """The file for an LMS, as one or more columns of its sheet are filled."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_no_late_policy: bool = False) -> None:
+        """Staff may have said that their Canvas course takes nothing off for lateness."""
+        self._has_no_late_policy = has_no_late_policy
         self._writers: list[_MarkWriter] = []
 
     def fill(self, gradebook: GradebookFile, rows: list[Row], full_marks: float, section: str) -> Tally:
         """Write one assignment's marks. Returns an account of those that were written and left out."""
         # One file has one style of numbers.
         decimal_sign = self._writers[0].decimal_sign if self._writers else _decimal_sign(gradebook)
-        writer = _MarkWriter(gradebook, full_marks, decimal_sign)
+        may_charge = gradebook.may_charge_lateness and not self._has_no_late_policy
+        writer = _MarkWriter(gradebook, full_marks, decimal_sign, may_charge)
         self._writers.append(writer)
         matched = _write_rows(writer, rows, section)
         writer.tally.remarks += _remarks_on_the_file(gradebook, matched, full_marks)
+        if writer.would_charge_twice:
+            writer.tally.remarks.append(CHARGED_TWICE)
         return writer.tally
+
+    def split(self) -> "list[Upload]":
+        """Into uploads that hold no cell but our marks. Columns share one if they have marks on the same lines.
+
+        A column that the LMS has in full already is left out, so long as one remains.
+        """
+        with_marks = [writer for writer in self._writers if writer.marked_lines]
+        writers = [writer for writer in with_marks if writer.has_news] or with_marks[:1]
+        uploads: dict[frozenset[int], Upload] = {}
+        for writer in writers:
+            lines = frozenset(line.number for line in writer.marked_lines)
+            uploads.setdefault(lines, Upload())._writers.append(writer)
+        return list(uploads.values())
+
+    @property
+    def columns(self) -> list[int]:
+        """Those that it has a mark in."""
+        return sorted(writer.gradebook.column for writer in self._writers if writer.marked_lines)
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """By whom they are for, in the first column that was filled."""
+        return self._writers[0].marks
 
     @property
     def repeated_cells(self) -> int:
         """How many cells the upload holds as they were exported, since their line has a mark in another column."""
-        cells = len(self._marked_lines()) * len(self._marked_columns())
+        cells = len(self._marked_lines()) * len(self.columns)
         return cells - sum(writer.tally.written for writer in self._writers)
 
     def to_bytes(self) -> bytes:
@@ -51,12 +85,9 @@ class Upload:
         place = first.upload_columns.index(first.column)
         before = first.upload_columns[:place]
         after = first.upload_columns[place + 1 :]
-        marks = self._marked_columns() or [first.column]
+        marks = self.columns or [first.column]
         lines = [first.sheet.header, *first.extra_lines, *self._marked_lines()]
         return first.sheet.extract(lines, before + marks + after)
-
-    def _marked_columns(self) -> list[int]:
-        return sorted(writer.gradebook.column for writer in self._writers if writer.marked_lines)
 
     def _marked_lines(self) -> list[Line]:
         lines = {}
@@ -99,12 +130,16 @@ def _write_rows(writer: "_MarkWriter", rows: list[Row], section: str) -> set[Stu
 class _MarkWriter:
     """Writes marks on the gradebook's scale, and in its style of numbers."""
 
-    def __init__(self, gradebook: GradebookFile, full_marks: float, decimal_sign: str) -> None:
+    def __init__(self, gradebook: GradebookFile, full_marks: float, decimal_sign: str, may_charge: bool) -> None:
         self.gradebook = gradebook
         self.decimal_sign = decimal_sign
         self.tally = Tally()
         self.marked_lines: list[Line] = []
+        self.marks: dict[str, str] = {}  # by whom they are for
+        self.has_news = False  # whether any differs from the cell that it replaced
+        self.would_charge_twice = False
         self._full_marks = full_marks
+        self._may_charge = may_charge
 
     def write(self, row: Row, slot: Slot) -> None:
         """Sets one cell, or says why it must stay as it is."""
@@ -112,6 +147,9 @@ class _MarkWriter:
         why_not = slot.locked
         if not why_not and _is_another_worksheet(row, slot):
             why_not = "has another number or time in this worksheet; enrol from it as a roster first"
+        if not why_not and self._may_charge and _is_charged_here_and_late_in_canvas(row):
+            why_not = "has a late penalty here, and is late in Canvas too"
+            self.would_charge_twice = True
         if why_not:
             self.tally.leave(row, why_not)
             return
@@ -120,8 +158,12 @@ class _MarkWriter:
         mark = f"{share * (slot.maximum or self._full_marks):.2f}"
         column = self.gradebook.column
         before = slot.line[column]
-        if NUMBER.fullmatch(before) and float(before.replace(",", ".")) != float(mark):
+        if not NUMBER.fullmatch(before):
+            self.has_news = True
+        elif float(before.replace(",", ".")) != float(mark):
+            self.has_news = True
             self.tally.remarks.append(f"Replaced: {student} had {before}, and now has {mark}.")
+        self.marks[slot.who] = mark
         self.gradebook.sheet.set(slot.line, column, mark.replace(".", self.decimal_sign))
         self.marked_lines.append(slot.line)
         self.tally.written += 1
@@ -147,6 +189,13 @@ def _remarks_on_the_file(gradebook: GradebookFile, matched: set[Student], full_m
     if any(slot.maximum is None for slot in gradebook.slots):
         remarks.append(f"The file gives no maximum, so the marks are out of {full_marks:g}.")
     return remarks
+
+
+def _is_charged_here_and_late_in_canvas(row: Row) -> bool:
+    """Canvas applies its own late policy to an imported mark, and its gradebook does not say whether it has one."""
+    is_late_in_canvas = any(hand_in.submission.label.handed_in == LATE for hand_in in row.hand_ins)
+    is_charged_here = any(hand_in.timing.least < 1 for hand_in in row.hand_ins)
+    return is_late_in_canvas and is_charged_here and bool(row.mark.total)
 
 
 def _is_another_worksheet(row: Row, slot: Slot) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 from ex8.english import counted
 from ex8.errors import Ex8Error
 from ex8_staff.exports.moodle_feedback import moodle_pages
-from ex8_staff.exports.tally import Exported, Tally
+from ex8_staff.exports.moodle_worksheets import note_worksheet
+from ex8_staff.exports.tally import NO_ASSURANCES, Assurances, Exported, Tally
 from ex8_staff.exports.upload import Upload
 from ex8_staff.formats.lms import moodle
 from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
@@ -28,7 +29,12 @@ FILE_NAMES = {
 
 
 def export(
-    book: Gradebook, to: str, file: Path | None = None, column: str | None = None, section: str = ""
+    book: Gradebook,
+    to: str,
+    file: Path | None = None,
+    column: str | None = None,
+    section: str = "",
+    assurances: Assurances = NO_ASSURANCES,
 ) -> Exported:
     """`file` is the other system's gradebook, for those that need one. nbgrader's is changed where it lies."""
     rows, waiting = book.everyone()
@@ -39,7 +45,7 @@ def export(
     if file and to == "nbgrader":
         return _into_nbgrader(book, rows, file, section)
     if file:
-        return _into_a_gradebook(book, rows, to, file, column, section)
+        return _into_a_gradebook(book, rows, to, file, column, section, assurances)
     if to == "csv":
         return Exported(FILE_NAMES[to], grades_csv(rows, book.policy.points), counted(len(rows), "row"))
     if to == "json":
@@ -60,11 +66,13 @@ def _into_nbgrader(book: Gradebook, rows: list[Row], file: Path, section: str) -
 
 
 def _into_a_gradebook(
-    book: Gradebook, rows: list[Row], system: str, file: Path, column: str | None, section: str
+    book: Gradebook, rows: list[Row], system: str, file: Path, column: str | None, section: str, assurances: Assurances
 ) -> Exported:
     gradebook = _places_for_marks(book, system, file, column)
-    upload = Upload()
+    upload = Upload(assurances.has_no_late_policy)
     tally = upload.fill(gradebook, rows, book.policy.full_marks, section)
+    if system == "moodle":
+        note_worksheet(book, file, upload.marks, assurances.is_current)
     summary = f'{counted(tally.written, "mark")} in column "{gradebook.sheet.header[gradebook.column]}"'
     return Exported(f"{system}-upload.csv", upload.to_bytes(), summary, tally.remarks)
 

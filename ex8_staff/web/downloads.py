@@ -13,7 +13,7 @@ from ex8.config import Config, is_safe
 from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exports import writing
-from ex8_staff.exports.tally import Exported
+from ex8_staff.exports.tally import Assurances, Exported
 from ex8_staff.exports.term_csv import term_csv
 from ex8_staff.exports.term_upload import fill_columns
 from ex8_staff.formats.lms.systems import GRADEBOOK_FORMATS
@@ -104,23 +104,26 @@ def fill_in_gradebook(
     if to not in SYSTEMS:
         raise Ex8Error("Choose the system that the file is from.")
     section = checked_section(section)
+    assurances = Assurances(bool(text_field(form, "no-late-policy")), bool(text_field(form, "current")))
     is_for_the_term = is_about_the_term(request, term)
     if is_for_the_term and to not in GRADEBOOK_FORMATS:
         raise Ex8Error("That file is for one assignment. Choose which under Downloads, and give the file there.")
     with saved_upload(file, book.course) as path:
         if is_for_the_term:
             columns = {name: text_field(form, f"column-{name}") for name in term.names()}
-            exported = fill_columns(term.books(), to, path, columns, section)
+            exported = fill_columns(term.books(), to, path, columns, section, assurances)
         else:
-            exported = writing.export(book, to, path, column or None, section)
+            exported = writing.export(book, to, path, column or None, section, assurances)
         if to == "nbgrader":  # its database is changed where it lies
             exported.content = path.read_bytes()
     return _offer(render, exported, is_for_the_term)
 
 
 def _offer(render: Render, exported: Exported, is_for_the_term: bool) -> Response:
-    content = base64.b64encode(exported.content).decode()
-    return render("exported.html", exported=exported, content=content, is_about_the_term=is_for_the_term)
+    files = {}
+    for path, content in exported.files(Path(exported.file_name)).items():
+        files[path.name] = base64.b64encode(content).decode()
+    return render("exported.html", exported=exported, files=files, is_about_the_term=is_for_the_term)
 
 
 @for_signed_in.get("/handout.zip")

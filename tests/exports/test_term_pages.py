@@ -105,7 +105,9 @@ def test_the_pages_give_the_same_term_csv_as_the_command(term, instructor):
 
 
 def test_the_pages_fill_several_columns(instructor):
-    page = instructor.fill("export", {"file": ("in.csv", CANVAS)}, to="canvas", **{"column-week1": "Quiz"})
+    page = instructor.fill(
+        "export", {"file": ("in.csv", CANVAS)}, to="canvas", current="on", **{"column-week1": "Quiz"}
+    )
     assert "One,101,student-01,A,2.10,5.00" in offered(page)
 
 

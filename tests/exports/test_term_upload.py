@@ -27,8 +27,23 @@ def refusal(to, text, *options):
     return ex8("export", "in.csv", "--to", to, *options, succeeds=False)
 
 
-def test_each_column_gets_its_marks_and_other_cells_stay_as_they_were(term):
+def test_no_file_holds_a_cell_that_is_not_our_mark(term):
     said, lines = upload("canvas", CANVAS)
+    assert lines[2:] == ["One,101,student-01,A,10.00", "Two,102,student-02,A,4.00"]
+    other = Path("out-week10.csv").read_text().splitlines()
+    assert other[2:] == ["One,101,student-01,A,2.10", "Three,103,student-03,B,12.00"]
+    assert "to out.csv and out-week10.csv" in said
+
+
+def test_a_column_that_the_lms_has_already_needs_no_file(term):
+    said, lines = upload("canvas", CANVAS.replace("4.00,,80", "4.00,10,80").replace("3.00,,60", "3.00,4,60"))
+    assert lines[0].endswith("Section,Week 10 (12)")
+    assert "has all its marks already: week1" in said
+    assert not list(Path().glob("out-*"))
+
+
+def test_a_current_export_gives_one_file_in_which_other_cells_stay_as_they_were(term):
+    said, lines = upload("canvas", CANVAS, "--current")
     assert lines == [
         "Student,ID,SIS Login ID,Section,Week 10 (12),Week 1 (11)",
         "    Points Possible,,,,20.00,10.00",
@@ -38,7 +53,6 @@ def test_each_column_gets_its_marks_and_other_cells_stay_as_they_were(term):
     ]
     assert "4 marks in 2 columns" in said
     assert "week1: Left as it was: student-03 is under review." in said
-    assert "repeats 2 cells" in said
 
 
 def test_blackboard(term):
@@ -70,7 +84,7 @@ def test_an_assignment_that_fits_two_columns_gets_neither(term):
 
 
 def test_columns_can_be_named(term):
-    lines = upload("canvas", CANVAS, "--column", "week1=quiz", "--column", "week10=11")[1]
+    lines = upload("canvas", CANVAS, "--column", "week1=quiz", "--column", "week10=11", "--current")[1]
     assert lines[0].endswith("Section,Quiz (13),Week 1 (11)")
     assert lines[2] == "One,101,student-01,A,5.00,1.05"
 

@@ -116,7 +116,7 @@ def places_for_marks(sheet: Sheet, column: int) -> GradebookFile:
         locked = LOCKS.get(line[column].upper(), "")
         slots.append(Slot(line, student, who, maximum, locked))
     upload_columns = columns_to_upload(sheet, ID_COLUMNS, column)
-    return GradebookFile(sheet, column, slots, upload_columns, extra_lines=[points_possible])
+    return GradebookFile(sheet, column, slots, upload_columns, extra_lines=[points_possible], may_charge_lateness=True)
 
 
 def _points_possible(sheet: Sheet, column: int) -> Line:

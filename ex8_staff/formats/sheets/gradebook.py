@@ -36,6 +36,7 @@ class GradebookFile:
     # Some systems take every cell of an upload as a change, so their upload holds only what it must.
     upload_columns: list[int] | None = None  # None for the whole file
     extra_lines: list[Line] = field(default_factory=list)  # that it needs besides the header and the marks
+    may_charge_lateness: bool = False  # whether the system can apply a late policy of its own to imported marks
 
 
 @dataclass(frozen=True)
