@@ -6,6 +6,7 @@ from ex8.english import clipped, listed
 from ex8.errors import Ex8Error
 from ex8_staff.actions.enrolling import MAX_LISTED, students_called
 from ex8_staff.gradebook.term import Term
+from ex8_staff.lti.users import read_users
 from ex8_staff.marks.matching import Directory
 from ex8_staff.marks.roster import Roster, unlinked_students, unmatched_students
 from ex8_staff.model.actions import Change, Enrolment
@@ -49,7 +50,7 @@ def merge(term: Term, typed_gone: str, typed_kept: str) -> Change:
         if typed_gone in roster.merged_into:  # as after a double click
             return Change("merge", f"Merged {typed_gone} into {kept.id}.")
         raise Ex8Error(f"Both of those are {kept.id}. Name two different rows.")
-    _require_one_person(gone, kept)
+    _require_one_person(term, gone, kept)
     summary = f"Merged {described(gone)} into {described(kept)}, who has the work of both."
     return Change("merge", summary, enrolments=[Enrolment(gone.id, {"merged_into": kept.id})])
 
@@ -78,11 +79,13 @@ def _one_student(term: Term, roster: Roster, typed: str) -> Student:
     return roster.find(students[0]) or Student(students[0])
 
 
-def _require_one_person(one: Student, other: Student) -> None:
+def _require_one_person(term: Term, one: Student, other: Student) -> None:
     if one.withdrawn or other.withdrawn:
         return
     have_two_numbers = one.canvas_id and other.canvas_id and one.canvas_id != other.canvas_id
-    if have_two_numbers or (one.lms and other.lms):
+    in_the_lms = {user.student for user in read_users(term.course).values()}
+    have_two_users = in_the_lms.intersection(one.all_ids) and in_the_lms.intersection(other.all_ids)
+    if have_two_numbers or have_two_users:
         raise Ex8Error(
             f"The LMS has {described(one)} and {described(other)} as two people. "
             "If one of the two accounts is no longer used, withdraw that row first."

@@ -19,9 +19,10 @@ def exchanges(book: Gradebook, student: str | None = None) -> list[Exchange]:
     """For staff: the whole class's, or that student's, from old to new."""
     replies = {decision.value: decision for decision in book.decisions if decision.kind == "reply"}
     found = []
-    for query in read_queries(book.assignment):
+    their_ids = None if student is None else book.ownership.all_ids(student)
+    for query in read_queries(book.assignment, their_ids):
         asker = book.ownership.current_id(query.student)
-        if asker in book.ownership.students and (student is None or asker == book.ownership.current_id(student)):
+        if asker in book.ownership.students:
             found.append(Exchange(replace(query, student=asker), replies.get(query.id)))
     return found
 

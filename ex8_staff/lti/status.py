@@ -100,7 +100,9 @@ def _count(cell: Cell, status: ColumnStatus, zone: str | None) -> None:
     elif cell.has_the_mark:
         status.there.append(Line(cell.student, f"{_in_words(last.mark)}, sent {shown_time(last.at, zone)}."))
     elif last.may_have_left_a_mark:
-        has = "It may have an earlier mark" if last.error else f"It has {_in_words(last.mark)} for {last.assignment}"
+        has = f"It has {_in_words(last.mark)} for {last.assignment}"
+        if last.error:
+            has = "The last change was not taken, so it has an earlier mark or none"
         status.out_of_date.append(Line(cell.student, f"{has}, and {cell.why_left}."))
     elif cell.has_work:
         status.held.append(Line(cell.student, f"Nothing is sent, because {cell.why_left}."))

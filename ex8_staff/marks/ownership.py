@@ -65,12 +65,17 @@ class Ownership:
         """That of the row which theirs was merged into, if it was."""
         return self._merged_into.get(student, student)
 
+    def all_ids(self, student: str) -> list[str]:
+        """Those of all the rows that have been merged with theirs, and their own."""
+        found = self.students.get(self.current_id(student))
+        return found.all_ids if found else [student]
+
     def senders(self, student: str) -> list[str]:
         """The ids whose submissions at the endpoint count for this student: theirs, and their group's."""
-        senders = self._all_ids(student)
+        senders = self.all_ids(student)
         for sender, members in self._sending_groups.items():
             if sender != student and student in members:
-                senders += self._all_ids(sender)
+                senders += self.all_ids(sender)
         return senders
 
     def owners_of(self, submission: Submission) -> list[str]:
@@ -119,9 +124,6 @@ class Ownership:
 
     def _current_ids(self, students: list[str]) -> list[str]:
         return list(dict.fromkeys(self.current_id(student) for student in students))
-
-    def _all_ids(self, student: str) -> list[str]:
-        return self.students[student].all_ids if student in self.students else [student]
 
     def _place_all(self, files: list[Submission]) -> None:
         matched = {file.id: self._match(file) for file in files}

@@ -10,11 +10,11 @@ from ex8_staff.store.tables import queries
 _IN_ORDER = queries.select().order_by(queries.c.id)
 
 
-def read_queries(assignment: Assignment, student: str | None = None) -> list[Query]:
-    """Everyone's, or that student's, from old to new."""
+def read_queries(assignment: Assignment, students: list[str] | None = None) -> list[Query]:
+    """Everyone's, or those asked under these ids, from old to new."""
     wanted = _IN_ORDER.filter_by(assignment=assignment.name)
-    if student is not None:
-        wanted = wanted.filter_by(student=student)
+    if students is not None:
+        wanted = wanted.where(queries.c.student.in_(students))
     rows = assignment.course.read(wanted)
     return [Query(row.id, row.student, part_id(row.part), row.text, row.asked_at) for row in rows]
 

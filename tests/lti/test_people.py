@@ -143,6 +143,16 @@ def test_a_withdrawal_that_staff_undo_is_not_made_again(canvas):
     assert canvas.students() == THREE
 
 
+def test_a_student_whose_enrolment_was_undone_finds_their_work_when_they_come_again(canvas):
+    canvas.lms.users["u4"] = User(email=STRANGER, number=104)
+    canvas.follow_roster()
+    canvas.send(STRANGER)
+    canvas.run("undo")
+    assert canvas.students() == THREE
+    assert "as two people" in canvas.run("merge", ONE, TWO, succeeds=False)
+    assert "100 of 100" in canvas.open("u4").reply.text
+
+
 def test_many_who_vanish_at_once_are_not_withdrawn_unasked(canvas):
     canvas.lms.users["u4"] = User(email=STRANGER, number=104)
     canvas.follow_roster()

@@ -7,6 +7,7 @@ import pytest
 from ex8_staff.actions.connecting import keep_in_step
 from ex8_staff.gradebook.term import Term
 from ex8_staff.lti import marks
+from ex8_staff.store.backups import IS_A_COPY
 from ex8_staff.store.course import Course
 from tests.lti.stand_in import CLASS, Activity, Reply
 from tests.support import ex8
@@ -120,6 +121,17 @@ def test_all_marks_can_be_sent_again_without_a_new_attempt(canvas):
     canvas.instructor.fill("lms-again", id=CLASS, column=canvas.lms.column_url(1), which="all")
     assert canvas.gradebook() == {CELL: 100}
     assert canvas.lms.submissions[CELL].attempts == 1
+
+
+def test_the_page_asks_before_a_restored_course_sends(moodle):
+    moodle.open("u1")
+    moodle.send(ONE)
+    moodle.term.course.set(IS_A_COPY, True)
+    assert "restored from a backup" in moodle.page()
+    assert "sends 1 mark" in moodle.instructor.send_form("lms-resume").text
+    assert moodle.gradebook() == {}
+    moodle.instructor.fill("lms-resume")
+    assert moodle.gradebook() == {CELL: 100}
 
 
 def test_a_course_from_a_backup_calls_the_lms_only_once_staff_say_so(moodle, tmp_path):

@@ -20,6 +20,7 @@ down_revision = "0002"
 BUNDLED = "ex8"
 BUNDLED_POINTS = {"1": 15, "2": 15, "3": 20, "4": 30, "5": 10, "6": 10}
 ZEROED_UNSEEN = "No answer was found."  # the reason that "Give them 0" gave, to late answers too
+PRODUCTS_BY_PATH = {"/mod/lti/": "moodle", "/api/lti/courses/": "canvas"}  # until a launch says which it is
 DECIDED = {
     "override": "A mark for",
     "accept": "The acceptance of",
@@ -208,6 +209,9 @@ class _Course:
             for url, title in details["columns"].items():
                 columns[url] = {"title": title, "link_is_for": self._assignment if url == chosen else ""}
             details["columns"] = columns
+            for path, product in PRODUCTS_BY_PATH.items():
+                if path in details.get("roster_url", ""):
+                    details["product"] = product
             self._connection.execute(classes.update().filter_by(id=lms_class.id).values(details=details))
         for user in self._rows("lti_users"):
             if not user.sending.get("mark"):
