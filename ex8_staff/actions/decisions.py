@@ -20,7 +20,7 @@ MAX_NAMED = 3  # students in a line of the history
 
 
 @dataclass(frozen=True)
-class _TypedMark:
+class TypedMark:
     part: PartId
     points: float | None  # None withdraws the mark
     worth: float
@@ -33,9 +33,7 @@ def override(
 
     `more` is kept with each mark, such as the lines of a rubric that were ticked.
     """
-    if marks and by.points and by.points != book.policy.points_digest:
-        raise Ex8Error("The points have changed since you opened that page. Nothing was saved: open it again.")
-    typed_marks = [_parsed(mark, book.policy.points) for mark in marks]
+    typed_marks = parsed_marks(book, marks, by)
     only_written = not handed_in and all(isinstance(mark.part, str) for mark in typed_marks)
     reason = checked_reason(reason, is_needed=not only_written)
     decisions = []
@@ -47,7 +45,7 @@ def override(
         if handed_in:
             decisions += _times(row, handed_in, reason)
     what = listed([*marks, *(f"handed in at {time}" for time in handed_in)])
-    summary = f"For {_who(students)}: {what}."
+    summary = f"For {who(students)}: {what}."
     return Change("override", summary, book.assignment.name, decisions=decisions)
 
 
@@ -61,13 +59,13 @@ def accept(book: Gradebook, students: list[str], reason: str, by: Author) -> Cha
             raise Ex8Error(f"{student} has new work since you opened that page. Nothing was saved: open it again.")
         keys = sorted({doubt.key for doubt in row.mark.doubts if doubt.key})
         decisions.append(Decision(0, student, "accept", keys, seen=_seen(row, by), reason=reason))
-    return Change("accept", f"Accepted {_who(students)}.", book.assignment.name, decisions=decisions)
+    return Change("accept", f"Accepted {who(students)}.", book.assignment.name, decisions=decisions)
 
 
 def reopen(book: Gradebook, students: list[str]) -> Change:
     """Withdraw the acceptances, so that their doubts are raised again."""
     decisions = [Decision(0, student, "accept") for student in students]
-    return Change("accept", f"No longer accepted: {_who(students)}.", book.assignment.name, decisions=decisions)
+    return Change("accept", f"No longer accepted: {who(students)}.", book.assignment.name, decisions=decisions)
 
 
 def extend(book: Gradebook, students: list[str], when: str, zone: str | None = None) -> Change:
@@ -75,14 +73,14 @@ def extend(book: Gradebook, students: list[str], when: str, zone: str | None = N
     deadline = book.policy.deadline
     if means_none(when):
         moment = None
-        summary = f"{_who(students)} has no extension."
+        summary = f"{who(students)} has no extension."
     elif not deadline:
         raise Ex8Error("An extension must be later than the class's deadline, and none is set.")
     else:
         moment = typed_moment(when, zone or deadline.zone)
         if moment <= deadline.at:
             raise Ex8Error("An extension must be later than the class's deadline.")
-        summary = f"{_who(students)} has until {deadline.shown(moment)}."
+        summary = f"{who(students)} has until {deadline.shown(moment)}."
     current = {decision.name: decision.value for decision in book.decisions if decision.kind == "extension"}
     decisions = []
     for student in students:
@@ -91,7 +89,15 @@ def extend(book: Gradebook, students: list[str], when: str, zone: str | None = N
     return Change("extension", summary, book.assignment.name, decisions=decisions)
 
 
-def _who(students: list[str]) -> str:
+def parsed_marks(book: Gradebook, marks: list[str], by: Author) -> list[TypedMark]:
+    """Each is PART=POINTS or PART=auto. It refuses any that was typed for other points than the parts have now."""
+    if marks and by.points and by.points != book.policy.points_digest:
+        raise Ex8Error("The points have changed since you opened that page. Nothing was saved: open it again.")
+    return [_parsed(mark, book.policy.points) for mark in marks]
+
+
+def who(students: list[str]) -> str:
+    """For a line of the history."""
     return listed(students) if len(students) <= MAX_NAMED else counted(len(students), "student")
 
 
@@ -111,7 +117,7 @@ def _seen(row: Row, by: Author) -> tuple[int, ...]:
     return tuple(seen)
 
 
-def _value(mark: _TypedMark, row: Row, more: dict[str, Any]) -> dict[str, Any] | None:
+def _value(mark: TypedMark, row: Row, more: dict[str, Any]) -> dict[str, Any] | None:
     if mark.points is None:
         return None
     value = {"points": mark.points, "worth": mark.worth} | more
@@ -151,18 +157,18 @@ def _right_parts(row: Row, hand_in: HandIn) -> str:
     return listed(part for part in row.mark.shown if hand_in.status(part) == "passed") or "none"
 
 
-def _parsed(mark: str, worth: dict[PartId, float]) -> _TypedMark:
+def _parsed(mark: str, worth: dict[PartId, float]) -> TypedMark:
     typed_part, _, typed_points = mark.lower().removeprefix("part").partition("=")
     part = part_id(typed_part)
     unclear = Ex8Error(f"{mark!r} should be a part ({listed(worth)}) and its points, such as 3=20, or 3=auto.")
     if part not in worth:
         raise unclear
     if typed_points == "auto":
-        return _TypedMark(part, None, worth[part])
+        return TypedMark(part, None, worth[part])
     try:
         points = float(typed_points.replace(",", "."))
     except ValueError:
         raise unclear from None
     if not 0 <= points <= worth[part]:
         raise Ex8Error(f"{named_parts([part])} is worth from 0 to {worth[part]:g} points, not {typed_points}.")
-    return _TypedMark(part, points, worth[part])
+    return TypedMark(part, points, worth[part])

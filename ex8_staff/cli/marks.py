@@ -101,21 +101,27 @@ def _refuse_a_risky_place(path: Path, course: Path) -> None:
 
 
 @click.command()
-@click.argument("student")
+@click.argument("student", required=False)
 @click.argument("marks", nargs=-1, metavar="[PART=POINTS]...")
 @click.option("--reason", default="", help="Kept, and shown to the student. Only a written question needs none.")
 @click.option(
     "--handed-in", metavar="WHEN", multiple=True, help="The time of the work that is late by an unknown amount."
 )
 @click.option("--reopen", is_flag=True, help="Take back the acceptance of the row.")
+@click.option("--mistake", metavar="ID", help="With no STUDENT: the marks are for everyone with this mistake.")
+@click.option("--take-out", metavar="STUDENT", help="With --mistake: this student gets none of its points.")
+@click.option("--put-back", metavar="STUDENT", help="With --mistake: they get them again.")
 @COURSE
 @ASSIGNMENT
 def override(
-    student: str,
+    student: str | None,
     marks: list[str],
     reason: str,
     handed_in: list[str],
     reopen: bool,
+    mistake: str | None,
+    take_out: str | None,
+    put_back: str | None,
     folder: Path,
     assignment: str | None,
 ) -> None:
@@ -127,6 +133,16 @@ def override(
     from ex8_staff.actions import decisions
     from ex8_staff.actions.performing import Author
     from ex8_staff.cli.session import act, chosen_book, open_ready_term
+
+    if mistake is not None:
+        from ex8_staff.cli.mistakes import decide_on_mistake
+
+        if handed_in or reopen:
+            raise click.UsageError("--handed-in and --reopen are about one student, so they do not go with --mistake.")
+        every_mark = [student, *marks] if student else []
+        return decide_on_mistake(folder, assignment, mistake, every_mark, reason, take_out, put_back)
+    if not student or take_out or put_back:
+        raise click.UsageError("Give a student, or --mistake. --take-out and --put-back go with --mistake.")
 
     term = open_ready_term(folder)
     book = chosen_book(term, assignment)

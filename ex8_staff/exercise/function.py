@@ -20,6 +20,7 @@ from ex8_staff.exercise.tasks import Names, as_tuple
 
 Decorated = TypeVar("Decorated", bound=Hook)
 FINEST_TOLERANCE = 1e-9  # a key's floats have ten digits
+Share = float | dict[int, float]  # of each part that a mistake sinks, or by part
 Drawn = Inputs | tuple[Edge, Inputs]  # what a generator of cases yields
 
 
@@ -33,6 +34,7 @@ class Function:
         self.place = current_place()
         self._signature = inspect.Signature() if task.is_variable else inspect.signature(lines or solution)
         self.mistakes: list[Mistake] = []
+        self.shares: dict[Mistake, Share] = {}  # of the points, for the known mistakes that earn any
         self.traits: dict[str, Hook] = {}  # words that complete "That happens only when ...", and a test for them
         self.hints: dict[str, str] = {}  # in place of the engine's, by the name of a finding
         self._terms: list[Term] = []
@@ -97,18 +99,27 @@ class Function:
         self._generators.append(generator)
         return generator
 
-    def mistake(self, cause: str, hint: str = "", deeper: str = "") -> Callable[[Decorated], Decorated]:
+    def mistake(
+        self, cause: str, hint: str = "", deeper: str = "", *, share: Share = 0
+    ) -> Callable[[Decorated], Decorated]:
         """Decorates a wrong function or class, or a function that returns a variable's wrong value.
 
-        A student whose results match it is told `cause`.
+        A student whose results match it is told `cause`. In a part where they match on every case, they earn `share`
+        of the points: a number from 0 to 1, or one for each part, as in `{3: 0.5, 5: 0.8}`.
         """
+        for each in share.values() if isinstance(share, dict) else [share]:
+            if not (isinstance(each, (int, float)) and 0 <= each <= 1):
+                raise ValueError("a mistake's share is from 0 to 1, as in share=0.5 or share={3: 0.5}")
 
         def register(wrong: Decorated) -> Decorated:
             def outputs(case: Case) -> Results:
                 return self._results_of(wrong() if self.task.is_variable else wrong, case.inputs)
 
             name = wrong.__name__.replace("_", "-")
-            self.mistakes.append(Mistake(name, outputs, cause, hint, deeper))
+            mistake = Mistake(name, outputs, cause, hint, deeper)
+            self.mistakes.append(mistake)
+            if share:
+                self.shares[mistake] = share
             return wrong
 
         return register
@@ -172,7 +183,17 @@ class Function:
             if not any(part.number in case.parts and not case.edge for case in cases):
                 advice = f"Add some with @{self.task.called}.cases."
                 raise Ex8Error(f"Part {part.number}{self.place} has no ordinary case. {advice}")
+        self._refuse_shares_of_other_parts()
         return Key(self.task, cases, self.mistakes, self._terms, self._traits_of, self._hooks, self.hints)
+
+    def shares_of(self, part: int) -> dict[Mistake, float]:
+        """The known mistakes that earn some of this part, each with its share."""
+        shares = {}
+        for mistake, share in self.shares.items():
+            of_this_part = share.get(part, 0) if isinstance(share, dict) else share
+            if of_this_part:
+                shares[mistake] = of_this_part
+        return shares
 
     def paper_case(self, seed: str) -> Key:
         """A key with only the `on_paper` case, or else with only the first of the others."""
@@ -182,6 +203,12 @@ class Function:
     @property
     def _needs_no_cases(self) -> bool:
         return not self.task.arguments and not self._generators
+
+    def _refuse_shares_of_other_parts(self) -> None:
+        for mistake, share in self.shares.items():
+            if isinstance(share, dict) and not share.keys() <= self._when.keys():
+                parts = f"{self.task.called}{self.place} has the parts {listed(self._when)}"
+                raise Ex8Error(f"The mistake {mistake.name} has a share of another part: {parts}.")
 
     def _results_of(self, answer: Any, inputs: Inputs) -> Results:
         if not self.lines:

@@ -68,6 +68,7 @@ class Gradebook:
         self._maker = RowMaker(
             self.policy.points, self.policy.deadline, self.ownership, self.decisions, self.roster.worksheet_lines
         )
+        self.marked_mistakes = self._maker.mistakes
 
     def now(self) -> "Gradebook":
         """Itself, or a new one if staff have acted since."""

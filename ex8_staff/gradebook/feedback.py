@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from ex8.english import clipped
 from ex8.judging.verdict import Status, Verdict
+from ex8.parts import for_code
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.policy import Policy
 from ex8_staff.marks import answers
 from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.marks.mistakes import notes_on_credit
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Submission
 from ex8_staff.store.results import read_verdicts
@@ -43,16 +45,22 @@ def feedback_on_row(book: Gradebook, row: Row) -> list[Verdict]:
 
 
 def feedback_on_hand_in(book: Gradebook, hand_in: HandIn) -> list[Verdict]:
-    """Its own verdicts, with today's points and titles. Parts that have since been dropped are left out."""
+    """Its verdicts, with today's points and titles, and before any late penalty. Dropped parts are left out."""
     if not hand_in.results:
         return []
     [stored] = read_verdicts(book.course, [hand_in.results[-1].id]).values()
     points = book.policy.points
     parts = book.policy.folder.exercise.marked
+    notes = notes_on_credit(hand_in, for_code(points))
     verdicts = []
     for verdict in stored:
-        if verdict.part in points:
-            verdicts.append(replace(verdict, worth=points[verdict.part], title=parts[verdict.part].title))
+        if verdict.part not in points:
+            continue
+        verdict = replace(verdict, worth=points[verdict.part], title=parts[verdict.part].title)
+        if verdict.part in hand_in.credits:
+            verdict.counted = hand_in.before_penalty(int(verdict.part), verdict.worth)
+            verdict.notes = verdict.notes + notes
+        verdicts.append(verdict)
     return verdicts
 
 

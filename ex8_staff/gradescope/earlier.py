@@ -24,6 +24,7 @@ class Attempt:
     statuses: dict[str, Any]  # none if nothing could be read
     questions: list[dict[str, Any]] = field(default_factory=list)  # each has "parts" and "text"
     share: float | None = None  # what its late penalty left, if that is known in place of its time
+    credits: dict[str, float] = field(default_factory=dict)  # the share of a part that a known mistake earns
 
 
 @dataclass

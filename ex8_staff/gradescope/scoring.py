@@ -10,7 +10,7 @@ from ex8.judging.verdict import Verdict
 from ex8.report import Report
 from ex8_staff.gradescope.earlier import Attempt, read_history
 from ex8_staff.marks import rule
-from ex8_staff.marks.hand_ins import HandIn
+from ex8_staff.marks.hand_ins import Credit, HandIn
 from ex8_staff.model.lateness import Deadline, Timing, read_time, timing
 from ex8_staff.model.records import GraderDoubt, Label, Result, ResultSummary, Submission
 
@@ -73,7 +73,8 @@ def _certain_total(mark: rule.Mark) -> float:
 def _as_attempt(result: Result, time: str) -> Attempt:
     statuses = {str(verdict.part): verdict.status for verdict in result.verdicts}
     questions = [{"parts": question.parts, "text": question.text} for question in result.doubts]
-    return Attempt(time, statuses, questions)
+    credits = {str(part): wrong.share for part, wrong in result.wrong_parts.items() if wrong.share}
+    return Attempt(time, statuses, questions, credits=credits)
 
 
 def _as_hand_in(place: int, attempt: Attempt, deadline: Deadline | None) -> HandIn:
@@ -83,7 +84,8 @@ def _as_hand_in(place: int, attempt: Attempt, deadline: Deadline | None) -> Hand
     questions = [GraderDoubt(question["parts"], question["text"]) for question in attempt.questions]
     # It has no digest, since its code is not kept: a part that is added later counts as not attempted in it.
     submission = Submission(place, Label("student", handed_in=handed_in))
-    return HandIn(submission, [ResultSummary(place, statuses, questions)], lateness)
+    credits = {int(part): Credit(share=share) for part, share in attempt.credits.items()}
+    return HandIn(submission, [ResultSummary(place, statuses, questions)], lateness, credits)
 
 
 def _as_test(verdict: Verdict, alone: rule.Mark, together: rule.Mark) -> dict[str, Any]:

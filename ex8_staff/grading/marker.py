@@ -7,6 +7,7 @@ from ex8.judge import grader_fault
 from ex8_staff.formats.submissions.functions import foreign_names
 from ex8_staff.grading.answers import written_answers
 from ex8_staff.grading.claims import ask_about_claims
+from ex8_staff.grading.mistakes import add_mistakes
 from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.rounds import run_rounds
 from ex8_staff.grading.scheme import MarkScheme
@@ -72,6 +73,12 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0, lin
     if work.problems:
         result.ask(trial.lost, _sentence(work.problems))
     ask_about_claims(work, result)
+    try:
+        add_mistakes(result, trial, wrong_attempts, documents)
+    except OutOfTime:
+        if hurry:
+            raise
+        result.retry = True
     return result
 
 

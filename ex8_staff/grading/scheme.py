@@ -14,6 +14,7 @@ class MarkScheme:
     points: dict[int, float]  # of the parts to be marked
     seconds: float  # the time limit on one call
     seed: str  # from which the cases are drawn
+    fixed_seed: str = ""  # of the cases on which the class's mistakes are compared, if those are other ones
 
     @cached_property
     def parts(self) -> dict[int, Part]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class Document:
     def code_cells(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.kind != "text"]
 
+    def holds(self, attempt: Attempt) -> bool:
+        """Whether this wrong attempt came from here."""
+        return any(each is attempt for each in self.wrong.get(attempt.task, ()))
+
     def attempts_at(self, part: int) -> list[Attempt]:
         """The wrong ones, oldest first."""
         attempts = []
@@ -72,7 +76,7 @@ class Trial:
     def __init__(self, work: Work, scheme: MarkScheme, sandbox: Sandbox, deadline: float) -> None:
         self.scheme = scheme
         self.earned: dict[int, Earned] = {}
-        self._notebooks = work.notebooks
+        self._work = work
         self._sandbox = sandbox
         self._deadline = deadline
         self._scripts = {}  # without the handout's unchanged ones
@@ -85,10 +89,16 @@ class Trial:
         """The parts that are not earned so far."""
         return [number for number in self.scheme.parts if number not in self.earned]
 
+    def on_fixed_cases(self, parts: list[int]) -> "Trial":
+        """A new trial of just these parts, on the cases that the whole class shares."""
+        points = {number: self.scheme.points[number] for number in parts}
+        scheme = replace(self.scheme, points=points, seed=self.scheme.fixed_seed, fixed_seed="")
+        return Trial(self._work, scheme, self._sandbox, self._deadline)
+
     def documents(self) -> list[Document]:
         """The files to try, the likeliest first. Copies in one folder are tried once."""
         documents = []
-        for name, cells in self._notebooks.items():
+        for name, cells in self._work.notebooks.items():
             kept = [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)]
             documents.append(Document(name, kept))
         for name, text in self._scripts.items():

@@ -7,6 +7,10 @@ from ex8_staff.marks.hand_ins import Doubt, HandIn, points_given
 from ex8_staff.model.records import Decision
 
 LOWERED = "It passed before, but not when it was graded again. Should the lower mark stand?"
+CREDIT_LAPSED = (
+    "Its mistake had points, but was not recognised when it was graded again, as after a change of the cases. "
+    "Give it points again under Mistakes, or accept the lower mark."
+)
 BLANK = "No part is attempted, so this may be the untouched handout. Ask for the right file, or accept the 0."
 WORK_LEFT = "Work that was here when this was marked is no longer theirs. Mark it again, or accept the row."
 BETTER_SINCE_OVERRIDDEN = (
@@ -26,6 +30,7 @@ def could_be_more(hand_ins: list[HandIn], part: int, worth: float) -> list[Doubt
         is_too_late = hand_in.results and not hand_in.timing.most
         if hand_in.could_earn(worth) > best_certain and not is_too_late:
             doubts += _doubts_of(hand_in, part)
+            doubts += _doubts_about_credit(hand_in, part, worth, best_certain)
     return doubts
 
 
@@ -36,6 +41,7 @@ def against_override(hand_ins: list[HandIn], override: Decision, part: int, wort
         if hand_in.submission.id in override.seen or hand_in.could_earn(worth) <= points:
             continue
         yield from _doubts_of(hand_in, part)
+        yield from _doubts_about_credit(hand_in, part, worth, points)
         if hand_in.earns(part, worth) > points:
             yield Doubt(BETTER_SINCE_OVERRIDDEN, f"override:{override.id}:{hand_in.submission.id}", part)
 
@@ -75,6 +81,19 @@ def _doubts_of(hand_in: HandIn, part: int) -> Iterator[Doubt]:
             yield hand_in.doubt_about_time(part)
     elif any(result.statuses.get(part) == "passed" for result in hand_in.results):
         yield Doubt(LOWERED, f"lowered:{place}", part)
+
+
+def _doubts_about_credit(hand_in: HandIn, part: int, worth: float, to_beat: float) -> Iterator[Doubt]:
+    """Each reason why the points for a mistake may come to more than `to_beat`."""
+    if hand_in.status(part) == "passed":
+        return
+    to_beat = max(to_beat, 0)
+    credit = hand_in.credits.get(part)
+    if credit and hand_in.timing.is_in_doubt and hand_in.could_earn(credit.points(worth)) > to_beat:
+        yield hand_in.doubt_about_time(part)
+    before = hand_in.credits_before.get(part)
+    if before and hand_in.could_earn(before.points(worth)) > to_beat:
+        yield Doubt(CREDIT_LAPSED, f"lapsed:{hand_in.submission.id}:{part}", part)
 
 
 def _grader_doubts(hand_in: HandIn, part: int) -> list[str]:

@@ -1,6 +1,6 @@
 """What the rule for marks works with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ex8.parts import PartId
 from ex8_staff.model.lateness import Timing
@@ -16,6 +16,23 @@ class Doubt:
     part: PartId | None = None
 
 
+@dataclass(frozen=True)
+class Credit:
+    """What a wrong part is given for its mistake: by staff's decision, or else a share from the definition."""
+
+    decision: Decision | None = None
+    share: float = 0
+
+    @property
+    def comment(self) -> str:
+        return self.decision.reason if self.decision else ""
+
+    def points(self, worth: float) -> float:
+        if self.decision:
+            return points_given(self.decision, worth)
+        return share_of(worth, self.share)
+
+
 @dataclass(frozen=True, slots=True)
 class HandIn:
     """A submission as it stands for one student: with its results, and how late it is for them."""
@@ -23,6 +40,8 @@ class HandIn:
     submission: Submission
     results: list[ResultSummary]  # oldest first. The newest counts.
     timing: Timing
+    credits: dict[int, Credit] = field(default_factory=dict)  # by part, for its newest result
+    credits_before: dict[int, Credit] = field(default_factory=dict)  # for older ones, whose mistakes had other ids
 
     @property
     def moment(self) -> float:
@@ -54,9 +73,15 @@ class HandIn:
 
     def earns(self, part: int, worth: float) -> float:
         """The points that it surely earns, after its late penalty."""
-        if self.status(part) != "passed":
-            return 0
-        return share_of(worth, self.timing.least)
+        return share_of(self.before_penalty(part, worth), self.timing.least)
+
+    def before_penalty(self, part: int, worth: float) -> float:
+        """The points that it would earn if it were on time."""
+        if self.status(part) == "passed":
+            return worth
+        if part in self.credits:
+            return self.credits[part].points(worth)
+        return 0
 
     def could_earn(self, worth: float) -> float:
         """The most that its lateness could leave of a part."""

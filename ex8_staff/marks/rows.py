@@ -8,6 +8,7 @@ from ex8.english import number
 from ex8.judging.verdict import Verdict
 from ex8.parts import PartId, part_id
 from ex8_staff.marks.hand_ins import Doubt, HandIn
+from ex8_staff.marks.mistakes import MarkedMistakes, decisions_behind, taken_out_of
 from ex8_staff.marks.ownership import Ownership
 from ex8_staff.marks.ownership_doubts import MIXED, OwnershipDoubts
 from ex8_staff.marks.rule import Mark, mark
@@ -86,6 +87,7 @@ class RowMaker:
         self._worksheet_lines = worksheet_lines
         self._ownership_doubts = OwnershipDoubts(ownership, decisions)
         self._timekeeper = Timekeeper(deadline, ownership, decisions, worksheet_lines)
+        self.mistakes = MarkedMistakes(decisions)
         self._decisions_about: dict[str, list[Decision]] = defaultdict(list)  # by student
         for decision in decisions:
             for student in ownership.students_named(decision.name):
@@ -94,11 +96,16 @@ class RowMaker:
     def row(self, student: Student, submissions: list[Submission], results: Results, holds_marks: bool = False) -> Row:
         """With `holds_marks`, it is as the student sees it while the marks that a person gave are held back."""
         decisions = self._decisions_about.get(student.id, [])
+        mistakes = self.mistakes
         if holds_marks:
             decisions = [decision for decision in decisions if not decision.is_a_mark]
+            mistakes = MarkedMistakes([])
+        taken_out = taken_out_of(decisions)
         hand_ins = []
         for submission, timing in zip(submissions, self._timekeeper.timings(student, submissions), strict=True):
-            hand_ins.append(HandIn(submission, results.get(submission.id, []), timing))
+            hand_in = HandIn(submission, results.get(submission.id, []), timing)
+            hand_ins.append(mistakes.credited(hand_in, taken_out))
+        decisions = decisions + decisions_behind(hand_ins)
 
         doubts = self._ownership_doubts.doubts(student, has_work=bool(submissions))
         doubts += self._changed_by_upgrade(student, submissions, results)
@@ -117,6 +124,7 @@ class RowMaker:
             self._ownership_doubts.hints(student),
             self._decisions_about.get(student.id),
             self._timekeeper.facts_about(student),
+            self.mistakes.digest,
         )
 
     def _changed_by_upgrade(self, student: Student, submissions: list[Submission], results: Results) -> list[Doubt]:

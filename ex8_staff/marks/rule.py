@@ -18,6 +18,7 @@ from ex8_staff.marks.doubts import (
     could_be_more,
 )
 from ex8_staff.marks.hand_ins import Doubt, HandIn, points_given
+from ex8_staff.marks.mistakes import notes_on_credit
 from ex8_staff.model.records import Decision
 
 RowStatus = Literal["graded", "review", "unreadable", "missing"]
@@ -206,6 +207,7 @@ def _notes_on_the_work(
         if hand_in.results:
             notes += hand_in.results[-1].notes
     for hand_in in counting:
+        notes += notes_on_credit(hand_in, _counted_from(hand_in, result, for_code(worth)))
         if hand_in.timing.note and not hand_in.timing.is_in_doubt:
             notes += _notes_on_lateness(hand_in, result, for_code(worth))
     too_late = [hand_in for hand_in in hand_ins if not hand_in.timing.most]
@@ -214,13 +216,16 @@ def _notes_on_the_work(
     return list(dict.fromkeys(notes))
 
 
+def _counted_from(hand_in: HandIn, result: Mark, worth: dict[int, float]) -> dict[int, float]:
+    """What each of the parts is worth whose mark comes from this submission."""
+    parts = [part for part in worth if result.shown.get(part) is hand_in and part not in result.overridden]
+    return {part: worth[part] for part in parts}
+
+
 def _notes_on_lateness(hand_in: HandIn, result: Mark, worth: dict[int, float]) -> list[str]:
     if hand_in.timing.least == 1:
         return [hand_in.timing.note]
-    penalised = []
-    for part, part_worth in worth.items():
-        if result.shown.get(part) is hand_in and hand_in.earns(part, part_worth) and part not in result.overridden:
-            penalised.append(part)
+    penalised = [part for part in _counted_from(hand_in, result, worth) if hand_in.earns(part, worth[part])]
     if not penalised:
         return []
     return [f"{named_parts(penalised)}: {percent_off(hand_in.timing.least)} is taken off. {hand_in.timing.note}"]
@@ -232,7 +237,8 @@ def _note_on_uncounted(too_late: list[HandIn], result: Mark, worth: dict[PartId,
         if isinstance(part, str):
             if part in standing.overrides:
                 points[part] = points_given(standing.overrides[part], part_worth)
-        elif part not in result.overridden and any(hand_in.status(part) == "passed" for hand_in in too_late):
-            points[part] = part_worth
+        elif part not in result.overridden:
+            if_on_time = [hand_in.before_penalty(part, part_worth) for hand_in in too_late]
+            points[part] = max(points[part] or 0, *if_on_time)
     total = sum(each or 0 for each in points.values())
     return f"{counted(len(too_late), 'late submission')} not counted; with late work the total would be {total:g}."

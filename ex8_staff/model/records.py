@@ -79,6 +79,15 @@ class GraderDoubt:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class WrongPart:
+    """The way in which a submission is surely wrong in one part."""
+
+    mistake: str  # an id, which is the same in all the wrong parts of one function
+    fingerprint: str  # of this part alone
+    share: float = 0  # of its points, that the exercise's definition gives to this mistake
+
+
 @dataclass
 class Result:
     verdicts: list[Verdict] = field(default_factory=list)  # none if nothing could be read
@@ -86,6 +95,7 @@ class Result:
     doubts: list[GraderDoubt] = field(default_factory=list)
     retry: bool = False  # whether another day or another package could change it
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
+    wrong_parts: dict[int, WrongPart] = field(default_factory=dict)
 
     def ask(self, parts: list[int], text: str) -> None:
         """Raise a doubt about these parts. One with the same words is raised once, for all its parts."""
@@ -106,6 +116,7 @@ class ResultSummary:
     doubts: list[GraderDoubt] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
+    wrong_parts: dict[int, WrongPart] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,12 +166,16 @@ class Decision:
     assign     value: the students who get the work, or None to undo that
     move       value: the students who get the one submission in `seen`, or none if it is set aside
     reply      value: the id of the student's query. The reason is the reply's text.
+    mistake    value: as an override's, and the mistake's fingerprints by part. Its name is "mistake ID".
+    take out   value: a mistake's id and fingerprints, and whether the student is out of it or back in
     settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
     """
 
     id: int
     name: str
-    kind: Literal["override", "accept", "time", "extension", "assign", "move", "reply", "settled"]
+    kind: Literal[
+        "override", "accept", "time", "extension", "assign", "move", "reply", "mistake", "take out", "settled"
+    ]
     value: Any = None
     part: PartId | None = None
     seen: tuple[int, ...] = ()  # the submissions that it was decided on
@@ -172,4 +187,4 @@ class Decision:
     @property
     def is_a_mark(self) -> bool:
         """These are what staff can hold back from students and the LMS."""
-        return self.kind in ("override", "accept")
+        return self.kind in ("override", "accept", "mistake", "take out")

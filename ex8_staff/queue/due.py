@@ -72,7 +72,7 @@ class Grading:
         work = read_work(self._assignment.course, submission.id)
         scheme = self.scheme
         if submission.label.route == "endpoint":  # it answers as often as it is asked, so its cases must not repeat
-            scheme = replace(scheme, seed=f"{scheme.seed} {submission.id}")
+            scheme = replace(scheme, seed=f"{scheme.seed} {submission.id}", fixed_seed=scheme.seed)
         try:
             return mark(work, scheme, sandbox, hurry, lines_can_wait)
         except (OutOfTime, InterruptedError):

@@ -7,9 +7,10 @@ from statistics import fmean, median
 from ex8.parts import PartId
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.feedback import feedback_on_rows
+from ex8_staff.gradebook.mistakes import class_mistakes, count_ungrouped
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.lateness import Deadline
-from ex8_staff.reports.mistakes import CommonMistake, common_mistakes
+from ex8_staff.reports.mistakes import DescribedMistake, described
 
 
 @dataclass
@@ -23,7 +24,8 @@ class ClassFigures:
     median: float | None
     histogram: dict[int, int]  # how many reach each tenth of full marks, by its percentage
     passes: Counter[PartId]
-    mistakes: list[CommonMistake]  # among all the rows
+    mistakes: list[DescribedMistake]  # among all the rows
+    ungrouped: int  # students whose wrong work an earlier release graded
 
 
 def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
@@ -49,7 +51,8 @@ def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
         median=median(totals) if totals else None,
         histogram=_histogram(totals, full_marks),
         passes=passes,
-        mistakes=common_mistakes(feedback, exercise.parts),
+        mistakes=described(book, class_mistakes(book, rows)),
+        ungrouped=count_ungrouped(rows),
     )
 
 

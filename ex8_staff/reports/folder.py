@@ -40,7 +40,7 @@ def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     feedback = feedback_on_rows(book, rows)
     students = {}
     for row in rows:
-        parts = {verdict.part: _part_as_json(verdict) for verdict in feedback[row.student.id]}
+        parts = {verdict.part: _part_as_json(verdict, row) for verdict in feedback[row.student.id]}
         students[row.student.id] = {
             "total": row.mark.total,
             "status": row.mark.status,
@@ -50,11 +50,11 @@ def results_json(book: Gradebook, rows: list[Row]) -> bytes:
     return json.dumps({"students": students}, indent=1).encode()
 
 
-def _part_as_json(verdict: Verdict) -> dict[str, object]:
+def _part_as_json(verdict: Verdict, row: Row) -> dict[str, object]:
     lines = []
     for finding in verdict.findings:
         lines += finding.lines + raised_at(finding.trace)
-    return {
+    as_json: dict[str, object] = {
         "points": verdict.counted,
         "title": verdict.title,
         "status": verdict.status,
@@ -63,6 +63,12 @@ def _part_as_json(verdict: Verdict) -> dict[str, object]:
         "hint": _each_once(finding.hint for finding in verdict.findings),
         "lines": [_line_as_json(line) for line in lines[:MAX_LINES]],
     }
+    if verdict.status == "wrong":
+        part = int(verdict.part)
+        wrong = row.mark.shown[part].results[-1].wrong_parts.get(part)
+        if wrong:
+            as_json["mistake"] = wrong.mistake
+    return as_json
 
 
 def _each_once(sentences: Iterable[str]) -> str:

@@ -1,15 +1,14 @@
-"""Finds the mistakes that several students share."""
+"""Says what the class's mistakes are: each one's cause, and each member's lines."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
-from ex8.english import named_parts
 from ex8.judging.verdict import Finding, Line, Verdict
-from ex8.lines.verdicts import VAGUE
-from ex8.parts import Part
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.mistakes import ClassMistake, Member
+from ex8_staff.store.results import read_verdicts
 
-NOT_BEGUN = ("blank", "undefined", "unregistered")
 TRACE_FRAME = re.compile(r"(?m)^(.+), line (\d+)(?:, in .+)?:\n(.*)")
 
 
@@ -17,34 +16,76 @@ TRACE_FRAME = re.compile(r"(?m)^(.+), line (\d+)(?:, in .+)?:\n(.*)")
 class Example:
     """One student's making of a mistake."""
 
-    student: str
-    verdict: Verdict
-    finding: Finding
+    member: Member
+    verdicts: list[Verdict]  # on the mistake's parts
+
+    @property
+    def student(self) -> str:
+        return self.member.row.student.id
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Each cause once."""
+        by_cause: dict[str, Finding] = {}
+        for verdict in self.verdicts:
+            for finding in verdict.findings:
+                by_cause.setdefault(finding.cause, finding)
+        return list(by_cause.values())
 
     @property
     def lines(self) -> list[Line]:
-        return _lines_at_fault(self.finding)
+        """Those at fault, each once."""
+        by_place: dict[tuple[str, int], Line] = {}
+        for verdict in self.verdicts:
+            for finding in verdict.findings:
+                for line in finding.lines or raised_at(finding.trace)[:1]:
+                    by_place.setdefault((line.place, line.number), line)
+        return list(by_place.values())
+
+    @property
+    def code(self) -> str:
+        return "\n\n".join(dict.fromkeys(verdict.code for verdict in self.verdicts))
 
 
 @dataclass
-class CommonMistake:
-    finding: Finding  # with the cause that most were told
-    parts: str  # in words
-    examples: list[Example]  # one for each student
+class DescribedMistake:
+    mistake: ClassMistake
+    examples: list[Example]  # one for each member
+    with_a_second_slip: list[Example]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """With the causes that most members were told."""
+        causes = [tuple(finding.cause for finding in example.findings) for example in self.examples]
+        [(usual, _)] = Counter(causes).most_common(1)
+        return self.examples[causes.index(usual)].findings
+
+    @property
+    def usual_remark(self) -> str:
+        """What most members were told of their line, where the cause gives only a symptom."""
+        if all(finding.named for finding in self.findings):
+            return ""
+        remarks = Counter(example.lines[0].remark for example in self.examples if example.lines)
+        return max(remarks, key=remarks.__getitem__, default="")
 
 
-def common_mistakes(feedback: dict[str, list[Verdict]], parts: dict[int, Part]) -> list[CommonMistake]:
-    """Most common first. Work that was not begun is in the pass rates, and is no mistake."""
-    alike = defaultdict(list)
-    for student, verdicts in feedback.items():
-        for verdict in verdicts:
-            for finding in verdict.findings:
-                if verdict.status == "grader fault" or finding.name in NOT_BEGUN:
-                    continue
-                function = parts[int(verdict.part)].function
-                alike[function, _kind(finding)].append(Example(student, verdict, finding))
-    mistakes = [_summarised(examples) for examples in alike.values()]
-    return sorted(mistakes, key=lambda mistake: len(mistake.examples), reverse=True)
+def described(book: Gradebook, mistakes: list[ClassMistake]) -> list[DescribedMistake]:
+    """It reads the members' feedback."""
+    result_ids = []
+    for mistake in mistakes:
+        result_ids += [member.hand_in.results[-1].id for member in mistake.members + mistake.with_a_second_slip]
+    stored = read_verdicts(book.course, result_ids)
+
+    def example(member: Member, mistake: ClassMistake) -> Example:
+        verdicts = stored[member.hand_in.results[-1].id]
+        return Example(member, [verdict for verdict in verdicts if verdict.part in mistake.parts])
+
+    descriptions = []
+    for mistake in mistakes:
+        examples = [example(member, mistake) for member in mistake.members]
+        with_a_second_slip = [example(member, mistake) for member in mistake.with_a_second_slip]
+        descriptions.append(DescribedMistake(mistake, examples, with_a_second_slip))
+    return descriptions
 
 
 def raised_at(trace: str) -> list[Line]:
@@ -53,26 +94,3 @@ def raised_at(trace: str) -> list[Line]:
     for place, number, text in reversed(TRACE_FRAME.findall(trace)):
         lines.append(Line(place, int(number), text, "The error is raised here."))
     return lines
-
-
-def _summarised(examples: list[Example]) -> CommonMistake:
-    causes = Counter(example.finding.cause for example in examples)
-    usual = max(examples, key=lambda example: causes[example.finding.cause])
-    parts = named_parts({example.verdict.part for example in examples})
-    by_student = {example.student: example for example in examples}
-    return CommonMistake(usual.finding, parts, list(by_student.values()))
-
-
-def _lines_at_fault(finding: Finding) -> list[Line]:
-    return finding.lines or raised_at(finding.trace)[:1]
-
-
-def _kind(finding: Finding) -> tuple[str, ...]:
-    """Where the cause gives only a symptom, the lines tell mistakes apart. With neither, little is known."""
-    if finding.named and not finding.trace:
-        return (finding.name,)
-    if finding.lines and finding.lines[0].remark not in VAGUE:
-        remarks = [line.remark for line in finding.lines]
-        return (finding.name, *remarks)
-    without_spaces = ["".join(line.text.split()) for line in _lines_at_fault(finding)]
-    return (finding.name, *without_spaces)

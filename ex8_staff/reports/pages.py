@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ex8.english import counted, listed, named_parts, number
 from ex8.judging.verdict import Verdict
@@ -28,6 +28,7 @@ from ex8_staff.store.submissions import read_work
 
 TEMPLATE_FOLDER = STAFF / "reports/templates"
 MARKUP = re.compile(r"[<$*#\\]|]:")
+CODE_SPAN = re.compile("`([^`]+)`")
 FILE_HEADING = re.compile(r"^\[In .+]$", re.MULTILINE)  # grading puts one over each answer, if files differ
 # The course of the page that is being filled. An imported macro cannot see the values that its page was given.
 _COURSE: ContextVar[Course | None] = ContextVar("course")
@@ -54,6 +55,11 @@ def _without_file_names(text: str) -> str:
 
 def _markdown(text: str) -> Markup:
     return rendered(text, {})
+
+
+def _with_code(text: str) -> Markup:
+    """What lies between two backticks is code."""
+    return Markup(CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def _is_marked_up(text: str) -> bool:
@@ -104,9 +110,11 @@ TEMPLATES.filters.update(
     feedback=_feedback,
     local_time=_local_time,
     markdown=_markdown,
+    named_parts=named_parts,
     number=number,
     rendered=_answer,
     time=_time,
+    with_code=_with_code,
     without_file_names=_without_file_names,
 )
 TEMPLATES.tests.update(marked_up=_is_marked_up)
@@ -135,7 +143,8 @@ def feedback_page(book: Gradebook, row: Row, verdicts: list[Verdict]) -> str:
 
 def class_report(book: Gradebook, rows: list[Row], waiting: list[Waiting], link: Callable[[str], str]) -> str:
     """For staff. `link` gives the address of a student's feedback."""
-    return render("report.html", figures=class_figures(book, rows), rows=rows, waiting=waiting, link=link)
+    figures = class_figures(book, rows)
+    return render("report.html", figures=figures, rows=rows, waiting=waiting, link=link, policy=book.policy)
 
 
 def answers_page(book: Gradebook, rows: list[Row]) -> str:

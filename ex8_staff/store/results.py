@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from pydantic import TypeAdapter
 
 from ex8.judging.verdict import Verdict
-from ex8_staff.model.records import GraderDoubt, Result, ResultSummary, Submission
+from ex8_staff.model.records import GraderDoubt, Result, ResultSummary, Submission, WrongPart
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.course import Course
 from ex8_staff.store.submissions import IN_ASSIGNMENT, NOT_UNDONE, submission_from
@@ -23,7 +23,7 @@ IDS_AT_ONCE = 500
 
 _IDS: Any = sql.bindparam("ids", expanding=True)
 _OF_ASSIGNMENT = results.c.assignment == sql.bindparam("assignment")
-_AS_TEXT = [sql.cast(results.c[name], sql.Text) for name in ("statuses", "doubts", "notes", "answers")]
+_AS_TEXT = [sql.cast(results.c[name], sql.Text) for name in ("statuses", "doubts", "notes", "answers", "wrong_parts")]
 _SUMMARIES = sql.select(results.c.id, results.c.submission, *_AS_TEXT).order_by(results.c.id)
 _SUMMARIES_AFTER = _SUMMARIES.where(_OF_ASSIGNMENT, results.c.id > sql.bindparam("after"))
 _SUMMARIES_OF = _SUMMARIES.where(results.c.submission.in_(_IDS))
@@ -122,6 +122,7 @@ def _columns(graded: Graded, grader: str) -> dict[str, Any]:
         "doubts": doubts,
         "notes": result.notes,
         "answers": result.answers,
+        "wrong_parts": {str(part): asdict(wrong) for part, wrong in result.wrong_parts.items()},
         "verdicts": VERDICTS.dump_python(result.verdicts),
     }
 
@@ -134,10 +135,11 @@ def _by_submission(rows: Iterable[Any]) -> dict[int, list[ResultSummary]]:
 
 
 @lru_cache(maxsize=5000)
-def _summary(statuses: str, doubts: str, notes: str, answers: str) -> ResultSummary:
+def _summary(statuses: str, doubts: str, notes: str, answers: str, wrong_parts: str | None) -> ResultSummary:
     """Most results are alike, so they are parsed once and shared."""
     by_part = {int(part): status for part, status in json.loads(statuses).items()}
     grader_doubts = []
     for doubt in json.loads(doubts):
         grader_doubts.append(GraderDoubt([int(part) for part in doubt["parts"]], doubt["text"]))
-    return ResultSummary(0, by_part, grader_doubts, json.loads(notes), json.loads(answers))
+    wrong = {int(part): WrongPart(**fields) for part, fields in json.loads(wrong_parts or "{}").items()}
+    return ResultSummary(0, by_part, grader_doubts, json.loads(notes), json.loads(answers), wrong)

@@ -224,6 +224,7 @@ results = Table(
     Column("doubts", JSON, nullable=False),
     Column("notes", JSON, nullable=False),
     Column("answers", JSON, nullable=False),
+    Column("wrong_parts", JSON),  # a result that an earlier release stored has none
     Column("verdicts", JSON, nullable=False),
     Index("ix_results_assignment", "assignment", "id"),
 )

@@ -21,7 +21,7 @@ from ex8_staff.web.views import View
 
 for_staff = guarded_router(StaffPage)
 ONLY_THEIR_MARKING = "An assistant can undo only their own marking."
-WHAT_ASSISTANTS_DO = ("override", "accept", "assign", "move", "reply")
+WHAT_ASSISTANTS_DO = ("override", "accept", "assign", "move", "reply", "mistake", "take out")
 
 
 @dataclass(frozen=True)

@@ -89,8 +89,8 @@ def one_submission(
 def _after_penalty(verdicts: list[Verdict], hand_in: HandIn) -> list[Verdict]:
     counted = []
     for verdict in verdicts:
-        if verdict.status == "passed":
-            verdict = replace(verdict, counted=share_of(verdict.worth, hand_in.timing.least))
+        if verdict.points:
+            verdict = replace(verdict, counted=share_of(verdict.points, hand_in.timing.least))
         counted.append(verdict)
     return counted
 

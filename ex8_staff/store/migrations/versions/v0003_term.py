@@ -139,6 +139,7 @@ def _add_columns() -> None:
     op.add_column("decisions", _action())
     op.add_column("submissions", Column("action", Integer))
     op.add_column("submissions", _text("code_digests"))
+    op.add_column("results", Column("wrong_parts", JSON))
     for table in ("decisions", "submissions", "results"):
         op.add_column(table, _text("assignment"))
     op.alter_column("submissions", "several", new_column_name="names_inside")

@@ -1,0 +1,80 @@
+"""What staff decide about a mistake: its points and comment, and who is not to get them."""
+
+from ex8.english import clipped, listed, named_parts
+from ex8.errors import Ex8Error
+from ex8_staff.actions.decisions import TypedMark, checked_reason, parsed_marks, who
+from ex8_staff.actions.performing import Author
+from ex8_staff.gradebook.book import Gradebook
+from ex8_staff.gradebook.mistakes import ClassMistake, mistake_with_id
+from ex8_staff.marks.mistakes import fingerprints_in, has_mistake, name_of, taken_out_of
+from ex8_staff.model.actions import Change
+from ex8_staff.model.records import Decision
+
+
+def give_points(book: Gradebook, mistake_id: str, marks: list[str], reason: str, by: Author) -> Change:
+    """For everyone with the mistake, now and later. Each mark is PART=POINTS, or PART=auto to withdraw one."""
+    mistake = _mistake(book, mistake_id)
+    typed_marks = parsed_marks(book, marks, by)
+    if not typed_marks:
+        raise Ex8Error(f"Give the mistake points, even if they are 0. It sinks {named_parts(mistake.parts).lower()}.")
+    for mark in typed_marks:
+        if mark.part not in mistake.parts:
+            sunk = named_parts(mistake.parts).lower()
+            raise Ex8Error(f"Mistake {mistake.id} sinks {sunk}, and not {named_parts([mark.part]).lower()}.")
+    reason = checked_reason(reason, is_needed=any(mark.points is not None for mark in typed_marks))
+
+    change = Change("mistake", f"For mistake {mistake.id}: {listed(marks)}.", book.assignment.name)
+    decisions = [_decision(mistake, mark, reason) for mark in typed_marks]
+    if not all(_is_so_already(decision, mistake) for decision in decisions):
+        change.decisions = decisions
+    return change
+
+
+def take_out(book: Gradebook, mistake_id: str, students: list[str], is_out: bool = True) -> Change:
+    """They get none of the mistake's points, for any of their submissions. Without `is_out`, they are put back."""
+    mistake = _mistake(book, mistake_id)
+    decisions = []
+    for student in students:
+        row = book.row(student)
+        results = [hand_in.results[-1] for hand_in in row.hand_ins if hand_in.results]
+        if is_out and not any(has_mistake(result, mistake.fingerprints) for result in results):
+            raise Ex8Error(f"{student} does not have mistake {mistake.id}.")
+        if (mistake.id in taken_out_of(row.decisions)) != is_out:
+            decisions.append(Decision(0, student, "take out", _about(mistake) | {"is_out": is_out}))
+    summary = f"Took {who(students)} out of mistake {mistake.id}."
+    if not is_out:
+        summary = f"Put {who(students)} back into mistake {mistake.id}."
+    return Change("take out", summary, book.assignment.name, decisions=decisions)
+
+
+def _mistake(book: Gradebook, typed: str) -> ClassMistake:
+    """One that a submission has, or else one that still has points, so that those can be withdrawn."""
+    mistake_id = typed.strip().lower()
+    mistake = mistake_with_id(book, mistake_id)
+    if mistake:
+        return mistake
+    given = book.marked_mistakes.given.get(mistake_id)
+    if given:
+        return ClassMistake(mistake_id, fingerprints_in(next(iter(given.values()))), given)
+    raise Ex8Error(
+        f"No submission has the mistake {clipped(typed, 30)!r}. The class report lists those that there are."
+    )
+
+
+def _about(mistake: ClassMistake) -> dict[str, object]:
+    fingerprints = {str(part): fingerprint for part, fingerprint in mistake.fingerprints.items()}
+    return {"mistake": mistake.id, "fingerprints": fingerprints}
+
+
+def _decision(mistake: ClassMistake, mark: TypedMark, reason: str) -> Decision:
+    value = None
+    if mark.points is not None:
+        value = _about(mistake) | {"points": mark.points, "worth": mark.worth}
+    return Decision(0, name_of(mistake.id), "mistake", value, mark.part, reason=reason)
+
+
+def _is_so_already(decision: Decision, mistake: ClassMistake) -> bool:
+    standing = mistake.given.get(int(decision.part or 0))
+    if not standing:
+        return decision.value is None
+    return (standing.value, standing.reason) == (decision.value, decision.reason)

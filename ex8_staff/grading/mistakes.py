@@ -1,0 +1,130 @@
+"""Says which mistake each wrong part shows, and what share of the points the definition gives to it.
+
+The wrong parts of one function make one mistake. Blank work is no mistake, and nor is a part that is in doubt.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import numpy as np
+
+from ex8.judging.compare import rules_for
+from ex8.judging.evidence import Evidence
+from ex8.judging.key import Mistake
+from ex8.parts import Part
+from ex8.values.generic import differ
+from ex8_staff.grading import fingerprints
+from ex8_staff.grading.scheme import MarkScheme
+from ex8_staff.grading.trial import Document, Trial
+from ex8_staff.grading.verdicts import WrongAttempt
+from ex8_staff.model.records import Result, WrongPart
+from ex8_staff.running.messages import Attempt
+from ex8_staff.running.runner import OutOfTime, Stopped
+from ex8_staff.textfiles import hashed
+
+ID_LENGTH = 8
+
+
+def add_mistakes(result: Result, trial: Trial, wrong: list[WrongAttempt], documents: list[Document]) -> None:
+    """Fill in the result's `wrong_parts`, once its verdicts and doubts are final. It may raise OutOfTime."""
+    scheme = trial.scheme
+    attempts = _surely_wrong(result, wrong)
+    fixed_scheme = scheme
+    on_fixed_cases = attempts
+    if attempts and scheme.fixed_seed:
+        fixed_trial = trial.on_fixed_cases(list(attempts))
+        fixed_scheme = fixed_trial.scheme
+        on_fixed_cases = _tried_again(attempts, fixed_trial, documents)
+
+    with np.errstate(all="ignore"):
+        by_function: dict[str, dict[int, str]] = defaultdict(dict)
+        for number, attempt in attempts.items():
+            part = scheme.parts[number]
+            by_function[part.function][number] = _fingerprint(part, attempt, on_fixed_cases.get(number), fixed_scheme)
+        for by_part in by_function.values():
+            mistake = hashed(repr(sorted(by_part.items())))[:ID_LENGTH]
+            for number, fingerprint in by_part.items():
+                share = _share(scheme.parts[number], attempts[number], scheme)
+                result.wrong_parts[number] = WrongPart(mistake, fingerprint, share)
+
+
+def _surely_wrong(result: Result, wrong: list[WrongAttempt]) -> dict[int, Attempt]:
+    """By part, the attempt that its verdict is about."""
+    parts = {verdict.part for verdict in result.verdicts if verdict.status == "wrong"}
+    for doubt in result.doubts:
+        parts -= set(doubt.parts)
+    attempts = {}
+    for each in wrong:
+        for number in each.parts:
+            if number in parts and each.attempt.code:
+                attempts[number] = each.attempt
+    return attempts
+
+
+def _tried_again(attempts: dict[int, Attempt], trial: Trial, documents: list[Document]) -> dict[int, Attempt]:
+    """By part, what the same code gives in another trial, if it is wrong there too."""
+    again = {}
+    for document in documents:
+        parts = [number for number, attempt in attempts.items() if document.holds(attempt)]
+        if not parts:
+            continue
+        copy = Document(document.name, document.cells)
+        _run(trial, copy)
+        for number in parts:
+            first = attempts[number]
+            for attempt in copy.attempts_at(number):
+                if (attempt.code, attempt.incidental) == (first.code, first.incidental):
+                    again[number] = attempt
+    return again
+
+
+def _run(trial: Trial, document: Document) -> None:
+    try:
+        trial.run(document)
+        if document.out_of_time:
+            trial.run(document, patient=True)
+    except OutOfTime:
+        raise
+    except Stopped:  # what it had reported by then still holds
+        pass
+
+
+def _fingerprint(part: Part, attempt: Attempt, on_fixed_cases: Attempt | None, scheme: MarkScheme) -> str:
+    key = scheme.keys[part.task]
+    of_results = None
+    if on_fixed_cases:
+        of_results = fingerprints.of_results(Evidence(key, on_fixed_cases.run), part)
+    return of_results or fingerprints.of_code(attempt.code, key, part)
+
+
+def _share(part: Part, attempt: Attempt, scheme: MarkScheme) -> float:
+    shares = scheme.folder.exercise.functions[part.task].shares_of(part.number)
+    if not shares:
+        return 0
+    evidence = Evidence(scheme.keys[part.task], attempt.run)
+    earned = [share for mistake, share in shares.items() if _is_exactly(mistake, evidence, part)]
+    return max(earned, default=0)
+
+
+def _is_exactly(mistake: Mistake, evidence: Evidence, part: Part) -> bool:
+    """As strict as a right answer is held to: on the extreme cases too, and with no argument changed."""
+    for index in evidence.cases(part):
+        answer = evidence.run.answers[index]
+        results = _results_of(mistake, evidence, index)
+        if answer.changed:
+            return False
+        if results is None:  # the mistake raises here, so the answer must too
+            if answer.failure:
+                continue
+            return False
+        rules = rules_for(part, evidence.key.cases[index])
+        if any(differ(results[output], evidence.results[index][output], rules) for output in part.outputs):
+            return False
+    return True
+
+
+def _results_of(mistake: Mistake, evidence: Evidence, index: int) -> tuple[object, ...] | None:
+    """None if it raises. An exercise's check makes sure that it does not on an ordinary case."""
+    with suppress(Exception):
+        return evidence.key.outputs_of(mistake)(index)
+    return None

@@ -1,0 +1,142 @@
+"""What a wrong part earns for its mistake.
+
+Work has a mistake if it is wrong in just that way in each of the mistake's parts. So work with a second slip, in other
+parts of the same function, has two: the mistake that others made alone, and one that is the two together. In each
+part the fullest mistake that staff have spoken of decides. If there is none, the exercise's definition does.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from ex8.english import named_parts, number
+from ex8_staff.marks.hand_ins import Credit, HandIn
+from ex8_staff.model.records import Decision, ResultSummary
+from ex8_staff.textfiles import hashed
+
+Fingerprints = dict[int, str]  # of one mistake, by part
+
+
+def name_of(mistake: str) -> str:
+    """What decisions about the mistake with this id are filed under."""
+    return f"mistake {mistake}"
+
+
+def mistakes_in(result: ResultSummary) -> dict[str, Fingerprints]:
+    """By id. There is at most one for each function."""
+    mistakes: dict[str, Fingerprints] = defaultdict(dict)
+    for part, wrong in sorted(result.wrong_parts.items()):
+        mistakes[wrong.mistake][part] = wrong.fingerprint
+    return mistakes
+
+
+def has_mistake(result: ResultSummary, fingerprints: Fingerprints) -> bool:
+    """Alone, or beside another slip. A part that has since lost its points, and is no longer judged, is passed over."""
+    judged = [part for part in fingerprints if part in result.statuses]
+    for part in judged:
+        if part not in result.wrong_parts or result.wrong_parts[part].fingerprint != fingerprints[part]:
+            return False
+    return bool(judged)
+
+
+def fingerprints_in(decision: Decision) -> Fingerprints:
+    """Of the mistake that it is about. JSON has the parts as text."""
+    return {int(part): fingerprint for part, fingerprint in decision.value["fingerprints"].items()}
+
+
+def taken_out_of(decisions: list[Decision]) -> dict[str, Decision]:
+    """By mistake: those of one student's decisions that keep them out of it."""
+    latest = {decision.value["mistake"]: decision for decision in decisions if decision.kind == "take out"}
+    return {mistake: decision for mistake, decision in latest.items() if decision.value["is_out"]}
+
+
+def notes_on_credit(hand_in: HandIn, worth: dict[int, float]) -> list[str]:
+    """What a student reads about the points that these parts get for their mistakes: a sentence for each comment."""
+    parts_by_comment = defaultdict(list)
+    for part, credit in hand_in.credits.items():
+        if part in worth:
+            parts_by_comment[credit.comment].append(part)
+    notes = []
+    for comment, parts in parts_by_comment.items():
+        given = sum(hand_in.before_penalty(part, worth[part]) for part in parts)
+        in_all = sum(worth[part] for part in parts)
+        notes.append(f"{named_parts(parts)}: this mistake earns {number(given)} of {number(in_all)}. {comment}".strip())
+    return notes
+
+
+def decisions_behind(hand_ins: list[HandIn]) -> list[Decision]:
+    """Those that give these submissions points for their mistakes, each once."""
+    by_id = {}
+    for hand_in in hand_ins:
+        for credit in hand_in.credits.values():
+            if credit.decision:
+                by_id[credit.decision.id] = credit.decision
+    return list(by_id.values())
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    """What staff have said of one part of one mistake: its points, or that a student does not get them."""
+
+    decision: Decision
+    fingerprints: Fingerprints
+
+
+class MarkedMistakes:
+    """The points that staff have given to mistakes, as they stand."""
+
+    def __init__(self, decisions: list[Decision]) -> None:
+        self.given: dict[str, dict[int, Decision]] = {}  # by the mistake's id, and then by part
+        for decision in decisions:
+            if decision.kind != "mistake" or not isinstance(decision.part, int):
+                continue
+            by_part = self.given.setdefault(decision.name.removeprefix(name_of("")), {})
+            if decision.value is None:
+                by_part.pop(decision.part, None)
+            else:
+                by_part[decision.part] = decision
+        self.digest = hashed(repr(self.given))  # while it is the same, so are all these points
+
+        self._rulings: dict[str, list[_Ruling]] = defaultdict(list)  # by the fingerprint of the part that each is for
+        for by_part in self.given.values():
+            for part, decision in by_part.items():
+                fingerprints = fingerprints_in(decision)
+                self._rulings[fingerprints[part]].append(_Ruling(decision, fingerprints))
+
+    def credited(self, hand_in: HandIn, taken_out: dict[str, Decision]) -> HandIn:
+        """With what its mistakes earn, for a student who has been taken out of those."""
+        if not any(result.wrong_parts for result in hand_in.results):
+            return hand_in
+        *older, newest = hand_in.results
+        credits_before = {}
+        for result in older:
+            for part, credit in self._credits(result, taken_out).items():
+                if credit.decision and not self._deciding(newest, part, taken_out):
+                    credits_before[part] = credit
+        return replace(hand_in, credits=self._credits(newest, taken_out), credits_before=credits_before)
+
+    def _credits(self, result: ResultSummary, taken_out: dict[str, Decision]) -> dict[int, Credit]:
+        credits = {}
+        for part, wrong in result.wrong_parts.items():
+            decision = self._deciding(result, part, taken_out)
+            if decision and decision.kind == "mistake":
+                credits[part] = Credit(decision=decision)
+            elif wrong.share and not decision:
+                credits[part] = Credit(share=wrong.share)
+        return credits
+
+    def _deciding(self, result: ResultSummary, part: int, taken_out: dict[str, Decision]) -> Decision | None:
+        wrong = result.wrong_parts.get(part)
+        if not wrong:
+            return None
+        rulings = list(self._rulings.get(wrong.fingerprint, []))
+        rulings += [_Ruling(decision, fingerprints_in(decision)) for decision in taken_out.values()]
+
+        def precedence(ruling: _Ruling) -> tuple[bool, int, bool, int]:
+            decision = ruling.decision
+            is_the_whole = decision.value["mistake"] == wrong.mistake
+            return is_the_whole, len(ruling.fingerprints), decision.kind == "take out", decision.id
+
+        fitting = [each for each in rulings if part in each.fingerprints and has_mistake(result, each.fingerprints)]
+        if not fitting:
+            return None
+        return max(fitting, key=precedence).decision
