@@ -131,7 +131,7 @@ def test_a_student_cannot_see_anothers_submission(site):
         ("extension", {"student": ONE, "when": "2199-01-01"}, "student when"),
         ("lms", {}, "issuer"),
         ("lms-class", {"action": "approve"}, "id action"),
-        ("mark", {"student": ONE, "points": 1}, "student question points tick answer decision"),
+        ("mark", {"student": ONE, "points": 1}, "student question points tick answer seen"),
         ("mark-blanks", {"student": ONE}, "student question"),
         ("points", {"points-1": 1, "seconds": 10}, "points-1 seconds was"),
         ("roster", {}, "file action"),
