@@ -55,7 +55,8 @@ class Timekeeper:
         """All that timings() goes by, beside the submissions. While it compares equal, they need not be asked again."""
         partners = [self._ownership.students[name] for name in self._ownership.partners(student.id)]
         deadlines = [(person.id, self.deadline_of(person)) for person in (student, *partners)]
-        return deadlines, self.worksheet_lines(student), self._given_times
+        is_date_sure = (student.lms_due_had_passed, self._extensions.get(student.id))
+        return deadlines, is_date_sure, self.worksheet_lines(student), self._given_times
 
     def timings(self, student: Student, submissions: list[Submission]) -> list[Timing]:
         """One for each of the student's submissions."""

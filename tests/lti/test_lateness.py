@@ -125,7 +125,7 @@ def test_late_work_waits_until_the_students_own_date_is_known(course):
     course.send("student-02", at=DUE - HOUR)
     assert course.gradebook() == {(1, "u2"): 100}
     assert "unless the LMS has given them longer" in course.mark(ONE).doubt_sentences[0]
-    course.run("override", ONE, "--reason", "No extension")
+    course.open("u1")
     assert course.gradebook()[CELL] == 75
 
 
