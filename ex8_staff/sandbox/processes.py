@@ -25,7 +25,7 @@ from msgspec.structs import replace
 
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
 from ex8_staff.sandbox.scratch import Furnishing, Scratch
-from ex8_staff.sandbox.wire import Order, Startup, WallPlan, encoded, send_to_child
+from ex8_staff.sandbox.wire import Order, Startup, WallPlan, encoded, send_socket, send_to_child
 
 MAX_BRIEFED = 3  # processes kept for each warm interpreter. Each holds some memory, and a new one costs some time.
 LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload", "DLLs")
@@ -230,7 +230,7 @@ def _ask_for_fork(control: socket.socket) -> socket.socket:
     """Returns a socket to the new process."""
     ours, theirs = socket.socketpair()
     with theirs:
-        socket.send_fds(control, [b"f"], [theirs.fileno()])
+        send_socket(control, theirs)
     return ours
 
 

@@ -1,6 +1,8 @@
 """What the parent tells the processes that it starts. Each message is one line of JSON."""
 
 import json
+import socket
+import sys
 from io import BufferedIOBase
 from typing import IO, Any
 
@@ -8,6 +10,8 @@ import msgspec
 from msgspec import Struct
 
 READY = b"ready\n"  # a child's first words, once its walls are closed
+# macOS can lose a socket that is closed while it is on its way to another process, so there the sender waits.
+ACKNOWLEDGES_SOCKETS = sys.platform == "darwin"
 UNREADABLE = (ValueError, msgspec.DecodeError, RecursionError)  # what decoding a child's nonsense may raise
 
 # Why walls could not be built. A warm interpreter ends with one of these, and the parent knows a remedy for each.
@@ -72,3 +76,20 @@ def send_to_child(stream: IO[bytes], message: object) -> None:
 def send_to_parent(stream: BufferedIOBase, message: object) -> None:
     stream.write(msgspec.json.encode(message) + b"\n")
     stream.flush()
+
+
+def send_socket(control: socket.socket, sent: socket.socket) -> None:
+    """Once this returns, the sender may close its copy."""
+    socket.send_fds(control, [b"f"], [sent.fileno()])
+    if ACKNOWLEDGES_SOCKETS:
+        control.recv(1)
+
+
+def receive_socket(control: socket.socket) -> int | None:
+    """Its descriptor, or None if the sender has gone."""
+    _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+    if not descriptors:
+        return None
+    if ACKNOWLEDGES_SOCKETS:
+        control.sendall(b"r")
+    return descriptors[0]

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from ex8.calling.attempt import quietly
 from ex8_staff.sandbox.inspection import faults
-from ex8_staff.sandbox.wire import READY, Order, Startup, decoded, send_to_parent
+from ex8_staff.sandbox.wire import READY, Order, Startup, decoded, receive_socket, send_to_parent
 
 if TYPE_CHECKING:
     from ex8_staff.sandbox.walls import Walls
@@ -117,10 +117,10 @@ def _set_up() -> tuple[Startup, Program]:
 def _channels(control: socket.socket) -> Iterator[int]:
     """The descriptor of a socket for each process that the parent asks for, until it goes."""
     while True:
-        _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
-        if not descriptors:
+        descriptor = receive_socket(control)
+        if descriptor is None:
             return
-        yield descriptors[0]
+        yield descriptor
 
 
 def _fork() -> int:

@@ -10,11 +10,11 @@ import pytest
 
 from ex8.errors import Ex8Error
 from ex8_staff.running.runner import Sandbox
-from ex8_staff.sandbox import processes
+from ex8_staff.sandbox import processes, wire
 from ex8_staff.sandbox.enclosure import Unavailable
 from ex8_staff.store import drives
 from tests.cli.test_install import WITHOUT_WALLS
-from tests.support import EX8, FOLDER
+from tests.support import EX8, FOLDER, SOLVED, failed, mark_files
 
 # As in WSL2, where a rule for a folder under /mnt/c is accepted and has no effect.
 IGNORES_RULES = """
@@ -44,6 +44,14 @@ def test_walls_that_are_too_tight_are_found_before_they_fail_a_right_answer(driv
     monkeypatch.setattr(processes, "BOOT", boot)
     with Sandbox() as tight, pytest.raises(Unavailable, match="(?s)could not read .*local Linux disk.*/mnt/c"):
         tight.prove(FOLDER)
+
+
+def test_grading_works_where_each_socket_must_be_acknowledged(sandbox, monkeypatch):
+    as_on_a_mac = "\nfrom ex8_staff.sandbox import wire; wire.ACKNOWLEDGES_SOCKETS = True; main()"
+    monkeypatch.setattr(processes, "BOOT", processes.BOOT.replace("\nmain()", as_on_a_mac))
+    monkeypatch.setattr(wire, "ACKNOWLEDGES_SOCKETS", True)
+    with Sandbox() as mac:
+        assert not failed(mark_files({"ex8.ipynb": SOLVED}, mac).verdicts)
 
 
 def test_a_mac_is_the_same_computer_on_another_network(tmp_path, monkeypatch):
