@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ex8.kernel import current_shell
 from ex8.pictures import Album
-from ex8.plots import SavedCell
+from ex8.plot_answers import SavedCell
 
 
 def cells_of(path: Path, album: Album | None = None, with_plots: bool = False) -> list[SavedCell]:

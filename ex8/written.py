@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ex8 import plots
+from ex8 import plot_answers
 from ex8.english import clipped
 from ex8.parts import WrittenQuestion
 from ex8.pictures import ADDRESS, Album
-from ex8.plots import SavedCell
+from ex8.plot_answers import SavedCell
 
 MAX_ANSWER = 10_000  # characters, without its pictures
 CUT = f"[This answer is longer than the limit of {MAX_ANSWER:,} characters, and its end is cut off.]\n\n"
@@ -72,19 +72,23 @@ def _plotting_cells(question: WrittenQuestion, cells: Sequence[SavedCell]) -> li
                     is_under_heading = False
         elif is_under_heading or (cell.id and cell.id in question.plot_cells):
             its_cells.append(cell)
-    return plots.answering(its_cells, question)
+    return plot_answers.answering(its_cells, question)
 
 
 def _plot_answer(question: WrittenQuestion, cells: list[SavedCell], words: str, unplaced: list[SavedCell]) -> str:
     """Pictures come before code, so that the limit on length cuts none. With none, those drawn elsewhere are added."""
-    paragraphs = plots.pictures_of(cells, question)
+    paragraphs = plot_answers.pictures_of(cells, question)
     if words:
         paragraphs.append(words)
     has_a_picture = ADDRESS.search(" ".join(paragraphs))
-    paragraphs += plots.code_of(cells)
-    elsewhere = [cell for cell in unplaced if plots.is_students(cell, question)]
+    paragraphs += plot_answers.code_of(cells)
+    elsewhere = [cell for cell in unplaced if plot_answers.is_students(cell, question)]
     if elsewhere and not has_a_picture:
-        paragraphs += [plots.DRAWN_ELSEWHERE, *plots.pictures_of(elsewhere, question), *plots.code_of(elsewhere)]
+        paragraphs += [
+            plot_answers.DRAWN_ELSEWHERE,
+            *plot_answers.pictures_of(elsewhere, question),
+            *plot_answers.code_of(elsewhere),
+        ]
     return "\n\n".join(paragraphs)
 
 

@@ -8,7 +8,7 @@ from ex8.english import counted, listed
 from ex8.judging.verdict import Status, Verdict
 from ex8.parts import PartId, WrittenQuestion
 from ex8.pictures import ADDRESS, Album
-from ex8.plots import DRAWN_ELSEWHERE, NO_PICTURE, SavedCell
+from ex8.plot_answers import DRAWN_ELSEWHERE, NO_PICTURE, SavedCell
 from ex8.saved import cells_of, saved_notebook
 from ex8.submitting.credentials import without_tokens
 from ex8.written import CUT, MAX_ANSWER, answers_in

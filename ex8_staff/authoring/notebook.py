@@ -8,13 +8,13 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, ComputeChecksums, LockCells
 
-from ex8 import plots
+from ex8 import plot_answers
 from ex8.errors import Ex8Error
 from ex8.parts import PartId
 from ex8_staff.authoring.withholding import releasable
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
 
-CODE_STUB = {"python": plots.CODE_STUB}  # no `raise`: a stub returns zeros, so parts can be done one at a time
+CODE_STUB = {"python": plot_answers.CODE_STUB}  # no `raise`: a stub returns zeros, so parts can be done one at a time
 CHECK = re.compile(r"^grader\.check\((\d+)\)", re.MULTILINE)
 HEADING = re.compile(r"^#+ (?!BEGIN|END).*", re.MULTILINE)
 LABELS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}

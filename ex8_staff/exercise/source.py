@@ -10,7 +10,7 @@ from pathlib import Path
 from ex8.errors import Ex8Error
 from ex8.judging.stubs import bare
 from ex8.parts import WrittenQuestion
-from ex8.plots import code_gist
+from ex8.plot_answers import code_gist
 from ex8.written import STUB, gist
 
 SOLUTION = re.compile(r"#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)", re.DOTALL)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ex8.claims import Claim
-from ex8.plots import SavedCell
+from ex8.plot_answers import SavedCell
 
 # Work is known by the hash of its JSON, so a field that it does not use must leave no trace there.
 UNLESS_EMPTY = {"exclude_if": lambda value: not value}

@@ -15,7 +15,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ex8.english import clipped
 from ex8.pictures import ADDRESS, MAX_ALL_PICTURES_MB, MAX_PICTURE_MB, UNSENT, Album, id_of, id_of_plot, kind_of
-from ex8.plots import NOTICES
+from ex8.plot_answers import NOTICES
 from ex8.written import CUT, MAX_ANSWER
 
 TEXT_TAGS = (

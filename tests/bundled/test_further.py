@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from nbclient import NotebookClient
 
 from ex8.calling.answers import inputs_from_json, inputs_to_json
-from ex8.plots import SavedCell
+from ex8.plot_answers import SavedCell
 from ex8.written import answers_in
 from ex8_staff.paths import ROOT
 from tests.support import (

@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
-from ex8 import plots
+from ex8 import plot_answers
 from ex8.notebook.written_work import read_written_work
 from ex8.pictures import ADDRESS, id_of_plot
 from ex8_staff.authoring.agreement import disagreements
@@ -120,7 +120,7 @@ def test_nbgrader_has_one_cell_to_mark_by_hand_for_each_question(week3, book):
 def test_the_stub_and_the_handouts_own_figure_are_blank(week3, book):
     shows(cell(book, "plot"), picture(13))
     shows(cell(book, "draws"), picture(14))
-    cell(book, "plot").source = cell(book, "plot").source.replace(plots.CODE_STUB, "\n")
+    cell(book, "plot").source = cell(book, "plot").source.replace(plot_answers.CODE_STUB, "\n")
     add_after(book, "plot", new_code_cell(""))
     work = work_of(book, week3)
     assert answers(book, week3) == {} and not work.pictures
@@ -155,14 +155,14 @@ def test_a_plot_in_an_added_cell_counts_without_ids_and_whatever_its_comments(we
 def test_the_questions_own_cell_counts_when_its_heading_is_gone(week3, book):
     book = plotted(book, picture(20))
     book.cells.remove(cell(book, "q1-text"))
-    assert pictures_in(book, week3) == [picture(20)] and plots.DRAWN_ELSEWHERE not in answers(book, week3)["q1"]
+    assert pictures_in(book, week3) == [picture(20)] and plot_answers.DRAWN_ELSEWHERE not in answers(book, week3)["q1"]
 
 
 def test_a_plot_drawn_elsewhere_is_shown_only_for_a_question_that_has_none(week3, book):
     book = plotted(book, picture(20))
     book.cells.append(shows(new_code_cell("plt.plot(line)"), picture(21)))
     assert pictures_in(book, week3) == [picture(20)] and pictures_in(book, week3, "q2") == [picture(21)]
-    assert answers(book, week3)["q2"].startswith(plots.DRAWN_ELSEWHERE)
+    assert answers(book, week3)["q2"].startswith(plot_answers.DRAWN_ELSEWHERE)
 
 
 def test_a_given_cell_that_draws_after_the_students_code_is_shown_with_their_words(week3, book):

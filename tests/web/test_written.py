@@ -17,7 +17,7 @@ from PIL import Image
 
 from ex8.parts import WrittenQuestion
 from ex8.pictures import Album
-from ex8.plots import SavedCell
+from ex8.plot_answers import SavedCell
 from ex8.submitting import client, fitting
 from ex8.written import answers_in, gist
 from ex8_staff.formats.submissions.files import File

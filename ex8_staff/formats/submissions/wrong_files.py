@@ -1,7 +1,7 @@
 """Recognises what people hand in by mistake, while they can still pick the right file."""
 
 from ex8.judging.stubs import DOCSTRING, bare
-from ex8.plots import code_gist
+from ex8.plot_answers import code_gist
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.source import SourceNotebook
 from ex8_staff.model.work import Cell, Work
