@@ -45,7 +45,7 @@ class Waits:
 
 
 def sessions(count: int, styles: list[list[str]]) -> list[Session]:
-    """The handout's cells as far as "Your marks". Three in ten have a mistake."""
+    """The handout's cells as far as "Hand in". Three in ten have a mistake."""
     handout = {}
     for cell in json.loads((ROOT / "ex8.ipynb").read_bytes())["cells"]:
         if cell["cell_type"] == "code":

@@ -39,7 +39,7 @@ STAFF_ZIP_THREAD = CapacityLimiter(1)
 
 @for_instructors.get("/downloads")
 def list_downloads(request: Request, term: CurrentTerm, book: CurrentBook, render: Render) -> Response:
-    if is_about_the_term(request, term):
+    if is_about_the_term(request):
         return render("term-downloads.html", systems=GRADEBOOK_FORMATS, names=term.names(), is_about_the_term=True)
     return render(
         "downloads.html",
@@ -105,7 +105,7 @@ def fill_in_gradebook(
         raise Ex8Error("Choose the system that the file is from.")
     section = checked_section(section)
     assurances = Assurances(bool(text_field(form, "no-late-policy")), bool(text_field(form, "current")))
-    is_for_the_term = is_about_the_term(request, term)
+    is_for_the_term = is_about_the_term(request)
     if is_for_the_term and to not in GRADEBOOK_FORMATS:
         raise Ex8Error("That file is for one assignment. Choose which under Downloads, and give the file there.")
     with saved_upload(file, book.course) as path:

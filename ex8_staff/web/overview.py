@@ -30,7 +30,7 @@ def first_page(
     page: QueryWholeNumber = 1,
 ) -> Response:
     """For one assignment, staff see the class as a list, and a student sees their mark."""
-    if not book or term_pages.is_about_the_term(request, term):
+    if not book or term_pages.is_about_the_term(request):
         if visitor.role == "student":
             return term_pages.students_overview(term, visitor, render)
         return term_pages.staffs_overview(term, visitor, render)

@@ -12,7 +12,7 @@ from ex8_staff.marks.answers import UNMARKED
 from ex8_staff.marks.rows import Row
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.web import class_list, review_queue
-from ex8_staff.web.dependencies import CurrentTerm, CurrentVisitor, Render
+from ex8_staff.web.dependencies import CurrentTerm, CurrentVisitor, Render, assignment_names
 from ex8_staff.web.fields import QueryText, QueryWholeNumber
 from ex8_staff.web.guards import StaffPage, guarded_router
 from ex8_staff.web.views import View
@@ -41,9 +41,9 @@ class OpenAssignment:
     row: Row
 
 
-def is_about_the_term(request: Request, term: Term) -> bool:
+def is_about_the_term(request: Request) -> bool:
     """Whether the course has several assignments, and the address names none of them."""
-    return "assignment" not in request.path_params and len(term.names()) > 1
+    return "assignment" not in request.path_params and len(assignment_names(request)) > 1
 
 
 def staffs_overview(term: Term, visitor: Visitor, render: Render) -> Response:

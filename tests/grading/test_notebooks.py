@@ -209,7 +209,8 @@ def test_the_handouts_cells_run_only_when_the_students_code_needs_them(sandbox):
     later = in_the_handout(GAUSSIAN, THRESHOLD, untouched, mine="print(my_stars)")
     needs_data = in_the_handout(GAUSSIAN, THRESHOLD, starting_with(COFI, "assert stars.shape[1] == 600"))
     assert all(is_settled_at_full_marks(mark_files(files, sandbox)) for files in (later, needs_data))
-    overwritten = in_the_handout(GAUSSIAN, THRESHOLD, starting_with(COFI, "lambda_ *= copies"), setup="copies = 1")
+    scaled = starting_with(COFI, "lambda_ *= servers_f1")  # which a cell of the handout sets, above this function
+    overwritten = in_the_handout(GAUSSIAN, THRESHOLD, scaled, setup="servers_f1 = 1")
     assert failed(mark_files(overwritten, sandbox).verdicts) == [5, 6]
 
 

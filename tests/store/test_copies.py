@@ -13,6 +13,7 @@ from ex8_staff.authoring.new import new_exercise
 from ex8_staff.exercise import snapshot
 from ex8_staff.exercise.folder import load
 from ex8_staff.gradebook.policy import exercise_of
+from ex8_staff.gradescope.run import EXERCISE
 from ex8_staff.queue.due import Grading
 from ex8_staff.store import tables
 from ex8_staff.store.course import Course
@@ -102,7 +103,8 @@ def test_a_server_outlives_slips_and_the_loss_of_the_authors_folder(folder, week
         assert score(Student(url, tokens[1]).submit([COST, GRADIENT])) == 100
         person = staff(url, folder)
         assert "week3/week3.ipynb" in zipfile.ZipFile(io.BytesIO(person.open("handout.zip").content)).namelist()
-        assert b"** 2) / 2" in zipfile.ZipFile(io.BytesIO(person.open("autograder.zip").content)).read("exercise.py")
+        autograder = zipfile.ZipFile(io.BytesIO(person.open("autograder.zip").content))
+        assert b"** 2) / 2" in autograder.read(f"{EXERCISE}/exercise.py")
 
 
 def test_a_running_server_takes_up_a_new_copy_and_marks_stored_work_again(folder, sandbox):
