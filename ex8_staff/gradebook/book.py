@@ -153,7 +153,8 @@ class Gradebook:
         submissions = self._submissions_of(name, sent)
         results = self._cache.results
         work = [(submission.id, len(results.get(submission.id, ()))) for submission in submissions]
-        made_from = (self.policy, hash(tuple(work)), self._maker.facts_about(student))
+        for_mistakes = self.marked_mistakes.bearing_on(results.get(submission.id, []) for submission in submissions)
+        made_from = (self.policy, hash(tuple(work)), self._maker.facts_about(student), for_mistakes)
 
         kept = self._kept_rows.get(name)
         if not kept or kept.made_from != made_from:

@@ -6,12 +6,13 @@ part the fullest mistake that staff have spoken of decides. If there is none, th
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from ex8.english import named_parts, number
 from ex8_staff.marks.hand_ins import Credit, HandIn
 from ex8_staff.model.records import Decision, ResultSummary
-from ex8_staff.textfiles import hashed
 
 Fingerprints = dict[int, str]  # of one mistake, by part
 
@@ -94,13 +95,22 @@ class MarkedMistakes:
                 by_part.pop(decision.part, None)
             else:
                 by_part[decision.part] = decision
-        self.digest = hashed(repr(self.given))  # while it is the same, so are all these points
 
         self._rulings: dict[str, list[_Ruling]] = defaultdict(list)  # by the fingerprint of the part that each is for
         for by_part in self.given.values():
             for part, decision in by_part.items():
                 fingerprints = fingerprints_in(decision)
                 self._rulings[fingerprints[part]].append(_Ruling(decision, fingerprints))
+
+    def bearing_on(self, results: Iterable[list[ResultSummary]]) -> list[Decision]:
+        """The decisions that could give any of these results points. While they are the same, so are those points."""
+        if not self._rulings:
+            return []
+        decisions = []
+        for result in chain.from_iterable(results):
+            for wrong in result.wrong_parts.values():
+                decisions += [ruling.decision for ruling in self._rulings.get(wrong.fingerprint, [])]
+        return decisions
 
     def credited(self, hand_in: HandIn, taken_out: dict[str, Decision]) -> HandIn:
         """With what its mistakes earn, for a student who has been taken out of those."""

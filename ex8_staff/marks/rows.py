@@ -124,7 +124,6 @@ class RowMaker:
             self._ownership_doubts.hints(student),
             self._decisions_about.get(student.id),
             self._timekeeper.facts_about(student),
-            self.mistakes.digest,
         )
 
     def _changed_by_upgrade(self, student: Student, submissions: list[Submission], results: Results) -> list[Doubt]:
