@@ -50,7 +50,8 @@ class RandomTerm:
 
     def step(self):
         """One thing, by a student or by staff."""
-        things = [self.send, self.upload, self.override, self.accept, self.undo] * 2
+        things = [self.send, self.upload, self.override, self.accept, self.undo, self.mark_mistake] * 2
+        things.append(self.take_out)
         things += [self.set_points, self.set_deadline, self.extend, self.move, self.withdraw, self.enrol, self.show]
         thing = self.random.choice(things)
         thing(self.random.choice(ASSIGNMENTS), self.random.choice(list(SECTIONS)))
@@ -84,6 +85,27 @@ class RandomTerm:
         fields = {"student": student, f"points-{part}": points, "reason": f"For {student}"}
         action = self._do(assignment, command, "decide", marker=self._marker_of(student), **fields)
         self._note(action, "override", assignment, student, (part, share))
+
+    def mark_mistake(self, assignment, _):
+        shown = self._mistakes(assignment)
+        if not shown:
+            return
+        _, part, mistake = self.random.choice(shown)
+        share = self.random.choice([0, 0.5, 0.5, 1])
+        points = share * self.state(assignment).points[part]
+        command = ["override", "--mistake", mistake, f"{part}={points}", "--reason", "Nearly"]
+        fields = {"mistake": mistake, f"points-{part}": points, "reason": "Nearly"}
+        self._note(self._do(assignment, command, "mistake", **fields), "mistake", assignment, value=(part, share))
+
+    def take_out(self, assignment, _):
+        shown = self._mistakes(assignment)
+        if not shown:
+            return
+        student, part, mistake = self.random.choice(shown)
+        command = ["override", "--mistake", mistake, "--take-out", student]
+        marker = self._marker_of(student)
+        action = self._do(assignment, command, "mistake-member", marker, mistake=mistake, student=student)
+        self._note(action, "take out", assignment, student, part)
 
     def accept(self, assignment, student):
         command = ["override", student, "--reason", "Fine"]
@@ -192,6 +214,13 @@ class RandomTerm:
             return
         for name in ASSIGNMENTS:  # ex8 took it to change nothing, and the model must agree
             assert state_of([*self.deeds, deed], name) == self.state(name)
+
+    def _mistakes(self, assignment):
+        """Each student and part whose feedback shows a mistake, with its id."""
+        shown = []
+        for student, row in self.instructor.open(f"a/{assignment}/results.json").json()["students"].items():
+            shown += [(student, int(part), each["mistake"]) for part, each in row["parts"].items() if "mistake" in each]
+        return shown
 
     def _marker_of(self, student):
         return self.assistant if SECTIONS[student] == "mon" else self.instructor

@@ -23,6 +23,9 @@ class Work:
     number: int = 0  # as the course knows it
     ticket: str = ""
 
+    def has_mistake(self, part):
+        return part not in self.passes and not (part == 1 and self.is_in_doubt)
+
 
 @dataclass(frozen=True)
 class Deed:
@@ -46,6 +49,8 @@ class State:
     extended: set = field(default_factory=set)
     owners: dict = field(default_factory=dict)  # by work
     shares: dict = field(default_factory=dict)  # of a part that staff gave, by student and part
+    mistakes: dict = field(default_factory=dict)  # the share that staff gave to the one mistake of each part
+    taken_out: set = field(default_factory=set)  # of a part's mistake, by student and part
     accepted: dict = field(default_factory=dict)  # by student: the work that they had then
 
     def work_of(self, student):
@@ -65,13 +70,21 @@ class State:
             return 0
         return max(0, 1 - per_day * days / 100)
 
+    def worth(self, student, work, part):
+        """The share of the part that this work earns, after its lateness."""
+        if part in work.passes:
+            return self.share(student, work)
+        if work.has_mistake(part) and (student, part) not in self.taken_out:
+            return self.share(student, work) * self.mistakes.get(part, 0)
+        return 0
+
     def earned(self, student, part):
         """None for no mark."""
         if (student, part) in self.shares:
             return self.shares[student, part] * self.points[part]
         theirs = self.work_of(student)
         if theirs:
-            return max(self.points[part] * self.share(student, work) * (part in work.passes) for work in theirs)
+            return max(self.points[part] * self.worth(student, work, part) for work in theirs)
         if self.accepted.get(student) == set():
             return 0
         return None
@@ -90,7 +103,7 @@ class State:
         if has_override or student in self.accepted:
             return {"graded", "review"}
         sure = [work for work in self.work_of(student) if not work.is_in_doubt]
-        best = max((self.share(student, work) * (1 in work.passes) for work in sure), default=0)
+        best = max((self.worth(student, work, 1) for work in sure), default=0)
         for work in self.work_of(student):
             if work.is_in_doubt and self.share(student, work) > best:
                 return {"review"}
@@ -136,6 +149,11 @@ def state_of(deeds, assignment):
         elif deed.kind == "override":
             part, share = deed.value
             state.shares[deed.student, part] = share
+        elif deed.kind == "mistake":
+            part, share = deed.value
+            state.mistakes[part] = share
+        elif deed.kind == "take out":
+            state.taken_out.add((deed.student, deed.value))
         elif deed.kind == "accept":
             state.accepted[deed.student] = deed.value
     for work, student in moved.items():

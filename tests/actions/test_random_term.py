@@ -31,6 +31,7 @@ def test_a_random_term_agrees_with_the_model_everywhere(folder, monkeypatch):
             for name in ASSIGNMENTS:
                 for student in list(SECTIONS)[1:3]:
                     term.upload(name, student)
+                term.mark_mistake(name, None)
             for _ in range(STEPS):
                 step_and_check(term)
             for name in ASSIGNMENTS:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -81,7 +82,8 @@ def fingerprint(solution, answer, *arguments):
 
     function.part(1, "It", 1)
     key = function.key([{"x": argument} for argument in arguments])
-    return of_results(Evidence(key, attempt(answer, key.task, key.inputs, 10)), key.task.parts[0])
+    with np.errstate(all="ignore"):
+        return of_results(Evidence(key, attempt(answer, key.task, key.inputs, 10)), key.task.parts[0])
 
 
 @given(st.integers(0, 10**6))
@@ -104,6 +106,35 @@ def test_text_and_dicts_have_fingerprints_too():
 
     assert of(lambda x: {"word": x, "share": len(x) / 10}) == of(lambda x: {"share": len(x) * 0.1, "word": x})
     assert of(lambda x: {"word": x, "share": len(x) / 10}) != of(lambda x: {"word": x.title(), "share": len(x) / 10})
+
+
+ODD_RESULTS = [
+    lambda x: 10**400 * len(x),
+    lambda x: [1e308 * len(x), 5e-324, -np.inf],
+    lambda x: {len(x), "a", None, (1, "b"), 2j},
+    lambda x: {None: [x, {}], 1.5: iter(x)},
+    lambda x: np.array([len(x), "a", None], object),
+    lambda x: np.arange(len(x)).astype("M8[D]"),
+    lambda x: np.ones((len(x), 0)),
+    lambda x: np.arange(len(x)) * 1j,
+    lambda x: b"bytes" * len(x),
+    lambda x: pd.DataFrame({"text": list(x), "number": 0.1, "day": pd.Timestamp(0)}),
+    lambda x: pd.Series([len(x), None], index=pd.MultiIndex.from_tuples([(1, "a"), (2, "b")])),
+]
+
+
+def test_results_of_any_type_are_told_apart():
+    found = [fingerprint(str.upper, answer, "a", "bcd") for answer in ODD_RESULTS]
+    assert found == [fingerprint(str.upper, answer, "a", "bcd") for answer in ODD_RESULTS]
+    telling = [each for each in found if each]
+    assert len(set(telling)) == len(telling) >= 8
+
+
+def test_tables_that_differ_only_in_their_labels_are_two_mistakes():
+    def of(answer):
+        return fingerprint(lambda x: x.cumsum(), answer, pd.Series([1.5, 2], ["a", "b"]), pd.Series([4, 5, 7.5]))
+
+    assert of(lambda x: x * 3) == of(lambda x: x + x + x) != of(lambda x: (x * 3).rename(repr))
 
 
 def test_an_argument_that_is_handed_back_says_too_little():

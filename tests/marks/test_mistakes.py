@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -9,11 +10,15 @@ from ex8.judging.verdict import Finding, Verdict
 from ex8_staff.actions.performing import Author, perform
 from ex8_staff.gradebook.mistakes import class_mistakes, count_ungrouped, unmatched_points
 from ex8_staff.gradebook.term import Term
+from ex8_staff.marks import rule
+from ex8_staff.marks.hand_ins import Credit, HandIn
 from ex8_staff.model.actions import Change
-from ex8_staff.model.records import Result, WrongPart
+from ex8_staff.model.lateness import Timing
+from ex8_staff.model.records import Label, Result, ResultSummary, Submission, WrongPart
 from ex8_staff.model.work import Cell, Work
 from ex8_staff.store import results, submissions
 from ex8_staff.store.course import Course
+from tests.released import restore
 from tests.sent import send
 from tests.support import POINTS, ex8, table
 from tests.visitors import enrolled
@@ -182,3 +187,21 @@ def test_a_result_with_no_ids_is_counted_as_not_grouped(marking):
 def test_nonsense_is_refused(marking, arguments, said):
     assert said in marking.run("override", "--mistake", *arguments, succeeds=False)
     assert marking.mark(ONE) == (85, "graded")
+
+
+def test_an_unknown_time_is_asked_about_only_if_the_mistake_has_points():
+    late = Submission(1, Label(ONE, "canvas", handed_in="LATE"))
+    result = ResultSummary(1, {3: "wrong"}, wrong_parts={3: WrongPart("cost", "a")})
+    hand_in = HandIn(late, [result], Timing(0, 1))
+    assert rule.mark([hand_in], [], {3: 20}, []).status == "graded"
+    assert rule.mark([replace(hand_in, credits={3: Credit(share=0.5)})], [], {3: 20}, []).status == "review"
+
+
+def test_a_released_courses_wrong_work_gets_its_ids_when_it_is_graded_again(folder, sandbox, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    restore("0002-canvas", folder)
+    with Course(folder) as course:
+        marking = Marking(course)
+        assert count_ungrouped(marking.book.rows()) and not class_mistakes(marking.book, marking.book.rows())
+        marking.run("grade")
+        assert class_mistakes(marking.book, marking.book.rows()) and not count_ungrouped(marking.book.rows())

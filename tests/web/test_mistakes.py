@@ -157,6 +157,21 @@ def test_a_member_is_taken_out_and_the_points_are_undone_from_the_history(served
     assert served.totals() == before
 
 
+def test_a_groups_members_get_the_points_and_are_taken_out_together(served):
+    pair = IDS[-2:]
+    for student in pair:  # their own right work would count over the group's
+        [number] = re.findall(r"^ *(\d+) ", ex8("submissions", student, "--course", served.folder), re.MULTILINE)
+        ex8("move", number, "--nobody", "--course", served.folder)
+    mistake = served.mistake(NO_MASK, 3)
+    ex8("assign", NO_MASK, *pair, "--course", served.folder)
+    served.instructor.fill("mistake", mistake=mistake, reason="Nearly.", **{"points-3": 10}).raise_for_status()
+    assert served.totals()[-2:] == [40, 40]
+    page = served.instructor.open(f"mistake?id={mistake}").text
+    submission = re.findall(r'name="submission" value="(\d+)"', page)[-1]
+    served.instructor.fill("mistake-member", mistake=mistake, student=pair[1], submission=submission)
+    assert served.totals()[-2:] == [30, 30]
+
+
 def test_points_are_not_saved_over_a_colleagues_that_came_since(served):
     mistake = served.mistake(NO_MASK, 3)
     old_page = served.instructor.open(f"mistake?id={mistake}").text
