@@ -6,28 +6,35 @@ from ex8_staff.actions.decisions import TypedMark, checked_reason, parsed_marks,
 from ex8_staff.actions.performing import Author
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.mistakes import ClassMistake, mistake_with_id
-from ex8_staff.marks.mistakes import fingerprints_in, has_mistake, name_of, taken_out_of
+from ex8_staff.marks.mistakes import has_mistake, name_of, taken_out_of
 from ex8_staff.model.actions import Change
 from ex8_staff.model.records import Decision
 
 
 def give_points(book: Gradebook, mistake_id: str, marks: list[str], reason: str, by: Author) -> Change:
     """For everyone with the mistake, now and later. Each mark is PART=POINTS, or PART=auto to withdraw one."""
-    mistake = _mistake(book, mistake_id)
+    mistake_id = mistake_id.strip().lower()
     typed_marks = parsed_marks(book, marks, by)
     if not typed_marks:
-        raise Ex8Error(f"Give the mistake points, even if they are 0. It sinks {named_parts(mistake.parts).lower()}.")
-    for mark in typed_marks:
-        if mark.part not in mistake.parts:
-            sunk = named_parts(mistake.parts).lower()
-            raise Ex8Error(f"Mistake {mistake.id} sinks {sunk}, and not {named_parts([mark.part]).lower()}.")
-    reason = checked_reason(reason, is_needed=any(mark.points is not None for mark in typed_marks))
+        raise Ex8Error("Give the mistake points for at least one part, even if they are 0.")
+    to_give = [mark for mark in typed_marks if mark.points is not None]
+    reason = checked_reason(reason, is_needed=bool(to_give))
 
-    change = Change("mistake", f"For mistake {mistake.id}: {listed(marks)}.", book.assignment.name)
-    decisions = [_decision(mistake, mark, reason) for mark in typed_marks]
-    if not all(_is_so_already(decision, mistake) for decision in decisions):
-        change.decisions = decisions
-    return change
+    # Points can be withdrawn from a mistake that nobody has any longer.
+    about = {}
+    if to_give or mistake_id not in book.marked_mistakes.given:
+        mistake = _mistake(book, mistake_id)
+        _refuse_other_parts(mistake, to_give)
+        about = _about(mistake)
+    decisions = []
+    for mark in typed_marks:
+        value = None if mark.points is None else about | {"points": mark.points, "worth": mark.worth}
+        decisions.append(Decision(0, name_of(mistake_id), "mistake", value, mark.part, reason=reason))
+
+    given = book.marked_mistakes.given.get(mistake_id, {})
+    if all(_is_so_already(decision, list(given.values())) for decision in decisions):
+        decisions = []
+    return Change("mistake", f"For mistake {mistake_id}: {listed(marks)}.", book.assignment.name, decisions=decisions)
 
 
 def take_out(book: Gradebook, mistake_id: str, students: list[str], is_out: bool = True) -> Change:
@@ -48,17 +55,17 @@ def take_out(book: Gradebook, mistake_id: str, students: list[str], is_out: bool
 
 
 def _mistake(book: Gradebook, typed: str) -> ClassMistake:
-    """One that a submission has, or else one that still has points, so that those can be withdrawn."""
-    mistake_id = typed.strip().lower()
-    mistake = mistake_with_id(book, mistake_id)
-    if mistake:
-        return mistake
-    given = book.marked_mistakes.given.get(mistake_id)
-    if given:
-        return ClassMistake(mistake_id, fingerprints_in(next(iter(given.values()))), given)
-    raise Ex8Error(
-        f"No submission has the mistake {clipped(typed, 30)!r}. The class report lists those that there are."
-    )
+    mistake = mistake_with_id(book, typed.strip().lower())
+    if not mistake:
+        raise Ex8Error(f"No submission has the mistake {clipped(typed, 30)!r}. The class report lists them all.")
+    return mistake
+
+
+def _refuse_other_parts(mistake: ClassMistake, marks: list[TypedMark]) -> None:
+    others = [mark.part for mark in marks if mark.part not in mistake.parts]
+    if others:
+        sunk = named_parts(mistake.parts).lower()
+        raise Ex8Error(f"Mistake {mistake.id} sinks {sunk}, and not {named_parts(others).lower()}.")
 
 
 def _about(mistake: ClassMistake) -> dict[str, object]:
@@ -66,15 +73,8 @@ def _about(mistake: ClassMistake) -> dict[str, object]:
     return {"mistake": mistake.id, "fingerprints": fingerprints}
 
 
-def _decision(mistake: ClassMistake, mark: TypedMark, reason: str) -> Decision:
-    value = None
-    if mark.points is not None:
-        value = _about(mistake) | {"points": mark.points, "worth": mark.worth}
-    return Decision(0, name_of(mistake.id), "mistake", value, mark.part, reason=reason)
-
-
-def _is_so_already(decision: Decision, mistake: ClassMistake) -> bool:
-    standing = mistake.given.get(int(decision.part or 0))
-    if not standing:
-        return decision.value is None
-    return (standing.value, standing.reason) == (decision.value, decision.reason)
+def _is_so_already(decision: Decision, given: list[Decision]) -> bool:
+    for standing in given:
+        if standing.part == decision.part:
+            return (standing.value, standing.reason) == (decision.value, decision.reason)
+    return decision.value is None

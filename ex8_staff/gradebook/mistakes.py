@@ -89,15 +89,18 @@ def mistake_with_id(book: Gradebook, mistake_id: str) -> ClassMistake | None:
 
 def unmatched_points(book: Gradebook) -> dict[str, dict[int, Decision]]:
     """By mistake and part: those that were given, and that no submission gets now, as after a change of the cases."""
-    unmatched = {mistake_id: given for mistake_id, given in book.marked_mistakes.given.items() if given}
     results = []
     for row in book.rows():
         results += [hand_in.results[-1] for hand_in in row.hand_ins if hand_in.results]
     results = [result for result in results if result.wrong_parts]
-    for mistake_id, given in list(unmatched.items()):
+    unmatched = {}
+    for mistake_id, by_part in book.marked_mistakes.given.items():
+        given = {part: decision for part, decision in by_part.items() if part in book.policy.points}
+        if not given:
+            continue
         fingerprints = fingerprints_in(next(iter(given.values())))
-        if any(has_mistake(result, fingerprints) for result in results):
-            del unmatched[mistake_id]
+        if not any(has_mistake(result, fingerprints) for result in results):
+            unmatched[mistake_id] = given
     return unmatched
 
 

@@ -47,14 +47,13 @@ def show_mistake(
 def mark_mistake(
     view: CurrentView, act: Act, form: SentForm, mistake: FormText = "", reason: FormText = ""
 ) -> Response:
-    """A part that had points, and is now left empty, loses them."""
-    given = view.book.marked_mistakes.given.get(mistake, {})
+    """A part that the page showed with points, and that is now left empty, loses them."""
     marks = []
     for part in view.book.policy.points:
         typed = text_field(form, f"points-{part}")
         if typed:
             marks.append(f"{part}={typed}")
-        elif part in given:
+        elif str(part) in form.getlist("had-points"):
             marks.append(f"{part}=auto")
     back_to = "mistakes" if text_field(form, "from") == "list" else link("mistake", id=mistake)
     return act.do(give_points(view.book, mistake, marks, reason, act.author), back_to)

@@ -166,6 +166,7 @@ def test_points_that_lapse_when_the_cases_change_are_asked_about(marking):
     assert marking.mark(ONE) == (83, "graded")
     marking.give("cost", "3=auto", "5=auto")
     assert not unmatched_points(marking.book)
+    assert "That was so already" in marking.give("cost", "3=auto", "5=auto")
 
 
 def test_a_result_with_no_ids_is_counted_as_not_grouped(marking):

@@ -141,6 +141,10 @@ def test_a_double_click_reload_and_back_save_once_and_let_the_marker_think_again
     type_points(page, [10, 5], "Half.")
     press(page, "a")
     assert served.totals()[IDS.index(NO_HALF)] == 85
+    page.get_by_label("Part 5").fill("")
+    press(page, "Enter")
+    press(page, "a")
+    assert served.totals()[IDS.index(NO_HALF)] == 80
 
 
 def test_a_member_is_taken_out_and_the_points_are_undone_from_the_history(served):
