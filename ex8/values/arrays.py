@@ -128,7 +128,7 @@ def _differences(expected: Array, got: Any, rules: Rules, path: Path) -> Iterato
         yield from differences(_as_lists(expected), _as_lists(array), rules, path)
     else:
         wrong = wrong_places(expected, array, rules)
-        if wrong.any():
+        if np.count_nonzero(wrong):  # quicker than any()
             yield _first_wrong_entry(expected, array, wrong, path)
 
 

@@ -61,18 +61,21 @@ def wrong_entries(expected: Array, got: Array, rules: Rules) -> Array:
     """True at each entry that is not right, for two arrays of numbers that have one shape."""
     if expected.dtype.kind in "biu":
         return _wrong_whole_numbers(expected, got)
+    unequal = np.asarray(got != expected)
+    if not np.count_nonzero(unequal):  # as is usual, and then there is no tolerance to work out
+        return unequal
     within = _allowed_error(expected, rules)
     wrong = differing(got, expected, within)
-    if wrong.any():  # where NaN or infinity is the right answer, it is right
-        wrong = wrong & (got != expected) & ~(np.isnan(got) & np.isnan(expected))
+    if np.count_nonzero(wrong):  # where NaN or infinity is the right answer, it is right
+        wrong = wrong & unequal & ~(np.isnan(got) & np.isnan(expected))
     may_hide_a_count = rules.tolerance is None and (rules.each_entry or within >= 1)
     if may_hide_a_count:  # pandas turns counts into floats, and 2,000,001 is still not 2,000,000
-        wrong = wrong | (_is_a_count(expected) & _is_a_count(got) & (got != expected))
+        wrong = wrong | (_is_a_count(expected) & _is_a_count(got) & unequal)
     return wrong
 
 
 def _is_a_count(numbers: Array) -> Array:
-    return (numbers == np.round(numbers + 0.0)) & (abs(numbers) < LARGEST_COUNT)
+    return (numbers == np.rint(numbers + 0.0)) & (abs(numbers) < LARGEST_COUNT)
 
 
 def _wrong_whole_numbers(expected: Array, got: Array) -> Array:
