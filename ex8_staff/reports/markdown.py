@@ -4,19 +4,19 @@ import base64
 import html
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import nh3
-from latex2mathml.converter import convert
-from markdown_it import MarkdownIt
 from markupsafe import Markup
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ex8.english import clipped
 from ex8.pictures import ADDRESS, MAX_ALL_PICTURES_MB, MAX_PICTURE_MB, UNSENT, Album, id_of, id_of_plot, kind_of
 from ex8.plot_answers import NOTICES
 from ex8.written import CUT, MAX_ANSWER
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 TEXT_TAGS = (
     "a b blockquote br code dd del div dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre "
@@ -46,6 +46,8 @@ TAG_START = re.compile(r"<(?=[!?]|/?([A-Za-z][\w-]*))")
 STYLING = {"center", "font"}  # these tags are dropped, and what they hold is kept
 IMAGE = re.compile(r'<img((?: \w+="[^"]*")*)>')  # as the sanitiser writes one
 MACRO = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)(?![A-Za-z])")
+# It starts with a letter, and has no sign that means anything to Markdown or to HTML.
+PLAIN_LINE = re.compile(r"[A-Za-z][A-Za-z0-9 .,;:?!'()%=+/-]*(?<! )")
 PICTURES_NOT_AT_HAND = "A picture cannot be shown on this page. It is in answers.html, and on the feedback page."
 
 
@@ -55,7 +57,8 @@ def rendered(text: str, pictures: Mapping[str, str] | None) -> Markup:
     if len(text) > MAX_ANSWER and text.endswith("…"):
         text = CUT + text
     inline = Album()
-    page = _sanitised(inline.take_from(text))
+    with_addresses = inline.take_from(text)
+    page = _plain_paragraphs(with_addresses) or _sanitised(with_addresses)
     at_hand = {**inline.pictures, **(pictures or {})}
     shown: set[str] = set()
 
@@ -74,7 +77,8 @@ def rendered(text: str, pictures: Mapping[str, str] | None) -> Markup:
 
     page = IMAGE.sub(picture_or_why_not, page)
     for notice in NOTICES:
-        page = page.replace(f"<p>{notice}</p>", _notice(notice.strip("[]")))
+        if notice in page:
+            page = page.replace(f"<p>{notice}</p>", _notice(notice.strip("[]")))
     # Markdown takes an indented picture for code, and a slip in the brackets leaves it as text.
     for name in dict.fromkeys(ADDRESS.findall(text)):
         if name in at_hand and name not in shown:
@@ -109,9 +113,20 @@ def _notice(text: str) -> str:
     return str(Markup('<span class="notice">{}</span>').format(text))
 
 
+def _plain_paragraphs(text: str) -> str:
+    """What Markdown would make of plain sentences, far more quickly. Nothing, if the text is anything else."""
+    page = ""
+    for paragraph in text.split("\n\n"):
+        lines = paragraph.split("\n")
+        if not all(PLAIN_LINE.fullmatch(line) for line in lines):
+            return ""
+        page += "<p>" + "<br>\n".join(lines) + "</p>\n"
+    return page
+
+
 @lru_cache(maxsize=2000)  # the reports are written again after each submission
 def _sanitised(text: str) -> str:
-    page = TAG_START.sub(_text_unless_known, MARKDOWN.render(text))
+    page = TAG_START.sub(_text_unless_known, _parser().render(text))
     return nh3.clean(
         page,
         tags=TAGS,
@@ -135,6 +150,8 @@ def _plain_attribute(tag: str, attribute: str, value: str) -> str | None:
 
 def _formula(latex: str, is_block: bool = True) -> str:
     """As MathML, which browsers show with no script. What cannot be converted is shown as it was typed."""
+    from latex2mathml.converter import convert  # slow to import
+
     as_typed = f"<code>{html.escape(latex)}</code>"
     if MACRO.search(latex):  # a few nested macros can take for ever to expand
         return as_typed
@@ -144,11 +161,19 @@ def _formula(latex: str, is_block: bool = True) -> str:
         return as_typed
 
 
-MARKDOWN = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
-MARKDOWN.use(amsmath_plugin, renderer=_formula)
-MARKDOWN.use(
-    dollarmath_plugin,
-    allow_labels=False,
-    double_inline=True,
-    renderer=lambda latex, options: _formula(latex, options["display_mode"]),
-)
+@cache
+def _parser() -> "MarkdownIt":
+    """It is slow to import, and most commands show no written answer."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+    parser.use(amsmath_plugin, renderer=_formula)
+    parser.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        double_inline=True,
+        renderer=lambda latex, options: _formula(latex, options["display_mode"]),
+    )
+    return parser
