@@ -10,7 +10,7 @@ from types import ModuleType
 
 from ex8.config import FILE_NAME, Config, load_config
 from ex8.errors import Ex8Error
-from ex8.parts import Usage, WrittenQuestion
+from ex8.parts import PartId, Usage, WrittenQuestion
 from ex8_staff.exercise.definition import Exercise
 from ex8_staff.exercise.faults import authors_fault
 from ex8_staff.exercise.given import find_given_files
@@ -65,6 +65,11 @@ class ExerciseFolder:
         name = _loosely(self.exercise.name)
         title = _loosely(self.exercise.title)
         return re.compile(self.exercise.column or rf"\b({name}|{title})\b", re.IGNORECASE)
+
+    @cached_property
+    def titles(self) -> dict[PartId, str]:
+        """Of the parts and the written questions."""
+        return {name: marked.title for name, marked in self.exercise.marked.items()}
 
     @cached_property
     def notebook(self) -> SourceNotebook:

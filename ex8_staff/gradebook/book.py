@@ -11,9 +11,9 @@ from ex8_staff.gradebook.policy import Policy
 from ex8_staff.gradebook.strays import Strays
 from ex8_staff.marks.facts import Facts
 from ex8_staff.marks.ownership import Ownership, Waiting, moved_submissions
-from ex8_staff.marks.roster import roster_from
+from ex8_staff.marks.roster import Roster, roster_from
 from ex8_staff.marks.rows import Row, RowMaker
-from ex8_staff.model.actions import Change
+from ex8_staff.model.actions import Change, Enrolment
 from ex8_staff.model.records import Student, Submission
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.history import newest_action, read_facts
@@ -56,7 +56,11 @@ class Gradebook:
         standing = self._facts.standing()
         self.policy = Policy.of(self.course, standing.values())
         self.decisions = standing.decisions
-        self.roster = roster_from(standing.enrolments, assignment.name)
+        self._enrolments: list[Enrolment] = standing.enrolments
+        if before and before._enrolments == self._enrolments:
+            self.roster: Roster = before.roster
+        else:
+            self.roster = roster_from(self._enrolments, assignment.name)
         self._moved = moved_submissions(self.decisions)
         # What staff have moved is placed like a file, even if a student sent it.
         moved = read_submissions(self.course, list(self._moved))

@@ -50,13 +50,13 @@ def feedback_on_hand_in(book: Gradebook, hand_in: HandIn) -> list[Verdict]:
         return []
     [stored] = read_verdicts(book.course, [hand_in.results[-1].id]).values()
     points = book.policy.points
-    parts = book.policy.folder.exercise.marked
+    titles = book.policy.folder.titles
     notes = notes_on_credit(hand_in, for_code(points))
     verdicts = []
     for verdict in stored:
         if verdict.part not in points:
             continue
-        verdict = replace(verdict, worth=points[verdict.part], title=parts[verdict.part].title)
+        verdict = replace(verdict, worth=points[verdict.part], title=titles[verdict.part])
         if verdict.part in hand_in.credits:
             verdict.counted = hand_in.before_penalty(int(verdict.part), verdict.worth)
             verdict.notes = verdict.notes + notes
@@ -101,7 +101,7 @@ def _on_code(row: Row, part: int, policy: Policy, stored: dict[int, list[Verdict
     if part in row.mark.shown:
         result = row.mark.shown[part].results[-1]
         verdict = next((each for each in stored[result.id] if each.part == part), verdict)
-    verdict = replace(verdict, worth=worth, counted=points, title=policy.folder.exercise.marked[part].title)
+    verdict = replace(verdict, worth=worth, counted=points, title=policy.folder.titles[part])
     if part in row.mark.overridden:
         is_still_wrong = verdict.status == "wrong" and points != worth
         return replace(verdict, status="set by staff", findings=verdict.findings if is_still_wrong else [])
@@ -113,5 +113,5 @@ def _on_an_answer(row: Row, question: str, policy: Policy) -> Verdict:
     versions = answers.versions(row.hand_ins, question)
     text = versions[0].answer(question) if versions else ""
     status: Status = "to be marked" if points is None else "marked"
-    title = policy.folder.exercise.marked[question].title
+    title = policy.folder.titles[question]
     return Verdict(question, status, policy.points[question], code=text, counted=points, title=title)
