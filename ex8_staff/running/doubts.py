@@ -17,6 +17,7 @@ WANT_OF_SOMETHING = (ImportError, OSError, MemoryError)
 
 # Names that only some of NumPy 1.24 to 2.6, or of Python 3.10 to 3.14, have. older_numpy.py gives back the usual ones.
 METHODS_OF_SOME_ARRAYS = "device itemset mT newbyteorder ptp to_device tostring"
+METHODS_OF_SOME_TABLES = "backfill bool first last pad swapaxes"  # pandas 2 has them, and pandas 3 does not
 IN_SOME_VERSIONS = {
     "numpy": """
         AxisError ComplexWarning DataSource RankWarning VisibleDeprecationWarning acos acosh asin asinh astype atan
@@ -32,6 +33,11 @@ IN_SOME_VERSIONS = {
     "numpy.ndarray": METHODS_OF_SOME_ARRAYS,
     "numpy.float64": METHODS_OF_SOME_ARRAYS,
     "numpy.int64": METHODS_OF_SOME_ARRAYS,
+    "pandas": "value_counts",
+    "DataFrame": f"{METHODS_OF_SOME_TABLES} applymap",
+    "Series": f"{METHODS_OF_SOME_TABLES} ravel view",
+    "DataFrameGroupBy": "fillna",
+    "SeriesGroupBy": "fillna",
     "math": "cbrt exp2 fma sumprod",
     "itertools": "batched",
     "functools": "Placeholder",
@@ -71,6 +77,11 @@ TELLING_MESSAGES = [
     r"unique\(\) got an unexpected keyword argument 'sorted'",
     r"asarray\(\) got an unexpected keyword argument 'copy'",
     r"clip\(\) missing . required positional argument",
+    r"(fillna|replace)\(\) got an unexpected keyword argument '(method|downcast)'",  # pandas 3, as are the next four
+    r"groupby\(\) got an unexpected keyword argument 'axis'",
+    r"unexpected keyword argument '(infer_datetime_format|delim_whitespace)'",
+    r"Invalid frequency: \d*[AHLMNQSTUY]\b",
+    r"invalid error value specified|errors must be one of 'raise', or 'coerce'",
     r"(map|reduce)\(\) takes no keyword arguments",
     r"Population must be a sequence\.  For dicts or sets",
     r"can't start new thread",
