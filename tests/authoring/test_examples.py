@@ -31,7 +31,7 @@ PARTS = range(1, 6)
 
 @pytest.fixture(scope="module")
 def term(tmp_path_factory, sandbox):
-    """The course after the commands in docs/term.md."""
+    """The two further assignments of docs/first-term.md, with their classes graded."""
     course = tmp_path_factory.mktemp("term") / "course"
     for name in NAMES:
         ex8("add", EXAMPLES / name, "--course", course)
