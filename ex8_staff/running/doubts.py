@@ -15,7 +15,8 @@ from ex8.english import clipped
 # At home there may be a package, a file, a network or memory that there is not here.
 WANT_OF_SOMETHING = (ImportError, OSError, MemoryError)
 
-# Names that only some of NumPy 1.24 to 2.6, or of Python 3.10 to 3.14, have. older_numpy.py gives back the usual ones.
+# Names that only some of NumPy 1.24 to 2.6, Python 3.10 to 3.14, or pandas 2 and 3 have.
+# older_numpy.py gives back the usual ones.
 METHODS_OF_SOME_ARRAYS = "device itemset mT newbyteorder ptp to_device tostring"
 METHODS_OF_SOME_TABLES = "backfill bool first last pad swapaxes"  # pandas 2 has them, and pandas 3 does not
 IN_SOME_VERSIONS = {
