@@ -3,6 +3,7 @@
 The wrong parts of one function make one mistake. Blank work is no mistake, and nor is a part that is in doubt.
 """
 
+import ast
 from collections import defaultdict
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ import numpy as np
 from ex8.judging.compare import rules_for
 from ex8.judging.evidence import Evidence
 from ex8.judging.key import Mistake
+from ex8.judging.verdict import Verdict
 from ex8.parts import Part
 from ex8.values.generic import differ
 from ex8_staff.grading import fingerprints
@@ -23,18 +25,21 @@ from ex8_staff.running.runner import OutOfTime, Stopped
 from ex8_staff.textfiles import hashed
 
 ID_LENGTH = 8
+NOT_BEGUN = ("blank", "undefined")  # names of findings
 
 
 def add_mistakes(result: Result, trial: Trial, wrong: list[WrongAttempt], documents: list[Document]) -> None:
     """Fill in the result's `wrong_parts`, once its verdicts and doubts are final. It may raise OutOfTime."""
     scheme = trial.scheme
     attempts = _surely_wrong(result, wrong)
+    # A term that got lost gives the results of one that was never written, so only the code can tell such work apart.
+    called_wrong = {verdict.part for verdict in result.verdicts if verdict.status == "wrong"}
+    on_fixed_cases = {number: attempt for number, attempt in attempts.items() if number in called_wrong}
     fixed_scheme = scheme
-    on_fixed_cases = attempts
     if attempts and scheme.fixed_seed:
         fixed_trial = trial.on_fixed_cases(list(attempts))
         fixed_scheme = fixed_trial.scheme
-        on_fixed_cases = _tried_again(attempts, fixed_trial, documents)
+        on_fixed_cases = _tried_again(on_fixed_cases, fixed_trial, documents)
 
     with np.errstate(all="ignore"):
         by_function: dict[str, dict[int, str]] = defaultdict(dict)
@@ -50,15 +55,38 @@ def add_mistakes(result: Result, trial: Trial, wrong: list[WrongAttempt], docume
 
 def _surely_wrong(result: Result, wrong: list[WrongAttempt]) -> dict[int, Attempt]:
     """By part, the attempt that its verdict is about."""
-    parts = {verdict.part for verdict in result.verdicts if verdict.status == "wrong"}
+    verdicts = {verdict.part: verdict for verdict in result.verdicts}
+    in_doubt = set()
     for doubt in result.doubts:
-        parts -= set(doubt.parts)
+        in_doubt.update(doubt.parts)
     attempts = {}
     for each in wrong:
         for number in each.parts:
-            if number in parts and each.attempt.code:
+            if each.attempt.code and number not in in_doubt and _is_a_mistake(verdicts[number], each.attempt):
                 attempts[number] = each.attempt
     return attempts
+
+
+def _is_a_mistake(verdict: Verdict, attempt: Attempt) -> bool:
+    """The judge calls a part not attempted if its results lack a whole term. But that term may be written, and lost."""
+    if verdict.status != "not attempted":
+        return verdict.status == "wrong"
+    is_blank = any(finding.name in NOT_BEGUN for finding in verdict.findings)
+    return not is_blank and _reads_every_argument(attempt)
+
+
+def _reads_every_argument(attempt: Attempt) -> bool:
+    """Work that has no use for one of them yet is unfinished."""
+    arguments = set()
+    read = set()
+    for piece in attempt.code:
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            for node in ast.walk(ast.parse(piece.text)):
+                if isinstance(node, ast.arg):
+                    arguments.add(node.arg)
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                    read.add(node.id)
+    return arguments <= read
 
 
 def _tried_again(attempts: dict[int, Attempt], trial: Trial, documents: list[Document]) -> dict[int, Attempt]:

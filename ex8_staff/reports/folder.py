@@ -63,9 +63,8 @@ def _part_as_json(verdict: Verdict, row: Row) -> dict[str, object]:
         "hint": _each_once(finding.hint for finding in verdict.findings),
         "lines": [_line_as_json(line) for line in lines[:MAX_LINES]],
     }
-    if verdict.status == "wrong":
-        part = int(verdict.part)
-        wrong = row.mark.shown[part].results[-1].wrong_parts.get(part)
+    if isinstance(verdict.part, int) and verdict.part in row.mark.shown and verdict.status != "set by staff":
+        wrong = row.mark.shown[verdict.part].results[-1].wrong_parts.get(verdict.part)
         if wrong:
             as_json["mistake"] = wrong.mistake
     return as_json

@@ -75,6 +75,16 @@ def test_blank_work_and_work_in_doubt_are_no_mistake(sandbox):
     assert ids(sandbox, blank, starting_with(GAUSSIAN, "import absent")) == {}
 
 
+def test_a_term_that_is_written_and_lost_is_a_mistake_and_one_that_is_still_to_come_is_not(sandbox):
+    never_added = edited(COFI, "/ 2 + lambda_ / 2", "/ 2\n    penalty = lambda_ / 2")
+    only_in_the_gradient = edited(COFI, " + lambda_ / 2 * (np.sum(X ** 2) + np.sum(Theta ** 2))", "")
+    to_come = edited(edited(only_in_the_gradient, " + lambda_ * X", ""), " + lambda_ * Theta", "")
+    drawn = replace(standard(), seed="another", fixed_seed=standard().seed)
+    assert ids(sandbox, never_added) == ids(sandbox, never_added, scheme=drawn)
+    assert ids(sandbox, never_added)[5] != ids(sandbox, only_in_the_gradient)[5]
+    assert ids(sandbox, to_come) == {}
+
+
 def fingerprint(solution, answer, *arguments):
     @Exercise("small", "Small").function(returns="result")
     def function(x):
