@@ -19,7 +19,7 @@ class TimeToSend:
 def time_to_send(row: Row, policy: Policy, sent_before: float) -> TimeToSend:
     """Where ex8 charges for lateness, the LMS is told no time after its own due date."""
     due = row.student.lms_due or policy.lms_due
-    moment = handed_in_at(row) or sent_before
+    moment = handed_in_at(row, policy) or sent_before
     if policy.deadline and policy.deadline.charges:
         due = due or policy.deadline.at
         moment = min(moment, due - due % 60)  # a date of 23:59 may end at the start of that minute
@@ -32,7 +32,7 @@ def time_to_send(row: Row, policy: Policy, sent_before: float) -> TimeToSend:
     return TimeToSend(moment, is_needed=True)
 
 
-def handed_in_at(row: Row) -> float:
+def handed_in_at(row: Row, policy: Policy) -> float:
     """When all that earns the mark had first come in, or 0 if that is not known. Sending it again is not later."""
     moments = []
     for part, points in row.mark.points.items():
@@ -41,7 +41,7 @@ def handed_in_at(row: Row) -> float:
         if isinstance(part, str):
             earners = versions(row.hand_ins, part)[:1]
         else:
-            earners = [hand_in for hand_in in row.hand_ins if hand_in.status(part) == "passed"]
+            earners = [hand_in for hand_in in row.hand_ins if hand_in.earns(part, policy.points[part]) == points]
         if earners:
             moments.append(min(hand_in.timing.at or 0 for hand_in in earners))
     if moments:

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from ex8_staff.model.lateness import DAY, HOUR
+from tests.marks.test_mistakes import Marking
 
 DUE = time.time() // DAY * DAY - 10 * DAY
 ONE = "student-01"
@@ -70,6 +71,13 @@ def test_late_work_that_adds_nothing_does_not_make_the_mark_late(course):
     assert course.gradebook() == {CELL: 30}
     course.send(ONE, [3], at=DUE + 2 * HOUR)
     assert course.gradebook() == {CELL: 40}
+
+
+def test_late_work_that_earns_points_for_its_mistake_makes_the_mark_late(course):
+    course.send(ONE, [1, 2, 4, 6], at=DUE - HOUR)
+    assert course.gradebook() == {CELL: 70}
+    Marking(course.term.course).send(ONE, "cost", at=DUE + HOUR, share=0.5)
+    assert course.gradebook() == {CELL: 75}
 
 
 @pytest.mark.parametrize("due", [DUE, None])
