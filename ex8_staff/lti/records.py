@@ -72,6 +72,7 @@ class LmsClass:
     # These two hold what people are called, by their ids in the LMS.
     staff: dict[str, str] = field(default_factory=dict)
     unconfirmed: dict[str, str] = field(default_factory=dict)  # its roster calls them learners; they may be teachers
+    editing_teachers: list[str] = field(default_factory=list)  # by Moodle's roster, when a teacher last launched
 
     def column_for(self, assignment: str) -> Column | None:
         """An assignment has at most one, so that the LMS does not count its marks twice."""

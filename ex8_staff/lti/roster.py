@@ -82,14 +82,15 @@ def _link_class(
 
 def _members(course: Course, lms_class: LmsClass) -> list[Person]:
     """If someone drops out while the pages are read, a classmate can fall between two. So an absence is checked."""
-    members = _fetch(course, lms_class)
+    members = fetch_members(course, lms_class)
     expected = {user.id for user in read_users(course).values() if user.classes.get(lms_class.id)}
     if expected - members.keys():
-        members |= _fetch(course, lms_class)
+        members |= fetch_members(course, lms_class)
     return list(members.values())
 
 
-def _fetch(course: Course, lms_class: LmsClass) -> dict[str, Person]:
+def fetch_members(course: Course, lms_class: LmsClass) -> dict[str, Person]:
+    """Those whom the class's roster lists now, by their ids in the LMS."""
     service: Any = {"context_memberships_url": lms_class.roster_url}
     # Canvas gives custom parameters only for a link. The class's own id serves as one, and leaves nobody out.
     link = lms_class.id if lms_class.product == "canvas" else None

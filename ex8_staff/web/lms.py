@@ -7,15 +7,15 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import FormData
 
-from ex8.english import clipped
 from ex8_staff.actions.connecting import follow_due_dates
 from ex8_staff.actions.performing import Author, note_in_history
 from ex8_staff.gradebook.term import Term
 from ex8_staff.lti import launch, registration
 from ex8_staff.lti.dates import note_students_date
 from ex8_staff.lti.people import student_to_admit, take_out_teacher
+from ex8_staff.lti.staff import name_here, rights_given_by_the_lms
 from ex8_staff.lti.tool import public_keys
-from ex8_staff.store.accounts import ASSISTANT_FROM_THE_LMS, FROM_THE_LMS, Rights, Visitor, put_lms_rights
+from ex8_staff.store.accounts import Visitor, put_lms_rights
 from ex8_staff.web import cookies
 from ex8_staff.web.access import admit
 from ex8_staff.web.dependencies import CurrentCourse, CurrentTerm, CurrentVisitor, Render, ServerAddress
@@ -27,7 +27,6 @@ for_the_lms = guarded_router(LmsPage)
 for_signed_in = guarded_router(SignedInPage)
 LOGIN_FIELDS = ("iss", "login_hint", "lti_message_hint", "target_link_uri", "client_id", "lti_deployment_id")
 LAUNCH_FIELDS = ("id_token", "state", "error", "error_description")
-MAX_TEACHERS_NAME = 80
 
 
 @for_the_lms.get("/lti-register")
@@ -119,13 +118,8 @@ def _teacher(term: Term, arrival: launch.Launch) -> Visitor:
     person = arrival.person
     take_out_teacher(term.course, person, arrival.lms_class)
     follow_due_dates(term)
-    name = clipped(person.email or person.name or person.id, MAX_TEACHERS_NAME)
-    if person.role == "assistant":
-        name += ASSISTANT_FROM_THE_LMS
-        rights = Rights(is_assistant=True, sections=person.sections if person.is_kept_to_sections else ())
-    else:
-        name += FROM_THE_LMS
-        rights = Rights()
+    rights = rights_given_by_the_lms(term.course, person, arrival.lms_class)
+    name = name_here(person, rights)
     put_lms_rights(term.course, name, rights)
     return Visitor("staff", name, rights.is_assistant, rights.sections)
 
