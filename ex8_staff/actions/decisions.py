@@ -81,7 +81,10 @@ def extend(book: Gradebook, students: list[str], when: str, zone: str | None = N
         if moment <= deadline.at:
             raise Ex8Error("An extension must be later than the class's deadline.")
         summary = f"{who(students)} has until {deadline.shown(moment)}."
-    current = {decision.name: decision.value for decision in book.decisions if decision.kind == "extension"}
+    current = {}
+    for decision in book.decisions:
+        if decision.kind == "extension":
+            current[book.ownership.current_id(decision.name)] = decision.value
     decisions = []
     for student in students:
         if student not in current or current[student] != moment:

@@ -9,7 +9,7 @@ from ex8_staff.actions.performing import Author
 from ex8_staff.actions.renewing import Renewal, fingerprint
 from ex8_staff.formats.rosters import RosterFile
 from ex8_staff.gradebook.term import Term
-from ex8_staff.marks.matching import Directory, names_agree
+from ex8_staff.marks.matching import Directory, id_before_merging, names_agree
 from ex8_staff.marks.roster import Roster, roster_from
 from ex8_staff.model.actions import WHOLE_COURSE, Change, Enrolment
 from ex8_staff.model.records import Student
@@ -27,10 +27,12 @@ def enrol(term: Term, file: RosterFile, file_name: str, assignment: str = WHOLE_
     ids = _ids_in_course(Directory(before.students.values()), file.people)
     enrolments = []
     for student, person in zip(ids, file.people, strict=True):
-        enrolments.append(Enrolment(student, _course_details(person, before.students.get(student))))
+        known = before.students.get(student)
+        row = id_before_merging(known, [person.id, person.email], person.canvas_id or "") if known else student
+        enrolments.append(Enrolment(row, _course_details(person, known)))
         details = _assignment_details(person, file)
         if details:
-            enrolments.append(Enrolment(student, details, assignment))
+            enrolments.append(Enrolment(row, details, assignment))
     new = sum(student not in before.active or not before.students[student].enrolled for student in ids)
     summary = f"{counted(len(ids), 'student')} in {file_name}: {new} new, and {len(ids) - new} who keep their tokens."
     back = [student for student in ids if student in before.students and student not in before.active]

@@ -9,7 +9,7 @@ from ex8_staff.lti.person import Person
 from ex8_staff.lti.records import LmsClass
 from ex8_staff.lti.sendings import try_refused_again, was_refused
 from ex8_staff.lti.users import LmsUser, put_user, read_user, users_within
-from ex8_staff.marks.matching import Directory
+from ex8_staff.marks.matching import Directory, id_before_merging
 from ex8_staff.model.actions import EX8_ITSELF, Change, Enrolment
 from ex8_staff.model.records import Student
 from ex8_staff.model.sections import as_a_cell
@@ -57,14 +57,15 @@ class Linker:
             student = self._new_student(person)
             details = {"enrolled": True, "lms": "added", "section": student.section}
             details |= {"name": student.name, "email": student.email, "canvas_id": student.canvas_id}
-        if details and person.id not in self._seen:
-            self.enrolments.append(Enrolment(student.id, details))
-        self._seen.add(person.id)
 
         user = self.users.get(person.id)
         if not user or self.roster.current_id(user.student) != student.id:
-            user = self.users[person.id] = LmsUser(person.id, student.id)
+            user = LmsUser(person.id, id_before_merging(student, _roster_ids(person), person.canvas_id))
+            self.users[person.id] = user
             self._holders[student.id] = person.id
+        if details and person.id not in self._seen:
+            self.enrolments.append(Enrolment(user.student, details))
+        self._seen.add(person.id)
         self.note_listing(user, class_id, True)
         return user.student
 

@@ -44,11 +44,13 @@ class Facts:
             for name, value in change.settings.items():
                 settings.append(Setting(name, value))
             for number, decision in enumerate(change.decisions, NOT_YET_RECORDED):
-                decisions.append(replace(decision, id=number))
+                decisions.append(replace(decision, id=number, action=NOT_YET_RECORDED))
         undone_by = dict(self.undone_by)
         if change.undoes:
             undone_by[NOT_YET_RECORDED] = change.undoes.id
-        enrolments = self.enrolments + change.enrolments
+        enrolments = list(self.enrolments)
+        for enrolment in change.enrolments:
+            enrolments.append(replace(enrolment, action=NOT_YET_RECORDED))
         return Facts(self.assignment, settings, enrolments, decisions, self.files, self.repeats, undone_by)
 
     def _files_apart_from(self, void: set[int]) -> list[Submission]:

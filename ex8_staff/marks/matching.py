@@ -139,6 +139,20 @@ class Directory:
         return self._index.get((kind, key), [])
 
 
+def id_before_merging(student: Student, ids: list[str], canvas_id: str) -> str:
+    """Of the row that these ids point to, among those that make up the student's.
+
+    What is recorded under it counts for the student, and goes back to that row if the merge is undone.
+    """
+    if student.id in ids:
+        return student.id
+    for former in student.merged:
+        directory = Directory([former])
+        if directory.by_number("canvas", canvas_id) or any(directory.by_id(each) for each in ids):
+            return former.id
+    return student.id
+
+
 def names_agree(in_download: str, in_worksheet: str) -> bool:
     """Whether Moodle may mean one person by both. Under blind marking, one side has no name to check."""
     if not in_worksheet or not in_download or in_download == "Participant":

@@ -27,7 +27,7 @@ class OwnershipDoubts:
         self._waiting_names = {work.label.name for work in ownership.unplaced.values()}
         self._decided_names = set()
         for decision in decisions:
-            if decision.kind in ("override", "extension", "time"):
+            if decision.kind in ("override", "extension", "time", "take out"):
                 self._decided_names.add(decision.name)
         self._lookalikes: dict[str, list[str]] = defaultdict(list)  # by the name that they may be a copy of
         for student in ownership.students.values():
@@ -47,9 +47,7 @@ class OwnershipDoubts:
                 doubts += self._classmates_work_inside(file)
             elif file.names_inside:
                 doubts += _several_works_inside(file)
-        if any(
-            file.label.name in self._waiting_names for file in placed if file in self._ownership.filed[file.label.name]
-        ):
+        if any(self._has_newer_work_waiting(file) for file in placed):
             doubts.append(Doubt(NEWER_WAITS))
         doubts += self._decisions_left_behind(student)
         if student.id in self._left_out:
@@ -82,6 +80,10 @@ class OwnershipDoubts:
     def _files_of(self, student: Student) -> list[Submission]:
         return self._ownership.files.get(student.id, [])
 
+    def _has_newer_work_waiting(self, file: Submission) -> bool:
+        name = file.label.name
+        return name in self._waiting_names and file in self._ownership.filed[name]
+
     def _classmates_work_inside(self, file: Submission) -> Iterator[Doubt]:
         """It quotes the names as the work has them, since an assistant may not know whose they are."""
         owners = self._ownership.owners[file.label.name]
@@ -104,7 +106,10 @@ class OwnershipDoubts:
             former_names |= self._ownership.former_names[file.id]
         for name in sorted(former_names & self._decided_names):
             if student.id not in self._ownership.students_named(name):
-                text = f"As {name}, this work had an override or an extension. Give it again, or accept the row."
+                text = (
+                    f"As {name}, this work had an override or an extension, or was taken out of a mistake. "
+                    "Do that again, or accept the row."
+                )
                 yield _doubt("renamed", text, name)
 
     def _copies(self, student: Student) -> Iterator[Doubt]:

@@ -49,7 +49,7 @@ def roster_from(enrolments: list[Enrolment], assignment: str = WHOLE_COURSE) -> 
         if enrolment.details.get("removed"):
             _remove(roster, student)
         elif "merged_into" in enrolment.details:
-            _merge(roster, student, _on_the_roster(roster, enrolment.details["merged_into"]))
+            _merge(roster, student, _on_the_roster(roster, enrolment.details["merged_into"]), enrolment.action)
         else:
             roster.students[student.id] = replace(student, **enrolment.details)
     if assignment != WHOLE_COURSE:
@@ -82,7 +82,7 @@ def _remove(roster: Roster, student: Student) -> None:
         del roster.merged_into[former.id]
 
 
-def _merge(roster: Roster, gone: Student, kept: Student) -> None:
+def _merge(roster: Roster, gone: Student, kept: Student, action: int) -> None:
     if gone.id == kept.id:
         return
     details: dict[str, Any] = {name: getattr(kept, name) or getattr(gone, name) for name in FILLED_BY_A_MERGE}
@@ -91,7 +91,10 @@ def _merge(roster: Roster, gone: Student, kept: Student) -> None:
     details["has_left_lms"] = kept.has_left_lms and gone.has_left_lms
     if kept.lms != gone.lms:
         details["lms"] = "matched"
-    merged = (*kept.merged, replace(gone, merged=()), *gone.merged)
+    # A group belongs to its section, so a roster's section comes before the LMS's.
+    if gone.section and (not kept.section or (kept.lms == "added" and gone.lms != "added")):
+        details["section"] = gone.section
+    merged = (*kept.merged, replace(gone, merged=(), merged_at=action), *gone.merged)
     roster.students[kept.id] = replace(kept, merged=merged, **details)
     roster.students.pop(gone.id, None)
     for former in gone.all_ids:

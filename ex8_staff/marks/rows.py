@@ -8,6 +8,7 @@ from ex8.english import number
 from ex8.judging.verdict import Verdict
 from ex8.parts import PartId, part_id
 from ex8_staff.marks.hand_ins import Doubt, HandIn
+from ex8_staff.marks.merged_rows import about_merged_decisions
 from ex8_staff.marks.mistakes import MarkedMistakes, decisions_behind, taken_out_of
 from ex8_staff.marks.ownership import Ownership
 from ex8_staff.marks.ownership_doubts import MIXED, OwnershipDoubts
@@ -108,6 +109,7 @@ class RowMaker:
         decisions = decisions + decisions_behind(hand_ins)
 
         doubts = self._ownership_doubts.doubts(student, has_work=bool(submissions))
+        doubts += about_merged_decisions(student, decisions)
         doubts += self._changed_by_upgrade(student, submissions, results)
         result = mark(hand_ins, decisions, self._points, doubts)
         if holds_marks and result.status == "graded":
@@ -123,6 +125,7 @@ class RowMaker:
             self._ownership_doubts.doubts(student),
             self._ownership_doubts.hints(student),
             self._decisions_about.get(student.id),
+            student.merged,
             self._timekeeper.facts_about(student),
         )
 

@@ -28,6 +28,7 @@ class Student:
     lms_due: float = 0  # the date that the LMS gave when they last opened this assignment there
     lms_due_had_passed: bool = False  # by then
     merged: tuple["Student", ...] = ()  # their other rows, which staff have merged into this one
+    merged_at: int = 0  # in each of those, the action that merged it
 
     @property
     def all_ids(self) -> list[str]:

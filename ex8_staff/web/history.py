@@ -1,5 +1,7 @@
 """The list of what staff have done, and taking one action back."""
 
+from dataclasses import replace
+
 from fastapi import HTTPException, Request, Response
 
 from ex8_staff.actions import undoing
@@ -72,5 +74,5 @@ def standing_extensions(book: Gradebook) -> list[Decision]:
     last_by_student = {}
     for decision in book.decisions:
         if decision.kind == "extension":
-            last_by_student[decision.name] = decision
-    return [decision for decision in last_by_student.values() if decision.value]
+            last_by_student[book.ownership.current_id(decision.name)] = decision
+    return [replace(decision, name=student) for student, decision in last_by_student.items() if decision.value]

@@ -2,7 +2,12 @@
 
 import pytest
 
+from ex8_staff.actions import merging
+from ex8_staff.actions.performing import Author, effect_of, perform
+from ex8_staff.gradebook.term import Term
 from ex8_staff.store.course import Course
+from ex8_staff.store.history import read_roster
+from ex8_staff.web.history import standing_extensions
 from tests.sent import grade_as, send
 from tests.servers import serving_without_grading
 from tests.support import ex8, notebook, outcomes, table
@@ -107,3 +112,64 @@ def test_the_page_asks_first_even_when_no_mark_moves(course):
 
 def test_assigning_work_that_a_student_sent_says_how_to_move_it(course):
     assert "merge them" in ex8("assign", TWO, ONE, "--course", course.folder, succeeds=False)
+
+
+def test_an_extension_that_came_with_the_merged_row_can_be_taken_away(course):
+    totals(course, "deadline", "2020-01-01 12:00", "--zone", "UTC")
+    totals(course, "deadline", "2199-01-01 12:00", "--student", TWO)
+    totals(course, "merge", TWO, ONE)
+    assert totals(course, "deadline", "none", "--student", ONE)[ONE] == "0"
+    assert not standing_extensions(Term(course).book("ex8"))
+
+
+def mark_of(course, student):
+    mark = Term(course).book("ex8").row(student).mark
+    return mark.total, mark.status
+
+
+@pytest.mark.parametrize("later", [["2=1"], ["2=7", "2=auto"]])
+def test_rows_whose_overrides_disagree_are_asked_about_until_staff_give_another(course, later):
+    totals(course, "override", ONE, "2=10", "--reason", "Seen")
+    for mark in later:
+        totals(course, "override", TWO, mark, "--reason", "Seen")
+    term = Term(course)
+    assert "(review)" in effect_of(term, merging.merge(term, TWO, ONE)).marks[0].after
+    totals(course, "merge", TWO, ONE)
+    assert mark_of(course, ONE)[1] == "review"
+    totals(course, "override", ONE, "2=9", "--reason", "Both seen")
+    assert mark_of(course, ONE) == (54, "graded")
+
+
+def test_rows_whose_overrides_agree_are_not_asked_about(course):
+    for student in (ONE, TWO):
+        totals(course, "override", student, "2=10", "--reason", "Seen")
+    totals(course, "merge", TWO, ONE)
+    assert mark_of(course, ONE) == (55, "graded")
+
+
+def test_a_shorter_extension_of_the_other_row_does_not_make_work_late_unasked(course):
+    totals(course, "deadline", "2020-01-01 12:00", "--zone", "UTC")
+    totals(course, "deadline", "2199-01-01 12:00", "--student", ONE)
+    totals(course, "deadline", "2020-02-01 12:00", "--student", TWO)
+    totals(course, "merge", TWO, ONE)
+    assert mark_of(course, ONE)[1] == "review"
+    totals(course, "deadline", "2199-01-01 12:00", "--student", ONE)
+    assert mark_of(course, ONE) == (45, "graded")
+
+
+def test_what_a_later_roster_says_of_the_merged_row_goes_back_to_it_with_an_undo(course, tmp_path):
+    merge = perform(Term(course), merging.merge(Term(course), TWO, ONE), Author("teacher")).action
+    (tmp_path / "canvas.csv").write_text(f"Student,ID,SIS Login ID\nB,2,{TWO}\n")
+    totals(course, "roster", tmp_path / "canvas.csv")
+    assert read_roster(course).students[ONE].canvas_id == "2"
+    totals(course, "undo", merge)
+    assert [read_roster(course).students[student].canvas_id for student in (ONE, TWO)] == [None, "2"]
+
+
+def test_a_merge_does_not_split_a_group_from_its_section(course, tmp_path):
+    (tmp_path / "groups.csv").write_text(f"student,section,group\n{TWO},A,Red\n{THREE},A,Red\n")
+    totals(course, "roster", tmp_path / "groups.csv")
+    with serving_without_grading(course.folder) as url:
+        staff(url, course.folder).fill("work", {"file": ("Red.ipynb", notebook(["x = 1"]))})
+    grade_as(course, [2])
+    assert totals(course, "merge", TWO, ONE) == {ONE: "60", THREE: "15"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lti.stand_in import CLASS, Activity, User
+from tests.lti.stand_in import CLASS, Activity, Reply, User
 
 THREE = ["student-01", "student-02", "student-03"]
 ONE, TWO, _ = THREE
@@ -91,6 +91,17 @@ def test_the_lms_gets_the_merged_mark_and_loses_it_with_an_undo(stranger):
     stranger.run("undo")
     assert stranger.gradebook() == {}
     assert stranger.mark(TWO).total == 15
+
+
+def test_someone_who_first_comes_while_their_row_is_merged_has_it_back_with_an_undo(either):
+    either.send(ONE, [1])
+    either.send(TWO, [4])
+    either.run("merge", TWO, ONE)
+    either.open("u2")
+    assert either.gradebook() == {(1, "u2"): 45}
+    either.run("undo")
+    assert either.gradebook() == {(1, "u2"): 30}
+    assert "Student 01" not in either.open("u2").reply.text
 
 
 def test_their_mark_goes_once_staff_say_that_they_are_new(stranger):
@@ -215,10 +226,32 @@ def test_an_assistant_whom_canvas_keeps_to_a_section_sees_only_that(canvas):
     assert [student in seen for student in THREE] == [False, False, True]
 
 
+def test_an_assistant_whom_canvas_keeps_to_sections_that_it_does_not_name_is_not_given_all(canvas):
+    canvas.lms.users["helper"] = User("assistant", "Assistant 01", sections=(), is_kept_to_sections=True)
+    assert "does not say which" in canvas.open("helper").reply.text
+
+
+def test_moodles_non_editing_teacher_is_an_assistant(moodle):
+    moodle.lms.users["helper"] = User("assistant", "Assistant 01")
+    assert moodle.open("helper").person.open("lms").status_code == 403
+    assert moodle.open("teacher").person.open("lms").ok
+    moodle.lms.users["helper"].kind = "teacher"
+    assert moodle.open("helper").person.open("lms").ok
+
+
+def test_while_moodle_gives_no_roster_only_the_teachers_that_it_last_listed_are_instructors(moodle, monkeypatch):
+    moodle.open("teacher")
+    moodle.lms.users["second"] = User("teacher", "Teacher 02")
+    monkeypatch.setattr(moodle.lms, "members", lambda *_: Reply("", 503))
+    assert moodle.open("second").person.open("lms").status_code == 403
+    assert moodle.open("teacher").person.open("lms").ok
+
+
 def test_an_instructor_gives_sections_to_someone_from_the_lms_and_that_outlasts_their_launches(moodle):
     moodle.lms.users["helper"] = User("assistant", "Assistant 01")
     helper = moodle.open("helper").person
-    moodle.instructor.fill("lms-role", name="Assistant 01 (LMS)", role="assistant", section="A").raise_for_status()
+    name = "Assistant 01, assistant (LMS)"
+    moodle.instructor.fill("lms-role", name=name, role="assistant", section="A").raise_for_status()
     assert helper.open("lms").status_code == 403
     seen = moodle.open("helper").reply.text
     assert [student in seen for student in THREE] == [True, True, False]
