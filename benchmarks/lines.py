@@ -49,6 +49,11 @@ class Check:
     def pointed_at(self) -> set[Place]:
         return {(line.place, line.number) for finding in self.findings for line in finding.lines}
 
+    def last_line_of(self, place: Place) -> int:
+        """A statement that runs over several lines is shown whole."""
+        lines = [line for finding in self.findings for line in finding.lines if (line.place, line.number) == place]
+        return place[1] + max(line.text.count("\n") for line in lines)
+
     @property
     def raised_at(self) -> set[Place]:
         frames = FRAME.findall("\n".join(finding.trace for finding in self.findings))
@@ -98,8 +103,12 @@ def self_check(answer: Answer) -> Check:
 
 def outcomes(answer: Answer, check: Check) -> list[str]:
     faulty = {(ANSWER, number) for number in answer.faulty}
-    others = check.pointed_at - faulty
-    if faulty & (check.pointed_at | check.raised_at):
+    others = set()
+    for place in check.pointed_at:
+        numbers = range(place[1], check.last_line_of(place) + 1)
+        if place[0] != ANSWER or answer.faulty.isdisjoint(numbers):
+            others.add(place)
+    if others != check.pointed_at or faulty & check.raised_at:
         return ["a faulty line", "a needless line beside it"] if others else ["a faulty line"]
     if others:
         return ["only other lines"]

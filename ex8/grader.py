@@ -157,7 +157,7 @@ class Grader:
                 key = exercise.keys[group[0].task]
                 judged = checking.check_function(function, key, group, points, config.time_limit_seconds)
                 if with_lines:
-                    judged = checking.pointing_at_lines(judged, function, key)
+                    judged = checking.pointing_at_lines(judged, function, key, list(exercise.keys.values()))
             except Exception as error:
                 judged = grader_fault(error, group, points)
             verdicts += judged

@@ -24,6 +24,7 @@ class Part:
     deeper: str = ""
     usage: str = ""  # the name of the lines through which it marks, if it does not simply call the function
     tolerance: float | None = None  # in place of the usual one
+    within: float = 0  # an error that is allowed besides
     any_order: bool = False
     as_it_is: bool = False  # its custom test gets a result unchanged, whatever its type or shape
 

@@ -14,7 +14,6 @@ from ex8.calling.answers import Failure
 from ex8.english import counted
 from ex8.parts import Inputs, Task, Usage
 from ex8.values.generic import Rules, differ
-from ex8.values.others import NO_RESULT
 from ex8.values.whole import plain, sendable
 
 MAX_SURPLUS = 8  # results that are taken from an iterator beyond those wanted, since it may never end
@@ -38,13 +37,11 @@ def results_of(answer: Any, task: Task, arguments: Inputs) -> list[Any] | Failur
     return results + [arguments[name] for name in task.changes]
 
 
-def plain_results(answer: Any, task: Task, inputs: Inputs, arguments: Inputs) -> tuple[Any, ...]:
-    """Call it on `arguments`, a copy of `inputs`. If it changes one that it may not, all its results count as wrong."""
+def plain_results(answer: Any, task: Task, arguments: Inputs) -> tuple[Any, ...]:
+    """As the judge would get them. It raises if there are too many or too few."""
     results = results_of(answer, task, arguments)
     if isinstance(results, Failure):
         raise ValueError("the wrong number of results")
-    if changed_arguments(task, inputs, arguments):
-        return (NO_RESULT,) * len(results)
     return tuple(map(plain, results))
 
 
@@ -72,7 +69,7 @@ def _unpacked(returned: Any, wanted: int) -> list[Any] | Failure:
     if returned is None:
         return Failure("result", "None")
 
-    is_array = isinstance(returned, np.ndarray) and returned.ndim > 0
+    is_array = (isinstance(returned, np.ndarray) and returned.ndim > 0) or type(returned).__name__ == "Series"
     if not is_array and not isinstance(returned, (tuple, list)):
         return Failure("result", f"one {type(returned).__name__}")
     if len(returned) == wanted:

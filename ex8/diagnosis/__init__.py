@@ -110,6 +110,6 @@ def _finished(evidence: Evidence, part: Part, draft: Finding, where: str, hintin
         draft,
         cause=cause,
         hint=evidence.key.hints.get(draft.name) or draft.hint or hinting.hint,
-        deeper=draft.deeper or hinting.deeper,
+        deeper=draft.deeper or ("" if draft.name == "syntax-error" else hinting.deeper),
         example=None if draft.case is None else example(evidence, part, draft.case),
     )

@@ -72,7 +72,9 @@ def _call_text(task: Task, case: Case) -> str:
         arguments.append(f"{name}={code}" if name in task.keyword_only else code)
     call = f"{task.called}({', '.join(arguments)})"
     if task.usage:
-        return f"{task.usage.source}\n{call}"
+        call = f"{task.usage.source}\n{call}"
+    if "datetime." in call:
+        call = f"import datetime\n{call}"
     return call
 
 

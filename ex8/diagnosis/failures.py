@@ -134,4 +134,4 @@ def _hint_on(failure: Failure) -> str:
     mentions_shapes = any(word in failure.message for word in SHAPE_WORDS)
     if failure.error in ("ValueError", "AxisError") and mentions_shapes:
         return SHAPE_HINT
-    return HINTS.get(failure.error, "Read the message beside your line, and try the function on the small case below.")
+    return HINTS.get(failure.error, "Read the message beside your line, and print the values that the line uses.")

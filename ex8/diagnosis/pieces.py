@@ -137,6 +137,8 @@ class Piece:
     def which_entries(self) -> str:
         """As in ", only in the first row", if that is so on every case."""
         errors = [self.errors(index) for index in self.cases]
+        if len({wrong.ndim for wrong in errors}) > 1:
+            return ""
         axis_names = AXIS_NAMES.get(errors[0].ndim, [])
         for axis, noun in enumerate(axis_names):
             for words, stretch in STRETCHES.items():

@@ -15,8 +15,8 @@ NAMES = {
     Stage.VALUE: "located",
 }
 HINTS = {
-    Stage.TYPE: "The docstring says what each result should be.",
-    Stage.ORDER: "The docstring says what the order should be, and how ties are broken.",
+    Stage.TYPE: "See what the notebook says that each result should be.",
+    Stage.ORDER: "See what the notebook says about the order, and about ties.",
 }
 
 

@@ -23,7 +23,7 @@ def swapped_results(evidence: Evidence, part: Part) -> Finding | None:
             problem = "two results are swapped" if len(order) == 2 else "results are in another order"
             returned = ", ".join(task.outputs[output] for output in order)
             cause = f"The {problem}: {task.name} returns ({returned})."
-            return Finding("swapped", cause, "The docstring gives the order that callers expect.", case=cases[0])
+            return Finding("swapped", cause, "Callers expect them in the order that the notebook gives.", case=cases[0])
     return None
 
 

@@ -15,7 +15,9 @@ from ex8.parts import Part
 from ex8.values.generic import Rules, differ
 from ex8.values.whole import plain
 
-STUB_CAUSE = "{} returns only zeros for {{where}}, as the stub does."
+NEARLY = 1e-3  # of the largest entry
+DIGITS_NEEDED = 6
+STUB_CAUSE = "{} returns only zeros for {{where}}."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
 
 
@@ -39,7 +41,7 @@ def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
 
 def explain(evidence: Evidence, part: Part) -> list[Finding]:
     """Symptoms of the results as a whole, which leave nothing more to say."""
-    if _is_like_the_stub(evidence, part):
+    if not evidence.task.usage and _is_like_the_stub(evidence, part):
         cause = STUB_CAUSE.format(evidence.task.name)
         where = listed(evidence.task.outputs[output] for output in part.outputs)
         return [Finding("blank", cause, STUB_HINT, part.hint, where=where, status="not attempted")]
@@ -64,12 +66,40 @@ def malformed(evidence: Evidence, part: Part, output: int) -> Finding | None:
         return finding
     if has_custom_test:
         return _not_finite(result)
-    return odd_numbers(result)
+    return _not_finite(result) or _fixed_or_rounded(result) or _nearly_right(result)
 
 
 def odd_numbers(piece: Piece) -> Finding | None:
-    """For numbers of the right shape: NaN, one fixed value, or too few digits."""
-    return _not_finite(piece) or _fixed_or_rounded(piece)
+    """For numbers of the right shape: NaN, one fixed value, too few digits, or entries that are left at 0."""
+    return _not_finite(piece) or _fixed_or_rounded(piece) or _nearly_right(piece) or _left_at_zero(piece)
+
+
+def _nearly_right(piece: Piece) -> Finding | None:
+    wrong = piece.wrong()
+    shares = []
+    for index in wrong:
+        error = np.abs(piece.got(index) - piece.expected(index)).max()
+        shares.append(error / np.abs(piece.expected(index)).max())
+    if not wrong or max(shares) > NEARLY or len(wrong) < 2:
+        return None
+    digits = min(int(-np.log10(max(shares))), DIGITS_NEEDED - 1)
+    cause = f"{piece.where} is right to {digits} digits, and {DIGITS_NEEDED} are needed."
+    hint = "Look for a constant that is typed with few digits, or a small number that is added as a guard."
+    return Finding(f"nearly-{piece.name}", cause, hint, where=piece.where, case=wrong[0])
+
+
+def _left_at_zero(piece: Piece) -> Finding | None:
+    """Some entries are right, and all the others are exactly 0."""
+    wrong = piece.wrong()
+    if not wrong or not piece.flattened(piece.got).any():
+        return None
+    if any(piece.got(index).ndim == 0 or piece.got(index)[piece.errors(index)].any() for index in wrong):
+        return None
+    if np.isin(piece.flattened(piece.expected), (0, 1)).all():  # among flags, any that is missed is 0
+        return None
+    cause = f"Some entries of {piece.where} are 0 and should not be{piece.which_entries()}; the others are right."
+    hint = "See whether anything is ever stored in those entries."
+    return Finding(f"zero-entries-{piece.name}", cause, hint, where=piece.where, case=wrong[0])
 
 
 def _left_unchanged(evidence: Evidence, part: Part) -> Finding | None:
@@ -130,7 +160,7 @@ def _wrong_shape(result: Piece) -> Finding | None:
         return None
     finding = first_difference(result.evidence, result.cases, result.telling(bad), result.output, Rules())
     if all(result.has_right_numbers(index) for index in result.cases):
-        hint = "The numbers themselves are right. Only their arrangement is not the one in the docstring."
+        hint = "The numbers themselves are right. Only their arrangement is not the one that is asked for."
     else:
         hint = "Follow the shapes through your calculation, and see which axes each sum removes."
     return replace(finding, name=f"shape-{result.name}", hint=hint)
@@ -153,7 +183,7 @@ def _fixed_or_rounded(result: Piece) -> Finding | None:
     got = result.flattened(result.got)
     if got[0] != 0 and (got == got[0]).all() and len(result.cases) > 2:
         cause = f"{result.where} does not depend on the input: it is the same number in every case."
-        hint = "Compute it from the arguments; marking uses many inputs."
+        hint = "Work it out each time; marking uses many inputs."
         return Finding(f"constant-{result.name}", cause, hint, case=wrong[0])
 
     largest_error = np.abs(got - result.flattened(result.expected)).max()

@@ -62,7 +62,7 @@ def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Finding
 
 def _numbers_at(evidence: Evidence, part: Part, output: int, difference: Difference) -> Piece | None:
     """The piece in which the difference lies, if it is finite numbers that are wrong only in their values."""
-    if difference.stage != Stage.VALUE or part.any_order or part.tolerance:
+    if difference.stage != Stage.VALUE or part.any_order or part.tolerance or part.within:
         return None
     where = difference.place(evidence.task.outputs[output])
     piece = Piece(evidence, evidence.cases(part), output, where, path=difference.path)

@@ -1,5 +1,7 @@
 """Explains a wrong variable. There is only one case, so the right value is never shown."""
 
+import re
+
 from ex8.judging.compare import NOT_RIGHT, objection, rules_for
 from ex8.judging.evidence import Evidence
 from ex8.judging.verdict import Finding
@@ -7,6 +9,7 @@ from ex8.parts import Part
 from ex8.values.generic import Difference, Stage, differ, in_words
 from ex8.values.whole import some_differences, value_at
 
+SIZE = re.compile(r" (of|with) .*")  # in "a list of 3 items"
 NOT_YET_SET = ("None", "an ellipsis")
 WORDS = {
     Stage.SHAPE: "does not have the right size",
@@ -43,5 +46,7 @@ def _words(difference: Difference, evidence: Evidence) -> str:
     if difference.stage == Stage.ORDER:
         return difference.words
     if difference.stage == Stage.TYPE:
-        return f"is {in_words(value_at(evidence.results[0][0], difference.path))}, which is not what is asked for"
+        got = in_words(value_at(evidence.results[0][0], difference.path))
+        expected = in_words(value_at(evidence.key.cases[0].results[0], difference.path))
+        return f"is {got}, not {SIZE.sub('', expected)}"
     return WORDS[difference.stage]

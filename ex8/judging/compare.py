@@ -27,7 +27,7 @@ def close(got: Array | None, expected: Array) -> bool:
 
 def rules_for(part: Part, case: Case) -> Rules:
     """In an edge case, each entry has a tolerance to itself."""
-    return Rules(part.tolerance, each_entry=case.edge is not None, any_order=part.any_order)
+    return Rules(part.tolerance, each_entry=case.edge is not None, within=part.within, any_order=part.any_order)
 
 
 def matches(got: Any, part: Part, case: Case, output: int) -> bool:

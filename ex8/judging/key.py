@@ -95,6 +95,24 @@ class Term:
 
 
 @dataclass(frozen=True)
+class StandIn:
+    """The values that one step of the solution took on a case, in turn."""
+
+    values: list[Any]
+    is_whole: bool  # they are a statement's, and not just a piece's
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A case with one number changed, and its right results. It never counts for a mark."""
+
+    case: int
+    argument: str
+    value: float
+    results: Results
+
+
+@dataclass(frozen=True)
 class Key:
     """The ordinary cases come first, from small to large. Mistakes and terms have outputs for those alone."""
 
@@ -108,6 +126,9 @@ class Key:
     stub: frozenset[str] = frozenset()  # the lines that the student was given, without comments or spaces
     milestones: list[list[Digest]] = field(default_factory=list)  # by ordinary case: values on the way to its results
     pure: Sequence[str] = ()  # the handout's functions that only compute, as in "utils.scale"
+    stand_ins: Sequence[list[StandIn]] = ()  # by ordinary case: the milestones that are small enough to keep whole
+    probes: Sequence[Probe] = ()
+    given_names: Sequence[str] = ()  # of the functions and classes in the handout's own cells
 
     def is_given(self, line: str) -> bool:
         """Whether a line of code is the stub's, and so not the student's work."""

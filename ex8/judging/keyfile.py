@@ -6,6 +6,7 @@ reaches students. Hooks go in as source. The format is in keyformat.py.
 
 import json
 import math
+from collections import UserList
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
@@ -17,8 +18,16 @@ import numpy as np
 from ex8.calling.answers import inputs_from_json, inputs_to_json
 from ex8.config import home
 from ex8.errors import Ex8Error
-from ex8.judging.key import Case, Hook, Key, Mistake, Results, Term
-from ex8.judging.keyformat import StoredCase, StoredExercise, StoredKey, StoredMistake, StoredOutputs, StoredTerm
+from ex8.judging.key import Case, Hook, Key, Mistake, Probe, Results, StandIn, Term
+from ex8.judging.keyformat import (
+    StoredCase,
+    StoredExercise,
+    StoredKey,
+    StoredMistake,
+    StoredOutputs,
+    StoredProbe,
+    StoredTerm,
+)
 from ex8.judging.released import in_todays_format
 from ex8.parts import Part, PartId, WrittenQuestion
 from ex8.values.generic import encode
@@ -141,7 +150,19 @@ def _stored_key(key: Key, source_of: SourceOf) -> StoredKey:
         stub=sorted(key.stub),
         milestones=key.milestones,
         pure=list(key.pure),
+        stand_ins=[list(map(_stored_stand_in, of_a_case)) for of_a_case in key.stand_ins],
+        probes=list(map(_stored_probe, key.probes)),
+        given_names=list(key.given_names),
     )
+
+
+def _stored_stand_in(stand_in: StandIn) -> tuple[StoredOutputs, bool]:
+    return _stored_outputs(tuple(stand_in.values)), stand_in.is_whole
+
+
+def _stored_probe(probe: Probe) -> StoredProbe:
+    results = _stored_outputs(probe.results)
+    return StoredProbe(case=probe.case, argument=probe.argument, value=probe.value, results=results)
 
 
 def _stored_case(key: Key, case: Case) -> StoredCase:
@@ -201,7 +222,17 @@ def _loaded_key(stored: StoredKey) -> Key:
         stub=frozenset(stored.stub),
         milestones=stored.milestones,
         pure=stored.pure,
+        stand_ins=_StandIns(stored.stand_ins),
+        probes=[Probe(one.case, one.argument, one.value, _loaded_outputs(one.results)) for one in stored.probes],
+        given_names=stored.given_names,
     )
+
+
+class _StandIns(UserList[Any]):
+    """A case's are decoded when they are asked for, since right work needs none."""
+
+    def __getitem__(self, case: Any) -> Any:
+        return [StandIn(list(_loaded_outputs(values)), is_whole) for values, is_whole in self.data[case]]
 
 
 def _loaded_case(number: int, stored: StoredCase) -> Case:

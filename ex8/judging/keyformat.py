@@ -36,6 +36,13 @@ class StoredTerm(BaseModel):
     stray: bool
 
 
+class StoredProbe(BaseModel):
+    case: int
+    argument: str
+    value: int | float
+    results: StoredOutputs
+
+
 class StoredKey(BaseModel):
     task: Task
     cases: list[StoredCase]
@@ -46,6 +53,9 @@ class StoredKey(BaseModel):
     stub: list[str]
     milestones: list[list[Digest]]
     pure: list[str]
+    stand_ins: list[list[tuple[StoredOutputs, bool]]] = []
+    probes: list[StoredProbe] = []
+    given_names: list[str] = []
 
 
 class StoredExercise(BaseModel):

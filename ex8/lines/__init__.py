@@ -1,17 +1,22 @@
 """Finds the student's line to look at, once a part has failed. It needs no solution code, and changes no mark.
 
-There are two methods, and search.py runs them in turn.
+search.py takes these steps in turn.
 
-1. Try small edits. If changing one `-` to `+` makes a wrong result right, that line is at fault.
-   editable.py   a copy of the student's functions to try edits on (pure.py says what is safe to copy)
-   goals.py      the wrong results, and whether an edit has mended them
-   rounds.py     the edits in order, from slips.py, brackets.py, surplus.py, omissions.py and structure.py
-   mending.py    tries them, and keeps the best
+1. Rule out what is plain. callees.py tries the other functions that the code calls, and classes.py looks at signatures.
 
 2. Trace the values. Follow a wrong result back through the lines that made it, as far as values that are right.
    recording.py    what each line computed, and from which other lines (watching.py adds the calls that note it)
-   milestones.py   summaries of the values that the solution computes
-   tracing.py      the walk back
+   milestones.py   the values that the solution computes
+   tracing.py      the walk back, and putting the solution's values in place of the student's
+
+3. Try small edits. If changing one `-` to `+` makes a wrong result right, that line is at fault.
+   editable.py   a copy of the student's code to try edits on (pure.py says what is safe to copy)
+   goals.py      the wrong results, in pieces; screening.py says whether an edit has mended one
+   rounds.py     the edits in order, from slips.py, brackets.py, libraries.py, statements.py, surplus.py, omissions.py,
+                 structure.py and gaps.py, with the exercise's own words from vocabulary.py
+   mending.py    tries them, and keeps the best
+
+4. Ask how the result depends on each argument that is one number (dependence.py).
 
 verdicts.py puts the lines into the verdicts. The student is told where to look, never what the edit was.
 """

@@ -1,83 +1,105 @@
-"""A private copy of the student's functions, which can be called with or without an edit."""
+"""A private copy of the student's functions and classes, which can be called with or without an edit."""
 
 import ast
 import builtins
 import importlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from types import SimpleNamespace
-from typing import Any
+from types import CodeType, SimpleNamespace
+from typing import Any, NamedTuple
 
 from ex8.calling.using import copied, plain_results
 from ex8.judging.key import Key, Results
 from ex8.lines.budget import TurnCounter, count_turns
-from ex8.lines.edits import Edit, run_statement
-from ex8.lines.pure import pure_statements
-from ex8.lines.source import Excerpt
-from ex8.parts import Inputs
+from ex8.lines.edits import Edit, as_a_def, compiled, functions_of
+from ex8.lines.pure import WITHHELD, Definition, pure_statements
+from ex8.lines.source import Excerpt, parsed
+from ex8.parts import Inputs, Task
 
-# Edited code runs hundreds of times, so it gets no builtin that reaches outside the copy.
-WITHHELD = {"open", "input", "exec", "eval", "compile", "globals", "getattr", "setattr", "breakpoint", "help", "exit"}
+
+class Home(NamedTuple):
+    """Where a function or a method stands."""
+
+    excerpt: Excerpt
+    definition: Definition  # the function itself, or its class
 
 
 class EditableCopy:
-    """The function `name` and its helpers, defined afresh from their text, apart from the notebook."""
+    """The student's code, defined afresh from its text, apart from the notebook."""
 
-    def __init__(self, excerpts: list[Excerpt], key: Key, name: str) -> None:
-        self.functions: dict[ast.FunctionDef, Excerpt] = {}  # each with the text that it came from
+    def __init__(self, excerpts: list[Excerpt], key: Key) -> None:
+        self.functions: dict[ast.FunctionDef, Home] = {}
         self.counter = TurnCounter()
-        self._name = name
-        self._task = key.task
-        self._globals: dict[str, Any] = {"__builtins__": _allowed_builtins(), **self.counter.functions()}
-        for dotted_name in key.pure:
-            self._import_if_mentioned(dotted_name, excerpts)
+        self.names: dict[str, Any] = {"__name__": "copy", "__builtins__": _allowed_builtins()}
+        self.names |= self.counter.functions()
+        self._compiled: dict[Definition, CodeType] = {}
         for excerpt in excerpts:
-            for statement in pure_statements(excerpt):
-                if isinstance(statement, ast.FunctionDef):
-                    self._add_function(statement, excerpt)
+            self._import_from_the_handout(excerpt, key)
+            for statement in map(as_a_def, pure_statements(excerpt)):
+                if isinstance(statement, Definition):
+                    self._add(statement, excerpt)
                 with suppress(Exception):  # the function may well do without it
-                    run_statement(statement, self._globals)
+                    exec(compiled(statement), self.names)
+
+    def leave_alone(self, names: set[str]) -> None:
+        """These functions and classes are not to be edited."""
+        for function, home in list(self.functions.items()):
+            if home.definition.name in names:
+                del self.functions[function]
 
     @contextmanager
     def edited(self, function: ast.FunctionDef, edit: Edit) -> Iterator[None]:
         """Inside this `with`, calls run the edited code."""
-        original = self._globals[function.name]
+        definition = self.functions[function].definition
         replaced = [change.slot.get() for change in edit.changes]
         try:
             for change in edit.changes:
                 change.slot.set(change.new)
+            code = self._compiled[definition]
             with suppress(SyntaxError, ValueError):  # such as a `break` moved out of its loop: then nothing changes
-                run_statement(function, self._globals)
+                code = compiled(definition)
+            self._define(self._compiled | {definition: code})
             yield
         finally:
             for change, old in zip(edit.changes, replaced, strict=True):
                 change.slot.set(old)
-            self._globals[function.name] = original
+            self._define(self._compiled)
 
-    def call(self, inputs: Inputs, steps: int, thin: bool = False) -> Results:
-        """Call the function, allowing its loops `steps` turns. With `thin`, a long loop takes only a few.
-
-        If it changes an argument, all its results count as wrong.
-        """
+    def call(self, name: str, task: Task, inputs: Inputs, steps: int, thin: bool = False) -> Results:
+        """Get the task's results, allowing loops `steps` turns. With `thin`, a long loop takes only a few."""
         self.counter.start_call(steps, thin)
-        return plain_results(self._globals[self._name], self._task, inputs, copied(inputs))
+        if name not in self.names:
+            raise NameError(name)
+        return plain_results(self.names[name], task, copied(inputs))
 
-    def _import_if_mentioned(self, dotted_name: str, excerpts: list[Excerpt]) -> None:
-        """Make a function of the handout's callable both as `utils.scale` and as `scale`."""
-        module_name, _, name = dotted_name.rpartition(".")
-        if not any(name in excerpt.text for excerpt in excerpts):
-            return
-        function = getattr(importlib.import_module(module_name), name)
-        self._globals[name] = function
-        module_stand_in = self._globals.setdefault(module_name, SimpleNamespace())
-        setattr(module_stand_in, name, function)
+    def _define(self, codes: dict[Definition, CodeType]) -> None:
+        """All of them, since a class may inherit from the edited one, or keep something from the last trial."""
+        for code in codes.values():
+            with suppress(Exception):
+                exec(code, self.names)
 
-    def _add_function(self, function: ast.FunctionDef, excerpt: Excerpt) -> None:
-        for earlier in list(self.functions):
-            if earlier.name == function.name:
-                del self.functions[earlier]
-        self.functions[function] = excerpt
-        count_turns(function)
+    def _import_from_the_handout(self, excerpt: Excerpt, key: Key) -> None:
+        """Only the functions that the key lists as pure. `utils.scale` and `scale` work even with no import."""
+        for dotted_name in key.pure:
+            module, _, name = dotted_name.rpartition(".")
+            stand_in = self.names.setdefault(module, SimpleNamespace())
+            if name in excerpt.text and isinstance(stand_in, SimpleNamespace):
+                setattr(stand_in, name, getattr(importlib.import_module(module), name))
+                self.names.setdefault(name, getattr(stand_in, name))
+        for statement in parsed(excerpt):
+            if isinstance(statement, (ast.Import, ast.ImportFrom)):
+                for alias in statement.names:
+                    if alias.asname and alias.name in self.names:
+                        self.names[alias.asname] = self.names[alias.name]
+
+    def _add(self, definition: Definition, excerpt: Excerpt) -> None:
+        self.leave_alone({definition.name})  # an earlier one of that name
+        self._compiled = {other: code for other, code in self._compiled.items() if other.name != definition.name}
+        for function in functions_of(definition):
+            self.functions[function] = Home(excerpt, definition)
+            count_turns(function)
+        with suppress(SyntaxError):
+            self._compiled[definition] = compiled(definition)
 
 
 def _allowed_builtins() -> dict[str, Any]:

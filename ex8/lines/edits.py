@@ -3,9 +3,12 @@
 An edit is made in place and then taken back, because copying a tree costs more than running it.
 """
 
+import __future__
+
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any, NamedTuple
 
 
@@ -119,9 +122,26 @@ def add_positions(node: ast.AST) -> None:
         add_positions(child)
 
 
-def run_statement(statement: ast.stmt, names: dict[str, Any]) -> None:
-    """Run one statement, such as a `def`, with `names` as its globals."""
-    exec(compile(ast.Module([statement], []), "<trial>", "exec"), names)
+def compiled(statement: ast.stmt) -> CodeType:
+    """One statement, such as a `def`, ready to run. Annotations are left unevaluated."""
+    return compile(ast.Module([statement], []), "<trial>", "exec", __future__.annotations.compiler_flag)
+
+
+def as_a_def(statement: ast.stmt) -> ast.stmt:
+    """`f = lambda x: …` as a `def` on the same line, so that it is edited and watched like one."""
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(args=arguments, body=body)):
+            [function] = ast.parse(f"def {name}(): pass").body
+            returned = ast.copy_location(ast.Return(body), statement)
+            return ast.copy_location(copy_with(function, args=arguments, body=[returned]), statement)
+    return statement
+
+
+def functions_of(definition: ast.FunctionDef | ast.ClassDef) -> list[ast.FunctionDef]:
+    """The function itself, or the class's methods."""
+    if isinstance(definition, ast.FunctionDef):
+        return [definition]
+    return [statement for statement in definition.body if isinstance(statement, ast.FunctionDef)]
 
 
 def shown(node: ast.AST) -> str:

@@ -1,16 +1,25 @@
-"""Milestones: summaries of the values that the solution computes on the way to its results.
+"""Milestones: the values that the solution computes on the way to its results.
 
-A key holds them, so that a student's value can be recognised as right. They do not tell how the solution works.
+A key holds them, so that a student's value can be recognised as right. Each has a digest, and a small one is also kept
+whole, to stand in for a student's value. They are values, and do not hold the solution's code.
 """
 
+import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ex8.judging.key import Case, Digest, Key
-from ex8.lines.recording import Recording
+from ex8.judging.key import Case, Digest, Key, StandIn
+from ex8.lines.recording import OPAQUE, Recording
+from ex8.values.generic import Rules, differ, label, numbers_in
+from ex8.values.limits import TooMuch
+from ex8.values.tables import Table
+from ex8.values.whole import size_of
 
 SOLUTION_STEPS = 10**6
+MAX_STAND_IN = 400  # entries
+MAX_STAND_INS = 60  # for one case
 
 
 def digest(values: list[Any]) -> Digest:
@@ -19,41 +28,83 @@ def digest(values: list[Any]) -> Digest:
     It is the same whether the numbers came one by one or as one table, in any order, and among any zeros. So a
     student's loop and the solution's matrix have one digest.
     """
-    try:
-        numbers = np.concatenate(values, axis=None).astype(float)
-    except (TypeError, ValueError):
-        return 0, 0, 0
+    numbers = np.concatenate([[0.0], *_numbers_for(values)], axis=None).real.astype(float)
     numbers = numbers[np.isfinite(numbers)]
     positive = numbers.clip(min=0).sum()
     negative = -numbers.clip(max=0).sum()
     return positive, negative, numbers @ numbers
 
 
-def milestones(solution: Recording, key: Key) -> list[list[Digest]]:
-    """For each ordinary case, the digests of all that the solution computes."""
-    by_case = []
+def _numbers_for(value: Any) -> Iterator[Any]:
+    """All that are in it. Text, a date or the like counts as a number that is made from it."""
+    numbers = numbers_in(value)
+    if numbers is not None:
+        yield numbers
+    elif isinstance(value, Table):
+        yield from _numbers_for([column.cells() for column in value.columns])
+    elif isinstance(value, dict):
+        yield from _numbers_for(list(value.values()))
+    elif isinstance(value, (list, tuple, set, frozenset, np.ndarray)):
+        for item in value:
+            yield from _numbers_for(item)
+    elif value is not None and value is not OPAQUE:
+        yield 1 + zlib.crc32(repr(label(value)).encode()) / 2**32
+
+
+def milestones(solutions: list[Recording], key: Key) -> tuple[list[list[Digest]], list[list[StandIn]]]:
+    """For each ordinary case, the digests of all that the solutions compute, and the values that are kept whole."""
+    digests_by_case = []
+    stand_ins_by_case = []
     for case in key.ordinary:
-        solution.results(key.task.name, key.task, case.inputs, SOLUTION_STEPS)
         digests = set()
-        for series in _series_to_recognise(solution):
-            positive, negative, squares = map(_rounded, digest(series))
-            if squares > 1e-18:  # zeros say nothing
-                digests.add((positive, negative, squares))
-        by_case.append(sorted(digests))
-    return by_case
+        stand_ins: dict[object, StandIn] = {}
+        for solution in solutions:
+            solution.results(key.task.name, key.task, case.inputs, SOLUTION_STEPS)
+            for series in _series_to_recognise(solution):
+                positive, negative, squares = map(_rounded, digest(series))
+                if squares > 1e-18:  # zeros say nothing
+                    digests.add((positive, negative, squares))
+            for stand_in in _stand_ins(solution):
+                stand_ins.setdefault(label(stand_in.values, 7), stand_in)
+        digests_by_case.append(sorted(digests))
+        stand_ins_by_case.append(list(stand_ins.values())[:MAX_STAND_INS])
+    return digests_by_case, stand_ins_by_case
 
 
-def milestones_of(key: Key, case: Case) -> np.ndarray:
-    """A case's milestones, one to a row. An edge case has none."""
-    if case.number >= len(key.milestones):
-        return np.empty((0, 3))
-    return np.reshape(key.milestones[case.number], (-1, 3))
+def _stand_ins(solution: Recording) -> Iterator[StandIn]:
+    """Those of whole statements come first."""
+    found = [StandIn(values, bool(step.text)) for step, values in solution.values.items()]
+    found += [StandIn([value], True) for value in solution.final_values.values()]
+    for stand_in in sorted(found, key=lambda stand_in: not stand_in.is_whole):
+        try:
+            is_small = size_of(stand_in.values) <= MAX_STAND_IN
+        except TooMuch:
+            continue
+        if is_small and not any(value is OPAQUE or value is None for value in stand_in.values):
+            yield stand_in
 
 
-def is_milestone(found: Digest, known: np.ndarray) -> bool:
-    """Whether a digest is one of the rows that milestones_of gave."""
-    agrees = np.isclose(found, known, rtol=1e-5, atol=1e-12)
-    return bool(agrees.all(axis=1).any())
+class Known:
+    """The milestones of one case. An edge case has none."""
+
+    def __init__(self, key: Key, case: Case) -> None:
+        self._digests = np.empty((0, 3))
+        self.stand_ins: list[StandIn] = []
+        if case.number < len(key.milestones):
+            self._digests = np.reshape(key.milestones[case.number], (-1, 3))
+        if case.number < len(key.stand_ins):
+            self.stand_ins = key.stand_ins[case.number]
+
+    def has_digest(self, found: Digest) -> bool:
+        agrees = np.isclose(found, self._digests, rtol=1e-5, atol=1e-12)
+        return bool(agrees.all(axis=1).any())
+
+    def twin_of(self, values: list[Any]) -> StandIn | None:
+        """The one with these very values, in this arrangement."""
+        for stand_in in self.stand_ins:
+            if len(stand_in.values) == len(values) and not differ(tuple(stand_in.values), values, Rules()):
+                return stand_in
+        return None
 
 
 def _series_to_recognise(solution: Recording) -> list[list[Any]]:
@@ -65,8 +116,9 @@ def _series_to_recognise(solution: Recording) -> list[list[Any]]:
         if digest(series[:1]) == digest(series[-1:]):  # the same at every turn, so a student may compute it just once
             all_series.append(series[:1])
     for series in list(all_series):
-        if len(series) == 1:  # a student may square a value on a line to itself
-            all_series.append([np.square(series[0])])
+        numbers = numbers_in(series[0])
+        if len(series) == 1 and numbers is not None:  # a student may square a value on a line to itself
+            all_series.append([np.square(numbers)])
     return all_series
 
 

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from ex8.lines.edits import Variant, copy_with, filled, shown
 
-WRAPPINGS = ("_ ** 2", "_ / 2", "_ * 2", "-_", "_.T", "_.copy()", "_ * 1.0", "_ == 1", "_.sum()", "_.diagonal()")
 INCOMPLETE = "Something is missing from what this line computes."
 
 
-def incomplete(node: ast.AST) -> Iterator[Variant]:
+def incomplete(node: ast.AST, wrappings: list[str]) -> Iterator[Variant]:
     """A forgotten square, half, sign or the like; a row taken for a column; a loop that ends one turn early."""
     if _is_a_value(node):
-        for template in WRAPPINGS:
+        for template in wrappings:
             yield Variant(INCOMPLETE, filled(template, node))
     match node:
         case ast.Subscript(slice=index) if not isinstance(index, ast.Tuple):
@@ -28,13 +27,15 @@ def incomplete(node: ast.AST) -> Iterator[Variant]:
 
 def lacks_a_factor(node: ast.AST, names: list[str]) -> Iterator[Variant]:
     """`total` for `total / m`, with any of the function's variables."""
-    if isinstance(node, (ast.Assign, ast.AugAssign)):
+    if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
         for name in names:
             for operator in "*/-+":
                 yield from _extended(node, f"_ {operator} {name}")
-    elif isinstance(node, ast.BinOp):
+    if isinstance(node, ast.BinOp):
         for name in names:
             yield Variant(INCOMPLETE, filled(f"_ * {name}", node))
+            if isinstance(node.op, (ast.Add, ast.Sub)) and not isinstance(node.right, ast.BinOp):
+                yield Variant(INCOMPLETE, copy_with(node, right=filled(f"_ * {name}", node.right)))
 
 
 def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Iterator[Variant]:
@@ -76,17 +77,23 @@ def lacks_a_term(node: ast.AST, arguments: list[str], names: list[str]) -> Itera
                 yield from _extended(node, f"_ + {argument} * {name}")
 
 
-def _extended(assignment: ast.Assign | ast.AugAssign, template: str) -> Iterator[Variant]:
+def _extended(assignment: ast.Assign | ast.AugAssign | ast.Return, template: str) -> Iterator[Variant]:
     """With its right side put into the template. A line that only sets a constant has no such variant."""
-    if not isinstance(assignment.value, ast.Constant):
+    if assignment.value and not isinstance(assignment.value, (ast.Constant, ast.Tuple)):
         value = filled(template, assignment.value)
         yield Variant(INCOMPLETE, copy_with(assignment, value=value))
 
 
 def _is_a_value(node: ast.AST) -> bool:
     match node:
-        case ast.BinOp() | ast.Call() | ast.Subscript(ctx=ast.Load()):
+        case (
+            ast.BinOp()
+            | ast.Call()
+            | ast.Subscript(ctx=ast.Load())
+            | ast.ListComp()
+            | ast.Attribute(value=ast.Name(id="self"), ctx=ast.Load())
+        ):
             return True
         case ast.Name(ctx=ast.Load()):
-            return node.id != "np"
+            return node.id not in ("np", "pd", "self")
     return False

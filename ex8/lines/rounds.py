@@ -5,40 +5,99 @@ To look for a new kind of slip, write a function that yields the variants of one
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
 from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
+from ex8.lines.editable import Home
 from ex8.lines.edits import Change, Edit, Slot, Variant, add_positions, names_set, shown, slots
+from ex8.lines.gaps import not_kept, unguarded
+from ex8.lines.libraries import LEFT_OUT, other_options
 from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_argument, lacks_an_index
-from ex8.lines.slips import AROUND, mistaken_for, mistyped, renamed
+from ex8.lines.slips import AROUND, miscounted, mistaken_for, mistyped, renamed
 from ex8.lines.source import Excerpt
-from ex8.lines.structure import moved, resets
+from ex8.lines.statements import misjudged, misnamed, misused
+from ex8.lines.structure import moved, resets, swapped
 from ex8.lines.surplus import surplus
+from ex8.lines.vocabulary import MAX_TEXTS, Vocabulary
 
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
-def rounds(function: ast.FunctionDef, excerpt: Excerpt, key: Key) -> list[Iterator[Edit]]:
-    """The edits of one function, round by round. A round's edits are made only if the search gets that far."""
-    places = _editable_slots(function, excerpt, key)
-    arguments = [argument.arg for argument in function.args.args]
+def rounds(
+    function: ast.FunctionDef, home: Home, key: Key, vocabulary: Vocabulary, region: Container[int]
+) -> list[Iterator[Edit]]:
+    """The edits of one function, round by round. A round's edits are made only if the search gets that far.
+
+    The likelier kinds are tried everywhere, and the rest only in the statements that start on a line of the region.
+    """
+    everywhere = _editable_slots(function, home.excerpt, key)
+    starts = statement_starts(function)
+    nearby = [slot for slot in everywhere if starts[slot.get().lineno] in region]
+    nearby_first = nearby + [slot for slot in everywhere if slot not in nearby]
+    arguments = [argument.arg for argument in function.args.args if argument.arg != "self"]
     names = sorted(names_set(function).union(arguments))
     counters = _loop_counters(function)
-    entries = _entries_read(places)
+    attributes = _attributes_in(home.definition)
+    texts = list(dict.fromkeys(_texts_in(home.definition) + vocabulary.texts))[:MAX_TEXTS]
     last_argument_first = arguments[::-1]  # a term's weight tends to be the last
 
     return [
-        chain(moved(function), resets(function), _also_repeated(_edits(places, mistyped), ast.AST)),
-        chain(_edits(places, renamed, names), _edits(places, mistaken_for, entries)),
-        _also_repeated(_edits(places, surplus), ast.Call, ast.Tuple),
-        _also_repeated(_edits(places, incomplete), ast.Call, ast.BinOp),
-        _edits(places, lacks_a_factor, names),
-        chain(_edits(places, lacks_an_index, counters, names), _edits(places, lacks_an_argument, names)),
-        _edits(places, lacks_a_term, last_argument_first, names),
+        chain(
+            _edits(everywhere, misused),
+            _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
+            _also_repeated(_edits(nearby_first, mistyped), ast.AST),
+            moved(function),
+            resets(function),
+            _edits(everywhere, misjudged),
+        ),
+        chain(
+            _also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
+            _also_repeated(_edits(nearby_first, renamed, names), ast.Name),
+            _edits(nearby, mistaken_for, _entries_read(everywhere)),
+        ),
+        _also_repeated(_edits(nearby_first, surplus), ast.Call, ast.Tuple),
+        _also_repeated(_edits(nearby, incomplete, _wrappings(vocabulary)), ast.Call, ast.BinOp),
+        chain(_edits(nearby, lacks_a_factor, names), _edits(everywhere, miscounted, names)),
+        chain(_edits(nearby_first, lacks_an_index, counters, names), _edits(nearby, lacks_an_argument, names)),
+        chain(swapped(function), not_kept(function, attributes), unguarded(function, arguments)),
+        _edits(nearby, lacks_a_term, last_argument_first, names),
     ]
+
+
+def statement_starts(function: ast.FunctionDef) -> dict[int, int]:
+    """For each line, the first line of the statement that it is in."""
+    starts: dict[int, int] = defaultdict(int)
+    for node in ast.walk(function):  # which comes to inner statements last
+        if isinstance(node, ast.stmt):
+            for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
+                starts[line] = node.lineno
+    return starts
+
+
+def _wrappings(vocabulary: Vocabulary) -> list[str]:
+    wrappings = []
+    for kind, templates in LEFT_OUT.items():
+        if kind in vocabulary.kinds:
+            wrappings += templates
+    return list(dict.fromkeys(wrappings))
+
+
+def _texts_in(tree: ast.AST) -> list[str]:
+    """Its short ones, which may be keys or names."""
+    constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    return [text for text in constants if isinstance(text, str) and text.isidentifier()]
+
+
+def _attributes_in(tree: ast.AST) -> list[str]:
+    attributes = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(value=ast.Name(id="self"), attr=name):
+                attributes.add(name)
+    return sorted(attributes)
 
 
 def _editable_slots(function: ast.FunctionDef, excerpt: Excerpt, key: Key) -> list[Slot]:
@@ -78,7 +137,15 @@ def _edits(places: list[Slot], variants_of: Callable[..., Iterator[Variant]], *a
             if isinstance(node, ast.Constant) and AROUND in remark:
                 remark = remark.replace(AROUND, _around(slot))
             add_positions(variant.node)
-            yield Edit((node.lineno,), remark, [Change(slot, variant.node)])
+            yield Edit((_line_of(node),), remark, [Change(slot, variant.node)])
+
+
+def _line_of(node: Any) -> int:
+    """In a chain of calls that runs over several lines, each is on the line of its method's name."""
+    match node:
+        case ast.Call(func=ast.Attribute(end_lineno=int(line))):
+            return line
+    return node.lineno
 
 
 def _around(slot: Slot) -> str:
@@ -100,7 +167,7 @@ class _Slip(NamedTuple):
 
 
 def _also_repeated(edits: Iterator[Edit], *kinds: type[ast.AST]) -> Iterator[Edit]:
-    """Each edit alone. Then, on these kinds of node, two or three like edits at once: a slip is often made again."""
+    """Each edit alone. Then, on these kinds of node, several like edits at once: a slip is often made again."""
     alone = list(edits)
     yield from alone
 
@@ -112,7 +179,7 @@ def _also_repeated(edits: Iterator[Edit], *kinds: type[ast.AST]) -> Iterator[Edi
             remark = edit.remark.partition(" in `")[0].rstrip(".")  # without what _around added
             alike[_Slip(remark, _outline(old), _outline(change.new))].append(edit)
     for group in alike.values():
-        for size in (2, 3):
+        for size in {2, 3, len(group)} - {1}:
             for start in range(len(group) - size + 1):
                 yield _combined(group[start : start + size])
 
@@ -130,11 +197,18 @@ def _outline(node: ast.AST) -> str:
     """Its kind, operator, function and constants, without the variables that it works on."""
     if isinstance(node, ast.Constant):
         return repr(node.value)
+    if isinstance(node, ast.Name):
+        return node.id
     pieces = [type(node).__name__]
-    for field in ("op", "func", "right", "value", "slice"):
+    for field in ("op", "ops", "func", "right", "value", "slice"):
         child = getattr(node, field, None)
-        if isinstance(child, (ast.operator, ast.Constant, ast.Attribute)):
+        if isinstance(child, list):
+            pieces += [type(item).__name__ for item in child]
+        elif isinstance(child, ast.Attribute):
+            pieces.append(child.attr)
+        elif isinstance(child, (ast.operator, ast.Constant)):
             pieces.append(ast.dump(child))
         else:
             pieces.append(type(child).__name__)
+    pieces += map(ast.dump, getattr(node, "keywords", []))
     return " ".join(pieces)

@@ -1,89 +1,161 @@
-"""Finds the lines for some failed parts: first by trying edits, then by tracing the values where that says little."""
+"""Finds the lines for some failed parts: it traces the values, and then tries edits where they go wrong."""
 
-import ast
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
-from typing import Any
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
 
 from ex8.calling.attempt import quietly
 from ex8.calling.timelimit import TimeUp, call_within
+from ex8.english import listed
 from ex8.judging.key import Key
+from ex8.judging.stubs import is_begun, is_untouched
 from ex8.judging.verdict import MAX_LINES, Line
 from ex8.lines.budget import OutOfSteps
+from ex8.lines.callees import Callees, callees
+from ex8.lines.classes import missing_self, shared_containers
+from ex8.lines.dependence import Dependence, arguments_never_read, dependence, lines_using
+from ex8.lines.editable import EditableCopy
+from ex8.lines.goals import Goal
 from ex8.lines.mending import EditSearch
-from ex8.lines.omissions import INCOMPLETE
-from ex8.lines.recording import Recording
-from ex8.lines.source import Excerpt, parsed
-from ex8.lines.tracing import traced_lines
+from ex8.lines.recording import USAGE, Recording
+from ex8.lines.screening import Screening
+from ex8.lines.source import Excerpt
+from ex8.lines.tracing import Place, Trace, Tracer
 from ex8.parts import Part
 
 MAX_CHARACTERS = 20_000
-TRACE_SECONDS = 1
+STAGE_SECONDS = 2  # of CPU time, for what steps cannot count
+ON_ONE_LINE = "The result goes wrong on this line."
+ON_SEVERAL = "The result goes wrong somewhere in these lines."
+WRITES = "This line writes into what the caller passed in."
+ALIAS = "This gives the caller's object a second name, and makes no copy."
+
+T = TypeVar("T")
+
+
+@dataclass
+class Clue:
+    """What the search can tell about one failed part."""
+
+    lines: list[Line] = field(default_factory=list)
+    cause: str = ""  # for a finding that has only said where the result is off
+    where: str = ""  # the result that the cause is about
+    is_inherited: bool = False  # the cause is another function's failure, and nothing more is to be said
+    skips_an_argument: bool = False  # as a stub does, even one from another version of the handout
 
 
 def find_lines(
-    excerpts: list[Excerpt], name: str, key: Key, parts: list[int], names: dict[str, Any]
-) -> dict[int, list[Line]]:
-    """The lines to look at in each of these parts of the function `name`. `names` are the notebook's variables.
+    excerpts: list[Excerpt], name: str, key: Key, parts: list[int], names: dict[str, Any], all_keys: list[Key]
+) -> dict[int, Clue]:
+    """A clue for each of these parts of the function or class `name`. `names` are the notebook's variables.
 
     A part has no lines if the search is not sure, or goes wrong. The dict is empty if there is no work to search.
     """
-    if sum(len(excerpt.text) for excerpt in excerpts) > MAX_CHARACTERS:
+    texts = [excerpt.text for excerpt in excerpts]
+    if sum(map(len, texts)) > MAX_CHARACTERS:
         return {}
-    if not any(_has_work(excerpt, key) for excerpt in excerpts):
+    if is_untouched(texts, name, key.stub) or not is_begun(texts, key.stub):
         return {}
-
-    found: dict[int, list[Line]] = {number: [] for number in parts}
-    wanted = [part for part in key.task.parts if part.number in parts]
-    with quietly(), suppress(Exception, TimeUp, OutOfSteps):  # what it has found by then still stands
-        for mended in EditSearch(excerpts, name, key, wanted).run():
-            number = mended.part.number
-            found[number] = _merged(found[number], mended.lines)
-
-    make_recording = cache(partial(Recording, excerpts, names))  # at most once, and only if it is needed
-    for part in wanted:
-        lines = found[part.number]
-        # Trace a part that has no line, or only lines that lack something: that could as well be added further along.
-        if all(line.remark == INCOMPLETE for line in lines):
-            traced = _traced(make_recording, name, key, part)
-            if not any(_is_among(line, lines) for line in traced):
-                found[part.number] = _merged(lines, traced)
-    return found
+    with quietly():
+        search = _Search(excerpts, name, key, [part for part in key.task.parts if part.number in parts])
+        return search.clues(names, all_keys)
 
 
-def _has_work(excerpt: Excerpt, key: Key) -> bool:
-    """Whether its functions compute anything that the stub does not."""
-    for statement in parsed(excerpt):
-        if not isinstance(statement, ast.FunctionDef):
-            continue
-        for node in ast.walk(statement):
-            if not isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
+def _tried(stage: Callable[[], T]) -> T | None:
+    """Any stage may fail on some student's code, and what the others find still stands."""
+    with suppress(Exception, TimeUp, OutOfSteps):
+        return call_within(STAGE_SECONDS, stage)
+    return None
+
+
+class _Search:
+    def __init__(self, excerpts: list[Excerpt], name: str, key: Key, parts: list[Part]) -> None:
+        self._excerpts = excerpts
+        self._name = name
+        self._key = key
+        self._parts = parts
+        self._clues = {part.number: Clue() for part in parts}
+        self._traces: dict[Goal, Trace] = {}
+        self._mended: set[Goal] = set()
+
+    def clues(self, names: dict[str, Any], all_keys: list[Key]) -> dict[int, Clue]:
+        code = _tried(partial(EditableCopy, self._excerpts, self._key))
+        if not code:
+            return self._clues
+        others = _tried(partial(callees, code, self._key, all_keys)) or Callees()
+        if others.failing:
+            return dict.fromkeys(self._clues, Clue(cause=_inherited(self._name, others.failing), is_inherited=True))
+        for clue in self._clues.values():
+            clue.skips_an_argument = bool(arguments_never_read(code, self._name, with_optional=False))
+        right_already = others.passing | set(self._key.given_names)
+        code.leave_alone(right_already)
+
+        screening = _tried(partial(Screening, code, self._name, self._key, self._parts))  # None if it is not pure
+        shared = _tried(lambda: [*shared_containers(code), *missing_self(code)]) if screening else None
+        if shared:
+            return dict.fromkeys(self._clues, Clue(shared))
+
+        _tried(partial(self._trace, code.names if screening else names, right_already, may_repeat=bool(screening)))
+        if screening:
+            with suppress(Exception, TimeUp, OutOfSteps):
+                self._mend(code, screening)
+        for part in self._parts:
+            found = _tried(partial(dependence, code, self._name, self._key, part)) if screening else None
+            if found:
+                self._clues[part.number].cause = found.cause
+                self._clues[part.number].where = found.output
+            if not others.fails_earlier:
+                self._fall_back_on_traces(part, code, found)
+        return self._clues
+
+    def _trace(self, names: dict[str, Any], unwatched: set[str], may_repeat: bool) -> None:
+        excerpts = list(self._excerpts)
+        if self._key.task.usage:
+            excerpts.append(Excerpt(USAGE, 1, self._key.task.usage.source))
+        tracer = Tracer(Recording(excerpts, names, unwatched=unwatched), self._name, self._key, may_repeat)
+        for part in self._parts:
+            self._traces |= tracer.traces(part)
+            if tracer.writer:
+                self._add(part, [tracer.writer.excerpt.quoted(tracer.writer.line, WRITES)])
+            if tracer.alias:
+                self._add(part, [tracer.alias.excerpt.quoted(tracer.alias.line, ALIAS)])
+
+    def _mend(self, code: EditableCopy, screening: Screening) -> None:
+        for mended in EditSearch(code, screening, self._key, self._traces).run():
+            self._mended.add(mended.goal)
+            self._add(mended.goal.part, mended.lines)
+
+    def _fall_back_on_traces(self, part: Part, code: EditableCopy, found: Dependence | None) -> None:
+        """For the goals that no edit meets."""
+        for goal, trace in self._traces.items():
+            if goal.part != part or goal in self._mended:
                 continue
-            if not key.is_given(excerpt.line(node.lineno)):
-                return True
-    return False
+            suspects = trace.suspects
+            if found and not found.is_ignored and len(suspects) > 1:
+                using_it = lines_using(code, found.argument)
+                suspects = [place for place in suspects if place in using_it] or suspects
+            if len(suspects) <= MAX_LINES and not self._shows_one_of(part, trace.region):
+                remark = ON_ONE_LINE if len(suspects) == 1 else ON_SEVERAL
+                self._add(part, [place.excerpt.statement_at(place.line, remark, goal.table) for place in suspects])
 
+    def _shows_one_of(self, part: Part, places: list[Place]) -> bool:
+        lines = [line for line in self._clues[part.number].lines if line.remark not in (WRITES, ALIAS)]
+        return any(_is_among(place.excerpt.quoted(place.line, ""), lines) for place in places)
 
-def _traced(make_recording: Callable[[], Recording], name: str, key: Key, part: Part) -> list[Line]:
-    try:
-        with quietly():
-            recording = call_within(TRACE_SECONDS, make_recording)
-            return call_within(TRACE_SECONDS, partial(traced_lines, recording, name, key, part))
-    except (Exception, TimeUp):
-        return []
+    def _add(self, part: Part, lines: list[Line]) -> None:
+        """Each line once. The likelier kinds of slip are looked for first, so their lines come first."""
+        clue = self._clues[part.number]
+        merged = clue.lines + [line for line in lines if not _is_among(line, clue.lines)]
+        if len(merged) <= MAX_LINES:  # more would be a guess
+            clue.lines = merged
 
 
 def _is_among(line: Line, others: list[Line]) -> bool:
     return any(line.place == other.place and line.number == other.number for other in others)
 
 
-def _merged(earlier: list[Line], later: list[Line]) -> list[Line]:
-    """Each line once. The likelier kinds of slip are looked for first, so their lines come first."""
-    merged = list(earlier)
-    for line in later:
-        if not _is_among(line, merged):
-            merged.append(line)
-    if len(merged) > MAX_LINES:  # so many would be a guess
-        return earlier
-    return merged
+def _inherited(name: str, failing: list[Part]) -> str:
+    others = listed(f"`{part.function}`, which fails part {part.number}" for part in failing)
+    return f"`{name}` calls {others}."

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ex8.lines.brackets import regrouped
 from ex8.lines.edits import Variant, copy_with, filled, shown
+from ex8.lines.libraries import other_functions, other_names
 
 
 class Operator(NamedTuple):
@@ -19,7 +20,11 @@ OPERATORS: dict[type, Operator] = {
     ast.Add: Operator("+", [ast.Sub, ast.Mult]),
     ast.Sub: Operator("-", [ast.Add]),
     ast.Mult: Operator("*", [ast.Div, ast.Add, ast.MatMult, ast.Pow]),
-    ast.Div: Operator("/", [ast.Mult]),
+    ast.Div: Operator("/", [ast.Mult, ast.FloorDiv]),
+    ast.Mod: Operator("%", [ast.FloorDiv]),
+    ast.BitXor: Operator("^", [ast.Pow]),
+    ast.In: Operator("in", [ast.NotIn, ast.Eq]),
+    ast.NotIn: Operator("not in", [ast.In]),
     ast.FloorDiv: Operator("//", [ast.Div]),
     ast.Pow: Operator("**", [ast.Mult]),
     ast.MatMult: Operator("@", [ast.Mult]),
@@ -31,24 +36,9 @@ OPERATORS: dict[type, Operator] = {
     ast.LtE: Operator("<=", [ast.Lt, ast.Gt]),
     ast.Gt: Operator(">", [ast.Lt, ast.GtE, ast.NotEq]),
     ast.GtE: Operator(">=", [ast.Gt, ast.Lt]),
-    ast.Eq: Operator("==", [ast.NotEq, ast.BitAnd]),
+    ast.Eq: Operator("==", [ast.NotEq, ast.BitAnd, ast.GtE, ast.LtE]),
     ast.NotEq: Operator("!=", [ast.Eq]),
 }
-CONFUSED_FUNCTIONS = [
-    ("sum", "mean", "median"),
-    ("var", "std"),
-    ("min", "max"),
-    ("argmax", "argmin", "nanargmax"),
-    ("max", "nanmax"),
-    ("abs", "square", "sqrt"),
-    ("zeros", "ones"),
-    ("logical_and", "logical_or"),
-    ("dot", "multiply"),
-    ("int", "float"),
-    ("len", "sum"),
-    ("any", "all"),
-]
-TAKE_AN_AXIS = {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax", "average", "norm"}
 AROUND = "{around}"  # in a remark on a number: where rounds.py adds the expression that the number stands in
 
 
@@ -61,7 +51,7 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
     match node:
         case ast.Compare(ops=[_]):
             yield from _other_comparisons(node)
-        case ast.Constant(value=int(number) | float(number)):
+        case ast.Constant(value=int(number) | float(number)) if not isinstance(number, bool):
             yield from _other_numbers(number)
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.MatMult()):
             turned = copy_with(node, left=node.right, right=node.left)
@@ -77,8 +67,14 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
         case ast.Break():
             yield Variant("This ends the whole loop.", ast.Continue())
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            yield from _other_functions(node, name)
-            yield from _other_options(node, name)
+            yield from other_functions(node, name)
+            if len(node.args) == 2:
+                turned = copy_with(node, args=node.args[::-1])
+                yield Variant(f"Look at the order of what `{name}` is given.", turned)
+        case ast.Constant(value=str(text)):
+            yield from other_names(text)
+        case ast.Continue():
+            yield Variant("This goes on with the loop.", ast.Break())
 
 
 def renamed(node: ast.AST, names: list[str]) -> Iterator[Variant]:
@@ -91,10 +87,24 @@ def renamed(node: ast.AST, names: list[str]) -> Iterator[Variant]:
             yield Variant(remark, ast.Name(name, node.ctx))
 
 
+def miscounted(node: ast.AST, names: list[str]) -> Iterator[Variant]:
+    """A size that is a fixed number or that of something else, as in `range(2)` for `range(len(x))`."""
+    match node:
+        case ast.Call(func=ast.Name(id="range"), args=[*others, end]):
+            for name in names:
+                for size in (name, f"len({name})"):
+                    yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
+        case ast.Attribute(value=whole, attr="size", ctx=ast.Load()):
+            yield Variant(f"Look at what {shown(node)} counts.", filled("len(_)", whole))
+
+
 def mistaken_for(node: ast.AST, entries: dict[str, ast.Subscript]) -> Iterator[Variant]:
-    """One entry of an array, in place of another that the code reads. `entries` has them all, by their text."""
-    if not isinstance(node, ast.Subscript) or not isinstance(node.ctx, ast.Load):
-        return
+    """An entry of an array, or a length, in place of an entry that the code reads. `entries` are by their text."""
+    match node:
+        case ast.Subscript(ctx=ast.Load()) | ast.Call(func=ast.Name(id="len")):
+            pass
+        case _:
+            return
     written = ast.unparse(node)
     for text, entry in entries.items():
         if text != written:
@@ -131,7 +141,7 @@ def _other_numbers(number: float) -> Iterator[Variant]:
     for other in dict.fromkeys(candidates):
         if other >= 0 and other != number:
             yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(other))
-    if type(number) is int:  # and not a bool
+    if isinstance(number, int):
         yield Variant(f"Look at the type of the {number}.", ast.Constant(float(number)))
 
 
@@ -144,7 +154,7 @@ def _other_orders(node: ast.Tuple | ast.List) -> Iterator[Variant]:
 
 def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
     match node:
-        case ast.Assign(targets=[ast.Name() | ast.Subscript() as target]):
+        case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target]):
             # total = x, meant as total += x
             remark = f"This line replaces whatever {shown(target)} held before."
             yield Variant(remark, ast.AugAssign(target, ast.Add(), node.value))
@@ -158,32 +168,3 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             # total += x, meant as total = x
             remark = f"This line builds on whatever {shown(node.target)} held before."
             yield Variant(remark, ast.Assign([node.target], node.value))
-
-
-def _other_functions(call: ast.Call, name: str) -> Iterator[Variant]:
-    for group in CONFUSED_FUNCTIONS:
-        if name not in group:
-            continue
-        for other in group:
-            if other != name:
-                yield Variant(f"Look at what `{name}` computes.", _calling(call, other))
-
-
-def _calling(call: ast.Call, name: str) -> ast.Call:
-    """The same call, of a function or a method with another name."""
-    if isinstance(call.func, ast.Name):
-        return copy_with(call, func=copy_with(call.func, id=name))
-    return copy_with(call, func=copy_with(call.func, attr=name))
-
-
-def _other_options(call: ast.Call, name: str) -> Iterator[Variant]:
-    """The right function, with a default that does not suit."""
-    if name == "cov":
-        keywords = [*call.keywords, ast.keyword("ddof", ast.Constant(0))]
-        yield Variant("Look at what `cov` divides by.", copy_with(call, keywords=keywords))
-    remark = f"Look at which entries `{name}` takes together."
-    if name in TAKE_AN_AXIS and isinstance(call.func, ast.Attribute) and not call.keywords:
-        for axis in (0, 1):
-            yield Variant(remark, copy_with(call, keywords=[ast.keyword("axis", ast.Constant(axis))]))
-    elif name == "sum" and call.args:  # Python's sum adds up only the rows of a matrix
-        yield Variant(remark, filled("sum(sum(_))", call.args[0]))

@@ -6,14 +6,18 @@ import linecache
 import os
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ex8.calling.namespace import functions_in, globals_read
 from ex8.judging.verdict import Line
 from ex8.kernel import current_shell
 
-LIBRARIES = ("numpy", "scipy", "math", "statistics", "itertools")  # that a copy of the function may import
+LIBRARIES = (  # that a copy of the function may import
+    "numpy", "scipy", "pandas", "math", "statistics", "itertools", "collections", "functools", "operator", "heapq",
+    "bisect", "copy", "re", "string", "datetime", "dataclasses", "typing",
+)  # fmt: skip
+MAX_CONSTANT = 1000  # characters
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,15 @@ class Excerpt:
     def line(self, number: int) -> str:
         """One line, counting from 1 at the excerpt's start, as its syntax tree does."""
         return self.text.split("\n")[number - 1]
+
+    def statement_at(self, number: int, remark: str, table: str = "") -> Line:
+        """As `quoted`, with the further lines of a simple statement that starts there."""
+        last = number
+        for node in ast.walk(ast.Module(parsed(self), [])):
+            if isinstance(node, ast.stmt) and node.lineno == number and not hasattr(node, "body"):
+                last = node.end_lineno or number
+        text = "\n".join(self.line(one).rstrip() for one in range(number, last + 1))
+        return replace(self.quoted(number, remark, table), text=text)
 
     def quoted(self, number: int, remark: str, table: str = "") -> Line:
         """That line as the student is shown it, with its number in the cell or the file."""
@@ -75,16 +88,20 @@ def parsed(excerpt: Excerpt) -> list[ast.stmt]:
 
 
 def _statements_that_set(name: str, value: Any) -> list[str]:
-    """For a module, a number or a library's function. Anything else, such as the notebook's data, has none."""
+    """For a module, a constant or an imported function. Anything else, such as the notebook's data, has none."""
     if inspect.ismodule(value):
         return [f"import {value.__name__} as {name}"]
     if isinstance(value, (int, float)):
         return [f"{name} = {value}"]
+    if name.isupper() and isinstance(value, (str, tuple, list, set, dict)) and len(value) < MAX_CONSTANT:
+        return [f"{name} = {value!r}"]
     real_name = getattr(value, "__name__", "")
     statements = []
     for library in (*LIBRARIES, "numpy.linalg", "scipy.linalg"):
         if library in sys.modules and vars(sys.modules[library]).get(real_name) is value:
             statements.append(f"from {library} import {real_name} as {name}")
+    if inspect.isfunction(value) and not statements:  # it may be one of the handout's
+        statements.append(f"from {value.__module__} import {real_name} as {name}")
     return statements
 
 

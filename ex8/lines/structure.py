@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
@@ -33,6 +34,7 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
                 case ast.For() | ast.While():
                     yield from _reindented(statement, place)
                     yield from _before_the_loop(statement, place)
+                    yield from _into_the_loop(statement, place)
                 case ast.Return():
                     yield from _early_return(statement, place, function)
                 case ast.Expr(value=ast.BinOp() | ast.UnaryOp()):
@@ -54,12 +56,36 @@ def resets(function: ast.FunctionDef) -> Iterator[Edit]:
             yield from _reset(function, loop, names, first_added_at)
 
 
+def swapped(function: ast.FunctionDef) -> Iterator[Edit]:
+    """Edits that exchange two steps which work on one variable."""
+    for block in blocks(function):
+        body = block.get()
+        for index, (first, second) in enumerate(pairwise(body)):
+            if not isinstance(second, ast.Return) and names_in(first) & names_in(second):
+                exchanged = [*body[:index], second, first, *body[index + 2 :]]
+                yield Edit((first.lineno,), "Look at the order of this step and the next.", [Change(block, exchanged)])
+
+
 def _missing_return(function: ast.FunctionDef) -> Iterator[Edit]:
     last = function.body[-1]
     if isinstance(last, ast.Assign):
         returned = ast.fix_missing_locations(ast.Return(last.value))
         remark = f"`{function.name}` ends here, and returns nothing."
         yield Edit((last.lineno,), remark, [Change(Slot(function, "body", -1), returned)])
+    if not isinstance(last, ast.Return):
+        remark = f"`{function.name}` ends here, and returns nothing."
+        for value in _returnable(function):
+            body = [*function.body, *ast.parse(f"return {value}").body]
+            yield Edit((last.end_lineno or last.lineno,), remark, [Change(Slot(function, "body"), body)])
+
+
+def _returnable(function: ast.FunctionDef) -> list[str]:
+    """Whatever it sets, and its first argument, which may be `self`."""
+    values = [argument.arg for argument in function.args.args[:1]]
+    for node in ast.walk(function):
+        if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+            values.append(ast.unparse(node))
+    return list(dict.fromkeys(values))
 
 
 def _early_return(statement: ast.Return, place: _Place, function: ast.FunctionDef) -> Iterator[Edit]:
@@ -102,6 +128,15 @@ def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
     if not sets or sets & used_later:
         return False
     return bool(names_in(statement.value) & used_later)
+
+
+def _into_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:
+    """A starting value that is set once, and should be set again at each turn."""
+    for start in place.before[-MAX_MOVED:]:
+        names = names_set(start)
+        if isinstance(start, ast.Assign) and len(names) == 1 and not isinstance(start.value, ast.Constant):
+            remark = f"`{names.pop()}` keeps its value from one turn of the loop to the next."
+            yield Edit((start.lineno,), remark, [Change(Slot(loop, "body"), [start, *loop.body])])
 
 
 def _last_block(compound: Compound) -> Slot:

@@ -27,7 +27,7 @@ def surplus(node: ast.AST) -> Iterator[Variant]:
         case ast.If():
             always = copy_with(node, test=ast.Constant(True))
             yield Variant("Look at the cases that this condition leaves out.", always)
-    if isinstance(node, (ast.Assign, ast.AugAssign, ast.If, ast.Continue, ast.Break)):
+    if isinstance(node, (ast.Assign, ast.AugAssign, ast.Expr, ast.If, ast.Continue, ast.Break)):
         yield Variant("Look at what this statement does to the result.", ast.Pass())
 
 

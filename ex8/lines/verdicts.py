@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from ex8.judging.verdict import Finding, Line, Verdict
 from ex8.lines.omissions import INCOMPLETE
-from ex8.lines.tracing import ON_ONE_LINE, ON_SEVERAL
+from ex8.lines.search import ON_ONE_LINE, ON_SEVERAL, Clue
 from ex8.parts import Task
 
-# Errors that a slip on an earlier line can cause. The others are plain from the line that raised them.
-RAISED_FURTHER_ON = ("raised-IndexError", "raised-ValueError", "raised-TypeError", "raised-ZeroDivisionError")
+# A slip on an earlier line can cause any other error.
+PLAIN_FROM_THEIR_LINE = ("raised-NameError", "syntax-error")
+INHERITED = "inherited"
 VAGUE = (INCOMPLETE, ON_ONE_LINE, ON_SEVERAL)  # remarks that say where, but not what
 
 
@@ -21,7 +22,7 @@ def wanting_lines(verdicts: list[Verdict]) -> list[int]:
     return parts
 
 
-def with_lines(verdicts: list[Verdict], found: dict[int, list[Line]], task: Task) -> list[Verdict]:
+def with_lines(verdicts: list[Verdict], found: dict[int, Clue], task: Task) -> list[Verdict]:
     """The verdicts, with the lines that were found for each part.
 
     `found` has a part, if only with no lines, once the student has written something.
@@ -36,10 +37,16 @@ def with_lines(verdicts: list[Verdict], found: dict[int, list[Line]], task: Task
 
 
 def _shows_its_line(finding: Finding) -> bool:
-    return bool(finding.trace) and finding.name not in RAISED_FURTHER_ON
+    return bool(finding.trace) and finding.name in PLAIN_FROM_THEIR_LINE
 
 
-def _pointed(verdict: Verdict, lines: list[Line], marks_every_result: bool) -> Verdict:
+def _pointed(verdict: Verdict, clue: Clue, marks_every_result: bool) -> Verdict:
+    if verdict.status == "not attempted" and clue.skips_an_argument:
+        return verdict
+    if clue.is_inherited:
+        finding = Finding(INHERITED, clue.cause, "Put that right first, and then check this part again.")
+        return replace(verdict, findings=[finding], status="wrong")
+    lines = clue.lines
     # The student has written something, yet every result is as the stub left it. That is wrong, not unattempted.
     work_is_lost = marks_every_result and all(finding.name == "blank" for finding in verdict.findings)
     if verdict.status == "not attempted" and not work_is_lost and not _name_a_slip(lines):
@@ -51,6 +58,8 @@ def _pointed(verdict: Verdict, lines: list[Line], marks_every_result: bool) -> V
         its_lines = [line for line in lines if _finding_for(line, verdict) is finding]
         if its_lines or work_is_lost:
             finding = replace(finding, lines=its_lines, status="wrong")
+        if clue.cause and not finding.named and clue.where in ("", finding.where.strip("`").partition("[")[0]):
+            finding = replace(finding, cause=clue.cause)
         findings.append(finding)
     return replace(verdict, findings=findings, status="wrong")
 

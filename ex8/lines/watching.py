@@ -7,12 +7,19 @@ The numbers are places in `Watcher.steps`, which says what each step reads and s
 """
 
 import ast
+import re
 from dataclasses import dataclass, field
 
 from ex8.lines.edits import Slot, call_to, names_in, names_set, slots
 from ex8.lines.source import Excerpt
 
 RETURNED = ""  # stands for what a function returns, as if that were one of its variables
+ATTRIBUTE = "."  # starts the name of an attribute, of whichever object
+
+# An empty container to fill, a constant, or a size.
+SETS_UP = re.compile(
+    r"(np\.(zeros|empty)\w*\(.*\)|(pd\.DataFrame|dict|list|set)\(\)|np\.inf|float\('-?inf'\)|len\(\w+\)|\w+\.shape\S*)"
+)
 
 
 @dataclass(eq=False)
@@ -22,13 +29,24 @@ class Step:
     excerpt: Excerpt
     line: int
     scope: str  # the function that it is in
+    arguments: frozenset[str] = frozenset()  # of that function
     reads: set[str] = field(default_factory=set)
     replaces: set[str] = field(default_factory=set)  # variables that it sets afresh
     adds_to: set[str] = field(default_factory=set)  # variables that it changes in part
     guards: tuple["Step", ...] = ()  # the loops and conditions that decide whether it runs
     text: str = ""  # of what it computes
-    is_scaffolding: bool = False  # the head of a block, or a line that sets a constant
+    is_a_head: bool = False  # of a loop or an `if`
+    is_scaffolding: bool = False  # a head, or a line that only sets something up
     output: int | None = None  # the result that it returns, if it returns one of several
+    field: str = ""  # the step to what it sets, as in ['W2']
+    has_effects: bool = False  # it raises, or it calls a method of the object
+    may_write: bool = False  # into an object, in place
+    stores: bool = False  # its value into a part of a variable
+    only_passes_on: bool = False  # what other lines have worked out
+
+    def may_start(self, name: str) -> bool:
+        """Whether it counts for a variable that no step has set."""
+        return name == RETURNED or name.startswith(ATTRIBUTE) or name in self.arguments
 
 
 @dataclass(frozen=True)
@@ -47,9 +65,11 @@ class Watcher:
     def __init__(self, in_detail: bool) -> None:
         self.steps: list[Step] = []
         self._in_detail = in_detail
+        self._arguments: frozenset[str] = frozenset()
 
     def watch(self, function: ast.FunctionDef, excerpt: Excerpt) -> None:
         """Rewrite a function in place, and add its steps to `steps`."""
+        self._arguments = frozenset(argument.arg for argument in function.args.args)
         self._watch_block(function.body, excerpt, function.name, guards=())
 
     def _watch_block(self, block: list[ast.stmt], excerpt: Excerpt, scope: str, guards: tuple[Step, ...]) -> None:
@@ -73,7 +93,7 @@ class Watcher:
             step = self._add_step(Slot(statement, "iter"), context, statement.target)
         else:
             step = self._add_step(Slot(statement, "test"), context)
-        step.is_scaffolding = True
+        step.is_scaffolding = step.is_a_head = True
         return step
 
     def _watch_simple(self, statement: ast.stmt, context: _Context) -> None:
@@ -95,7 +115,18 @@ class Watcher:
                 # errors.append(x) changes `errors`, but np.fill_diagonal(A, 0) changes `A`.
                 if arguments and ast.unparse(changed).split(".")[0] in ("np", "numpy"):
                     changed = arguments[0]
-                self._add_step(value, context, changed)
+                step = self._add_step(value, context)
+                _note_update(step, changed)
+                step.has_effects = ast.unparse(changed) == "self"
+            case ast.Expr(value=ast.Yield(value=ast.expr()) as yielded):
+                self._add_step(Slot(yielded, "value"), context).adds_to = {RETURNED}
+            case ast.Expr(value=ast.Call(func=ast.Name(id=name))) if name != "print":
+                step = self._add_step(value, context)
+                step.has_effects = step.may_write = True
+            case ast.Delete(targets=[ast.Subscript() as target]):
+                _note_update(self._add_step(Slot(target, "slice"), context), target.value)
+            case ast.Raise(exc=ast.expr()):
+                self._add_step(Slot(statement, "exc"), context).has_effects = True
 
     def _watch_return(self, statement: ast.Return, context: _Context) -> None:
         if isinstance(statement.value, ast.Tuple):
@@ -111,10 +142,12 @@ class Watcher:
     def _add_step(self, slot: Slot, context: _Context, target: ast.AST | None = None) -> Step:
         """Make a step of the expression in a slot. `target` is where its value goes."""
         expression = slot.get()
-        step = Step(context.excerpt, context.line, context.scope, guards=context.guards)
-        step.reads = names_in(expression)
+        step = Step(context.excerpt, context.line, context.scope, self._arguments, guards=context.guards)
+        step.reads = _names_read(expression)
+        step.only_passes_on = _only_passes_on(expression)
         step.text = ast.unparse(expression)
-        step.is_scaffolding = not step.reads
+        step.is_scaffolding = not step.reads or bool(SETS_UP.fullmatch(step.text))
+        step.may_write = isinstance(expression, ast.Call)
         if target:
             _note_assignment(step, target)
         if self._in_detail:
@@ -132,19 +165,44 @@ class Watcher:
 
 def _note_assignment(step: Step, target: ast.AST) -> None:
     step.replaces = names_set(target)
+    match target:
+        case ast.Attribute(value=ast.Name(id="self"), attr=name):
+            step.replaces = {ATTRIBUTE + name}
     if not step.replaces:
         _note_update(step, target)
 
 
 def _note_update(step: Step, target: ast.AST) -> None:
     """As in `total += x` or `mu[j] = x`. The second changes `mu`, and reads `j`."""
-    variable = ast.unparse(target).replace("[", ".").split(".")[0]
+    variable, _, attribute = ast.unparse(target).partition("[")[0].partition(".")
+    if variable == "self" and attribute:
+        variable = ATTRIBUTE + attribute.partition(".")[0]
     step.adds_to = {variable}
-    step.reads |= names_in(target) - {variable}
+    step.reads |= _names_read(target) - {variable}
+    step.may_write = step.stores = True
+    if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Constant):
+        step.field = f"[{target.slice.value!r}]"
+
+
+def _names_read(tree: ast.AST) -> set[str]:
+    attributes = {ATTRIBUTE + node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    return names_in(tree) | attributes
+
+
+def _only_passes_on(expression: ast.AST) -> bool:
+    """Whether it is a variable, or a dict or a tuple of variables."""
+    match expression:
+        case ast.Tuple(elts=items) | ast.Dict(values=items):
+            return bool(items) and all(map(_only_passes_on, items))
+        case ast.Call(func=ast.Attribute(attr="array" | "asarray") | ast.Name(id="list" | "float"), args=[inner]):
+            return _only_passes_on(inner)
+        case ast.Attribute(value=ast.Name(id="self")):
+            return True
+    return isinstance(expression, ast.Name)
 
 
 def _may_jump(statement: ast.stmt) -> bool:
-    return any(isinstance(node, (ast.Break, ast.Continue, ast.Return)) for node in ast.walk(statement))
+    return any(isinstance(node, (ast.Break, ast.Continue, ast.Return, ast.Raise)) for node in ast.walk(statement))
 
 
 def _blocks_inside(statement: ast.stmt) -> list[list[ast.stmt]]:

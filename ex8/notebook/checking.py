@@ -53,13 +53,13 @@ def _is_the_stub(function: Function, key: Key) -> bool:
     return False
 
 
-def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key) -> list[Verdict]:
+def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key, all_keys: list[Key]) -> list[Verdict]:
     """The same verdicts, with the lines to look at where any can be found."""
     with suppress(Exception):  # the marks are settled, and stand without a line
         parts = wanting_lines(verdicts)
         if parts and not key.task.is_variable:
             namespace = next(functions_in(function, function.__module__)).__globals__
-            lines = find_lines(excerpts_of(function), function.__name__, key, parts, namespace)
+            lines = find_lines(excerpts_of(function), function.__name__, key, parts, namespace, all_keys)
             return with_lines(verdicts, lines, key.task)
     return verdicts
 

@@ -235,4 +235,4 @@ def _interval_as_text(value: Interval) -> str:
 
 @as_text.register
 def _period_as_text(value: Period) -> str:
-    return as_text(value.text).strip("'")
+    return f"Period({as_text(value.text)})"

@@ -27,6 +27,7 @@ class Rules:
 
     tolerance: float | None = None  # of a float, as a share. None stands for the usual one.
     each_entry: bool = False  # the share is of each entry itself, and not of its array's largest
+    within: float = 0  # an error that any float may have, however near to 0 the right one is
     any_order: bool = False  # of the outermost list, array or table
 
 

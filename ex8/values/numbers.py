@@ -64,11 +64,11 @@ def wrong_entries(expected: Array, got: Array, rules: Rules) -> Array:
     unequal = np.asarray(got != expected)
     if not np.count_nonzero(unequal):  # as is usual, and then there is no tolerance to work out
         return unequal
-    within = _allowed_error(expected, rules)
+    within = _allowed_error(expected, rules) + rules.within
     wrong = differing(got, expected, within)
     if np.count_nonzero(wrong):  # where NaN or infinity is the right answer, it is right
         wrong = wrong & unequal & ~(np.isnan(got) & np.isnan(expected))
-    may_hide_a_count = rules.tolerance is None and (rules.each_entry or within >= 1)
+    may_hide_a_count = not (rules.tolerance or rules.within) and (rules.each_entry or within >= 1)
     if may_hide_a_count:  # pandas turns counts into floats, and 2,000,001 is still not 2,000,000
         wrong = wrong | (_is_a_count(expected) & _is_a_count(got) & unequal)
     return wrong

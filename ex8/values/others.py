@@ -1,7 +1,7 @@
 """Any value of a type that has no module here. It is turned into one that has, or else only described."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -13,6 +13,7 @@ from ex8.english import a_or_an, clipped
 from ex8.values.generic import TAG, Json, NoCode, Reader, as_code, decodes, encode, in_words
 from ex8.values.limits import Budget
 
+AS_GOOD_AS_A_LIST = (range, deque, KeysView, ValuesView, ItemsView)
 # By the name of a pandas class, what makes a plain value of one. They go by name, since pandas need not be installed.
 FROM_PANDAS: dict[str, Any] = {"NAType": lambda missing: None}
 
@@ -33,7 +34,7 @@ class NotPlain(TypeError):
 
 @encode.register(object)
 def _encode_anything(value: Any, budget: Budget) -> Json:
-    if isinstance(value, (range, deque)):
+    if isinstance(value, AS_GOOD_AS_A_LIST):
         budget.spend(len(value))  # before a list is made of it
     return encode(_nearest_plain(value), budget)
 
@@ -44,7 +45,7 @@ def _nearest_plain(value: Any) -> Any:
             return FROM_PANDAS[kind.__name__](value)
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, (range, deque)):
+    if isinstance(value, AS_GOOD_AS_A_LIST):
         return list(value)
     if isinstance(value, (Fraction, Decimal)):
         return float(value)

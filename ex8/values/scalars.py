@@ -20,6 +20,7 @@ from ex8.values.generic import (
     Reader,
     Rules,
     Stage,
+    as_code,
     as_text,
     decodes,
     differences,
@@ -104,6 +105,10 @@ def _text_as_text(value: str) -> str:
 # Dates and times
 
 
+class Timestamp(dt.datetime):
+    """Stands for one of pandas', where there is no pandas."""
+
+
 @encode.register
 def _encode_date(value: dt.date, budget: Budget) -> Json:
     return {TAG: "date", "iso": value.isoformat()}
@@ -142,7 +147,7 @@ def python_times(times: Any) -> Any:
 
 
 def _is_from_pandas(value: Any) -> bool:
-    return type(value).__module__.startswith("pandas")
+    return isinstance(value, Timestamp) or type(value).__module__.startswith("pandas")
 
 
 @decodes("date")
@@ -157,6 +162,8 @@ def _decode_datetime(data: Json, reader: Reader) -> dt.datetime:
         moment = moment.astimezone(ZoneInfo(data["zone"]))
     if reader.live and data["pandas"]:
         return importlib.import_module("pandas").Timestamp(moment)
+    if data["pandas"]:
+        return Timestamp.fromisoformat(data["iso"])
     return moment
 
 
@@ -201,6 +208,15 @@ def _time_in_words(value: dt.time) -> str:
 @in_words.register
 def _duration_in_words(value: dt.timedelta) -> str:
     return "a duration"
+
+
+@as_code.register(dt.date)
+@as_code.register(dt.time)
+@as_code.register(dt.timedelta)
+def _time_as_code(value: Any) -> str:
+    if isinstance(value, Timestamp):
+        return f"pd.Timestamp({value.isoformat()!r})"
+    return repr(value)
 
 
 @as_text.register(dt.date)

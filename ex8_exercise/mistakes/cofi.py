@@ -147,13 +147,6 @@ MISTAKES: list[Mistake] = [
     ),
     # The error itself
     Mistake(
-        "error-sign",
-        lambda r: r.with_errors(-r.E),
-        "The error's sign is flipped in {where}.",
-        f"{ERROR} The cost squares it and cannot tell, but the gradient can.",
-        "The gradient points uphill. If a prediction is too high, raising it further must raise the cost.",
-    ),
-    Mistake(
         "rating-subtracted-per-feature",
         lambda r: r.with_errors((r.prediction - r.X.shape[1] * r.Y) * r.R),
         "In {where}, the rating is subtracted once for every feature.",
@@ -170,12 +163,6 @@ MISTAKES: list[Mistake] = [
         lambda r: r.with_errors((r.prediction.clip(1, 5) - r.Y) * r.R),
         "In {where}, predictions are clipped to between 1 and 5.",
         "Training uses the raw prediction. Clipping is only for showing it.",
-    ),
-    Mistake(
-        "cost-without-half",
-        lambda r: r.outputs(error=np.sum(r.E**2)),
-        "The squared error lacks its factor 1/2.",
-        "The half is there to cancel the 2 that differentiating a square brings down.",
     ),
     Mistake(
         "cost-unsquared",
@@ -277,12 +264,6 @@ MISTAKES: list[Mistake] = [
         unattempted=True,
     ),
     Mistake(
-        "x-not-regularised",
-        lambda r: r.outputs(penalty=r.lambda_ / 2 * np.sum(r.Theta**2)),
-        "X is not regularised in the cost.",
-        f"Here the features are learnt too. {ALL}",
-    ),
-    Mistake(
         "theta-not-regularised",
         lambda r: r.outputs(penalty=r.lambda_ / 2 * np.sum(r.X**2)),
         "Theta is not regularised in the cost.",
@@ -345,18 +326,6 @@ MISTAKES: list[Mistake] = [
         lambda r: r.outputs(X_penalty=r.lambda_ * r.E @ r.Theta, Theta_penalty=r.lambda_ * r.E.T @ r.X),
         "The penalty term of {where} is λ times the gradient, not λ times the parameters.",
         "The penalty depends on the parameters alone, and so does its slope.",
-    ),
-    Mistake(
-        "penalty-without-half",
-        lambda r: r.outputs(penalty=2 * r.steps["penalty"]),
-        "The cost's penalty lacks its factor 1/2.",
-        "Like the squared error, the penalty is halved.",
-    ),
-    Mistake(
-        "penalty-halved",
-        lambda r: r.outputs(X_penalty=r.lambda_ * r.X / 2, Theta_penalty=r.lambda_ * r.Theta / 2),
-        "The penalty term of {where} keeps the cost's factor 1/2.",
-        "Differentiating the square cancels the half.",
     ),
     Mistake(
         "penalty-brackets",

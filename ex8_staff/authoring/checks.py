@@ -18,6 +18,7 @@ from ex8.judging.key import Case, Key, Mistake
 from ex8.judging.keyfile import from_text
 from ex8.judging.verdict import Verdict
 from ex8.parts import Part
+from ex8.values.generic import fields_of, numbers_in
 from ex8.values.limits import MAX_ENTRIES
 from ex8.values.whole import size_of
 from ex8_staff.authoring.agreement import disagreements
@@ -35,6 +36,7 @@ from ex8_staff.paths import BUNDLED
 from ex8_staff.running.runner import Sandbox
 
 SECONDS = 30
+NEARLY_ZERO = 1e-7
 DRAWS = 5  # of hidden cases, which the solution must pass
 # A part's test is tried on the right results, times the first of a pair and plus the second.
 DISTORTIONS = ((0, 0), (-1, -1000), (1, 0.5), (1, 1000))
@@ -118,6 +120,11 @@ def _in_a_parts_test(key: Key, part: Part, case: Case) -> Iterator[str]:
     with authors_fault(f"Part {part.number}'s test fails on the solution's own results"):
         if objection(key, part, case.number, case.results):
             yield f"Part {part.number} refuses the solution's own results. See its test, and any randomness."
+    if part.tolerance and not part.within and not key.custom_test(part) and _has_a_zero(part, case):
+        yield (
+            f"Part {part.number} has a case whose right result is 0, of which a share is nothing. "
+            f"Allow an amount too, as in within={part.tolerance:g}."
+        )
     for scale, shift in DISTORTIONS:
         with authors_fault(f"Part {part.number}'s test must cope with any numbers, such as those out of range"):
             distorted = list(case.results)
@@ -125,6 +132,19 @@ def _in_a_parts_test(key: Key, part: Part, case: Case) -> Iterator[str]:
                 if tests_numbers(part, case, output):
                     distorted[output] = np.asarray(scale * case.expected[output] + shift)
             objection(key, part, case.number, distorted)
+
+
+def _has_a_zero(part: Part, case: Case) -> bool:
+    """Whether a float, or an array of them, is so near to 0 that the part's tolerance leaves no room."""
+    values = [case.results[output] for output in part.outputs]
+    for value in values:
+        if isinstance(value, (dict, tuple)):
+            values += fields_of(value).values()
+            continue
+        numbers = numbers_in(value)
+        if numbers is not None and numbers.dtype.kind == "f" and numbers.size and abs(numbers).max() < NEARLY_ZERO:
+            return True
+    return False
 
 
 def _in_mistakes_and_solutions(folder: ExerciseFolder) -> Iterator[str]:

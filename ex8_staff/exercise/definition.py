@@ -36,6 +36,8 @@ class Exercise:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w-]*", self.name):
             raise ValueError(f"an exercise's name is for files, so it has only letters, digits, _ and -: {self.name!r}")
+        if isinstance(self.gives, str):
+            self.gives = [self.gives]
 
     def function(self, returns: Names = (), *, may_change: Names = (), changes: Names = ()) -> Register:
         """Decorates the solution to a function that students write. `returns` names its results, one or many.

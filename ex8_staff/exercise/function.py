@@ -63,6 +63,7 @@ class Function:
         hint: str = "",
         deeper: str = "",
         tolerance: float | None = None,
+        within: float = 0,
         any_order: bool = False,
         as_it_is: bool = False,
     ) -> None:
@@ -72,8 +73,8 @@ class Function:
         `test(got, expected)` is for a part with several right answers: it returns True, False or what is wrong.
         With `as_it_is`, it gets results of any type and shape, and numbers are not made into float arrays.
         `hint` is shown with a failure, and `deeper` on request.
-        `tolerance` is the share by which a float may be off. `any_order` frees the order of a list's items or a
-        table's rows and columns.
+        A float may be off by the share `tolerance`, and by the amount `within`. `any_order` frees the order of a
+        list's items or a table's rows and columns.
         """
         has_a_number = isinstance(number, int) and number > 0
         has_points = isinstance(points, (int, float)) and points >= 0
@@ -81,9 +82,11 @@ class Function:
             raise ValueError('a part has a number from 1 up, a title and its points, as in part(1, "Cost", 40)')
         if tolerance is not None and not FINEST_TOLERANCE <= tolerance < 1:
             raise ValueError(f"a tolerance is a share of the right number, from {FINEST_TOLERANCE:g} to below 1")
+        if not within >= 0:
+            raise ValueError("`within` is the amount by which a number may be off")
         usage = self.task.usage.name if self.task.usage else ""
         part = Part(number, title, points, self.task.name, self._indexes_of(marks), hint, deeper, usage)
-        part = replace(part, tolerance=tolerance, any_order=any_order, as_it_is=as_it_is)
+        part = replace(part, tolerance=tolerance, within=within, any_order=any_order, as_it_is=as_it_is)
         self.task = replace(self.task, parts=(*self.task.parts, part))
         self._when[number] = when
         if test:
@@ -113,7 +116,7 @@ class Function:
 
         def register(wrong: Decorated) -> Decorated:
             def outputs(case: Case) -> Results:
-                return self._results_of(wrong() if self.task.is_variable else wrong, case.inputs)
+                return self.results_of(wrong() if self.task.is_variable else wrong, case.inputs)
 
             name = wrong.__name__.replace("_", "-")
             mistake = Mistake(name, outputs, cause, hint, deeper)
@@ -210,7 +213,8 @@ class Function:
                 parts = f"{self.task.called}{self.place} has the parts {listed(self._when)}"
                 raise Ex8Error(f"The mistake {mistake.name} has a share of another part: {parts}.")
 
-    def _results_of(self, answer: Any, inputs: Inputs) -> Results:
+    def results_of(self, answer: Any, inputs: Inputs) -> Results:
+        """What the solution, or a wrong one, gives on these arguments."""
         if not self.lines:
             return outputs_of(answer, self.task, inputs)
         names = self.lines.__globals__ | {self.task.name: answer}
@@ -233,7 +237,7 @@ class Function:
         inputs = self._all_arguments(given)
         parts = tuple(part for part, when in self._when.items() if call_with(when, inputs))
         with authors_fault(f"The solution of {self.task.called} fails", self.place):
-            results = self._results_of(self.solution, inputs)
+            results = self.results_of(self.solution, inputs)
         facts = None
         if self._facts:
             facts = tuple(np.asarray(fact, float) for fact in call_with(self._facts, inputs))

@@ -53,6 +53,10 @@ class SourceNotebook:
                 sources.append(cell.source)
         return "\n".join(sources)
 
+    def solved_code(self) -> list[str]:
+        """The source of each code cell."""
+        return [cell.source for cell in self._cells if cell.kind == "code"]
+
     def stub(self, function: str) -> frozenset[str]:
         """The lines that students are given of the function, without comments or spaces."""
         given = SOLUTION_OR_DOCSTRING.sub("", self.answer_cell(function))

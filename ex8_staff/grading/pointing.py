@@ -9,6 +9,7 @@ from ex8.judging.verdict import MAX_LINES, Line, Verdict
 from ex8.lines.verdicts import wanting_lines, with_lines
 from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.keys import search_key_text
+from ex8_staff.exercise.source import definition_of
 from ex8_staff.running.messages import Attempt
 from ex8_staff.running.runner import Sandbox
 from ex8_staff.running.searching import Search
@@ -26,15 +27,26 @@ def pointing_at_lines(
         return verdicts
     try:
         with _one_key_at_a_time:
-            key = search_key_text(folder, attempt.task)
+            key = search_key_text(folder, (attempt.task, *_callees(attempt, folder)))
         found = sandbox.ask(Search(attempt.code, attempt.name, wanted, key)) or {}
     except (Ex8Error, ChildProcessError):
         return verdicts
-    lines = {}
+    clues = {}
     for part in wanted:
         if part in found:
-            lines[part] = [_bounded(line) for line in found[part][:MAX_LINES]]
-    return with_lines(verdicts, lines, task)
+            lines = [_bounded(line) for line in found[part].lines[:MAX_LINES]]
+            clues[part] = replace(found[part], lines=lines, cause=clipped(found[part].cause))
+    return with_lines(verdicts, clues, task)
+
+
+def _callees(attempt: Attempt, folder: ExerciseFolder) -> list[str]:
+    """The other tasks whose functions and classes its code includes."""
+    code = "\n".join(piece.text for piece in attempt.code)
+    tasks = []
+    for task in folder.exercise.tasks.values():
+        if task.id != attempt.task and not task.is_variable and definition_of(task.name).search(code):
+            tasks.append(task.id)
+    return tasks
 
 
 def _bounded(line: Line) -> Line:

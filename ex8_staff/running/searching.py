@@ -3,27 +3,26 @@
 import msgspec
 
 from ex8.judging.keyfile import from_text
-from ex8.judging.verdict import Line
-from ex8.lines.search import find_lines
+from ex8.lines.search import Clue, find_lines
 from ex8.lines.source import Excerpt
 from ex8_staff.running.messages import Errand, Piece
 
-LinesByPart = dict[int, list[Line]]
+CluesByPart = dict[int, Clue]
 
 
-class Search(Errand[LinesByPart]):
+class Search(Errand[CluesByPart]):
     code: list[Piece]
     name: str  # of the function
     parts: list[int]
-    key: str  # the handout's key, which is no secret, and never the one that marks
+    key: str  # the handout's key, which is no secret, and never the one that marks. This task comes first.
 
-    def carry_out(self) -> LinesByPart:
-        [key] = from_text(self.key).keys.values()
+    def carry_out(self) -> CluesByPart:
+        keys = list(from_text(self.key).keys.values())
         excerpts = []
         for piece in self.code:
             place, _, first_line = piece.place.partition(", line ")
             excerpts.append(Excerpt(place, int(first_line or 1), piece.text))
-        return find_lines(excerpts, self.name, key, self.parts, {})
+        return find_lines(excerpts, self.name, keys[0], self.parts, {}, keys)
 
-    def read(self, found: msgspec.Raw) -> LinesByPart:
-        return msgspec.json.decode(found, type=LinesByPart)
+    def read(self, found: msgspec.Raw) -> CluesByPart:
+        return msgspec.json.decode(found, type=CluesByPart)

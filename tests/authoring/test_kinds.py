@@ -3,11 +3,14 @@
 import re
 
 import nbformat
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
+from ex8.calling.using import results_of
 from ex8.errors import Ex8Error
 from ex8.judging.verdict import Example, Finding, Verdict
+from ex8.parts import Task
 from ex8.report import Report
 from ex8.values.generic import Grid
 from ex8_staff.authoring.checks import check
@@ -298,6 +301,19 @@ def test_a_kernel_gives_the_same_marks_and_shows_a_table_and_a_usage(kinds):
     assert eval(scores.text) == dict.fromkeys(range(1, 9), 1) | {1: 0, 3: 0}
     assert re.search(r"Oslo +0\.\d+\*", report.data["text/plain"])
     assert "Centre().fit([])" in report.data["text/html"]
+
+
+def test_a_tolerance_on_a_right_result_of_0_is_refused_until_it_has_an_amount(tmp_path):
+    definition = HEAD + returning("x * 1e-11").replace('"F", 1', '"F", 1, tolerance=1e-3')
+    cells = ["def f(x):\n    ### BEGIN SOLUTION\n    return 1e-5\n    ### END SOLUTION"]
+    with pytest.raises(Ex8Error, match="within=0.001"):
+        check(write_exercise(tmp_path, definition, cells))
+    check(write_exercise(tmp_path, definition.replace("tolerance", "within"), cells))
+
+
+def test_a_series_may_hold_several_results():
+    task = Task("f", (), ("low", "high"))
+    assert results_of(lambda: pd.Series([1.0, 2.0]), task, {}) == [1, 2]
 
 
 ONE_CASE = 'f.part(1, "F", 1)\nf.cases(lambda random: [{"x": 1}])'

@@ -66,7 +66,7 @@ TOLD = [
     ),
     (
         edited(COFI, "E ** 2) / 2", "E ** 2)", " + lambda_ * Theta", ""),
-        ["lacks its factor 1/2", "missing from Theta_grad"],
+        ["error term in the cost is 2 times", "missing from Theta_grad"],
     ),
     (
         edited(COFI, "E @ Theta +", "3 * (X @ Theta.T - Y) @ Theta +"),

@@ -13,9 +13,8 @@ from nbclient import NotebookClient
 from benchmarks.mutants import mutants
 from ex8.config import Config
 from ex8.grader import Grader
-from ex8.lines.search import find_lines
+from ex8.lines.search import ON_ONE_LINE, find_lines
 from ex8.lines.source import Excerpt
-from ex8.lines.tracing import ON_ONE_LINE
 from ex8.report import Report
 from ex8_staff.paths import ROOT
 from tests.support import (
@@ -129,8 +128,8 @@ def test_searching_changes_no_mark_and_quotes_at_most_three_of_the_students_line
 
 def test_the_line_of_the_likelier_slip_comes_first():
     code = "def estimateGaussian(X):\n    mu = X.mean(0) + X[0]\n    sigma2 = X.std(0)\n    return mu, sigma2"
-    found = find_lines([Excerpt("cell 1", 1, code)], "estimateGaussian", PUBLIC_KEYS["estimateGaussian"], [1], {})
-    assert [line.number for line in found[1]] == [3, 2]
+    found = find_lines([Excerpt("cell 1", 1, code)], "estimateGaussian", PUBLIC_KEYS["estimateGaussian"], [1], {}, [])
+    assert [line.number for line in found[1].lines] == [3, 2]
 
 
 def test_an_edit_that_spoils_a_right_result_is_no_repair():

@@ -151,6 +151,7 @@ def test_a_seeded_generator_draws_the_same_numbers_after_the_way(make):
         (["a", "b"], np.array(["a", "b"])),
         (["Oslo", "Lima"], MEANS.index),
         ([0, 1, 2], range(3)),
+        ([{1}, {2}], {"a": {1}, "b": {2}}.values()),
         ({"a": 2, "b": 1}, collections.Counter("baa")),
         ({0.3: "a"}, {0.1 + 0.2: "a"}),
         ({0.3, 1.0}, {0.1 + 0.2, 1}),
@@ -219,6 +220,12 @@ def test_a_tolerance_frees_floats_and_no_whole_number():
     assert not said(100.0, 101.0, tolerance=0.02)
     assert said(100.0, 103.0, tolerance=0.02)
     assert said(100, 101, tolerance=0.02)
+    assert not said(2e-11, -6e-8, tolerance=1e-3, within=1e-3)
+    assert said(0.0, 0.01, within=1e-3)
+
+
+def test_a_timestamp_is_typed_as_one():
+    assert as_code(plain(pd.Timestamp("2024-01-02"))) == "pd.Timestamp('2024-01-02T00:00:00')"
 
 
 def test_every_entry_of_a_million_counts():

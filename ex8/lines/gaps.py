@@ -1,0 +1,49 @@
+"""Edits that supply a statement which is left out. The line that is shown is the one beside the gap."""
+
+import ast
+from collections.abc import Iterator
+from itertools import permutations
+
+from ex8.lines.edits import Change, Edit, blocks, names_in, names_set
+
+NOT_KEPT = "Something that is worked out here is never kept."
+UNGUARDED = "Look at whether this should happen in every case."
+
+
+def not_kept(function: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]:
+    """`best = distance` below `if distance < best`, or `self.total = total` once that is worked out."""
+    for block in blocks(function):
+        body = block.get()
+        match block.parent:
+            case ast.If(test=ast.Compare(left=ast.Name(id=left), comparators=[ast.Name(id=right)])):
+                for target, value in permutations([left, right]):
+                    added = ast.parse(f"{target} = {value}").body
+                    yield Edit((body[0].lineno,), NOT_KEPT, [Change(block, added + body)])
+        for index, statement in enumerate(body[:-1], 1):
+            for name in sorted(names_set(statement)) if isinstance(statement, ast.Assign) else []:
+                for attribute in attributes:
+                    added = ast.parse(f"self.{attribute} = {name}").body
+                    yield Edit((body[index].lineno,), NOT_KEPT, [Change(block, body[:index] + added + body[index:])])
+
+
+def unguarded(function: ast.FunctionDef, arguments: list[str]) -> Iterator[Edit]:
+    """A turn of a loop that should be skipped, or an argument that should be refused."""
+    for block in blocks(function):
+        body = block.get()
+        for index, statement in enumerate(body):
+            for check in _checks(block.parent, statement, arguments, is_first=index == 0):
+                added = ast.parse(check).body
+                yield Edit((statement.lineno,), UNGUARDED, [Change(block, body[:index] + added + body[index:])])
+
+
+def _checks(parent: ast.AST, statement: ast.stmt, arguments: list[str], is_first: bool) -> Iterator[str]:
+    if isinstance(parent, (ast.For, ast.While)):
+        for name in sorted(names_set(parent) & names_in(statement)):
+            yield f"if len({name}) == 0: continue"
+            yield f"if {name} is None: continue"
+            for argument in arguments:
+                yield f"if {name} in {argument}: continue"
+    if isinstance(parent, ast.FunctionDef) and is_first:
+        for argument in arguments:
+            for condition in ("< 0", "<= 0"):
+                yield f"if {argument} {condition}: raise ValueError"

@@ -1,0 +1,105 @@
+"""Edits of what a statement does with its value, and of conditions. Each yields the variants of one node."""
+
+import ast
+from collections.abc import Iterator
+
+from ex8.lines.edits import Variant, call_to, copy_with, filled, names_in, names_set, shown
+
+ERRORS = ("ValueError", "KeyError", "TypeError", "IndexError")
+LOST = "Nothing keeps the value that this line works out."
+
+
+def misused(node: ast.AST) -> Iterator[Variant]:
+    """A value that is dropped, kept, returned or raised, where it should have been another of these."""
+    match node:
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[*_, last])):
+            remark = "Printing shows a value, and hands nothing back to the caller."
+            yield Variant(remark, ast.Return(last))
+            yield from _raising(remark)
+        case ast.Expr(value=ast.Call() as call) | ast.Return(value=ast.Call() as call) if _is_an_error(call):
+            yield Variant("This makes an error, and does not raise it.", ast.Raise(call, None))
+        case ast.Expr(value=ast.Yield(value=value)):
+            yield Variant("Look at what `yield` does here.", ast.Return(value))
+        case ast.Expr(value=ast.Constant()):
+            pass
+        case ast.Expr(value=value):
+            yield Variant(LOST, ast.Return(value))
+            for owner in _owners(value):
+                yield Variant(LOST, _assignment(owner, value))
+        case ast.Assign(value=ast.Call(func=ast.Attribute(attr="sort", value=owner)) as call):
+            in_order = ast.Call(ast.Name("sorted", ast.Load()), [owner], call.keywords)
+            yield Variant("Look at what `sort` returns.", copy_with(node, value=in_order))
+        case ast.Assign(targets=[target], value=ast.Call(func=ast.Attribute(attr=method, value=owner)) as call):
+            if ast.unparse(target) == ast.unparse(owner):
+                yield Variant(f"Look at what `{method}` returns.", ast.Expr(call))
+        case ast.Raise():
+            yield from _raising("Look at which error this raises.")
+        case ast.Return(value=value):
+            yield from _raising("Look at what should happen here.")
+            if value:
+                yield Variant("Look at what `return` does here.", ast.Expr(ast.Yield(value)))
+
+
+def _is_an_error(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Name) and call.func.id.endswith(("Error", "Exception"))
+
+
+def _raising(remark: str) -> Iterator[Variant]:
+    for error in ERRORS:
+        yield Variant(remark, ast.Raise(ast.Name(error, ast.Load()), None))
+
+
+def _owners(value: ast.expr) -> Iterator[ast.expr]:
+    """What a chain such as `table["x"].str.strip()` starts from, which its result may be meant for."""
+    match value:
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="np" | "pd")) | ast.Name(), args=[first, *_]):
+            yield from _owners(first)
+        case ast.Call(func=ast.Attribute(value=inner)) | ast.BinOp(left=inner) | ast.Compare(left=inner):
+            yield from _owners(inner)
+        case ast.Attribute(value=inner) | ast.Subscript(value=inner):
+            yield value
+            yield from _owners(inner)
+        case ast.Name():
+            yield value
+
+
+def _assignment(target: ast.expr, value: ast.expr) -> ast.Assign:
+    return ast.Assign([copy_with(target, ctx=ast.Store())], value)
+
+
+def misjudged(node: ast.AST) -> Iterator[Variant]:
+    """A condition that is turned round, or that asks for truth where it means something else."""
+    match node:
+        case ast.If(test=test) | ast.IfExp(test=test):
+            remark = "Look at this condition."
+            yield Variant(remark, copy_with(node, test=filled("not _", test)))
+            if isinstance(node, ast.If) and not node.orelse and names_set(node) & names_in(test):
+                again = ast.While(ast.BoolOp(ast.And(), [call_to("_turn"), test]), node.body, [])
+                yield Variant("Look at how often this can happen.", again)
+            if isinstance(test, (ast.Name, ast.Attribute, ast.Subscript)):
+                yield Variant(remark, copy_with(node, test=filled("_ is not None", test)))
+        case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as sign], comparators=[ast.Attribute(attr="nan")]):
+            missing = filled("np.isnan(_)" if isinstance(sign, ast.Eq) else "~np.isnan(_)", left)
+            yield Variant("NaN equals nothing, not even NaN.", missing)
+        case ast.Constant(value=bool(truth)):
+            yield Variant(f"Look at the `{truth}`.", ast.Constant(not truth))
+
+
+def misnamed(node: ast.AST, attributes: list[str], texts: list[str]) -> Iterator[Variant]:
+    """One of an object's `attributes` for another or for a variable, or one of these `texts` for another."""
+    match node:
+        case ast.Attribute(value=ast.Name(id="self"), attr=name):
+            remark = f"Is {shown(node)} what you mean here?"
+            yield Variant(remark, ast.Name(name, node.ctx))
+            for other in attributes:
+                if other != name:
+                    yield Variant(remark, copy_with(node, attr=other))
+        case ast.Name(id=name):
+            for attribute in attributes:
+                if attribute.strip("_") == name.strip("_"):
+                    meant = ast.Attribute(ast.Name("self", ast.Load()), attribute, node.ctx)
+                    yield Variant(f"`{name}` is a variable of this call alone, and not the object's.", meant)
+        case ast.Constant(value=str(text)):
+            for other in texts:
+                if other != text:
+                    yield Variant(f"Is {shown(node)} what you mean here?", ast.Constant(other))

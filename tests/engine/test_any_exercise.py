@@ -1,0 +1,132 @@
+"""Feedback on exercises that have only a solution and cases, in the confined grader."""
+# ruff: noqa: E501
+
+import re
+
+import pytest
+
+from ex8.report import Report
+from ex8_staff.formats.submissions.files import File
+from ex8_staff.formats.submissions.read import read_work
+from ex8_staff.grading.marker import mark
+from ex8_staff.grading.scheme import MarkScheme
+from ex8_staff.paths import ROOT
+from tests.exercises import cells_in, solved, write_exercise
+from tests.support import causes, edited, notebook
+
+FAULT = re.compile(r" *# FAULT\b.*")
+SLIPS = ROOT / "benchmarks/slips/tuned"
+PENALTY = "lambda_ / (2 * m) * np.sum(theta[1:] ** 2)"
+IN_GRADIENT = "    grad[1:] += lambda_ / m * theta[1:]\n"
+AT_LEAST_HALF = "p[probabilities >= 0.5] = 1"
+HELPERS = "import numpy as np\n\n\ndef squash(z):\n    return 1 / (1 + np.exp(-z))\n"
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, sandbox):
+    """The failed verdicts on an exercise's solved notebook, with some changes, or with one more cell."""
+    folders = {}
+
+    def graded(name, *changes, cell=""):
+        cells = cells_in((SLIPS / name / "cells.txt").read_text())
+        if name not in folders:
+            path = tmp_path_factory.mktemp(name)
+            (path / "helpers.py").write_text(HELPERS)
+            definition = (SLIPS / name / "exercise.py.txt").read_text() + '\nexercise.gives = ["helpers.py"]'
+            folders[name] = write_exercise(path, definition, cells)
+        cells = edited("\n# %%\n".join(map(solved, cells)), *changes).split("\n# %%\n")
+        if cell:
+            defined = tuple(re.findall(r"^(?:def|class) \w+", cell, re.MULTILINE))
+            cells = [one for one in cells if not one.startswith(defined)] + [cell]
+        work = read_work({"a.ipynb": File(("a.ipynb",), notebook(cells).encode)}, name)
+        scheme = MarkScheme(folders[name], dict.fromkeys(folders[name].exercise.parts, 1), 10, "seed")
+        result = mark(work, scheme, sandbox)
+        assert not result.doubts
+        return [verdict for verdict in result.verdicts if verdict.status != "passed"]
+
+    return graded
+
+
+def shown(verdicts):
+    lines = [line.text.strip() for _, finding in Report(verdicts).findings() for line in finding.lines]
+    return list(dict.fromkeys(lines))
+
+
+# The changes to logistic regression, the start of each line that is shown, and a piece of a cause.
+LOGISTIC = [
+    ([PENALTY, PENALTY.replace("[1:]", ""), "grad[1:] +=", "grad +=", "m * theta[1:]", "m * theta"], ["penalty =", "grad +="], "`J` is right when `lambda_` is 0"),
+    ([PENALTY, "lambda_ / 2 * m * np.sum(theta**2)"], ["penalty ="], "right when `lambda_` is 0"),
+    ([IN_GRADIENT, ""], None, "`lambda_` makes no difference to `grad`"),
+    (["/ m\n", "/ len(theta)\n", "lambda_ / m", "lambda_ / len(theta)"], ["grad = X.T", "grad[1:] +="], "`grad`"),
+    (["grad = X.T @ (h - y) / m", "grad[1:] = (X.T @ (h - y) / m)[1:]"], None, "are 0 and should not be, only in the first"),
+    ([">= 0.5", "> 0.5"], ["p[probabilities > 0.5]"], "`p` has 0"),
+    ([AT_LEAST_HALF, "p = np.round(probabilities)"], ["p = np.round"], "`p` has 0"),
+    (["np.log(h)", "np.log(h + 1e-5)"], ["losses ="], "right to 4 digits, and 6 are needed"),
+    (["    h = ", "    theta[0] += 0 * y.sum() + 1; theta = theta - np.eye(len(theta))[0]\n    h = ", "np.mean(losses)", "np.sum(losses)"], ["theta[0] +=", "J = np.sum"], "changes the caller's theta"),
+    (["import math", "import helpers as h2", "sigmoid(X @ theta)\n    p[", "h2.squash(X @ theta)\n    p[", ">= 0.5", "<= 0.5"], ["p[probabilities <="], "`p` has"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("changes", "lines", "cause"), LOGISTIC, ids=[row[0][1] for row in LOGISTIC])
+def test_a_slip_is_shown_its_lines_and_no_other(graded, changes, lines, cause):
+    verdicts = graded("logistic", *changes)
+    assert cause in " ".join(causes(verdicts))
+    if lines:
+        assert len(shown(verdicts)) == len(lines), shown(verdicts)
+        assert all(map(str.startswith, shown(verdicts), lines)), shown(verdicts)
+
+
+def test_a_caller_of_a_failed_function_is_told_just_that(graded):
+    sigmoid, *callers = graded("logistic", "np.exp(-z)", "np.exp(z)")
+    assert shown([sigmoid]) == ["g = 1 / (1 + np.exp(z))"]
+    assert causes(callers) == [f"`{name}` calls `sigmoid`, which fails part 1." for name in ("cost", "predict")]
+    assert not shown(callers)
+
+
+def test_cases_of_a_number_and_of_arrays_get_a_cause(graded):
+    [told, *_] = causes(graded("logistic", "np.exp(-z)", "2.7183 ** -z"))
+    assert told == "`g` is right to 5 digits, and 6 are needed."
+
+
+def test_a_stub_from_another_version_of_the_handout_is_not_attempted(graded):
+    stub = (
+        "def predict(theta, X):\n    p = np.zeros(len(X))\n    for i in range(len(X)):\n        best = 0\n    return p"
+    )
+    [verdict] = graded("logistic", cell=stub)
+    assert verdict.status == "not attempted"
+    assert not shown([verdict])
+
+
+def test_a_name_that_is_returned_and_never_set_is_graded_and_named(graded):
+    [verdict] = graded("logistic", "    return p", "    return predictions")
+    assert verdict.status == "wrong"
+    assert "'predictions' is not defined" in verdict.findings[0].cause
+
+
+def test_a_slip_in_a_lambda_is_shown_there_and_not_in_its_caller(graded):
+    helper = "is_likely = lambda p: p > 0.5\n\n\ndef predict("
+    verdicts = graded("logistic", "def predict(", helper, "probabilities >= 0.5", "is_likely(probabilities)")
+    assert shown(verdicts) == ["is_likely = lambda p: p > 0.5"]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name"),
+    [
+        ("sales", "sort-not-assigned"),
+        ("sales", "mean-of-revenue"),
+        ("scaler", "tie-to-highest"),
+        ("scaler", "method-without-self"),
+        ("account", "new-balance-not-stored"),
+        ("account", "negative-withdrawal"),
+        ("graphs", "mutable-default"),
+        ("words", "break-for-continue"),
+        ("backprop", "no-keepdims"),
+    ],
+)
+def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercise, name):
+    answers = pytest.importorskip("tomllib").loads((SLIPS / exercise / "wrong.toml").read_text())["answer"]
+    [code] = [answer["code"] for answer in answers if answer["name"] == name]
+    faulty = [FAULT.sub("", line).strip() for line in code.split("\n") if FAULT.search(line)]
+    lines = shown(graded(exercise, cell=FAULT.sub("", code)))
+    assert set(lines) & set(faulty), name
+    assert len(lines) <= 2
