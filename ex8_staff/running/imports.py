@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from ex8_staff.exercise.imports import NEVER_REPLACED, module_names_in
+from ex8_staff.exercise.imports import NEVER_REPLACED
 from ex8_staff.running import jupyter
 from ex8_staff.running.statements import FUTURE, for_this_python
 
@@ -70,9 +70,9 @@ def move_in(modules: dict[str, str]) -> None:
             _make_way_for(name.split("/")[0].removesuffix(".py"))
 
 
-def make_way_for_the_handout() -> None:
+def make_way_for_the_handout(modules: set[str]) -> None:
     """In a child, since the interpreter that it is forked from serves other exercises too."""
-    for name in module_names_in(Path.cwd()):
+    for name in modules:
         _make_way_for(name)
 
 

@@ -7,6 +7,7 @@ import random
 import sys
 from functools import partial
 from io import BufferedIOBase
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ import numpy as np
 from ex8.calling import timelimit
 from ex8.calling.answers import inputs_from_json
 from ex8.parts import Part, Task
+from ex8_staff.exercise.imports import module_names_in
 from ex8_staff.model.work import Cell
 from ex8_staff.running import imports, jupyter, older_numpy
 from ex8_staff.running.child import Calls, Session
@@ -25,7 +27,7 @@ from ex8_staff.running.statements import blocks
 from ex8_staff.sandbox.wire import Startup, decoded, encoded, send_to_parent
 
 REHEARSALS = 10
-REHEARSAL_CODE = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T) + A.mean(0), np.linspace(0, 1, 3)"
+REHEARSAL_CODE = "import numpy as np\ndef f(A):\n    return np.sum(A @ A.T), np.linspace(0, 1, 3) + A.mean(0)"
 
 
 class NotebookProgram:
@@ -35,6 +37,7 @@ class NotebookProgram:
         self._has_slow_modules = startup.has_slow_modules
         self._is_lean = startup.walls is not None and not startup.has_slow_modules
         self._handout = Handout([], {})
+        self._given_modules: set[str] = set()
         self._calls: dict[str, Calls] = {}  # by task
 
         self._request_types: Any = Job | Search
@@ -57,6 +60,7 @@ class NotebookProgram:
     def read_briefing(self, briefing: str) -> None:
         told: Briefing = decoded(briefing, Briefing)
         self._handout = Handout(told.tasks, told.given_cells)
+        self._given_modules = module_names_in(Path.cwd())
 
     def read_inputs(self, inputs: str) -> None:
         self._calls = {}
@@ -65,7 +69,7 @@ class NotebookProgram:
             self._calls[function] = Calls(cases, calls["order"], calls["limits"])
 
     def serve(self, requests: BufferedIOBase, replies: BufferedIOBase) -> None:
-        imports.make_way_for_the_handout()
+        imports.make_way_for_the_handout(self._given_modules)
         if self._is_lean:
             sys.meta_path.insert(0, imports.SlowImportAlarm(partial(_ask_for_slow_modules, replies)))
         self._answer(requests, replies, self._handout, self._calls)
