@@ -9,10 +9,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 
+from ex8_staff.local_names import NEVER_REPLACED, module_names_in
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
-
-# Any other name means the file beside the notebook, if there is one, as it does in a student's kernel.
-NEVER_REPLACED = {*sys.stdlib_module_names, "__main__", "numpy", "ex8", "ex8_staff"}
 
 _one_at_a_time = threading.RLock()
 
@@ -81,16 +79,6 @@ class LocalModules:
         attributes = getattr(module, "__dict__", {})
         places = [attributes["__file__"]] if attributes.get("__file__") else attributes.get("__path__", [])
         return any(belongs_to(self._folder, Path(place)) for place in places)
-
-
-def module_names_in(folder: Path) -> set[str]:
-    """Of its Python files, and of its subfolders that hold any. One with no __init__.py gives way to a library."""
-    names = {path.stem for path in folder.glob("*.py")}
-    libraries = [entry for entry in sys.path if entry.endswith("-packages")]
-    for subfolder in {path.parent for path in folder.glob("*/*.py")}:
-        if (subfolder / "__init__.py").exists() or not PathFinder.find_spec(subfolder.name, libraries):
-            names.add(subfolder.name)
-    return names
 
 
 def belongs_to(folder: Path, path: Path) -> bool:

@@ -6,8 +6,8 @@ import re
 from packaging.utils import canonicalize_name
 
 from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
-from ex8_staff.exercise.imports import NEVER_REPLACED, module_names_in
 from ex8_staff.exercise.packages import REQUIREMENTS, lines_of, providing
+from ex8_staff.local_names import NEVER_REPLACED, module_names_in
 from ex8_staff.paths import BUNDLED
 
 FROM_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\w+)[\w.]*[ \t]+import\b", re.MULTILINE)

@@ -104,7 +104,7 @@ def grade_again(assignment: Assignment) -> None:
 @cache
 def _engine_version() -> str:
     """Of all our code that a verdict depends on."""
-    paths = list(STUDENT.rglob("*.py"))
+    paths = [*STUDENT.rglob("*.py"), STAFF / "local_names.py"]
     for name in DECIDING_FOLDERS:
         paths += (STAFF / name).rglob("*.py")
     sources = sorted(path.read_bytes() for path in paths)

@@ -16,7 +16,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from ex8_staff.exercise.imports import NEVER_REPLACED
+from ex8_staff.local_names import NEVER_REPLACED
 from ex8_staff.running import jupyter
 from ex8_staff.running.statements import FUTURE, for_this_python
 

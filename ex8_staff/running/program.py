@@ -16,7 +16,7 @@ import numpy as np
 from ex8.calling import timelimit
 from ex8.calling.answers import inputs_from_json
 from ex8.parts import Part, Task
-from ex8_staff.exercise.imports import module_names_in
+from ex8_staff.local_names import module_names_in
 from ex8_staff.model.work import Cell
 from ex8_staff.running import imports, jupyter, older_numpy
 from ex8_staff.running.child import Calls, Session

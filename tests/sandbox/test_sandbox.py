@@ -128,7 +128,7 @@ def test_the_child_has_no_secret_no_solution_and_no_earlier_students_traces(sand
             "staff = {m for m in sys.modules if m.startswith('ex8_staff.')}; "
             "assert 'ex8_staff.running.runner' not in staff; "
             "staff = {m for m in staff if m.split('.')[1] not in ('sandbox', 'running')}; "
-            "assert staff == {'ex8_staff.model', 'ex8_staff.model.work'}"
+            "assert staff == {'ex8_staff.local_names', 'ex8_staff.model', 'ex8_staff.model.work'}"
         )
         for statement in (leaves, looks, spoils, looks):
             assert not failed(marked(statement, fresh).verdicts)
