@@ -42,6 +42,10 @@ class Deadline:
         days_begun = math.ceil(overdue / DAY)
         return max(0, 1 - self.late_per_day * days_begun / 100)
 
+    def has_passed(self, moment: float) -> bool:
+        """Whether it has by then, with its days of grace."""
+        return moment > self.at + self.grace_days * DAY
+
     def shown(self, moment: float) -> str:
         """A moment, in the course's zone."""
         return shown_time(moment, self.zone)

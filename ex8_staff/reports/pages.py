@@ -1,6 +1,7 @@
 """Fills the templates. The files in a course folder and the server's live pages are the same pages."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -18,7 +19,7 @@ from ex8_staff.gradebook.policy import Policy
 from ex8_staff.marks import answers
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.rows import Row
-from ex8_staff.model.lateness import shown_time
+from ex8_staff.model.lateness import Deadline, shown_time
 from ex8_staff.model.records import Submission
 from ex8_staff.paths import STAFF
 from ex8_staff.reports.figures import class_figures
@@ -76,6 +77,11 @@ def _time(moment: float, policy: Policy) -> str:
     return shown_time(moment, zone)
 
 
+def is_still_open(deadline: Deadline | None) -> bool:
+    """Until then, the rubric would tell a student what to write in a new answer."""
+    return deadline is not None and not deadline.has_passed(time.time())
+
+
 def _local_time(moment: float, policy: Policy) -> str:
     """As a form's field for a date and time holds it, such as 2030-03-15T23:59."""
     day, clock = _time(moment, policy).split()[:2]
@@ -105,6 +111,7 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters.update(
+    is_still_open=is_still_open,
     counted=counted,
     definitions=_definitions,
     feedback=_feedback,

@@ -7,6 +7,7 @@ from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.paths import STAFF
 from ex8_staff.reports.folder import page_names, write_reports
+from ex8_staff.reports.pages import is_still_open
 from ex8_staff.store.results import count_results
 from ex8_staff.store.submissions import count_sent
 from ex8_staff.textfiles import write_privately
@@ -20,7 +21,7 @@ def stamp_of(book: Gradebook) -> str:
     """It changes with anything that the files show, and never comes back."""
     assignment = book.assignment
     counts = (count_sent(assignment), count_results(assignment))
-    return repr((_installed_at(), assignment.name, book.revision, counts))
+    return repr((_installed_at(), assignment.name, book.revision, counts, is_still_open(book.policy.deadline)))
 
 
 def pages_on_disk(book: Gradebook) -> Pages:

@@ -140,6 +140,17 @@ def test_a_student_sees_the_lines_only_of_a_ticked_mark_that_is_not_held(room):
     assert not rubric_in(student.open().text + feedback_file(room))
 
 
+def test_a_student_sees_the_lines_that_they_missed_only_after_the_deadline(room):
+    room.hand_in([ONE])
+    room.instructor.fill("mark", student=ONE, tick=[0, 2])
+    room.instructor.fill("deadline", when="2199-01-01", zone="UTC")
+    for page in (room.student(ONE).open().text, feedback_file(room)):
+        assert [said for _, said in rubric_in(page)] == ["earned", "earned"]
+        assert "shown after the deadline" in page
+    room.instructor.fill("deadline", when="2020-01-01", zone="UTC", **{"late-per-day": 0})
+    assert len(rubric_in(room.student(ONE).open().text)) == 4
+
+
 def test_ticks_stay_with_the_words_that_were_ticked_when_the_rubric_is_edited(room, monkeypatch):
     room.hand_in([ONE, TWO])
     room.instructor.fill("mark", student=ONE, tick=0)
