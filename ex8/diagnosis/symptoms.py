@@ -97,7 +97,10 @@ def _left_at_zero(piece: Piece) -> Finding | None:
         return None
     if np.isin(piece.flattened(piece.expected), (0, 1)).all():  # among flags, any that is missed is 0
         return None
-    cause = f"Some entries of {piece.where} are 0 and should not be{piece.which_entries()}; the others are right."
+    which = piece.which_entries()
+    if "only" not in which:
+        which = ""
+    cause = f"Some entries of {piece.where} are 0 and should not be{which}; the others are right."
     hint = "See whether anything is ever stored in those entries."
     return Finding(f"zero-entries-{piece.name}", cause, hint, where=piece.where, case=wrong[0])
 

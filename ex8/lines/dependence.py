@@ -71,7 +71,8 @@ def _dependence_on(
         probed = code.call(name, key.task, case.inputs | {argument: probe.value}, STEPS_IN_A_CALL)[output]
         if part.number in case.parts and not matches(usual, part, case, output):
             is_ever_wrong = True
-            if probe.value == 0 and not _is_trivial(probe.results[output], case):
+            is_a_weight = isinstance(probe.value, float)
+            if is_a_weight and probe.value == 0 and not _is_trivial(probe.results[output], case):
                 right_at_zero.append(not differ(probe.results[output], probed, rules))
         if differ(usual, probed, rules):
             is_ignored = False
@@ -88,9 +89,9 @@ def _dependence_on(
 
 
 def _is_trivial(result: Any, case: Case) -> bool:
-    """Any code gives all zeros, or an argument as it came, when it is told to do nothing."""
+    """Wrong code may well give a right count, all zeros, or an argument as it came, when it is told to do nothing."""
     numbers = numbers_in(result)
-    if numbers is not None and not numbers.any():
+    if numbers is not None and (numbers.dtype.kind != "f" or not numbers.any()):
         return True
     return any(not differ(plain(argument), result, Rules()) for argument in case.inputs.values())
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, blocks, names_in, names_set
+from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
 
 NOT_KEPT = "Something that is worked out here is never kept."
 UNGUARDED = "Look at whether this should happen in every case."
@@ -24,6 +24,21 @@ def not_kept(function: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]
                 for attribute in attributes:
                     added = ast.parse(f"self.{attribute} = {name}").body
                     yield Edit((body[index].lineno,), NOT_KEPT, [Change(block, body[:index] + added + body[index:])])
+
+
+def not_averaged(function: ast.FunctionDef, names: list[str]) -> Iterator[Edit]:
+    """`total = total / m`, below the loop that adds it up."""
+    body = function.body
+    for index, loop in enumerate(body[:-1], 1):
+        if not isinstance(loop, (ast.For, ast.While)):
+            continue
+        additions = [node for node in ast.walk(loop) if isinstance(node, ast.AugAssign)]
+        for total in sorted({ast.unparse(node.target).partition("[")[0] for node in additions}):
+            for name in names:
+                added = ast.parse(f"{total} = {total} / {name}").body
+                remark = f"Something is still to be done to `{total}` once the loop above has added it up."
+                change = Change(Slot(function, "body"), body[:index] + added + body[index:])
+                yield Edit((body[index].lineno,), remark, [change])
 
 
 def unguarded(function: ast.FunctionDef, arguments: list[str]) -> Iterator[Edit]:

@@ -18,6 +18,7 @@ from ex8.values.tables import Table
 from ex8.values.whole import size_of
 
 SOLUTION_STEPS = 10**6
+SHORT_LOOP = 6  # turns
 MAX_STAND_IN = 400  # entries
 MAX_STAND_INS = 60  # for one case
 
@@ -75,6 +76,7 @@ def _stand_ins(solution: Recording) -> Iterator[StandIn]:
     """Those of whole statements come first."""
     found = [StandIn(values, bool(step.text)) for step, values in solution.values.items()]
     found += [StandIn([value], True) for value in solution.final_values.values()]
+    found += [StandIn([value], True) for value in _turns_of_short_loops(solution)]
     for stand_in in sorted(found, key=lambda stand_in: not stand_in.is_whole):
         try:
             is_small = size_of(stand_in.values) <= MAX_STAND_IN
@@ -112,6 +114,8 @@ def _series_to_recognise(solution: Recording) -> list[list[Any]]:
     all_series = list(solution.values.values())
     for value in solution.final_values.values():
         all_series.append([value])
+    for value in _turns_of_short_loops(solution):
+        all_series.append([value])
     for series in list(all_series):
         if digest(series[:1]) == digest(series[-1:]):  # the same at every turn, so a student may compute it just once
             all_series.append(series[:1])
@@ -120,6 +124,13 @@ def _series_to_recognise(solution: Recording) -> list[list[Any]]:
         if len(series) == 1 and numbers is not None:  # a student may square a value on a line to itself
             all_series.append([np.square(numbers)])
     return all_series
+
+
+def _turns_of_short_loops(solution: Recording) -> Iterator[Any]:
+    """A student may write each turn on a line to itself, as for each array of a dict."""
+    for step, series in solution.values.items():
+        if step.text and 1 < len(series) <= SHORT_LOOP:
+            yield from (value for value in series if isinstance(value, np.ndarray))
 
 
 def _rounded(number: float) -> float:

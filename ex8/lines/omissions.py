@@ -60,6 +60,15 @@ def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Iter
                 yield from _extended(node, f"{name}[_]")
 
 
+def lacks_a_look_up(node: ast.AST, tables: list[str]) -> Iterator[Variant]:
+    """A position that is kept in place of what stands there, as `best` for `labels[best]`."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr="append"), args=[position]):
+            for table in tables:
+                looked_up = copy_with(node, args=[filled(f"{table}[_]", position)])
+                yield Variant(f"Look at what {shown(position)} stands for.", looked_up)
+
+
 def lacks_an_argument(node: ast.AST, names: list[str]) -> Iterator[Variant]:
     """`cost(X)` for `cost(X, lambda_)`, in a call of anything but a builtin."""
     match node:

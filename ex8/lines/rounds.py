@@ -13,9 +13,16 @@ from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
 from ex8.lines.editable import Home
 from ex8.lines.edits import Change, Edit, Slot, Variant, add_positions, names_set, shown, slots
-from ex8.lines.gaps import not_kept, unguarded
+from ex8.lines.gaps import not_averaged, not_kept, unguarded
 from ex8.lines.libraries import LEFT_OUT, other_options
-from ex8.lines.omissions import incomplete, lacks_a_factor, lacks_a_term, lacks_an_argument, lacks_an_index
+from ex8.lines.omissions import (
+    incomplete,
+    lacks_a_factor,
+    lacks_a_look_up,
+    lacks_a_term,
+    lacks_an_argument,
+    lacks_an_index,
+)
 from ex8.lines.slips import AROUND, miscounted, mistaken_for, mistyped, renamed
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
@@ -60,9 +67,14 @@ def rounds(
         ),
         _also_repeated(_edits(nearby_first, surplus), ast.Call, ast.Tuple),
         _also_repeated(_edits(nearby, incomplete, _wrappings(vocabulary)), ast.Call, ast.BinOp),
-        chain(_edits(nearby, lacks_a_factor, names), _edits(everywhere, miscounted, names)),
+        chain(
+            _edits(nearby, lacks_a_factor, names),
+            _edits(everywhere, miscounted, names),
+            _edits(everywhere, lacks_a_look_up, names + [f"self.{name}" for name in attributes]),
+        ),
         chain(_edits(nearby_first, lacks_an_index, counters, names), _edits(nearby, lacks_an_argument, names)),
-        chain(swapped(function), not_kept(function, attributes), unguarded(function, arguments)),
+        chain(swapped(function), not_kept(function, attributes), not_averaged(function, names)),
+        unguarded(function, arguments),
         _edits(nearby, lacks_a_term, last_argument_first, names),
     ]
 

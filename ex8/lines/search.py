@@ -133,6 +133,8 @@ class _Search:
             if goal.part != part or goal in self._mended:
                 continue
             suspects = trace.suspects
+            if found and found.is_ignored and trace.unfinished and not suspects:
+                suspects = [trace.unfinished]
             if found and not found.is_ignored and len(suspects) > 1:
                 using_it = lines_using(code, found.argument)
                 suspects = [place for place in suspects if place in using_it] or suspects

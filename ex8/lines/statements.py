@@ -68,7 +68,7 @@ def _assignment(target: ast.expr, value: ast.expr) -> ast.Assign:
 
 
 def misjudged(node: ast.AST) -> Iterator[Variant]:
-    """A condition that is turned round, or that asks for truth where it means something else."""
+    """A condition that is turned round or asks the wrong thing, or a start that nothing can beat."""
     match node:
         case ast.If(test=test) | ast.IfExp(test=test):
             remark = "Look at this condition."
@@ -81,6 +81,12 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
         case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as sign], comparators=[ast.Attribute(attr="nan")]):
             missing = filled("np.isnan(_)" if isinstance(sign, ast.Eq) else "~np.isnan(_)", left)
             yield Variant("NaN equals nothing, not even NaN.", missing)
+        case ast.BoolOp(op=word, values=[left, right]):
+            entrywise = ast.BitAnd() if isinstance(word, ast.And) else ast.BitOr()
+            yield Variant("`and` and `or` give one of their two sides, whole.", ast.BinOp(left, entrywise, right))
+        case ast.Assign(value=ast.Constant(value=0)):
+            for extreme in ("float('inf')", "-float('inf')"):
+                yield Variant("Look at the value that this starts from.", copy_with(node, value=filled(extreme, node)))
         case ast.Constant(value=bool(truth)):
             yield Variant(f"Look at the `{truth}`.", ast.Constant(not truth))
 
@@ -94,6 +100,9 @@ def misnamed(node: ast.AST, attributes: list[str], texts: list[str]) -> Iterator
             for other in attributes:
                 if other != name:
                     yield Variant(remark, copy_with(node, attr=other))
+        case ast.Attribute(value=ast.Name(id=owner), ctx=ast.Store()) if owner[0].isupper():
+            on_self = copy_with(node, value=ast.Name("self", ast.Load()))
+            yield Variant(f"{shown(node)} belongs to the class, so every object shares it.", on_self)
         case ast.Name(id=name):
             for attribute in attributes:
                 if attribute.strip("_") == name.strip("_"):

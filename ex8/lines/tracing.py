@@ -36,6 +36,7 @@ class Trace:
     region: list[Place] = field(default_factory=list)  # from the last right values to the first surely wrong one
     suspects: list[Place] = field(default_factory=list)  # the likeliest of those
     is_bounded: bool = False  # whether a stand-in showed that the lines below the region are right
+    unfinished: Place | None = None  # the last right line, if the result is right once that goes further
 
 
 @dataclass
@@ -140,7 +141,12 @@ class Tracer:
             steps.insert(0, unfinished)
             if not any(_works_out_a_wrong_value(step, runs) for step in steps) and not _is_whole(unfinished, runs):
                 suspects = [unfinished]
-        return Trace(_places(steps), _places(suspects), is_bounded=bool(cut or unfinished))
+        if cut and not suspects and cut.sets_an_attribute and self._is_the_students(cut):
+            suspects = [cut]
+        trace = Trace(_places(steps), _places(suspects), is_bounded=bool(cut or unfinished))
+        if unfinished:
+            [trace.unfinished] = _places([unfinished])
+        return trace
 
     def _unfinished_before(self, reached: list[Step], goal: Goal, runs: list[_Run]) -> Step | None:
         """The last line whose value is right as far as it goes, if the lines below it need it to go further."""

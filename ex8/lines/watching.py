@@ -44,6 +44,10 @@ class Step:
     stores: bool = False  # its value into a part of a variable
     only_passes_on: bool = False  # what other lines have worked out
 
+    @property
+    def sets_an_attribute(self) -> bool:
+        return any(name.startswith(ATTRIBUTE) for name in self.replaces)
+
     def may_start(self, name: str) -> bool:
         """Whether it counts for a variable that no step has set."""
         return name == RETURNED or name.startswith(ATTRIBUTE) or name in self.arguments
