@@ -46,7 +46,8 @@ class Album:
 
     def take_from(self, text: str, attachments: Any = None) -> str:
         """Keep the pictures of a text cell, and return its text with their addresses."""
-        text = INLINE.sub(lambda match: self._add(match[1] or match[2]), text)
+        if "data:image/" in text:  # the pattern is slow, and few cells have one
+            text = INLINE.sub(lambda match: self._add(match[1] or match[2]), text)
         if not isinstance(attachments, dict):
             return text
         addresses: dict[str, str] = {}

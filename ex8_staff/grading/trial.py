@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import deque
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -99,7 +100,7 @@ class Trial:
         """The files to try, the likeliest first. Copies in one folder are tried once."""
         documents = []
         for name, cells in self._work.notebooks.items():
-            kept = [cell for cell in cells if cell.kind == "code" or LOOKS_LIKE_CODE.search(cell.source)]
+            kept = [cell for cell in cells if cell.kind == "code" or _looks_like_code(cell.source)]
             documents.append(Document(name, kept))
         for name, text in self._scripts.items():
             documents.append(Document(name, [Cell(name, text, "script")]))
@@ -233,6 +234,11 @@ class Trial:
                 if failing:
                     witnesses[number] = failing[0]
         return witnesses
+
+
+@lru_cache(maxsize=500)  # most text cells are the handout's, and so the same for everyone
+def _looks_like_code(text: str) -> bool:
+    return bool(LOOKS_LIKE_CODE.search(text))
 
 
 def _was_cut_short(attempt: Attempt) -> bool:

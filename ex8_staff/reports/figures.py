@@ -6,7 +6,6 @@ from statistics import fmean, median
 
 from ex8.parts import PartId
 from ex8_staff.gradebook.book import Gradebook
-from ex8_staff.gradebook.feedback import feedback_on_rows
 from ex8_staff.gradebook.mistakes import class_mistakes, count_ungrouped
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.lateness import Deadline
@@ -31,16 +30,15 @@ class ClassFigures:
 def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
     exercise = book.policy.folder.exercise
     full_marks = sum(book.policy.points.values())
-    feedback = feedback_on_rows(book, rows)
     totals = []
     passes: Counter[PartId] = Counter()
     for row in rows:
         if row.mark.total is None:
             continue
         totals.append(row.mark.total)
-        for verdict in feedback[row.student.id]:
-            if verdict.status == "passed" or verdict.points == verdict.worth:
-                passes[verdict.part] += 1
+        for part, points in row.mark.points.items():
+            if points == book.policy.points[part] or _is_right(row, part):
+                passes[part] += 1
     return ClassFigures(
         titles={part: exercise.marked[part].title for part in book.policy.points},
         full_marks=full_marks,
@@ -54,6 +52,13 @@ def class_figures(book: Gradebook, rows: list[Row]) -> ClassFigures:
         mistakes=described(book, class_mistakes(book, rows)),
         ungrouped=count_ungrouped(rows),
     )
+
+
+def _is_right(row: Row, part: PartId) -> bool:
+    """By the grader's word, which a late penalty leaves standing and an override does not."""
+    if isinstance(part, str) or part not in row.mark.shown or part in row.mark.overridden:
+        return False
+    return row.mark.shown[part].status(part) == "passed"
 
 
 def _histogram(totals: list[float], full_marks: float) -> dict[int, int]:

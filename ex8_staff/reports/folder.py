@@ -133,13 +133,17 @@ def _write_feedback_pages(
     for name in on_disk - set(names.values()):  # of rows that are gone
         (folder / name).unlink(missing_ok=True)
         written.pop(name, None)
-    feedback = feedback_on_rows(book, rows)
+    out_of_date = []
     for row in rows:
         name = names[row.student.id]
         if written.get(name) is not row.mark or name not in on_disk:
-            page = feedback_page(book, row, feedback[row.student.id])
-            (folder / name).write_bytes(page.encode())
-            written[name] = row.mark
+            out_of_date.append(row)
+    feedback = feedback_on_rows(book, out_of_date)
+    for row in out_of_date:
+        name = names[row.student.id]
+        page = feedback_page(book, row, feedback[row.student.id])
+        (folder / name).write_bytes(page.encode())
+        written[name] = row.mark
 
 
 def page_names(students: list[str]) -> dict[str, str]:
