@@ -3,9 +3,9 @@
 import time
 from collections.abc import Collection
 
-from ex8.english import clipped, counted, listed
+from ex8.english import counted
 from ex8.errors import Ex8Error
-from ex8_staff.actions.enrolling import MAX_LISTED
+from ex8_staff.actions.enrolling import some_of
 from ex8_staff.actions.performing import Author, note_in_history, perform
 from ex8_staff.gradebook.term import Term
 from ex8_staff.lti import dates, records
@@ -74,7 +74,7 @@ def follow_roster(term: Term, vouched_for: Collection[str] = ()) -> Change:
     _note_check(term)
     change = _roster_change(news)
     if news.left_out:
-        change.summary += f" Withdrawn or taken off here, and not brought back: {_some(news.left_out)}."
+        change.summary += f" Withdrawn or taken off here, and not brought back: {some_of(news.left_out)}."
     if news.unconfirmed:
         change.summary += f" Another {news.unconfirmed} will be enrolled on opening an assignment as a student."
     if not follows_roster(term):
@@ -141,15 +141,11 @@ def follow_due_dates(term: Term) -> None:
 def _roster_change(news: RosterNews) -> Change:
     summary = f"The LMS lists {counted(len(news.listed), 'student')}."
     if news.joined:
-        summary += f" Joined: {_some(news.joined)}."
+        summary += f" Joined: {some_of(news.joined)}."
     if news.left:
-        summary += f" Left, and withdrawn with their work kept: {_some(news.left)}."
+        summary += f" Left, and withdrawn with their work kept: {some_of(news.left)}."
     return Change(ROSTER_KIND, summary, enrolments=news.enrolments)
 
 
 def _note_check(term: Term, problem: str = "") -> None:
     term.course.set(LAST_CHECK, {"at": time.time(), "problem": problem})
-
-
-def _some(students: list[str]) -> str:
-    return clipped(listed(students), MAX_LISTED)

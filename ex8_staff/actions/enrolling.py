@@ -37,7 +37,7 @@ def enrol(term: Term, file: RosterFile, file_name: str, assignment: str = WHOLE_
     summary = f"{counted(len(ids), 'student')} in {file_name}: {new} new, and {len(ids) - new} who keep their tokens."
     back = [student for student in ids if student in before.students and student not in before.active]
     if back:
-        summary += f" No longer withdrawn: {clipped(listed(back), MAX_LISTED)}."
+        summary += f" No longer withdrawn: {some_of(back)}."
     if roster_from(history.read_enrolments(term.course, assignment) + enrolments, assignment) == before:
         enrolments = []
     return Change("roster", summary, enrolments=enrolments)
@@ -59,7 +59,7 @@ def take_off(term: Term, file: RosterFile) -> Change:
     enrolments += [Enrolment(student, WITHDRAWN_BY_STAFF) for student in withdrawn]
     summary = f"{counted(len(removed), 'student')} taken off."
     if withdrawn:
-        summary += f" Withdrawn, with their work kept: {clipped(listed(withdrawn), MAX_LISTED)}."
+        summary += f" Withdrawn, with their work kept: {some_of(withdrawn)}."
     return Change("roster", summary, enrolments=enrolments)
 
 
@@ -125,6 +125,11 @@ def students_called(term: Term, typed: str) -> list[str]:
         if typed in book.ownership.students:
             return [typed]
     return books[0].students_called(typed)
+
+
+def some_of(students: list[str]) -> str:
+    """As many of their ids as suit a line of the history."""
+    return clipped(listed(students), MAX_LISTED)
 
 
 def _course_details(person: Student, known: Student | None) -> dict[str, object]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ex8.english import clipped, listed
+from ex8.english import listed
 from ex8.errors import Ex8Error
-from ex8_staff.actions.enrolling import MAX_LISTED, students_called
+from ex8_staff.actions.enrolling import some_of, students_called
 from ex8_staff.gradebook.term import Term
 from ex8_staff.lti.users import read_users
 from ex8_staff.marks.matching import Directory
@@ -60,7 +60,7 @@ def keep_as_new(term: Term, typed_students: list[str]) -> Change:
     roster = read_roster(term.course)
     students = [_one_student(term, roster, typed) for typed in typed_students]
     enrolments = [Enrolment(student.id, {"lms": "matched"}) for student in students if student.lms == "added"]
-    names = clipped(listed(student.id for student in students), MAX_LISTED)
+    names = some_of([student.id for student in students])
     return Change("merge", f"New to the course, with no other row: {names}.", enrolments=enrolments)
 
 

@@ -134,11 +134,20 @@ def set_rights(term: Term, name: str, rights: Rights, by: Author) -> str:
     return said
 
 
-def set_lms_rights(term: Term, name: str, rights: Rights, by: Author) -> str:
-    """As set_rights(), for someone who comes from the LMS and has no account."""
+def check_new_role(name: str, before: Rights, rights: Rights, was: str, by: Author) -> None:
+    """For a page's form. `was` is the role that the page showed, so that an old page cannot give rights back."""
+    if name == by.name:
+        raise Ex8Error("Ask a colleague to change your own role.")
+    if was and rights != before and was != in_words(before):
+        raise Ex8Error(f"The role of {name} has changed since you opened that page. Nothing was saved: open it again.")
+
+
+def set_lms_rights(term: Term, name: str, rights: Rights, was: str, by: Author) -> str:
+    """As set_rights(), for someone who comes from the LMS and has no account. `was` is as in check_new_role()."""
     before = accounts.read_lms_staff(term.course).get(name)
     if not before:
         raise Ex8Error(f"Nobody called {name!r} has come from the LMS.")
+    check_new_role(name, before, rights, was, by)
     if before == rights:
         return f"{name} is {in_words(rights)} already."
     accounts.put_lms_rights(term.course, name, rights, is_chosen_here=True)

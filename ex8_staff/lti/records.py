@@ -1,13 +1,12 @@
-"""What a course keeps about its LMS: the registration, and the LMS's classes that have launched it."""
+"""What a course keeps about the LMS's classes that have launched it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from ex8.config import is_safe
 from ex8.errors import Ex8Error
 from ex8_staff.lti.person import Person
 from ex8_staff.store.assignments import course_wide_settings
@@ -15,22 +14,9 @@ from ex8_staff.store.backups import IS_A_COPY
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import lti_classes
 
-ANY_DEPLOYMENT = "*"
 # What a column may get in place of an assignment's marks. No assignment's name has a slash.
 KEEP_ITS_MARKS = "/keep"
 EMPTY_IT = "/empty"
-
-
-@dataclass(frozen=True)
-class Platform:
-    """What the LMS shows once the tool is added to it."""
-
-    issuer: str
-    client_id: str
-    deployment_id: str  # or several, between commas or spaces, or ANY_DEPLOYMENT
-    login_url: str
-    token_url: str
-    keys_url: str
 
 
 @dataclass
@@ -126,30 +112,6 @@ class LmsClass:
 
 
 _STORED_CLASS = TypeAdapter(LmsClass)
-
-
-def platform_of(course: Course) -> Platform | None:
-    """The LMS that the course is registered with, if any."""
-    stored = course.get("lti")
-    return Platform(**stored) if stored else None
-
-
-def register(course: Course, platform: Platform) -> None:
-    """Checks and saves the registration."""
-    if not all(astuple(platform)):
-        raise Ex8Error("Fill in all six fields. The LMS shows them once the tool is added.")
-    for url in (platform.login_url, platform.token_url, platform.keys_url):
-        if not (url.startswith(("https://", "http://")) and is_safe(url)):
-            raise Ex8Error(f"{url} must be an https:// address.")
-    require_same_lms(course, platform.issuer)
-    course.set("lti", asdict(platform))
-
-
-def require_same_lms(course: Course, issuer: str) -> None:
-    """The issuer cannot change once a class has launched the course."""
-    before = platform_of(course)
-    if before and before.issuer != issuer and read_classes(course):
-        raise Ex8Error("This course has been launched from another LMS, whose ids would mean other people in this one.")
 
 
 def is_paused(course: Course) -> bool:

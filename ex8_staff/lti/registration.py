@@ -15,7 +15,7 @@ from ex8.english import clipped
 from ex8.errors import Ex8Error
 from ex8_staff.lti.failures import CALL_ERRORS, failure_of
 from ex8_staff.lti.person import CANVAS_PARAMETERS
-from ex8_staff.lti.records import ANY_DEPLOYMENT, Platform, register, require_same_lms
+from ex8_staff.lti.platforms import ANY_DEPLOYMENT, Platform, register, require_same_lms
 from ex8_staff.lti.tool import ROSTER_SCOPE, SCORE_SCOPE, SessionWithTimeout
 from ex8_staff.model.lateness import DAY
 from ex8_staff.store.backups import INVITATION

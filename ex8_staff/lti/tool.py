@@ -12,7 +12,7 @@ from pylti1p3.service_connector import REQUESTS_USER_AGENT, ServiceConnector
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
 from ex8.errors import Ex8Error
-from ex8_staff.lti.records import ANY_DEPLOYMENT, platform_of
+from ex8_staff.lti.platforms import ANY_DEPLOYMENT, platform_of
 from ex8_staff.store.course import Course
 
 WAIT_SECONDS = 10

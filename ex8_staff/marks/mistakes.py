@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 from ex8.english import named_parts, number
 from ex8_staff.marks.hand_ins import Credit, HandIn
@@ -74,12 +75,29 @@ def decisions_behind(hand_ins: list[HandIn]) -> list[Decision]:
     return list(by_id.values())
 
 
+class _Precedence(NamedTuple):
+    """Why one ruling comes before another, the weightiest reason first."""
+
+    is_about_the_whole_mistake: bool
+    parts_covered: int
+    takes_them_out: bool
+    decision_id: int
+
+
 @dataclass(frozen=True)
 class _Ruling:
     """What staff have said of one part of one mistake: its points, or that a student does not get them."""
 
     decision: Decision
     fingerprints: Fingerprints
+
+    def applies_to(self, result: ResultSummary, part: int) -> bool:
+        return part in self.fingerprints and has_mistake(result, self.fingerprints)
+
+    def precedence(self, mistake: str) -> _Precedence:
+        """For work whose wrong parts together have that id."""
+        is_the_whole = self.decision.value["mistake"] == mistake
+        return _Precedence(is_the_whole, len(self.fingerprints), self.decision.kind == "take out", self.decision.id)
 
 
 class MarkedMistakes:
@@ -139,14 +157,9 @@ class MarkedMistakes:
         if not wrong:
             return None
         rulings = list(self._rulings.get(wrong.fingerprint, []))
-        rulings += [_Ruling(decision, fingerprints_in(decision)) for decision in taken_out.values()]
-
-        def precedence(ruling: _Ruling) -> tuple[bool, int, bool, int]:
-            decision = ruling.decision
-            is_the_whole = decision.value["mistake"] == wrong.mistake
-            return is_the_whole, len(ruling.fingerprints), decision.kind == "take out", decision.id
-
-        fitting = [each for each in rulings if part in each.fingerprints and has_mistake(result, each.fingerprints)]
+        for decision in taken_out.values():
+            rulings.append(_Ruling(decision, fingerprints_in(decision)))
+        fitting = [ruling for ruling in rulings if ruling.applies_to(result, part)]
         if not fitting:
             return None
-        return max(fitting, key=precedence).decision
+        return max(fitting, key=lambda ruling: ruling.precedence(wrong.mistake)).decision

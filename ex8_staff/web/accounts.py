@@ -89,13 +89,10 @@ def change_role(
     sections: TickedSections = (),
     was: FormText = "",
 ) -> Response:
-    """`was` is the role that the page showed, so that an old page cannot give rights back."""
+    """`was` is the role that the page showed."""
     before = staffing.account_called(read_accounts(term.course), name).rights
     rights = ticked_rights(term, role, sections)
-    if name == author.name:
-        raise Ex8Error("Ask a colleague to change your own role.")
-    if was and rights != before and was != staffing.in_words(before):
-        raise Ex8Error(f"The role of {name} has changed since you opened that page. Nothing was saved: open it again.")
+    staffing.check_new_role(name, before, rights, was, author)
     return redirect(request, "course", staffing.set_rights(term, name, rights, author))
 
 

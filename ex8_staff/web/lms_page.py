@@ -8,7 +8,7 @@ from fastapi import Form, Request, Response
 from ex8.errors import Ex8Error
 from ex8_staff.actions import connecting, staffing
 from ex8_staff.actions.performing import note_in_history
-from ex8_staff.lti import records, registration, sendings
+from ex8_staff.lti import platforms, records, registration, sendings
 from ex8_staff.lti.status import lms_status, who_charges
 from ex8_staff.store import accounts
 from ex8_staff.web.accounts import FormRole, TickedSections, ticked_rights
@@ -25,7 +25,7 @@ ClassId = Annotated[Text, Form(alias="id")]
 @for_instructors.get("/lms")
 def connection(term: CurrentTerm, address: ServerAddress, render: Render) -> Response:
     course = term.course
-    platform = records.platform_of(course)
+    platform = platforms.platform_of(course)
     classes = records.read_classes(course)
     staff = accounts.read_lms_staff(course)
     return render(
@@ -76,8 +76,8 @@ def register_by_hand(
     token_url: FormText = "",
     keys_url: FormText = "",
 ) -> Response:
-    platform = records.Platform(issuer, client_id, deployment_id, login_url, token_url, keys_url)
-    records.register(term.course, platform)
+    platform = platforms.Platform(issuer, client_id, deployment_id, login_url, token_url, keys_url)
+    platforms.register(term.course, platform)
     note_in_history(term, "lms", f"The LMS is {issuer}.", author)
     return redirect(request, "lms", "Saved. Now add an assignment in the LMS, and open it as its teacher.")
 
@@ -179,11 +179,11 @@ def change_role(
     name: FormText = "",
     role: FormRole = "assistant",
     sections: TickedSections = (),
+    was: FormText = "",
 ) -> Response:
     """Of a member of staff who comes from the LMS."""
-    if name == author.name:
-        raise Ex8Error("Ask a colleague to change your own role.")
-    return redirect(request, "lms", staffing.set_lms_rights(term, name, ticked_rights(term, role, sections), author))
+    rights = ticked_rights(term, role, sections)
+    return redirect(request, "lms", staffing.set_lms_rights(term, name, rights, was, author))
 
 
 @for_instructors.post("/lms-learner")

@@ -9,7 +9,7 @@ from ex8.config import Config, in_words
 from ex8.errors import Ex8Error
 from ex8_staff.actions.settings import FROM_THE_LMS, hold_marks, set_deadline, set_opening, set_points
 from ex8_staff.gradebook.policy import Policy
-from ex8_staff.lti.records import platform_of
+from ex8_staff.lti.platforms import platform_of
 from ex8_staff.lti.status import who_charges
 from ex8_staff.web import history
 from ex8_staff.web.acting import Act

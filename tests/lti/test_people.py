@@ -1,5 +1,7 @@
 """One person, one row: who is enrolled, matched and withdrawn."""
 
+import re
+
 import pytest
 
 from tests.lti.stand_in import CLASS, Activity, Reply, User
@@ -255,3 +257,11 @@ def test_an_instructor_gives_sections_to_someone_from_the_lms_and_that_outlasts_
     assert helper.open("lms").status_code == 403
     seen = moodle.open("helper").reply.text
     assert [student in seen for student in THREE] == [True, True, False]
+
+
+def test_an_old_page_does_not_give_rights_back_to_someone_from_the_lms(moodle):
+    teacher = moodle.open("teacher").person
+    name, was = re.search(r"<b>(.*\(LMS\))</b> is (.*)\.", moodle.page()).groups()
+    moodle.instructor.fill("lms-role", name=name, role="assistant").raise_for_status()
+    assert "has changed since" in moodle.instructor.fill("lms-role", name=name, role="instructor", was=was).text
+    assert teacher.open("lms").status_code == 403

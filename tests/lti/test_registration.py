@@ -5,7 +5,7 @@ import time
 import pytest
 import requests
 
-from ex8_staff.lti.records import platform_of
+from ex8_staff.lti.platforms import platform_of
 from ex8_staff.store.backups import INVITATION
 from tests.lti.canvas import Canvas
 from tests.lti.launching import begun

@@ -15,7 +15,8 @@ from alembic.migration import MigrationContext
 from ex8.calling.attempt import attempt
 from ex8.judge import judge
 from ex8.judging.keyfile import from_text
-from ex8_staff.lti.records import platform_of, read_classes
+from ex8_staff.lti.platforms import platform_of
+from ex8_staff.lti.records import read_classes
 from ex8_staff.store import tables
 from ex8_staff.store.accounts import is_password
 from ex8_staff.store.course import Course
