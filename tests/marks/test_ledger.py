@@ -6,6 +6,7 @@ import re
 import pytest
 
 from ex8_staff.paths import ROOT
+from tests.slips import NO_HALF
 from tests.support import (
     COFI,
     EIGHTY,
@@ -300,6 +301,15 @@ def test_a_canvas_group_is_pointed_out_and_remembered_whoever_hands_in(run, hand
     assert run("grade", hand_in("second.zip", {"lab2_102_2_ex8.ipynb": SOLVED})) == dict.fromkeys(
         "ab", ("100", "graded")
     )
+
+
+def test_work_that_was_taken_out_of_a_mistake_is_asked_about_under_a_new_name(run, hand_in, folder):
+    monday = hand_in("monday", {"s.ipynb": [*SOLVED[:3], NO_HALF[0]]})
+    run("grade", monday)
+    [mistake] = set(re.findall(r'"quiet">(\w{8})</span></summary>', (folder / "report.html").read_text("utf-8")))
+    run("override", "--mistake", mistake, "3=10", "--reason", "Nearly")
+    run("override", "--mistake", mistake, "--take-out", "s")
+    assert run("grade", monday, "--section", "mon") == {"mon/s": ("80", "review")}
 
 
 def test_a_section_given_late_or_by_a_slip_loses_no_decision_and_mixes_nobody(run, hand_in):
