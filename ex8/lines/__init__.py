@@ -1,6 +1,6 @@
 """Finds the student's line to look at, once a part has failed. It needs no solution code, and changes no mark.
 
-search.py takes these steps in turn.
+source.py and modules.py get the text of the code. Then search.py takes these steps in turn.
 
 1. Rule out what is plain. callees.py tries the other functions that the code calls, and classes.py looks at signatures.
 

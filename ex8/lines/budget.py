@@ -26,6 +26,7 @@ class TurnCounter:
     def __init__(self) -> None:
         self.steps = 0  # in all calls so far
         self.thinned = False  # whether the last call skipped turns
+        self.met_a_long_loop = False  # in any call
         self._limit = 0
         self._may_thin = False
 
@@ -52,7 +53,10 @@ class TurnCounter:
 
     def _grid(self, items: Any) -> Any:
         """The items or, when thinning, a few that are evenly spread from the first to the last."""
-        if not self._may_thin or not isinstance(items, (np.ndarray, range, list)) or len(items) < LONG_LOOP:
+        if not isinstance(items, (np.ndarray, range, list)) or len(items) < LONG_LOOP:
+            return items
+        self.met_a_long_loop = True
+        if not self._may_thin:
             return items
         self.thinned = True
         stride = len(items) // TURNS_WHEN_THINNED

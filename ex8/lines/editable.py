@@ -12,6 +12,7 @@ from ex8.calling.using import copied, plain_results
 from ex8.judging.key import Key, Results
 from ex8.lines.budget import TurnCounter, count_turns
 from ex8.lines.edits import Edit, as_a_def, compiled, functions_of
+from ex8.lines.modules import took_over
 from ex8.lines.pure import WITHHELD, Definition, pure_statements
 from ex8.lines.source import Excerpt, parsed
 from ex8.parts import Inputs, Task
@@ -35,6 +36,8 @@ class EditableCopy:
         self._compiled: dict[Definition, CodeType] = {}
         for excerpt in excerpts:
             self._import_from_the_handout(excerpt, key)
+            for statement in parsed(excerpt):
+                took_over(statement, excerpts, self.names)
             for statement in map(as_a_def, pure_statements(excerpt)):
                 if isinstance(statement, Definition):
                     self._add(statement, excerpt)

@@ -14,16 +14,53 @@ def not_kept(function: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]
     """`best = distance` below `if distance < best`, or `self.total = total` once that is worked out."""
     for block in blocks(function):
         body = block.get()
-        match block.parent:
-            case ast.If(test=ast.Compare(left=ast.Name(id=left), comparators=[ast.Name(id=right)])):
-                for target, value in permutations([left, right]):
-                    added = ast.parse(f"{target} = {value}").body
-                    yield Edit((body[0].lineno,), NOT_KEPT, [Change(block, added + body)])
+        if isinstance(block.parent, ast.If) and block.field == "body":
+            for target, value in permutations(_variables_in(block.parent.test), 2):
+                added = ast.parse(f"{target} = {value}").body
+                yield Edit((body[0].lineno,), NOT_KEPT, [Change(block, added + body)])
         for index, statement in enumerate(body[:-1], 1):
             for name in sorted(names_set(statement)) if isinstance(statement, ast.Assign) else []:
                 for attribute in attributes:
                     added = ast.parse(f"self.{attribute} = {name}").body
                     yield Edit((body[index].lineno,), NOT_KEPT, [Change(block, body[:index] + added + body[index:])])
+
+
+def _variables_in(test: ast.expr) -> list[str]:
+    attributes = [ast.unparse(node) for node in ast.walk(test) if isinstance(node, ast.Attribute)]
+    return sorted(names_in(test) - {"self"}) + [name for name in attributes if name.startswith("self.")]
+
+
+def not_restarted(function: ast.FunctionDef, definition: ast.AST) -> Iterator[Edit]:
+    """An attribute that should get its starting value again, in some method or some branch."""
+    starts = []
+    for node in ast.walk(definition):
+        if isinstance(node, ast.FunctionDef) and node.name == "__init__" and node is not function:
+            starts = [line for line in node.body if isinstance(line, ast.Assign) and not names_in(line.value)]
+    for start in starts:
+        name = ast.unparse(start.targets[0])
+        if name not in ast.unparse(function):
+            continue
+        for block in blocks(function):
+            body = block.get()
+            is_a_method = block.parent is function
+            beside = next(line for line in body if name in ast.unparse(line)) if is_a_method else body[-1]
+            yield Edit((beside.lineno,), f"`{name}` still holds what it did before.", [Change(block, [start, *body])])
+
+
+def not_advanced(function: ast.FunctionDef, names: list[str]) -> Iterator[Edit]:
+    """A variable that starts at a number, is read in a loop, and never moves on."""
+    starting = set()
+    for statement in function.body:
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+            starting |= names_set(statement)
+        if not isinstance(statement, (ast.For, ast.While)):
+            continue
+        for stuck in sorted(starting & names_in(statement) - names_set(statement)):
+            reader = next((line for line in statement.body if stuck in names_in(line)), statement)
+            for step in ("1", *names):
+                body = statement.body + ast.parse(f"{stuck} += {step}").body
+                remark = f"`{stuck}` is the same at every turn of the loop."
+                yield Edit((reader.lineno,), remark, [Change(Slot(statement, "body"), body)])
 
 
 def not_averaged(function: ast.FunctionDef, names: list[str]) -> Iterator[Edit]:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from ex8.lines.edits import Variant, copy_with, filled
 
-SUMMARIES = ("sum", "mean", "median", "max", "min", "count", "size", "nunique")
 CONFUSED = [
-    SUMMARIES,
+    ("sum", "mean", "median"),
+    ("sum", "count", "nunique"),
+    ("count", "size"),
+    ("min", "max"),
     ("var", "std"),
     ("argmax", "argmin", "nanargmax"),
     ("max", "nanmax", "argmax", "idxmax", "maximum"),
@@ -22,7 +24,7 @@ CONFUSED = [
     ("floor", "ceil"),
     ("log", "log2", "log10", "exp"),
     ("sum", "cumsum", "prod"),
-    ("sort", "argsort"),
+    ("sort", "argsort", "unique"),
     ("len", "sum"),
     ("any", "all"),
     ("list", "set", "sorted"),
@@ -51,6 +53,10 @@ OPTIONS = {
     "cov": ["ddof=0", "rowvar=False"],
     "sorted": ["reverse=True"],
     "sort": ["reverse=True"],
+    "delete": ["axis=0"],
+    "concatenate": ["axis=1"],
+    "stack": ["axis=1"],
+    "duplicated": ["keep='last'"],
     "enumerate": ["start=1"],
     "array": ["dtype=float"],
     "zeros_like": ["dtype=float"],

@@ -23,7 +23,7 @@ from ex8.lines.source import Excerpt
 from ex8.lines.tracing import Place, Trace
 from ex8.lines.vocabulary import Vocabulary
 
-MAX_TRIALS = 1200
+MAX_TRIALS = 1500
 TRIALS_ON_TABLES = 200  # pandas is slow
 LIKELY_ROUNDS = 2
 MAX_PROMISING = 10

@@ -12,6 +12,7 @@ import numpy as np
 from ex8.calling.using import changed_arguments, copied, plain_results
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.edits import as_a_def, compiled, functions_of
+from ex8.lines.modules import took_over
 from ex8.lines.pure import Definition
 from ex8.lines.source import Excerpt, parsed
 from ex8.lines.watching import ATTRIBUTE, RETURNED, Step, Watcher
@@ -19,6 +20,7 @@ from ex8.parts import Inputs, Task
 from ex8.values.others import Other
 from ex8.values.whole import live, plain
 
+MAX_STEPS = 20_000  # in one call
 MAX_SIZE = 10_000  # entries in a value that is worth keeping
 OPAQUE = Other("no plain value")
 USAGE = "the check"  # the place of a usage's lines
@@ -47,6 +49,8 @@ class Recording:
         self._steps = watcher.steps
         for excerpt in excerpts:
             for statement in map(as_a_def, parsed(excerpt)):
+                if took_over(statement, excerpts, self._globals):
+                    continue
                 if isinstance(statement, Definition) and statement.name not in unwatched:
                     _watch(statement, excerpt, watcher)
                 with suppress(Exception):  # the function may well do without it
@@ -55,12 +59,12 @@ class Recording:
                     if isinstance(statement, Definition):
                         self._definitions.append(code)
 
-    def call(self, name: str, inputs: Inputs, steps: int = 50_000) -> Any:
+    def call(self, name: str, inputs: Inputs, steps: int = MAX_STEPS) -> Any:
         """Call the function `name`, and give what it returns. After that many steps it raises OutOfSteps."""
         self._start(inputs, steps)
         return self._globals[name](*self._arguments.values())
 
-    def results(self, name: str, task: Task, inputs: Inputs, steps: int = 50_000) -> tuple[Any, ...]:
+    def results(self, name: str, task: Task, inputs: Inputs, steps: int = MAX_STEPS) -> tuple[Any, ...]:
         """As `call`, but it gives the task's results as plain values. A usage must be among the excerpts."""
         self._task = task
         self._start(inputs, steps)
@@ -69,7 +73,7 @@ class Recording:
     def results_with(self, step: Step, values: list[Any], name: str, task: Task, inputs: Inputs) -> tuple[Any, ...]:
         """The results if a step gave these values in turn, in place of its own. Nothing is noted."""
         self._define_afresh()
-        self._steps_left = 50_000
+        self._steps_left = MAX_STEPS
         self._arguments = copied(inputs)
         self._forced = step, map(live, values)
         try:

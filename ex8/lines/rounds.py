@@ -13,7 +13,7 @@ from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
 from ex8.lines.editable import Home
 from ex8.lines.edits import Change, Edit, Slot, Variant, add_positions, names_set, shown, slots
-from ex8.lines.gaps import not_averaged, not_kept, unguarded
+from ex8.lines.gaps import not_advanced, not_averaged, not_kept, not_restarted, unguarded
 from ex8.lines.libraries import LEFT_OUT, other_options
 from ex8.lines.omissions import (
     incomplete,
@@ -26,7 +26,7 @@ from ex8.lines.omissions import (
 from ex8.lines.slips import AROUND, miscounted, mistaken_for, mistyped, renamed
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
-from ex8.lines.structure import moved, resets, swapped
+from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
 from ex8.lines.vocabulary import MAX_TEXTS, Vocabulary
 
@@ -53,7 +53,7 @@ def rounds(
 
     return [
         chain(
-            _edits(everywhere, misused),
+            _edits(everywhere, misused, names),
             _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
             _also_repeated(_edits(nearby_first, mistyped), ast.AST),
             moved(function),
@@ -64,16 +64,20 @@ def rounds(
             _also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
             _also_repeated(_edits(nearby_first, renamed, names), ast.Name),
             _edits(nearby, mistaken_for, _entries_read(everywhere)),
+            crossed(function),
+            not_kept(function, attributes),
+            not_restarted(function, home.definition),
+            not_advanced(function, names),
         ),
         _also_repeated(_edits(nearby_first, surplus), ast.Call, ast.Tuple),
-        _also_repeated(_edits(nearby, incomplete, _wrappings(vocabulary)), ast.Call, ast.BinOp),
+        _also_repeated(_edits(nearby_first, incomplete, _wrappings(vocabulary)), ast.Call, ast.BinOp),
         chain(
             _edits(nearby, lacks_a_factor, names),
             _edits(everywhere, miscounted, names),
             _edits(everywhere, lacks_a_look_up, names + [f"self.{name}" for name in attributes]),
         ),
         chain(_edits(nearby_first, lacks_an_index, counters, names), _edits(nearby, lacks_an_argument, names)),
-        chain(swapped(function), not_kept(function, attributes), not_averaged(function, names)),
+        chain(swapped(function), not_averaged(function, names)),
         unguarded(function, arguments),
         _edits(nearby, lacks_a_term, last_argument_first, names),
     ]
@@ -189,6 +193,8 @@ def _also_repeated(edits: Iterator[Edit], *kinds: type[ast.AST]) -> Iterator[Edi
         old = change.slot.get()
         if isinstance(old, kinds):
             remark = edit.remark.partition(" in `")[0].rstrip(".")  # without what _around added
+            if isinstance(old, ast.Constant):  # any two zeros are not one slip
+                remark += type(change.slot.parent).__name__
             alike[_Slip(remark, _outline(old), _outline(change.new))].append(edit)
     for group in alike.values():
         for size in {2, 3, len(group)} - {1}:

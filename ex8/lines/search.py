@@ -97,10 +97,10 @@ class _Search:
         if shared:
             return dict.fromkeys(self._clues, Clue(shared))
 
-        _tried(partial(self._trace, code.names if screening else names, right_already, may_repeat=bool(screening)))
         if screening:
-            with suppress(Exception, TimeUp, OutOfSteps):
-                self._mend(code, screening)
+            self._trace_and_mend(code, screening, right_already)
+        else:
+            _tried(partial(self._trace, names, right_already, may_repeat=False))
         for part in self._parts:
             found = _tried(partial(dependence, code, self._name, self._key, part)) if screening else None
             if found:
@@ -122,10 +122,17 @@ class _Search:
             if tracer.alias:
                 self._add(part, [tracer.alias.excerpt.quoted(tracer.alias.line, ALIAS)])
 
-    def _mend(self, code: EditableCopy, screening: Screening) -> None:
-        for mended in EditSearch(code, screening, self._key, self._traces).run():
-            self._mended.add(mended.goal)
-            self._add(mended.goal.part, mended.lines)
+    def _trace_and_mend(self, code: EditableCopy, screening: Screening, unwatched: set[str]) -> None:
+        """Tracing guides the edits. Through a long loop it is slow and says little, so there it comes last."""
+        has_a_long_loop = code.counter.met_a_long_loop
+        if not has_a_long_loop:
+            _tried(partial(self._trace, code.names, unwatched, may_repeat=True))
+        with suppress(Exception, TimeUp, OutOfSteps):
+            for mended in EditSearch(code, screening, self._key, self._traces).run():
+                self._mended.add(mended.goal)
+                self._add(mended.goal.part, mended.lines)
+        if has_a_long_loop and (screening.open or not self._mended):
+            _tried(partial(self._trace, code.names, unwatched, may_repeat=False))
 
     def _fall_back_on_traces(self, part: Part, code: EditableCopy, found: Dependence | None) -> None:
         """For the goals that no edit meets."""

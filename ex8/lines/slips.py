@@ -94,6 +94,9 @@ def miscounted(node: ast.AST, names: list[str]) -> Iterator[Variant]:
             for name in names:
                 for size in (name, f"len({name})"):
                     yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
+        case ast.Call(func=ast.Name(id="len")):
+            for name in names:
+                yield Variant(f"Look at what {shown(node)} counts.", filled(f"_ - {name}", node))
         case ast.Attribute(value=whole, attr="size", ctx=ast.Load()):
             yield Variant(f"Look at what {shown(node)} counts.", filled("len(_)", whole))
 
@@ -141,6 +144,8 @@ def _other_numbers(number: float) -> Iterator[Variant]:
     for other in dict.fromkeys(candidates):
         if other >= 0 and other != number:
             yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(other))
+    if number in (0, 1):
+        yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(-1))
     if isinstance(number, int):
         yield Variant(f"Look at the type of the {number}.", ast.Constant(float(number)))
 
@@ -158,10 +163,10 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             # total = x, meant as total += x
             remark = f"This line replaces whatever {shown(target)} held before."
             yield Variant(remark, ast.AugAssign(target, ast.Add(), node.value))
-        case ast.Assign(targets=[first, second]):
+        case ast.Assign(targets=[first, second, *_]):
             # a = b = np.zeros(n), meant as two arrays
-            targets = ast.Tuple([first, second], ast.Store())
-            values = ast.Tuple([node.value, node.value], ast.Load())
+            targets = ast.Tuple(node.targets, ast.Store())
+            values = ast.Tuple([node.value] * len(node.targets), ast.Load())
             remark = f"{shown(first)} and {shown(second)} are one and the same object."
             yield Variant(remark, ast.Assign([targets], values))
         case ast.AugAssign():

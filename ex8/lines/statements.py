@@ -9,7 +9,7 @@ ERRORS = ("ValueError", "KeyError", "TypeError", "IndexError")
 LOST = "Nothing keeps the value that this line works out."
 
 
-def misused(node: ast.AST) -> Iterator[Variant]:
+def misused(node: ast.AST, names: list[str]) -> Iterator[Variant]:
     """A value that is dropped, kept, returned or raised, where it should have been another of these."""
     match node:
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[*_, last])):
@@ -20,18 +20,28 @@ def misused(node: ast.AST) -> Iterator[Variant]:
             yield Variant("This makes an error, and does not raise it.", ast.Raise(call, None))
         case ast.Expr(value=ast.Yield(value=value)):
             yield Variant("Look at what `yield` does here.", ast.Return(value))
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="clear", value=ast.Name() as owner))):
+            remark = "This empties the object itself, wherever else it is kept."
+            yield Variant(remark, _assignment(owner, filled("type(_)()", owner)))
         case ast.Expr(value=ast.Constant()):
             pass
         case ast.Expr(value=value):
             yield Variant(LOST, ast.Return(value))
             for owner in _owners(value):
-                yield Variant(LOST, _assignment(owner, value))
+                if _variable_of(owner) in (*names, "self"):  # never a module, which the notebook shares
+                    yield Variant(LOST, _assignment(owner, value))
         case ast.Assign(value=ast.Call(func=ast.Attribute(attr="sort", value=owner)) as call):
             in_order = ast.Call(ast.Name("sorted", ast.Load()), [owner], call.keywords)
             yield Variant("Look at what `sort` returns.", copy_with(node, value=in_order))
         case ast.Assign(targets=[target], value=ast.Call(func=ast.Attribute(attr=method, value=owner)) as call):
             if ast.unparse(target) == ast.unparse(owner):
                 yield Variant(f"Look at what `{method}` returns.", ast.Expr(call))
+        case ast.BinOp(left=ast.List(elts=[ast.List() | ast.Dict() | ast.BinOp() as item]), op=ast.Mult(), right=count):
+            separate = filled(f"[{ast.unparse(item)} for each in range(_)]", count)
+            yield Variant("This repeats one and the same object.", separate)
+        case ast.AugAssign(target=ast.Subscript(value=array, slice=index), op=ast.Add(), value=value):
+            for_each = ast.Call(filled("np.add.at", node), [array, index, value], [])
+            yield Variant("With an array of indexes, `+=` adds only once where an index repeats.", ast.Expr(for_each))
         case ast.Raise():
             yield from _raising("Look at which error this raises.")
         case ast.Return(value=value):
@@ -63,6 +73,13 @@ def _owners(value: ast.expr) -> Iterator[ast.expr]:
             yield value
 
 
+def _variable_of(target: ast.expr) -> str:
+    """As `table` in `table["x"].values`."""
+    while isinstance(target, (ast.Attribute, ast.Subscript)):
+        target = target.value
+    return getattr(target, "id", "")
+
+
 def _assignment(target: ast.expr, value: ast.expr) -> ast.Assign:
     return ast.Assign([copy_with(target, ctx=ast.Store())], value)
 
@@ -81,6 +98,8 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
         case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as sign], comparators=[ast.Attribute(attr="nan")]):
             missing = filled("np.isnan(_)" if isinstance(sign, ast.Eq) else "~np.isnan(_)", left)
             yield Variant("NaN equals nothing, not even NaN.", missing)
+        case ast.Compare(left=left, ops=[ast.Is()], comparators=[ast.Constant(value=None)]):
+            yield Variant("Look at what a missing value is here.", filled("pd.isna(_)", left))
         case ast.BoolOp(op=word, values=[left, right]):
             entrywise = ast.BitAnd() if isinstance(word, ast.And) else ast.BitOr()
             yield Variant("`and` and `or` give one of their two sides, whole.", ast.BinOp(left, entrywise, right))

@@ -1,8 +1,9 @@
 """Edits of where statements stand: their indentation, their order, and a missing reset."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
@@ -31,6 +32,7 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
                 case ast.If():
                     yield from _reindented(statement, place)
                     yield from _else_of_an_inner_if(statement)
+                    yield from _branch_by_itself(statement, place)
                 case ast.For() | ast.While():
                     yield from _reindented(statement, place)
                     yield from _before_the_loop(statement, place)
@@ -64,6 +66,26 @@ def swapped(function: ast.FunctionDef) -> Iterator[Edit]:
             if not isinstance(second, ast.Return) and names_in(first) & names_in(second):
                 exchanged = [*body[:index], second, first, *body[index + 2 :]]
                 yield Edit((first.lineno,), "Look at the order of this step and the next.", [Change(block, exchanged)])
+
+
+def crossed(function: ast.FunctionDef) -> Iterator[Edit]:
+    """Edits that exchange the variables which two lines of one form set, as in `fp += 1` and `fn += 1`."""
+    by_form = defaultdict(list)
+    for node in ast.walk(function):
+        match node:
+            case ast.Assign(targets=[ast.Name()]):
+                by_form[_form_of(node.value)].append((node.lineno, Slot(node, "targets", 0)))
+            case ast.AugAssign(target=ast.Name()):
+                by_form[_form_of(node.value)].append((node.lineno, Slot(node, "target")))
+    for alike in by_form.values():
+        for (first_line, first), (second_line, second) in combinations(alike, 2):
+            if first.get().id != second.get().id:
+                changes = [Change(first, second.get()), Change(second, first.get())]
+                yield Edit((first_line, second_line), "Look at which of these lines is which.", changes)
+
+
+def _form_of(value: ast.expr) -> tuple[type, ...]:
+    return tuple(type(node) for node in ast.walk(value))
 
 
 def _missing_return(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -172,6 +194,14 @@ def _else_of_an_inner_if(outer: ast.If) -> Iterator[Edit]:
             changes = [Change(Slot(inner, "orelse"), outer.orelse), Change(Slot(outer, "orelse"), inner.orelse)]
             yield Edit((branch[0].lineno,), "Look at which `if` this branch belongs to.", changes)
         candidates = inner.orelse
+
+
+def _branch_by_itself(statement: ast.If, place: _Place) -> Iterator[Edit]:
+    """An `elif` or an `else` that should run whether or not the branch above it did."""
+    if statement.orelse:
+        body = [*place.before, statement, *statement.orelse, *place.after]
+        changes = [Change(Slot(statement, "orelse"), []), Change(place.block, body)]
+        yield Edit((statement.orelse[0].lineno,), "This never runs after the branch above it has.", changes)
 
 
 def _before_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:

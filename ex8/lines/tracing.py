@@ -79,8 +79,8 @@ class Tracer:
         """The smallest case that fails and the largest, since in a tiny case a wrong value may be right by chance."""
         cases = [case for case in self._key.cases if part.number in case.parts]
         first = self._first_failing(part, cases)
-        if not first:
-            return []
+        if not first or not self._trials_left:
+            return first
         larger = [case for case in reversed(cases) if case.number > first[0].case.number and not case.edge]
         return first + self._first_failing(part, larger)
 

@@ -13,6 +13,7 @@ from ex8.judge import judge
 from ex8.judging.key import Key
 from ex8.judging.stubs import is_untouched
 from ex8.judging.verdict import Finding, Verdict
+from ex8.lines.modules import excerpts_from_modules
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
 from ex8.lines.verdicts import wanting_lines, with_lines
@@ -59,7 +60,8 @@ def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key, all
         parts = wanting_lines(verdicts)
         if parts and not key.task.is_variable:
             namespace = next(functions_in(function, function.__module__)).__globals__
-            lines = find_lines(excerpts_of(function), function.__name__, key, parts, namespace, all_keys)
+            excerpts = excerpts_from_modules(function, key) + excerpts_of(function)
+            lines = find_lines(excerpts, function.__name__, key, parts, namespace, all_keys)
             return with_lines(verdicts, lines, key.task)
     return verdicts
 

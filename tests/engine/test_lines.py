@@ -3,8 +3,10 @@
 import json
 import re
 import shutil
+import sys
 
 import nbformat
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -183,6 +185,34 @@ def test_code_that_does_more_than_compute_is_traced_and_never_edited(effect, tmp
     for verdicts in (self_checked(code, names), in_class):
         assert [(first_word(line), line.remark) for line in lines(verdicts)] == [("sigma2", ON_ONE_LINE)]
     assert len(names["calls"]) <= len(PUBLIC_KEYS["estimateGaussian"].cases) + 2
+
+
+@pytest.mark.parametrize(("imports", "call"), [("import mine as m", "m.spread"), ("from mine import spread", "spread")])
+def test_a_slip_in_the_students_own_module_is_shown_there(imports, call, tmp_path, monkeypatch, sandbox):
+    module = "def spread(A):\n    gaps = A - A.mean(0)\n    return (gaps**2).sum(0)\n"
+    code = f"def estimateGaussian(X):\n    return X.mean(0), {call}(X)"
+    (tmp_path / "mine.py").write_text(module)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    in_notebook = self_checked(code, define(imports))
+    del sys.modules["mine"]
+    in_class = mark_files({"ex8.ipynb": [imports, code], "mine.py": module}, sandbox).verdicts
+    for verdicts in (in_notebook, in_class):
+        assert [(line.place, line.number) for line in lines(verdicts)] == [("mine.py", 3)]
+
+
+def test_a_repeated_index_in_an_update_in_place_is_shown_its_line():
+    code = """def sparseCost(params, movies, users, ratings, num_users, num_movies, num_features, lambda_=0.0):
+    X, Theta = np.split(params.reshape(-1, num_features), [num_movies])
+    errors = (X[movies] * Theta[users]).sum(1) - ratings
+    J = (errors @ errors + lambda_ * params @ params) / 2
+    X_grad, Theta_grad = lambda_ * X, lambda_ * Theta
+    X_grad[movies] += errors[:, None] * Theta[users]
+    np.add.at(Theta_grad, users, errors[:, None] * X[movies])
+    return J, np.append(X_grad, Theta_grad)"""
+    numpy_before = dict(vars(np))
+    assert [first_word(line) for line in lines(self_checked(code))] == ["X_grad[movies]"]
+    assert all(vars(np)[name] is value for name, value in numpy_before.items())  # no edit stores into a module
 
 
 def test_a_mistake_that_no_small_edit_mends_is_traced_to_its_line():
