@@ -19,7 +19,7 @@ from ex8_staff.gradebook.policy import exercise_of
 from ex8_staff.gradebook.term import Term
 from ex8_staff.model.actions import EX8_ITSELF, Change
 from ex8_staff.paths import BUNDLED
-from ex8_staff.queue.due import grade_again
+from ex8_staff.queue.again import grade_again
 from ex8_staff.store import history
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.copies import keep_copy, open_copy

@@ -15,7 +15,7 @@ from ex8_staff.gradebook.term import Term
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import WHOLE_COURSE, Change
 from ex8_staff.model.records import Decision
-from ex8_staff.queue.due import grade_again
+from ex8_staff.queue.again import grade_again
 from ex8_staff.store import history, tokens
 from ex8_staff.store.assignments import Assignment, has_assignments
 from ex8_staff.store.course import Course

@@ -54,7 +54,9 @@ class Gradebook:
         self._whole_class: _WholeClass | None = None
 
         standing = self._facts.standing()
-        self.policy = Policy.of(self.course, standing.values())
+        self.policy: Policy = Policy.of(self.course, standing.values())
+        if before and before.policy == self.policy:
+            self.policy = before.policy  # each kept row compares it, which is quicker with the same object
         self.decisions = standing.decisions
         self._enrolments: list[Enrolment] = standing.enrolments
         if before and before._enrolments == self._enrolments:

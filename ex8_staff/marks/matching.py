@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from ex8_staff.marks.groups import Groups
 from ex8_staff.model.records import Label, Student
@@ -18,13 +19,14 @@ class Directory:
     """The students, indexed by each of their ids, their name and their group."""
 
     def __init__(self, students: Iterable[Student]) -> None:
-        students = list(students)
-        self.students = {student.id: student for student in students}
-        self.groups = Groups(students)
-        self._index: dict[tuple[str, str], list[Student]] = defaultdict(list)
-        for student in students:
-            self._add(student)
-        self.systems = {kind for kind, _ in self._index} & {"canvas", "moodle"}  # whose numbers it has
+        self._listed = list(students)
+        self.students = {student.id: student for student in self._listed}
+        self.groups = Groups(self._listed)
+
+    @cached_property
+    def systems(self) -> set[str]:
+        """Those whose numbers it has."""
+        return {kind for kind, _ in self._index} & {"canvas", "moodle"}
 
     def by_own_id(self, name: str) -> list[Student]:
         """The student with this id, or else those who have it in another letter case."""
@@ -121,19 +123,15 @@ class Directory:
             named += self.by_id(piece)
         return list(dict.fromkeys(named))
 
-    def _add(self, student: Student) -> None:
-        keys = [("moodle", student.moodle_id)]
-        for record in (student, *student.merged):
-            keys.append(("email", record.email.casefold()))
-            keys.append(("other", record.other_id.casefold()))
-            keys.append(("canvas", record.canvas_id))
-            if student.enrolled:  # with no roster, two file names that differ in case may be two people
-                keys.append(("id", record.id.casefold()))
-            for spelling in _spellings(record.name):
-                keys.append(("name", spelling))
-        for kind, key in dict.fromkeys(keys):
-            if key:
-                self._index[kind, key].append(student)
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Student]]:
+        """Made only when it is needed. Work that is filed under students' own ids needs none."""
+        index = defaultdict(list)
+        for student in self._listed:
+            for kind, key in _keys_of(student):
+                if key:
+                    index[kind, key].append(student)
+        return index
 
     def _find(self, kind: str, key: str) -> list[Student]:
         return self._index.get((kind, key), [])
@@ -163,6 +161,20 @@ def names_agree(in_download: str, in_worksheet: str) -> bool:
         candidates.append(in_download[dash.end() :])
     spellings = _spellings(in_worksheet)
     return any(_letters(candidate) in spellings for candidate in candidates)
+
+
+def _keys_of(student: Student) -> list[tuple[str, str | None]]:
+    """All that they may be found by, each once and after its kind."""
+    keys = [("moodle", student.moodle_id)]
+    for record in (student, *student.merged):
+        keys.append(("email", record.email.casefold()))
+        keys.append(("other", record.other_id.casefold()))
+        keys.append(("canvas", record.canvas_id))
+        if student.enrolled:  # with no roster, two file names that differ in case may be two people
+            keys.append(("id", record.id.casefold()))
+        for spelling in _spellings(record.name):
+            keys.append(("name", spelling))
+    return list(dict.fromkeys(keys))
 
 
 def _if_just_one(found: list[Student]) -> list[Student]:

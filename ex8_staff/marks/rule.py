@@ -43,9 +43,13 @@ class Mark:
     @property
     def total(self) -> float | None:
         """None while a part of the code has no mark. Until a written question is marked, it adds nothing."""
-        if self.unmarked_code:
-            return None
-        return round(sum(points or 0 for points in self.points.values()), 4)
+        earned = []
+        for part, points in self.points.items():
+            if points is not None:
+                earned.append(points)
+            elif isinstance(part, int):
+                return None
+        return round(sum(earned), 4)
 
     @property
     def doubt_sentences(self) -> list[str]:
@@ -124,7 +128,9 @@ def _is_accepted_as_empty(hand_ins: list[HandIn], standing: _Standing) -> bool:
 
 def _mark_code(result: Mark, hand_ins: list[HandIn], standing: _Standing, part: int, worth: float) -> None:
     judged = [hand_in for hand_in in hand_ins if hand_in.status(part)]
-    if judged:
+    if len(judged) == 1:
+        result.shown[part] = judged[0]
+    elif judged:
         result.shown[part] = max(judged, key=lambda hand_in: _merit(hand_in, part, worth))
 
     override = standing.overrides.get(part)

@@ -11,12 +11,12 @@ from ex8_staff.grading.marker import mark, our_fault
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.records import Result, ResultSummary, Submission
 from ex8_staff.paths import STAFF, STUDENT
+from ex8_staff.queue.again import AGAIN_UP_TO, grade_again
 from ex8_staff.running.runner import OutOfTime, Sandbox
 from ex8_staff.store import results
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.submissions import read_work
 
-AGAIN_UP_TO = "again_up_to"  # a note on an assignment: its results up to this one are to be replaced
 WITHOUT_LINES = "without lines"  # in place of a fingerprint, so that the result is replaced
 DECIDING_FOLDERS = ("grading", "running", "sandbox", "exercise")  # of the staff's code
 
@@ -94,11 +94,6 @@ class Grading:
     def _is_behind(self, result: ResultSummary) -> bool:
         lacks_a_part = bool(result.statuses) and not self.scheme.points.keys() <= result.statuses.keys()
         return lacks_a_part or result.id <= self.again_up_to
-
-
-def grade_again(assignment: Assignment) -> None:
-    """Have a running server replace each result so far that is out of date, or is worth another try."""
-    assignment.set_note(AGAIN_UP_TO, results.newest_result(assignment.course))
 
 
 @cache

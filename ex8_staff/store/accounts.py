@@ -6,8 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import sqlalchemy as sql
-from argon2 import PasswordHasher
-from argon2.exceptions import VerificationError
 from itsdangerous import TimestampSigner
 
 from ex8_staff.store.course import Course
@@ -22,7 +20,6 @@ ASSISTANT_FROM_THE_LMS = f", assistant{FROM_THE_LMS}"
 GIVEN_BY_THE_LMS = "lms_rights/"
 CHOSEN_HERE = "chosen_rights/"
 SIGN_IN_SECONDS = 12 * 3600
-HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # the passwords are long and random
 Role = Literal["staff", "student"]
 
 _ACCOUNTS = accounts.select().order_by(accounts.c.name)
@@ -46,8 +43,11 @@ class Account:
 
     def has_password(self, password: str) -> bool:
         """It takes a moment, by design."""
+        from argon2 import PasswordHasher  # slow to import, and most commands need no password
+        from argon2.exceptions import VerificationError
+
         try:
-            return HASHER.verify(self.password_hash, hashed(password))
+            return PasswordHasher().verify(self.password_hash, hashed(password))  # the hash holds its own costs
         except VerificationError:
             return False
 
@@ -69,7 +69,10 @@ class Visitor:
 
 def hash_password(password: str) -> str:
     """Schema 0001 kept the inner hash alone, so its password still works once that is wrapped."""
-    return HASHER.hash(hashed(password))
+    from argon2 import PasswordHasher
+
+    hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)  # the passwords are long and random
+    return hasher.hash(hashed(password))
 
 
 def read_accounts(course: Course) -> dict[str, Account]:

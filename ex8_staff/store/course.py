@@ -71,12 +71,14 @@ class Course:
     def read(self, query: sql.Executable, **values: Any) -> list[Any]:
         """The query's rows. `values` fill its parameters."""
         with self._explained(), self.engine.connect() as connection:
-            return list(connection.execute(query, values))
+            return list(connection.execute(query, values).all())
 
     def each(self, query: sql.Executable, **values: Any) -> Iterator[Any]:
         """As read(), for more rows than should be held at once."""
         with self._explained(), self.engine.connect() as connection:
-            yield from connection.execution_options(yield_per=1000).execute(query, values)
+            result = connection.execution_options(yield_per=1000).execute(query, values)
+            for rows in result.partitions():
+                yield from rows
 
     def settings(self) -> dict[str, Any]:
         """Those of the whole course, such as its address. An assignment's are in assignments.py."""

@@ -4,22 +4,22 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
+import msgspec
 import sqlalchemy as sql
-from pydantic import TypeAdapter
 
-from ex8.judging.verdict import Verdict
+from ex8.judging.verdict import Status, Verdict
 from ex8_staff.model.records import GraderDoubt, Result, ResultSummary, Submission, WrongPart
 from ex8_staff.store.assignments import Assignment
 from ex8_staff.store.course import Course
 from ex8_staff.store.submissions import IN_ASSIGNMENT, NOT_UNDONE, submission_from
 from ex8_staff.store.tables import results, submissions
 
-VERDICTS = TypeAdapter(list[Verdict])
 IDS_AT_ONCE = 500
+MAX_SHARED = 5000  # most results are alike in most columns, so each text is parsed once and its value is shared
 
 _IDS: Any = sql.bindparam("ids", expanding=True)
 _OF_ASSIGNMENT = results.c.assignment == sql.bindparam("assignment")
@@ -73,7 +73,7 @@ def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[V
     verdicts = {}
     for start in range(0, len(ids), IDS_AT_ONCE):
         for result_id, text in course.read(_VERDICTS, ids=ids[start : start + IDS_AT_ONCE]):
-            verdicts[result_id] = VERDICTS.validate_json(text)
+            verdicts[result_id] = msgspec.json.decode(text, type=list[Verdict], strict=False)
     return verdicts
 
 
@@ -123,23 +123,38 @@ def _columns(graded: Graded, grader: str) -> dict[str, Any]:
         "notes": result.notes,
         "answers": result.answers,
         "wrong_parts": {str(part): asdict(wrong) for part, wrong in result.wrong_parts.items()},
-        "verdicts": VERDICTS.dump_python(result.verdicts),
+        "verdicts": [asdict(verdict) for verdict in result.verdicts],
     }
 
 
 def _by_submission(rows: Iterable[Any]) -> dict[int, list[ResultSummary]]:
     found = defaultdict(list)
-    for result_id, submission, *texts in rows:
-        found[submission].append(replace(_summary(*texts), id=result_id))
+    for result_id, submission, statuses, doubts, notes, answers, wrong_parts in rows:
+        summary = ResultSummary(
+            result_id, _statuses(statuses), _doubts(doubts), _parsed(notes), _parsed(answers), _wrong_parts(wrong_parts)
+        )
+        found[submission].append(summary)
     return found
 
 
-@lru_cache(maxsize=5000)
-def _summary(statuses: str, doubts: str, notes: str, answers: str, wrong_parts: str | None) -> ResultSummary:
-    """Most results are alike, so they are parsed once and shared."""
-    by_part = {int(part): status for part, status in json.loads(statuses).items()}
-    grader_doubts = []
-    for doubt in json.loads(doubts):
-        grader_doubts.append(GraderDoubt([int(part) for part in doubt["parts"]], doubt["text"]))
-    wrong = {int(part): WrongPart(**fields) for part, fields in json.loads(wrong_parts or "{}").items()}
-    return ResultSummary(0, by_part, grader_doubts, json.loads(notes), json.loads(answers), wrong)
+@lru_cache(maxsize=MAX_SHARED)
+def _parsed(text: str) -> Any:
+    return json.loads(text)
+
+
+@lru_cache(maxsize=MAX_SHARED)
+def _statuses(text: str) -> dict[int, Status]:
+    return {int(part): status for part, status in json.loads(text).items()}
+
+
+@lru_cache(maxsize=MAX_SHARED)
+def _doubts(text: str) -> list[GraderDoubt]:
+    doubts = []
+    for doubt in json.loads(text):
+        doubts.append(GraderDoubt([int(part) for part in doubt["parts"]], doubt["text"]))
+    return doubts
+
+
+@lru_cache(maxsize=MAX_SHARED)
+def _wrong_parts(text: str | None) -> dict[int, WrongPart]:
+    return {int(part): WrongPart(**fields) for part, fields in json.loads(text or "{}").items()}

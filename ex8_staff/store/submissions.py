@@ -175,7 +175,7 @@ def read_sent(assignment: Assignment, after: int = 0) -> list[Submission]:
 
 def read_senders(assignment: Assignment) -> set[str]:
     """The students who have sent work for it."""
-    return {row.name for row in assignment.course.read(_SENDERS, assignment=assignment.name)}
+    return {name for (name,) in assignment.course.read(_SENDERS, assignment=assignment.name)}
 
 
 def read_sent_by(course: Course, students: list[str]) -> list[Submission]:

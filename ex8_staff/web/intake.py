@@ -5,7 +5,8 @@ from fastapi import Request, Response, UploadFile
 from ex8.english import counted
 from ex8_staff.actions import taking_in
 from ex8_staff.formats.submissions.files import MAX_CLASS_EXPANSION
-from ex8_staff.queue.due import Grading, grade_again
+from ex8_staff.queue.again import grade_again
+from ex8_staff.queue.due import Grading
 from ex8_staff.store.results import read_ungraded
 from ex8_staff.web import review_queue, uploaded_work
 from ex8_staff.web.dependencies import CurrentBook, CurrentView, FormAuthor, Render
