@@ -1,5 +1,6 @@
 """The process that grades what the server has stored. It is apart, so that acknowledgements never wait for it."""
 
+import gc
 import logging
 import os
 import sys
@@ -133,6 +134,7 @@ def _run(folder: Path) -> None:
 
 def main() -> None:
     os.nice(10)  # in a rush, storing comes first, and only the queue grows
+    gc.set_threshold(20_000)  # with the default of 700, each submission would set off several collections
     try:
         _run(Path(sys.argv[1]))
     except InterruptedError:  # the server ended while we were starting
