@@ -108,7 +108,19 @@ def failure(worth: dict[str, float], metadata: dict[str, Any]) -> dict[str, Any]
         f"{FAILED} This submission was not marked, and {score:g} is your score so far. "
         "Submit again, or tell your instructor."
     )
-    return {"score": score, "output": output, "extra_data": history.as_extra_data()}
+    tests = [flag_for_staff([f"{FAILED} This submission was not marked."])]
+    return {"score": score, "output": output, "tests": tests, "extra_data": history.as_extra_data()}
+
+
+def flag_for_staff(sentences: list[str]) -> dict[str, Any]:
+    """A failed test that only staff see. It has no points, so it changes no score."""
+    return {
+        "name": "Needs review",
+        "status": "failed",
+        "output": "\n".join(sentences),
+        "output_format": "text",
+        "visibility": "hidden",
+    }
 
 
 def main(root: Path) -> None:

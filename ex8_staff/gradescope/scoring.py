@@ -8,15 +8,16 @@ from typing import Any
 from ex8.english import number
 from ex8.judging.verdict import Verdict
 from ex8.report import Report
-from ex8_staff.gradescope.earlier import Attempt, read_history
+from ex8_staff.gradescope.earlier import Attempt, flag_for_staff, read_history
 from ex8_staff.marks import rule
 from ex8_staff.marks.hand_ins import Credit, HandIn
 from ex8_staff.model.lateness import Deadline, Timing, read_time, timing
 from ex8_staff.model.records import GraderDoubt, Label, Result, ResultSummary, Submission
 
 NO_REVIEW = (
-    "A person should look at what follows. Gradescope cannot hold a mark for review, and nobody has been told, so "
-    "the score has only the points that are certain. If you believe that you have earned more, tell your instructor."
+    "A person should look at what follows. Gradescope cannot hold a mark for review, so the score has only the "
+    "points that are certain. Staff see a flag if they open this submission, but they are not notified. "
+    "If you believe that you have earned more, tell your instructor."
 )
 UNITEMISED = (
     "Your earlier score of {} counts. Gradescope no longer says which parts earned it, so these cannot be added to it. "
@@ -52,15 +53,17 @@ def results(
             f"This submission scores {number(_certain_total(alone))}. "
             f"The best of each part counts, which makes {number(score)}."
         )
+    tests = [_as_test(verdict, alone, together) for verdict in result.verdicts]
     if together.status == "review":
         notes += [NO_REVIEW, *together.doubt_sentences]
+        tests.append(flag_for_staff(together.doubt_sentences))
 
     history.latest_share = score / full_marks
     return {
         "score": score,
         "output": "\n".join(notes),
         "output_format": "text",
-        "tests": [_as_test(verdict, alone, together) for verdict in result.verdicts],
+        "tests": tests,
         "extra_data": history.as_extra_data(),
     }
 

@@ -126,6 +126,25 @@ def test_what_would_go_to_review_is_said_until_it_cannot_matter(sandbox):
     assert "review" not in gradescope.submit(passing(1))["output"]
 
 
+def flags(content):
+    return [test for test in content.get("tests", []) if test["visibility"] == "hidden"]
+
+
+def test_what_would_go_to_review_is_flagged_to_staff_with_no_points_until_it_cannot_matter(sandbox):
+    gradescope = Gradescope()
+    for result in (mark_files({"ex8.ipynb": NEEDS_A_PACKAGE}, sandbox), passing()):
+        [flag] = flags(gradescope.submit(result))
+        assert (flag["name"], flag["status"]) == ("Needs review", "failed")
+        assert "Part 1" in flag["output"] and "'absent'" in flag["output"]
+        assert flag.keys().isdisjoint(["score", "max_score"])
+    assert not flags(gradescope.submit(passing(1)))
+
+
+def test_a_submission_that_the_autograder_could_not_start_on_is_flagged_to_staff():
+    [flag] = flags(Gradescope().fail_to_start())
+    assert "our fault" in flag["output"]
+
+
 def test_after_gradescope_loses_a_result_the_total_stands_and_follows_the_points():
     gradescope = Gradescope()
     gradescope.submit(passing(3, 4))
