@@ -12,7 +12,6 @@ from ex8_staff.actions.renewing import Renewal, fingerprint
 from ex8_staff.gradebook.term import Term
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import Change
-from ex8_staff.model.sections import sections_in
 from ex8_staff.store import accounts, history
 from ex8_staff.store.accounts import FIRST_ACCOUNT, PASSWORD_FILE, Account, Rights
 from ex8_staff.store.course import Course, put_setting
@@ -51,20 +50,26 @@ def rows_of_the_term(term: Term) -> list[Row]:
 
 def known_sections(rows: list[Row]) -> list[str]:
     """Those of the roster, and those that work was uploaded with."""
-    names = []
-    for row in rows:
-        names += sections_in(row.student.section)
-        names += [hand_in.submission.section for hand_in in row.hand_ins]
     spellings: dict[str, str] = {}
-    for name in names:
-        if name:
+    for row in rows:
+        for name in row.sections:
             spellings.setdefault(name.casefold(), name)
     return sorted(spellings.values(), key=str.casefold)
 
 
 def students_in(rows: list[Row], section: str) -> set[str]:
     """Those whom an assistant for that section sees."""
-    return {row.student.id for row in rows if row.is_in(section)}
+    return {row.student.id for row in rows if row.is_surely_in(section)}
+
+
+def cells_left_out(rows: list[Row], rights: Rights) -> list[str]:
+    """The roster's cells that may list one of an assistant's sections, and whose students are hidden from them."""
+    cells = set()
+    for row in rows:
+        may_be_theirs = any(row.is_in(section) for section in rights.sections)
+        if may_be_theirs and not any(row.is_surely_in(section) for section in rights.sections):
+            cells.add(row.student.section)
+    return sorted(cells)
 
 
 def assistants_rights(term: Term, typed_sections: list[str]) -> Rights:
@@ -188,7 +193,7 @@ def _no_such_section(section: str, known: list[str]) -> str:
     said = f"No student is in a section called {clipped(section, 100)!r}."
     if not known:
         return f"{said} Sections come from a roster's column called section."
-    return f"{said} The course has {clipped(listed(known), 500)}."
+    return f"{said} The course has {clipped(listed(map(repr, known)), 500)}."
 
 
 def _fingerprint(connection: sql.Connection, account: Account | None) -> str:

@@ -131,6 +131,10 @@ def staff(
     elif assistant:
         rights = Rights(is_assistant=True, sections=rights.sections)
 
+    left_out = staffing.cells_left_out(staffing.rows_of_the_term(term), rights) if rights.sections else []
+    for cell in left_out:
+        click.echo(f"{name} does not see {cell!r}. If those students are theirs, give that as another --section.")
+
     if account and (assistant or instructor):
         click.echo(staffing.set_rights(term, name, rights, author))
         click.echo("Their password is as it was. For a new one, give their name with no options.")

@@ -56,6 +56,7 @@ class Linker:
         else:
             student = self._new_student(person)
             details = {"enrolled": True, "lms": "added", "section": student.section}
+            details |= {"lms_sections": _several_sections(person)}
             details |= {"name": student.name, "email": student.email, "canvas_id": student.canvas_id}
 
         user = self.users.get(person.id)
@@ -136,6 +137,8 @@ def news_about(student: Student, person: Person) -> dict[str, Any]:
     # A roster's own sections stay, since its groups belong to them.
     if student.lms == "added" and person.sections and student.section != as_a_cell(person.sections):
         details["section"] = as_a_cell(person.sections)
+    if person.sections and student.lms_sections != _several_sections(person):
+        details["lms_sections"] = _several_sections(person)
     return details
 
 
@@ -196,3 +199,8 @@ def _record(connection: sql.Connection, summary: str, enrolments: list[Enrolment
 def _roster_ids(person: Person) -> list[str]:
     """What a roster may call them, best first."""
     return [text for text in (person.school_id, person.email) if text]
+
+
+def _several_sections(person: Person) -> str:
+    """As Student.lms_sections has them."""
+    return "\n".join(person.sections) if len(person.sections) > 1 else ""

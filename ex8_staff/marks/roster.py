@@ -7,7 +7,7 @@ from typing import Any
 from ex8_staff.model.actions import WHOLE_COURSE, Enrolment
 from ex8_staff.model.records import Student, WorksheetLine
 
-FILLED_BY_A_MERGE = ("name", "email", "canvas_id", "other_id")  # if the row that stays has none
+FILLED_BY_A_MERGE = ("name", "email", "canvas_id", "other_id", "lms_sections")  # if the row that stays has none
 ASSIGNMENT_FIELDS = ("group", "lms_due", "lms_due_had_passed")
 
 

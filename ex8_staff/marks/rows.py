@@ -16,7 +16,7 @@ from ex8_staff.marks.rule import Mark, mark
 from ex8_staff.marks.timekeeping import Timekeeper
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.model.records import Decision, ResultSummary, Student, Submission, WorksheetLine
-from ex8_staff.model.sections import lists_section
+from ex8_staff.model.sections import lists_section, sure_sections
 
 Results = dict[int, list[ResultSummary]]  # by submission, oldest first
 
@@ -57,11 +57,21 @@ class Row:
         return " ".join(sentences)
 
     def is_in(self, section: str) -> bool:
-        """By the roster, or because work of theirs was graded with that section. Letter case does not matter."""
+        """For an export, which must leave nobody out. So a piece of the roster's cell is enough."""
+        return self.is_surely_in(section) or lists_section(self.student.section, section)
+
+    def is_surely_in(self, section: str) -> bool:
+        """Whether an assistant for that section may see them. Letter case does not matter."""
         section = section.casefold()
-        if lists_section(self.student.section, section) or self.student.id.casefold().startswith(f"{section}/"):
+        if self.student.id.casefold().startswith(f"{section}/"):
             return True
-        return any(hand_in.submission.section.casefold() == section for hand_in in self.hand_ins)
+        return any(name.casefold() == section for name in self.sections)
+
+    @property
+    def sections(self) -> list[str]:
+        """By the roster, or because work of theirs was graded with that section."""
+        names = sure_sections(self.student) + [hand_in.submission.section for hand_in in self.hand_ins]
+        return [name for name in names if name]
 
     def id_within(self, section: str) -> str:
         """As that section's own gradebook has it."""

@@ -22,6 +22,7 @@ class Student:
     group: str = ""  # this and moodle_id differ from one assignment to the next
     enrolled: bool = False  # by a roster
     section: str = ""
+    lms_sections: str = ""  # a line each, if the LMS has them in several
     withdrawn: bool = False  # they have left, and their work is kept
     lms: Literal["", "matched", "added"] = ""  # whether an LMS user is they. Only the LMS vouches for one it "added".
     has_left_lms: bool = False  # it has stopped listing them. If it lists them again, they are back.

@@ -1,7 +1,20 @@
-"""Reads a roster's Section cell. Canvas lists several as a sentence: "A and B", or "A, B, and C"."""
+"""Reads a roster's Section cell. Canvas lists several as a sentence: "A and B", or "A, B, and C".
+
+A cell does not show whether "Lecture and Lab" is one section or two. So nobody is let see a student by a piece of one.
+"""
 
 import re
 from collections.abc import Sequence
+
+from ex8_staff.model.records import Student
+
+
+def sure_sections(student: Student) -> list[str]:
+    """Their whole cell and, if the LMS has itself listed just the sections that make it up, each of those."""
+    listed = student.lms_sections.splitlines()
+    if listed and student.section in (as_a_cell(listed), as_a_cell(sorted(listed))):
+        return [student.section, *listed]
+    return [student.section]
 
 
 def sections_in(cell: str) -> list[str]:
@@ -17,7 +30,7 @@ def as_a_cell(sections: Sequence[str]) -> str:
 
 
 def lists_section(cell: str, section: str) -> bool:
-    """Whether the cell names that section, in any letter case."""
+    """Whether the cell can be read as naming that section, in any letter case."""
     cell = cell.casefold()
     section = section.casefold()
     if not section or section not in cell:

@@ -29,7 +29,10 @@ def course_page(term: CurrentTerm, address: ServerAddress, render: Render) -> Re
     for account in staff:
         sections += account.rights.sections
     sizes = {section: len(staffing.students_in(rows, section)) for section in dict.fromkeys(sections)}
-    return render("course.html", staff=staff, sizes=sizes, in_words=staffing.in_words, address=address)
+    left_out = {account.name: staffing.cells_left_out(rows, account.rights) for account in staff}
+    return render(
+        "course.html", staff=staff, sizes=sizes, left_out=left_out, in_words=staffing.in_words, address=address
+    )
 
 
 @for_instructors.post("/staff")

@@ -74,7 +74,7 @@ class View:
         return {"seen": self.book.newest_action, "result": newest_result, "scale": self.book.policy.points_digest}
 
     def _is_in_their_sections(self, row: Row) -> bool:
-        return any(row.is_in(section) for section in self.visitor.sections)
+        return any(row.is_surely_in(section) for section in self.visitor.sections)
 
 
 def _without_hints(row: Row, hidden: set[str]) -> Row:

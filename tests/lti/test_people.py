@@ -4,6 +4,10 @@ import re
 
 import pytest
 
+from ex8_staff.actions.enrolling import withdraw
+from ex8_staff.actions.performing import Author, perform
+from ex8_staff.actions.settings import hold_marks
+from ex8_staff.store.history import newest_action
 from tests.lti.stand_in import CLASS, Activity, Reply, User
 
 THREE = ["student-01", "student-02", "student-03"]
@@ -104,6 +108,40 @@ def test_someone_who_first_comes_while_their_row_is_merged_has_it_back_with_an_u
     either.run("undo")
     assert either.gradebook() == {(1, "u2"): 30}
     assert "Student 01" not in either.open("u2").reply.text
+
+
+@pytest.fixture(params=["merge", "move", "assign"])
+def lent(either, request):
+    """The LMS has 100 for student-01, from work of student-02's. Returns the number of the action that gave it them."""
+    either.open("u1")
+    either.send(TWO)
+    [hand_in] = either.term.book("ex8").row(TWO).hand_ins
+    commands = {"merge": [TWO, ONE], "move": [hand_in.submission.id, ONE], "assign": [TWO, TWO, ONE]}
+    either.run(request.param, *commands[request.param])
+    assert either.gradebook() == {(1, "u1"): 100}
+    return newest_action(either.term.course)
+
+
+def test_a_mark_is_cleared_with_its_work_even_while_marks_are_held_back(either, lent):
+    either.send(ONE, [1])
+    perform(either.term, hold_marks(either.term.book("ex8"), True), Author("teacher"))
+    either.run("override", ONE, "2=5", "--reason", "Seen")
+    either.run("undo", lent)
+    assert either.gradebook() == {}
+
+
+def test_a_mark_is_cleared_when_its_student_is_left_with_no_work(either, lent):
+    either.run("undo", lent)
+    assert "The mark is to be cleared" in either.page()
+    assert either.gradebook() == {}
+
+
+def test_a_mark_that_cannot_be_cleared_since_its_student_has_left_is_listed(either, lent):
+    either.run("undo", lent)
+    perform(either.term, withdraw(either.term, ONE), Author("teacher"))
+    assert either.gradebook() == {(1, "u1"): 100}
+    for said in (either.page(), either.run("lms", "status")):
+        assert "It has 100 of 100 for ex8, and they are withdrawn" in said
 
 
 def test_their_mark_goes_once_staff_say_that_they_are_new(stranger):
@@ -226,6 +264,18 @@ def test_an_assistant_whom_canvas_keeps_to_a_section_sees_only_that(canvas):
     canvas.lms.users["helper"] = User("assistant", "Assistant 01", sections=("B",), is_kept_to_sections=True)
     seen = canvas.open("helper").reply.text
     assert [student in seen for student in THREE] == [False, False, True]
+
+
+def test_canvas_itself_says_whether_a_name_with_and_is_one_section_or_two(canvas):
+    canvas.lms.users["u4"] = User(email="one@example.org", number=104, sections=("Lecture and Lab",))
+    canvas.lms.users["u5"] = User(email="two@example.org", number=105, sections=("Lecture", "Lab"))
+    canvas.lms.users["helper"] = User("assistant", "Assistant 01", sections=("Lab",), is_kept_to_sections=True)
+    canvas.follow_roster()
+    helper = canvas.open("helper").person
+    assert set(re.findall(r"(one|two)@example.org", helper.open().text)) == {"two"}
+    canvas.lms.users["u5"].sections = ("Lecture and Lab",)
+    canvas.follow_roster()
+    assert "@example.org" not in helper.open().text
 
 
 def test_an_assistant_whom_canvas_keeps_to_sections_that_it_does_not_name_is_not_given_all(canvas):

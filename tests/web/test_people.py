@@ -95,9 +95,25 @@ def test_a_cell_may_list_several_sections(cell, section, is_listed):
 
 def test_a_section_is_spelled_as_the_roster_has_it_or_refused(course):
     assert "an assistant for Lab A" in ex8("staff", "helper", "--assistant", "--section", "LAB a")
-    assert "The course has Lab A and Lab B" in ex8("staff", "other", "--section", "Lab", succeeds=False)
+    assert "The course has 'Lab A' and 'Lab A and Lab B'" in ex8("staff", "other", "--section", "Lab", succeeds=False)
     assert "No student is in" in ex8("staff", "other", "--section", "", succeeds=False)
     assert rights(course) == {"helper": LAB_A}
+
+
+@pytest.mark.parametrize("others", ["", "student-04,Lecture\n"])
+def test_an_assistant_sees_only_the_cells_that_they_were_given_whole(course, url, teacher, others):
+    roster = course.parent / "roster.csv"
+    roster.write_text("student,section\nstudent-01,Lab\nstudent-02,Lecture and Lab\n" + others)
+    ex8("roster", roster)
+    said = ex8("staff", "helper", "--section", "Lab")
+    helper = Person(url, name="helper", password=said.split()[-1])
+    assert helper.open(f"student?id={ONE}").ok
+    assert helper.open("student?id=student-02").status_code == 404
+    assert "student-02" not in helper.open().text
+    assert "helper does not see 'Lecture and Lab'" in said
+    assert "does not see Lecture and Lab" in teacher.open("course").text
+    assert "does not see" not in ex8("staff", "helper", "--section", "Lab", "--section", "lecture and lab")
+    assert helper.open("student?id=student-02").ok
 
 
 def test_a_new_password_keeps_the_role_and_the_sections(course, teacher):
@@ -112,7 +128,7 @@ def test_a_new_password_keeps_the_role_and_the_sections(course, teacher):
 def test_a_new_role_holds_at_once_keeps_the_password_and_is_in_the_history(course, url, teacher):
     password = ex8("staff", "helper").split()[-1]
     helper = Person(url, name="helper", password=password)
-    teacher.fill("staff-role", name="helper", role="assistant", section="Lab B").raise_for_status()
+    teacher.fill("staff-role", name="helper", role="assistant", section="Lab A and Lab B").raise_for_status()
     assert helper.open("settings").status_code == 403
     assert helper.open(f"student?id={ONE}").status_code == 404
     ex8("staff", "helper", "--all-sections")
@@ -120,7 +136,7 @@ def test_a_new_role_holds_at_once_keeps_the_password_and_is_in_the_history(cours
     ex8("staff", "helper", "--instructor")
     assert helper.open("settings").ok
     assert has_password(course, "helper", password)
-    assert "helper is now an assistant for Lab B, and was an instructor." in ex8("history")
+    assert "helper is now an assistant for Lab A and Lab B, and was an instructor." in ex8("history")
 
 
 def test_an_old_page_cannot_give_rights_back(course, teacher):
