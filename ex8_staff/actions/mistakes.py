@@ -6,9 +6,11 @@ from ex8_staff.actions.decisions import TypedMark, checked_reason, parsed_marks,
 from ex8_staff.actions.performing import Author
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.mistakes import ClassMistake, mistake_with_id
-from ex8_staff.marks.mistakes import has_mistake, name_of, taken_out_of
+from ex8_staff.marks.mistakes import has_mistake, name_of
 from ex8_staff.model.actions import Change
 from ex8_staff.model.records import Decision
+
+NO_POINTS = "Give the mistake points for at least one part, even if they are 0."
 
 
 def give_points(book: Gradebook, mistake_id: str, marks: list[str], reason: str, by: Author) -> Change:
@@ -16,7 +18,7 @@ def give_points(book: Gradebook, mistake_id: str, marks: list[str], reason: str,
     mistake_id = mistake_id.strip().lower()
     typed_marks = parsed_marks(book, marks, by)
     if not typed_marks:
-        raise Ex8Error("Give the mistake points for at least one part, even if they are 0.")
+        raise Ex8Error(NO_POINTS)
     to_give = [mark for mark in typed_marks if mark.points is not None]
     reason = checked_reason(reason, is_needed=bool(to_give))
 
@@ -37,17 +39,34 @@ def give_points(book: Gradebook, mistake_id: str, marks: list[str], reason: str,
     return Change("mistake", f"For mistake {mistake_id}: {listed(marks)}.", book.assignment.name, decisions=decisions)
 
 
+def give_points_together(book: Gradebook, marks: dict[str, list[str]], reason: str, by: Author) -> Change:
+    """For a mistake and its callers, as one action. `marks` are by id, and one with none is left as it is."""
+    changes = [give_points(book, mistake_id, typed, reason, by) for mistake_id, typed in marks.items() if typed]
+    if not changes:
+        raise Ex8Error(NO_POINTS)
+    together = Change("mistake", " ".join(change.summary for change in changes), book.assignment.name)
+    for change in changes:
+        together.decisions += change.decisions
+    return together
+
+
 def take_out(book: Gradebook, mistake_id: str, students: list[str], is_out: bool = True) -> Change:
-    """They get none of the mistake's points, for any of their submissions. Without `is_out`, they are put back."""
+    """They get none of the mistake's points, for any of their submissions. Without `is_out`, they are put back.
+
+    It also holds for the work of theirs that has the mistake now, whoever that is later given to.
+    """
     mistake = _mistake(book, mistake_id)
     decisions = []
     for student in students:
-        row = book.row(student)
-        results = [hand_in.results[-1] for hand_in in row.hand_ins if hand_in.results]
-        if is_out and not any(has_mistake(result, mistake.fingerprints) for result in results):
+        graded = [hand_in for hand_in in book.row(student).hand_ins if hand_in.results]
+        with_it = [hand_in for hand_in in graded if has_mistake(hand_in.results[-1], mistake.fingerprints)]
+        if not with_it:
             raise Ex8Error(f"{student} does not have mistake {mistake.id}.")
-        if (mistake.id in taken_out_of(row.decisions)) != is_out:
-            decisions.append(Decision(0, student, "take out", _about(mistake) | {"is_out": is_out}))
+        if not is_out and all(hand_in.is_out_of(mistake.root) for hand_in in with_it):
+            raise Ex8Error(f"{student} is out of its cause. Put them back into mistake {mistake.root}.")
+        if any(hand_in.is_out_of(mistake.id) != is_out for hand_in in with_it):
+            seen = tuple(hand_in.submission.id for hand_in in with_it)
+            decisions.append(Decision(0, student, "take out", _about(mistake) | {"is_out": is_out}, seen=seen))
     summary = f"Took {who(students)} out of mistake {mistake.id}."
     if not is_out:
         summary = f"Put {who(students)} back into mistake {mistake.id}."

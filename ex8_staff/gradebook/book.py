@@ -160,7 +160,7 @@ class Gradebook:
         results = self._cache.results
         work = [(submission.id, len(results.get(submission.id, ()))) for submission in submissions]
         for_mistakes = self.marked_mistakes.bearing_on(results.get(submission.id, []) for submission in submissions)
-        made_from = (self.policy, hash(tuple(work)), self._maker.facts_about(student), for_mistakes)
+        made_from = (self.policy, hash(tuple(work)), self._maker.facts_about(student, submissions), for_mistakes)
 
         kept = self._kept_rows.get(name)
         if not kept or kept.made_from != made_from:

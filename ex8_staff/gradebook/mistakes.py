@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ex8.parts import PartId
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.marks.hand_ins import HandIn, points_given
-from ex8_staff.marks.mistakes import Fingerprints, fingerprints_in, has_mistake, mistakes_in, taken_out_of
+from ex8_staff.marks.mistakes import Fingerprints, fingerprints_in, has_mistake, mistakes_in
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.records import Decision
 
@@ -25,8 +25,19 @@ class ClassMistake:
     id: str
     fingerprints: Fingerprints
     given: dict[int, Decision]  # by part, the points that staff have given to it
+    root: str  # the id of the mistake in a function that this one calls, if there is one
     members: list[Member] = field(default_factory=list)
     with_a_second_slip: list[Member] = field(default_factory=list)  # in other parts of the same function
+    callers: list["ClassMistake"] = field(default_factory=list)  # those whose root it is
+
+    @property
+    def with_callers(self) -> list["ClassMistake"]:
+        """All that is marked in one form."""
+        return [self, *self.callers]
+
+    @property
+    def is_marked_with_callers(self) -> bool:
+        return all(mistake.is_marked for mistake in self.with_callers)
 
     @property
     def parts(self) -> list[int]:
@@ -65,17 +76,23 @@ class ClassMistake:
 
 
 def class_mistakes(book: Gradebook, rows: list[Row]) -> list[ClassMistake]:
-    """The commonest first. A student who has since earned all that a mistake could give them no longer has it."""
+    """The commonest first, each with its callers inside it.
+
+    A student who has since earned all that a mistake could give them no longer has it.
+    """
     by_id: dict[str, ClassMistake] = {}
     for row in rows:
-        taken_out = taken_out_of(row.decisions)
         for mistake_id, hand_in in _still_costly(row, book).items():
             if mistake_id not in by_id:
                 by_id[mistake_id] = _without_members(book, mistake_id, hand_in)
-            by_id[mistake_id].members.append(Member(row, hand_in, mistake_id in taken_out))
+            mistake = by_id[mistake_id]
+            mistake.members.append(Member(row, hand_in, hand_in.is_out_of(mistake.id, mistake.root)))
     mistakes = sorted(by_id.values(), key=lambda mistake: (-len(mistake.members), mistake.parts, mistake.id))
     _add_second_slips(mistakes)
-    return mistakes
+    for mistake in sorted(mistakes, key=lambda mistake: mistake.parts[0]):
+        if mistake.root in by_id:
+            by_id[mistake.root].callers.append(mistake)
+    return [mistake for mistake in mistakes if mistake.root not in by_id]
 
 
 def mistake_with_id(book: Gradebook, mistake_id: str) -> ClassMistake | None:
@@ -117,22 +134,29 @@ def count_ungrouped(rows: list[Row]) -> int:
 
 
 def _without_members(book: Gradebook, mistake_id: str, hand_in: HandIn) -> ClassMistake:
-    fingerprints = mistakes_in(hand_in.results[-1])[mistake_id]
+    result = hand_in.results[-1]
+    fingerprints = mistakes_in(result)[mistake_id]
+    root = result.wrong_parts[min(fingerprints)].root
     with_points = {part: each for part, each in fingerprints.items() if part in book.policy.points}
     given = book.marked_mistakes.given.get(mistake_id, {})
-    return ClassMistake(mistake_id, with_points, {part: given[part] for part in with_points if part in given})
+    return ClassMistake(mistake_id, with_points, {part: given[part] for part in with_points if part in given}, root)
 
 
 def _still_costly(row: Row, book: Gradebook) -> dict[str, HandIn]:
-    """By mistake: the submission with it that could earn most, and the latest of those."""
+    """By mistake: the submission with it that could earn most, and the latest of those. One that is out comes last."""
     graded = [hand_in for hand_in in row.hand_ins if hand_in.results and hand_in.results[-1].wrong_parts]
     graded.sort(key=lambda hand_in: (hand_in.timing.most, hand_in.moment, hand_in.submission.id))
     found = {}
+    taken_out = {}
     for hand_in in graded:
         for part, wrong in hand_in.results[-1].wrong_parts.items():
-            if part in book.policy.points and not _is_put_right(row, hand_in, part):
+            if part not in book.policy.points or _is_put_right(row, hand_in, part):
+                continue
+            if hand_in.is_out_of(wrong.mistake, wrong.root):
+                taken_out[wrong.mistake] = hand_in
+            else:
                 found[wrong.mistake] = hand_in
-    return found
+    return taken_out | found
 
 
 def _is_put_right(row: Row, wrong: HandIn, part: int) -> bool:
@@ -155,5 +179,5 @@ def _add_second_slips(mistakes: list[ClassMistake]) -> None:
                 if member.row.student.id in listed or not has_mistake(member.hand_in.results[-1], mistake.fingerprints):
                     continue
                 listed.add(member.row.student.id)
-                is_taken_out = mistake.id in taken_out_of(member.row.decisions)
+                is_taken_out = member.hand_in.is_out_of(mistake.id, mistake.root)
                 mistake.with_a_second_slip.append(Member(member.row, member.hand_in, is_taken_out))

@@ -79,6 +79,20 @@ def of_code(code: list[Piece], key: Key, part: Part) -> str:
     return _digest(key, part, [_bare(piece.text) for piece in code])
 
 
+def of_caller(own: str, of_callees: list[str | None]) -> str:
+    """For a function that calls failed ones. Without their mistakes, the same results would be a slip of its own."""
+    return hashed(repr((own, of_callees)))[:LENGTH]
+
+
+def has_fractions(evidence: Evidence, part: Part) -> bool:
+    """Whether each of the part's outputs has any. Labels, counts and text can come out alike from unlike code."""
+    for output in part.outputs:
+        results = [_taken_apart(evidence.results[index][output]) for index in evidence.cases(part)]
+        if not any((result.numbers % 1).any() for result in results):
+            return False
+    return True
+
+
 def _is_right(evidence: Evidence, part: Part, index: int, output: int) -> bool:
     results = evidence.results[index]
     if evidence.key.custom_test(part):

@@ -12,7 +12,7 @@ from ex8_staff.grading.pointing import pointing_at_lines
 from ex8_staff.grading.rounds import run_rounds
 from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.grading.trial import Document, Trial
-from ex8_staff.grading.verdicts import add_verdicts
+from ex8_staff.grading.verdicts import WrongAttempt, add_verdicts, is_a_stub
 from ex8_staff.model.records import GraderDoubt, Result
 from ex8_staff.model.work import Work
 from ex8_staff.running.runner import OutOfTime, Sandbox, Stopped
@@ -59,9 +59,8 @@ def mark(work: Work, scheme: MarkScheme, sandbox: Sandbox, hurry: float = 0, lin
     wrong_attempts = add_verdicts(result, trial, documents)
     if _doubts_only_time(result, documents):  # it would use the same CPU time on another day
         result.retry = was_disturbed
-    # The search can show that work which looks untouched is not, and that bears on the doubts below.
-    if not lines_can_wait or result.retry or _is_untouched(result):
-        for wrong in wrong_attempts:
+    for wrong in wrong_attempts:
+        if not lines_can_wait or result.retry or _may_prove_wrong(wrong, result, scheme):
             result.verdicts = pointing_at_lines(result.verdicts, wrong.attempt, wrong.parts, scheme.folder, sandbox)
     is_untouched = _is_untouched(result)
     # Another exercise's notebook registers its functions under the same numbers, and they would all be wrong here.
@@ -95,6 +94,13 @@ def _doubts_only_time(result: Result, documents: list[Document]) -> bool:
     for document in documents:
         out_of_time |= document.out_of_time
     return all(out_of_time.issuperset(doubt.parts) for doubt in result.doubts)
+
+
+def _may_prove_wrong(wrong: WrongAttempt, result: Result, scheme: MarkScheme) -> bool:
+    """The search can show that a part which looks unattempted is wrong. The doubts and the mistake's id go by that."""
+    if is_a_stub(wrong.attempt, scheme):
+        return False
+    return any(verdict.status == "not attempted" for verdict in result.verdicts if verdict.part in wrong.parts)
 
 
 def _is_untouched(result: Result) -> bool:

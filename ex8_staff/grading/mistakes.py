@@ -1,11 +1,13 @@
 """Says which mistake each wrong part shows, and what share of the points the definition gives to it.
 
 The wrong parts of one function make one mistake. Blank work is no mistake, and nor is a part that is in doubt.
+A function that calls a failed one has a mistake apart from that one's, since it may hold a slip of its own too.
 """
 
 import ast
 from collections import defaultdict
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 
@@ -41,16 +43,44 @@ def add_mistakes(result: Result, trial: Trial, wrong: list[WrongAttempt], docume
         fixed_scheme = fixed_trial.scheme
         on_fixed_cases = _tried_again(on_fixed_cases, fixed_trial, documents)
 
+    callees = _failed_callees(wrong)
     with np.errstate(all="ignore"):
-        by_function: dict[str, dict[int, str]] = defaultdict(dict)
-        for number, attempt in attempts.items():
-            part = scheme.parts[number]
-            by_function[part.function][number] = _fingerprint(part, attempt, on_fixed_cases.get(number), fixed_scheme)
-        for by_part in by_function.values():
-            mistake = hashed(repr(sorted(by_part.items())))[:ID_LENGTH]
-            for number, fingerprint in by_part.items():
-                share = _share(scheme.parts[number], attempts[number], scheme)
-                result.wrong_parts[number] = WrongPart(mistake, fingerprint, share)
+        found = _fingerprints(attempts, on_fixed_cases, callees, fixed_scheme)
+        ids = _ids(found, scheme)
+        for number, fingerprint in found.items():
+            share = _share(scheme.parts[number], attempts[number], scheme)
+            roots = [ids[callee] for callee in callees[number] if callee in ids and not callees[callee]]
+            result.wrong_parts[number] = WrongPart(ids[number], fingerprint, share, root=roots[0] if roots else "")
+
+
+def _failed_callees(wrong: list[WrongAttempt]) -> dict[int, list[int]]:
+    """For each failed part: those of the other functions that its code uses, directly or not."""
+    by_function = defaultdict(set)
+    for caller, callee in permutations(wrong, 2):
+        if _uses(caller.attempt, callee.attempt):
+            by_function[caller.attempt.wanted].update(callee.parts)
+    callees: dict[int, list[int]] = {}
+    for each in wrong:
+        callees |= dict.fromkeys(each.parts, sorted(by_function[each.attempt.wanted]))
+    return callees
+
+
+def _uses(caller: Attempt, callee: Attempt) -> bool:
+    """An attempt's code is all that it is made of, so a caller's holds its callee's and more."""
+    if caller.wanted == callee.wanted or not 0 < len(callee.code) < len(caller.code):
+        return False
+    return all(piece in caller.code for piece in callee.code)
+
+
+def _ids(found: dict[int, str], scheme: MarkScheme) -> dict[int, str]:
+    """By part, from the fingerprints of all the wrong parts of its function."""
+    by_function: dict[str, dict[int, str]] = defaultdict(dict)
+    for number, fingerprint in found.items():
+        by_function[scheme.parts[number].function][number] = fingerprint
+    ids: dict[int, str] = {}
+    for by_part in by_function.values():
+        ids |= dict.fromkeys(by_part, hashed(repr(sorted(by_part.items())))[:ID_LENGTH])
+    return ids
 
 
 def _surely_wrong(result: Result, wrong: list[WrongAttempt]) -> dict[int, Attempt]:
@@ -117,12 +147,28 @@ def _run(trial: Trial, document: Document) -> None:
         pass
 
 
-def _fingerprint(part: Part, attempt: Attempt, on_fixed_cases: Attempt | None, scheme: MarkScheme) -> str:
-    key = scheme.keys[part.task]
-    of_results = None
-    if on_fixed_cases:
-        of_results = fingerprints.of_results(Evidence(key, on_fixed_cases.run), part)
-    return of_results or fingerprints.of_code(attempt.code, key, part)
+def _fingerprints(
+    attempts: dict[int, Attempt], on_fixed_cases: dict[int, Attempt], callees: dict[int, list[int]], scheme: MarkScheme
+) -> dict[int, str]:
+    """By part: of the results where those say enough, and otherwise of the code."""
+    of_results = {}
+    for number, attempt in on_fixed_cases.items():
+        part = scheme.parts[number]
+        evidence = Evidence(scheme.keys[part.task], attempt.run)
+        of_results[number] = fingerprints.of_results(evidence, part)
+        # A wrong callee can hide its caller's own slip, as when no value falls on the boundary any more.
+        if of_results[number] and callees[number] and not fingerprints.has_fractions(evidence, part):
+            of_results[number] = None
+
+    found = {}
+    for number, attempt in attempts.items():
+        part = scheme.parts[number]
+        of_callees = [of_results.get(callee) for callee in callees[number]]
+        fingerprint = of_results.get(number)
+        if not fingerprint or not all(of_callees):  # a callee that gives only zeros can hide anything
+            fingerprint = fingerprints.of_code(attempt.code, scheme.keys[part.task], part)
+        found[number] = fingerprints.of_caller(fingerprint, of_callees) if of_callees else fingerprint
+    return found
 
 
 def _share(part: Part, attempt: Attempt, scheme: MarkScheme) -> float:

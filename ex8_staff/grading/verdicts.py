@@ -41,8 +41,7 @@ class _WrongVerdicts:
     def on(self, attempt: Attempt, part: int) -> Verdict:
         if id(attempt) not in self._by_attempt_id:
             parts = [self._scheme.parts[number] for number in sorted(set(attempt.parts))]
-            stub = self._scheme.folder.notebook.stub(attempt.wanted)
-            untouched = is_untouched([piece.text for piece in attempt.code], attempt.wanted, stub)
+            untouched = is_a_stub(attempt, self._scheme)
             verdicts = judge(self._scheme.keys[attempt.task], attempt.run, parts, self._scheme.points, untouched)
             code = _code(attempt)
             self._by_attempt_id[id(attempt)] = {int(verdict.part): replace(verdict, code=code) for verdict in verdicts}
@@ -88,6 +87,12 @@ def add_verdicts(result: Result, trial: Trial, documents: list[Document]) -> lis
     for file, parts in parts_by_other_file.items():
         result.notes.append(f"{named_parts(parts)}: earned by {file}.")
     return list(wrong_by_id.values())
+
+
+def is_a_stub(attempt: Attempt, scheme: MarkScheme) -> bool:
+    """Whether it is still as the handout has it."""
+    stub = scheme.folder.notebook.stub(attempt.wanted)
+    return is_untouched([piece.text for piece in attempt.code], attempt.wanted, stub)
 
 
 def _passed(number: int, attempt: Attempt, scheme: MarkScheme) -> Verdict:

@@ -42,6 +42,7 @@ class HandIn:
     timing: Timing
     credits: dict[int, Credit] = field(default_factory=dict)  # by part, for its newest result
     credits_before: dict[int, Credit] = field(default_factory=dict)  # for older ones, whose mistakes had other ids
+    taken_out: dict[str, Decision] = field(default_factory=dict)  # by mistake: what keeps this work out of it
 
     @property
     def moment(self) -> float:
@@ -59,6 +60,10 @@ class HandIn:
         if not self.results or self.results[-1].answers:
             return False
         return set(self.results[-1].statuses.values()) == {"not attempted"}
+
+    def is_out_of(self, mistake: str, root: str = "") -> bool:
+        """Work that is out of a mistake is also out of those that come from calling its function."""
+        return mistake in self.taken_out or root in self.taken_out
 
     def status(self, part: int) -> str | None:
         """None if it has not been judged on this part."""

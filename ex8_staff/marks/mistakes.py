@@ -12,10 +12,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from ex8.english import named_parts, number
-from ex8_staff.marks.hand_ins import Credit, HandIn
+from ex8_staff.marks.hand_ins import Credit, Doubt, HandIn
 from ex8_staff.model.records import Decision, ResultSummary
 
 Fingerprints = dict[int, str]  # of one mistake, by part
+OUT_FOR_WORK_THAT_LEFT = (
+    "They were taken out of mistake {} for work that is no longer theirs, and other work of theirs has it too. "
+    "Put them back under Mistakes, or accept the row."
+)
 
 
 def name_of(mistake: str) -> str:
@@ -46,7 +50,7 @@ def fingerprints_in(decision: Decision) -> Fingerprints:
 
 
 def taken_out_of(decisions: list[Decision]) -> dict[str, Decision]:
-    """By mistake: those of one student's decisions that keep them out of it."""
+    """By mistake: the one of these decisions that keeps work out of it, if the newest does."""
     latest = {decision.value["mistake"]: decision for decision in decisions if decision.kind == "take out"}
     return {mistake: decision for mistake, decision in latest.items() if decision.value["is_out"]}
 
@@ -130,17 +134,34 @@ class MarkedMistakes:
                 decisions += [ruling.decision for ruling in self._rulings.get(wrong.fingerprint, [])]
         return decisions
 
-    def credited(self, hand_in: HandIn, taken_out: dict[str, Decision]) -> HandIn:
-        """With what its mistakes earn, for a student who has been taken out of those."""
+    def credited(self, hand_in: HandIn, decisions: list[Decision]) -> HandIn:
+        """With what its mistakes earn. The decisions are those about it and its student, which may take it out."""
         if not any(result.wrong_parts for result in hand_in.results):
             return hand_in
+        taken_out = taken_out_of(decisions)
         *older, newest = hand_in.results
         credits_before = {}
         for result in older:
             for part, credit in self._credits(result, taken_out).items():
                 if credit.decision and not self._deciding(newest, part, taken_out):
                     credits_before[part] = credit
-        return replace(hand_in, credits=self._credits(newest, taken_out), credits_before=credits_before)
+        credits = self._credits(newest, taken_out)
+        return replace(hand_in, credits=credits, credits_before=credits_before, taken_out=taken_out)
+
+    def about_work_that_left(self, hand_ins: list[HandIn]) -> list[Doubt]:
+        """A student may be losing points for a mistake on account of work that proved to be someone else's."""
+        theirs = {hand_in.submission.id for hand_in in hand_ins}
+        doubts = []
+        for hand_in in hand_ins:
+            for mistake, decision in hand_in.taken_out.items():
+                if not theirs.isdisjoint(decision.seen):
+                    continue
+                if not has_mistake(hand_in.results[-1], fingerprints_in(decision)):
+                    continue
+                for part in self.given.get(mistake, {}):
+                    if not any(other.status(part) == "passed" for other in hand_ins):
+                        doubts.append(Doubt(OUT_FOR_WORK_THAT_LEFT.format(mistake), f"out:{decision.id}", part))
+        return doubts
 
     def _credits(self, result: ResultSummary, taken_out: dict[str, Decision]) -> dict[int, Credit]:
         credits = {}
@@ -156,6 +177,8 @@ class MarkedMistakes:
         wrong = result.wrong_parts.get(part)
         if not wrong:
             return None
+        if wrong.root in taken_out:
+            return taken_out[wrong.root]
         rulings = list(self._rulings.get(wrong.fingerprint, []))
         for decision in taken_out.values():
             rulings.append(_Ruling(decision, fingerprints_in(decision)))

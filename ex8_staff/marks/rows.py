@@ -9,7 +9,7 @@ from ex8.judging.verdict import Verdict
 from ex8.parts import PartId, part_id
 from ex8_staff.marks.hand_ins import Doubt, HandIn
 from ex8_staff.marks.merged_rows import about_merged_decisions
-from ex8_staff.marks.mistakes import MarkedMistakes, decisions_behind, taken_out_of
+from ex8_staff.marks.mistakes import MarkedMistakes, decisions_behind
 from ex8_staff.marks.ownership import Ownership
 from ex8_staff.marks.ownership_doubts import MIXED, OwnershipDoubts
 from ex8_staff.marks.rule import Mark, mark
@@ -100,9 +100,13 @@ class RowMaker:
         self._timekeeper = Timekeeper(deadline, ownership, decisions, worksheet_lines)
         self.mistakes = MarkedMistakes(decisions)
         self._decisions_about: dict[str, list[Decision]] = defaultdict(list)  # by student
+        self._take_outs: dict[int, list[Decision]] = defaultdict(list)  # by the submissions that they were made on
         for decision in decisions:
             for student in ownership.students_named(decision.name):
                 self._decisions_about[student].append(decision)
+            if decision.kind == "take out":
+                for submission in decision.seen:
+                    self._take_outs[submission].append(decision)
 
     def row(self, student: Student, submissions: list[Submission], results: Results, holds_marks: bool = False) -> Row:
         """With `holds_marks`, it is as the student sees it while the marks that a person gave are held back."""
@@ -111,15 +115,18 @@ class RowMaker:
         if holds_marks:
             decisions = [decision for decision in decisions if not decision.is_a_mark]
             mistakes = MarkedMistakes([])
-        taken_out = taken_out_of(decisions)
         hand_ins = []
+        came_with_the_work: list[Decision] = []
         for submission, timing in zip(submissions, self._timekeeper.timings(student, submissions), strict=True):
             hand_in = HandIn(submission, results.get(submission.id, []), timing)
-            hand_ins.append(mistakes.credited(hand_in, taken_out))
-        decisions = decisions + decisions_behind(hand_ins)
+            brought = [] if holds_marks else self._brought_by(submission)
+            hand_ins.append(mistakes.credited(hand_in, _oldest_first(decisions + brought)))
+            came_with_the_work += brought
+        decisions = _oldest_first(decisions + came_with_the_work) + decisions_behind(hand_ins)
 
         doubts = self._ownership_doubts.doubts(student, has_work=bool(submissions))
         doubts += about_merged_decisions(student, decisions)
+        doubts += mistakes.about_work_that_left(hand_ins)
         doubts += self._changed_by_upgrade(student, submissions, results)
         result = mark(hand_ins, decisions, self._points, doubts)
         if holds_marks and result.status == "graded":
@@ -128,16 +135,26 @@ class RowMaker:
         deadline = self._timekeeper.deadline_of(student)
         return Row(student, result, hand_ins, decisions, deadline, times, self._ownership_doubts.hints(student))
 
-    def facts_about(self, student: Student) -> object:
+    def facts_about(self, student: Student, submissions: list[Submission]) -> object:
         """All that their mark goes by, beside the work. While it compares equal, it need not be worked out again."""
         return (
             self._points,
             self._ownership_doubts.doubts(student),
             self._ownership_doubts.hints(student),
             self._decisions_about.get(student.id),
+            [self._brought_by(submission) for submission in submissions if submission.id in self._take_outs],
             student.merged,
             self._timekeeper.facts_about(student),
         )
+
+    def _brought_by(self, submission: Submission) -> list[Decision]:
+        """Those that took it out of a mistake, or put it back, while it was someone else's."""
+        brought = []
+        for decision in self._take_outs.get(submission.id, []):
+            owners = set(self._ownership.owners_of(submission))
+            if owners.isdisjoint(self._ownership.students_named(decision.name)):
+                brought.append(decision)
+        return brought
 
     def _changed_by_upgrade(self, student: Student, submissions: list[Submission], results: Results) -> list[Doubt]:
         """Today's rules may give another total than an earlier release did, for the same work and the same policy."""
@@ -170,3 +187,9 @@ class RowMaker:
         deadline = Deadline(**first.value["deadline"]) if first.value["deadline"] else None
         decisions = [decision for decision in self._decisions if decision.id < first.id]
         return RowMaker(points, deadline, self._ownership, decisions, self._worksheet_lines)
+
+
+def _oldest_first(decisions: list[Decision]) -> list[Decision]:
+    """Each once."""
+    by_id = {decision.id: decision for decision in decisions}
+    return [by_id[number] for number in sorted(by_id)]

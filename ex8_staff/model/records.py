@@ -88,6 +88,7 @@ class WrongPart:
     mistake: str  # an id, which is the same in all the wrong parts of one function
     fingerprint: str  # of this part alone
     share: float = 0  # of its points, that the exercise's definition gives to this mistake
+    root: str = ""  # the id of the mistake in a function that this one calls, if there is one
 
 
 @dataclass
@@ -169,7 +170,7 @@ class Decision:
     move       value: the students who get the one submission in `seen`, or none if it is set aside
     reply      value: the id of the student's query. The reason is the reply's text.
     mistake    value: as an override's, and the mistake's fingerprints by part. Its name is "mistake ID".
-    take out   value: a mistake's id and fingerprints, and whether the student is out of it or back in
+    take out   value: a mistake's id and fingerprints, and whether the student, and the work in `seen`, is out
     settled    value: the total that an earlier release had settled, and the policy then. An upgrade writes these.
     """
 

@@ -52,6 +52,7 @@ class DescribedMistake:
     mistake: ClassMistake
     examples: list[Example]  # one for each member
     with_a_second_slip: list[Example]
+    callers: list["DescribedMistake"]
 
     @property
     def findings(self) -> list[Finding]:
@@ -84,7 +85,7 @@ def described(book: Gradebook, mistakes: list[ClassMistake]) -> list[DescribedMi
     for mistake in mistakes:
         examples = [example(member, mistake) for member in mistake.members]
         with_a_second_slip = [example(member, mistake) for member in mistake.with_a_second_slip]
-        descriptions.append(DescribedMistake(mistake, examples, with_a_second_slip))
+        descriptions.append(DescribedMistake(mistake, examples, with_a_second_slip, described(book, mistake.callers)))
     return descriptions
 
 

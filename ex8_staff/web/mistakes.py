@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Form, Query, Request, Response
 
-from ex8_staff.actions.mistakes import give_points, take_out
+from ex8_staff.actions.mistakes import give_points_together, take_out
 from ex8_staff.gradebook.mistakes import class_mistakes, count_ungrouped, unmatched_points
 from ex8_staff.reports.mistakes import described
 from ex8_staff.web.acting import Act
@@ -14,6 +14,7 @@ from ex8_staff.web.guards import StaffPage, guarded_router
 from ex8_staff.web.responses import link, redirect
 
 for_staff = guarded_router(StaffPage)
+Callers = Annotated[tuple[Text, ...], Form(alias="caller")]
 
 
 @for_staff.get("/mistakes")
@@ -36,27 +37,26 @@ def show_mistake(
     rows, _ = view.everyone()
     mistakes = class_mistakes(view.book, rows)
     ids = [mistake.id for mistake in mistakes]
-    if mistake_id not in ids:
+    places: dict[str, int] = {}  # a caller is on its root's page
+    for place, mistake in enumerate(mistakes):
+        places |= {each.id: place for each in mistake.with_callers}
+    if mistake_id not in places:
         return redirect(request, "mistakes", "Nobody whom you can see has that mistake now.")
-    place = ids.index(mistake_id)
+    place = places[mistake_id]
     [shown] = described(view.book, [mistakes[place]])
     return render("mistake.html", described=shown, ids=ids, place=place, as_of=view.as_of(rows))
 
 
 @for_staff.post("/mistake")
 def mark_mistake(
-    view: CurrentView, act: Act, form: SentForm, mistake: FormText = "", reason: FormText = ""
+    view: CurrentView, act: Act, form: SentForm, mistake: FormText = "", reason: FormText = "", callers: Callers = ()
 ) -> Response:
-    """A part that the page showed with points, and that is now left empty, loses them."""
-    marks = []
-    for part in view.book.policy.points:
-        typed = text_field(form, f"points-{part}")
-        if typed:
-            marks.append(f"{part}={typed}")
-        elif str(part) in form.getlist("had-points"):
-            marks.append(f"{part}=auto")
+    """And its callers, whose fields bear their ids."""
+    marks = {mistake: _typed_marks(view, form, prefix="")}
+    for caller in callers:
+        marks[caller] = _typed_marks(view, form, prefix=f"{caller}-")
     back_to = "mistakes" if text_field(form, "from") == "list" else link("mistake", id=mistake)
-    return act.do(give_points(view.book, mistake, marks, reason, act.author), back_to)
+    return act.do(give_points_together(view.book, marks, reason, act.author), back_to)
 
 
 @for_staff.post("/mistake-member")
@@ -76,3 +76,15 @@ def take_member_out(
             students = view.book.ownership.owners_of(hand_in.submission)
     change = take_out(view.book, mistake, students, is_out=action != "back")
     return act.do(change, link("mistake", id=mistake))
+
+
+def _typed_marks(view: CurrentView, form: SentForm, prefix: str) -> list[str]:
+    """A part that the page showed with points, and that is now left empty, loses them."""
+    marks = []
+    for part in view.book.policy.points:
+        typed = text_field(form, f"points-{prefix}{part}")
+        if typed:
+            marks.append(f"{part}={typed}")
+        elif f"{prefix}{part}" in form.getlist("had-points"):
+            marks.append(f"{part}=auto")
+    return marks

@@ -105,7 +105,12 @@ class RandomTerm:
         command = ["override", "--mistake", mistake, "--take-out", student]
         marker = self._marker_of(student)
         action = self._do(assignment, command, "mistake-member", marker, mistake=mistake, student=student)
-        self._note(action, "take out", assignment, student, part)
+        state = self.state(assignment)
+        works = [work for work in state.work_of(student) if work.has_mistake(part)]
+        is_out = (student, part) in state.taken_out or all((work, part) in state.work_taken_out for work in works)
+        assert bool(action) != is_out
+        if action:
+            self._note(action, "take out", assignment, student, (part, works))
 
     def accept(self, assignment, student):
         command = ["override", student, "--reason", "Fine"]

@@ -51,6 +51,7 @@ class State:
     shares: dict = field(default_factory=dict)  # of a part that staff gave, by student and part
     mistakes: dict = field(default_factory=dict)  # the share that staff gave to the one mistake of each part
     taken_out: set = field(default_factory=set)  # of a part's mistake, by student and part
+    work_taken_out: set = field(default_factory=set)  # by work and part, whoever has it now
     accepted: dict = field(default_factory=dict)  # by student: the work that they had then
 
     def work_of(self, student):
@@ -74,7 +75,8 @@ class State:
         """The share of the part that this work earns, after its lateness."""
         if part in work.passes:
             return self.share(student, work)
-        if work.has_mistake(part) and (student, part) not in self.taken_out:
+        is_out = (student, part) in self.taken_out or (work, part) in self.work_taken_out
+        if work.has_mistake(part) and not is_out:
             return self.share(student, work) * self.mistakes.get(part, 0)
         return 0
 
@@ -100,7 +102,8 @@ class State:
         has_override = any((student, part) in self.shares for part in PARTS)
         if self.total(student) is None:
             return {"review"} if has_override else {"missing"}
-        if has_override or student in self.accepted:
+        is_taken_out = any((student, part) in self.taken_out for part in PARTS)
+        if has_override or is_taken_out or student in self.accepted:
             return {"graded", "review"}
         sure = [work for work in self.work_of(student) if not work.is_in_doubt]
         best = max((self.worth(student, work, 1) for work in sure), default=0)
@@ -153,7 +156,9 @@ def state_of(deeds, assignment):
             part, share = deed.value
             state.mistakes[part] = share
         elif deed.kind == "take out":
-            state.taken_out.add((deed.student, deed.value))
+            part, works = deed.value
+            state.taken_out.add((deed.student, part))
+            state.work_taken_out.update((work, part) for work in works)
         elif deed.kind == "accept":
             state.accepted[deed.student] = deed.value
     for work, student in moved.items():

@@ -19,12 +19,12 @@ from ex8_staff.grading.scheme import MarkScheme
 from ex8_staff.model.work import Cell, Work
 from tests import slips
 from tests.exercises import write_exercise
-from tests.support import COFI, GAUSSIAN, SOLVED, edited, standard, starting_with
+from tests.support import COFI, GAUSSIAN, SOLVED, THRESHOLD, edited, standard, starting_with
 
 
-def graded(sandbox, *cells, scheme=None):
+def graded(sandbox, *cells, scheme=None, lines_can_wait=True):
     cells = [Cell(f"cell {place}", source) for place, source in enumerate([SOLVED[0], *cells], 1)]
-    return mark(Work({"work.ipynb": cells}), scheme or standard(), sandbox, lines_can_wait=True)
+    return mark(Work({"work.ipynb": cells}), scheme or standard(), sandbox, lines_can_wait=lines_can_wait)
 
 
 def ids(sandbox, *cells, scheme=None):
@@ -83,6 +83,22 @@ def test_a_term_that_is_written_and_lost_is_a_mistake_and_one_that_is_still_to_c
     assert ids(sandbox, never_added) == ids(sandbox, never_added, scheme=drawn)
     assert ids(sandbox, never_added)[5] != ids(sandbox, only_in_the_gradient)[5]
     assert ids(sandbox, to_come) == {}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        edited(COFI, "/ 2 + lambda_ / 2", "/ 2\n    + lambda_ / 2"),
+        edited(slips.GRADIENT_SIGN[0], "/ 2 + lambda_ / 2", "/ 2\n    + lambda_ / 2"),
+        "def estimateGaussian(X):\n    mu = sigma2 = np.zeros(X.shape[1])\n    X.mean(0)\n    return mu, sigma2",
+        slips.NO_MASK[0],
+    ],
+    ids=["a lost term", "a lost term and a sign", "results that are never set", "plainly wrong"],
+)
+def test_a_mistake_is_the_same_before_and_after_its_lines_arrive(sandbox, code):
+    in_a_rush = graded(sandbox, THRESHOLD, code)
+    afterwards = graded(sandbox, THRESHOLD, code, lines_can_wait=False)
+    assert in_a_rush.wrong_parts == afterwards.wrong_parts != {}
 
 
 def fingerprint(solution, answer, *arguments):

@@ -135,6 +135,44 @@ def test_a_member_who_is_taken_out_stays_out_until_put_back(marking):
     assert marking.mark(ONE) == (85, "graded")
 
 
+def move_the_work_that_was_taken_out(marking):
+    marking.run("override", "--mistake", "cost", "--take-out", ONE)
+    marking.run("move", marking.book.row(ONE).hand_ins[0].submission.id, TWO)
+
+
+def test_work_that_was_taken_out_stays_out_when_it_is_moved_until_its_new_owner_is_put_back(marking):
+    move_the_work_that_was_taken_out(marking)
+    assert marking.mark(TWO) == (70, "graded")
+    [mistake] = class_mistakes(marking.book, marking.book.rows())
+    assert [member.is_taken_out for member in mistake.members] == [True]
+    assert "1 mark changed" in marking.run("override", "--mistake", "cost", "--put-back", TWO)
+    assert marking.mark(TWO) == (85, "graded")
+
+
+def test_work_that_was_taken_out_costs_its_new_owner_nothing_of_their_own(marking):
+    marking.send(TWO, "cost", at=LONG_AGO - 1)
+    move_the_work_that_was_taken_out(marking)
+    assert marking.mark(TWO) == (85, "graded")
+    [mistake] = class_mistakes(marking.book, marking.book.rows())
+    assert [member.is_taken_out for member in mistake.members] == [False]
+    marking.run("override", "--mistake", "cost", "--take-out", TWO)
+    assert marking.mark(TWO) == (70, "graded")
+
+
+def test_whoever_was_taken_out_for_work_that_has_left_is_asked_about(marking):
+    move_the_work_that_was_taken_out(marking)
+    marking.send(ONE, "cost")
+    assert marking.mark(ONE) == (70, "review")
+    marking.run("override", "--mistake", "cost", "--put-back", ONE)
+    assert (marking.mark(ONE), marking.mark(TWO)) == ((85, "graded"), (70, "graded"))
+
+
+def test_one_member_of_a_group_can_be_taken_out_alone(marking):
+    marking.run("move", marking.book.row(ONE).hand_ins[0].submission.id, ONE, TWO)
+    marking.run("override", "--mistake", "cost", "--take-out", ONE)
+    assert (marking.mark(ONE), marking.mark(TWO)) == ((70, "graded"), (85, "graded"))
+
+
 def test_work_with_two_slips_gets_the_points_of_each_unless_the_pair_has_its_own(marking):
     marking.send(TWO, "both")
     assert marking.mark(TWO) == (45, "graded")

@@ -185,6 +185,15 @@ def test_points_are_not_saved_over_a_colleagues_that_came_since(served):
     assert served.totals()[0] == 40
 
 
+def test_an_id_that_no_work_has_any_longer_is_refused_on_an_open_page(served):
+    mistake = served.mistake(IDS[59], 1)
+    old_page = served.instructor.open(f"mistake?id={mistake}").text
+    ex8("assign", IDS[59], "--nobody", "--course", served.folder)
+    refusal = served.instructor.fill("mistake", page=old_page, mistake=mistake, reason="Nearly.", **{"points-1": 3})
+    assert "No submission has the mistake" in refusal.text
+    assert not served.actions()
+
+
 def test_an_assistant_with_a_section_sees_and_takes_out_only_theirs_and_gives_no_points(served):
     assistant = served.assistant("--section", "A")
     mistake = served.mistake(NO_MASK, 3)
