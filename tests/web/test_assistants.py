@@ -160,8 +160,8 @@ def test_they_cannot_undo_what_they_did_with_rights_that_they_have_lost(site):
 
 def test_work_uploaded_with_their_section_is_theirs_to_place(site):
     work = {"file": ("class.zip", zipped({"unknown.ipynb": notebook(["a = 1"])}))}
-    site.instructor.fill("a/week3/work", work, section="LAB C").raise_for_status()
-    helper = Person(site.url, name="placer", password=new_assistant(site, "placer", "lab c"))
+    site.instructor.fill("a/week3/work", work, section="LAB B").raise_for_status()
+    helper = Person(site.url, name="placer", password=new_assistant(site, "placer", "lab b"))
     assert "unknown" in helper.open("a/week3/review-all").text
     assert "unknown" not in site.assistant.open("a/week3/review-all").text
 

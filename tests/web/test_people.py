@@ -260,7 +260,7 @@ def test_in_a_browser_an_assistant_is_added_and_reload_shows_the_same_password(c
     page = signed_in(browser, url, Name="teacher", Password=ex8("staff", "teacher").split()[-1])
     click(page, re.compile("^Course$"))
     page.get_by_label("New account").fill("helper")
-    page.get_by_label("Lab A").check()
+    page.get_by_label("Lab A 1 student").check()
     assert "Add helper, as an assistant for Lab A?" in click(page, re.compile("^Add$"))
     click(page, "Go ahead")
     password = page.inner_text(".secret")
