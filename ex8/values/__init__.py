@@ -1,7 +1,8 @@
 """Plain values: what an argument or a result may be, and all that crosses to the judge. Never a pickle, and no pandas.
 
-generic.py names what can be done with any value: encode it, decode it, compare it and show it. Each other module does
-all of that for one type.
+generic.py names what can be done with any value: encode it, decode it, compare it and show it. whole.py does those for
+a whole argument or result, within the bounds of limits.py. pairing.py is for items whose order does not count. Each
+other module is for one type.
 
 scalars.py      None, text and dates
 numbers.py      numbers, and when two are near enough

@@ -29,7 +29,8 @@ from ex8.values.generic import (
     wrong_type,
 )
 from ex8.values.limits import Budget
-from ex8.values.sequences import first_few, grids_of_fields, needs_a_grid, odd_one_out, rows_to_show
+from ex8.values.pairing import odd_one_out
+from ex8.values.sequences import first_few, grids_of_fields, needs_a_grid, rows_to_show
 
 
 @encode.register(dict)

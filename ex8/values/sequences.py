@@ -1,6 +1,5 @@
 """Lists, tuples and sets. A list, a tuple and an array may stand for one another, but not for a set."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -40,8 +39,8 @@ from ex8.values.generic import (
 )
 from ex8.values.limits import Budget
 from ex8.values.numbers import NUMBER_TYPES
+from ex8.values.pairing import ROUGH_DIGITS, odd_one_out, places_like, sort_key
 
-ROUGH_DIGITS = 4
 MAX_GRIDS = 8  # for the pieces of one value
 
 
@@ -125,40 +124,13 @@ def _set_differences(expected: Any, got: Any, rules: Rules, path: Path) -> Itera
 
 
 def _differences_in_any_order(expected: Any, items: list[Any], rules: Rules, path: Path) -> Iterator[Difference]:
-    if differ(_in_order(expected), _in_order(items), replace(rules, any_order=False)):
+    rearranged = [items[place] for place in places_like(expected, items, rules)]
+    if differ(expected, rearranged, replace(rules, any_order=False)):
         yield Difference(path, Stage.VALUE, "does not have the right items" + odd_one_out(expected, items))
 
 
 def _in_order(items: Iterable[Any]) -> list[Any]:
     return sorted(items, key=sort_key)
-
-
-def sort_key(item: Any) -> tuple[Label, Label]:
-    """Roughly first, so that a rounding error in one field does not decide between items that differ in another."""
-    return label(item, ROUGH_DIGITS), label(item)
-
-
-def odd_one_out(expected: list[Any], items: list[Any], noun: str = "") -> str:
-    """As in ": it lacks 'a'", of the first that one list has more often than the other."""
-    missing = _first_surplus(expected, items)
-    extra = _first_surplus(items, expected)
-    if missing and extra:
-        return f": it has {noun}{extra}, and lacks {noun}{missing}"
-    if missing:
-        return f": it lacks {noun}{missing}"
-    if extra:
-        return f": {noun}{extra} is one too many"
-    return ""
-
-
-def _first_surplus(items: list[Any], others: list[Any]) -> str:
-    left = Counter(label(other, ROUGH_DIGITS + 2) for other in others)
-    for item in items:
-        found = label(item, ROUGH_DIGITS + 2)
-        left[found] -= 1
-        if left[found] < 0:
-            return as_text(item)
-    return ""
 
 
 @label.register(list)

@@ -1,6 +1,6 @@
 """Series and DataFrames. Their labels are part of their value, but a Series' name and the columns' types are not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,9 +38,11 @@ from ex8.values.generic import (
 )
 from ex8.values.limits import Budget
 from ex8.values.others import FROM_PANDAS
-from ex8.values.sequences import ROUGH_DIGITS, odd_one_out, rows_to_show, sort_key
+from ex8.values.pairing import ROUGH_DIGITS, odd_one_out, places_like, places_of_equals
+from ex8.values.sequences import rows_to_show
 
 MAX_COLUMNS_SHOWN = 12
+HEADINGS = -1  # their row, among the rows of a table that is shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,9 @@ class Table:
         """Each with its label first."""
         return list(zip(self.index.all(), *(column.cells() for column in self.columns), strict=True))
 
+    def unlabelled_rows(self) -> list[tuple[Any, ...]]:
+        return [row[1:] for row in self.rows()]
+
 
 FROM_PANDAS["DataFrame"] = Table.of_frame
 FROM_PANDAS["Series"] = Table.of_series
@@ -120,7 +125,7 @@ def _differences(expected: Table, got: Any, rules: Rules, path: Path) -> Iterato
         yield in_shape
         return
     if rules.any_order:
-        got = _in_the_order_of(expected, got)
+        got = _in_the_order_of(expected, got, rules)
     in_labels = list(_differences_in_labels(expected, got, path))
     yield from in_labels
     if not in_labels:
@@ -155,30 +160,22 @@ def _rows_only_added(shorter: Table, longer: Table) -> bool:
 
 def _surplus_rows(table: Table, other: Table) -> list[int]:
     """The places of those that the other table does not have, under any label."""
-    contents = [label(row[1:], ROUGH_DIGITS) for row in table.rows()]
-    others = [label(row[1:], ROUGH_DIGITS) for row in other.rows()]
-    return [place for place, partner in enumerate(_partners(contents, others)) if partner is None]
+    contents = [label(row, ROUGH_DIGITS) for row in table.unlabelled_rows()]
+    others = [label(row, ROUGH_DIGITS) for row in other.unlabelled_rows()]
+    return [place for place, partner in enumerate(places_of_equals(contents, others)) if partner is None]
 
 
-def _in_the_order_of(expected: Table, got: Table) -> Table:
+def _in_the_order_of(expected: Table, got: Table, rules: Rules) -> Table:
     """With its columns and rows moved to where their likes stand in the right table."""
-    places = _places_like(expected.headings.all(), got.headings.all())
+    places = places_like(expected.headings.all(), got.headings.all(), Rules())
     got = replace(got, headings=got.headings.at(places), columns=[got.columns[place] for place in places])
     if expected.index.only_count() and got.index.only_count():  # then a label is just a place, and does not move
-        places = _places_like([row[1:] for row in expected.rows()], [row[1:] for row in got.rows()])
+        places = places_like(expected.unlabelled_rows(), got.unlabelled_rows(), rules)
         index = got.index
     else:
-        places = _places_like(expected.rows(), got.rows())
+        places = places_like(expected.rows(), got.rows(), rules)
         index = got.index.at(places)
     return replace(got, index=index, columns=[column.at(places) for column in got.columns])
-
-
-def _places_like(expected: list[Any], items: list[Any]) -> list[int]:
-    """For each expected item, the place of the item that has the same rank when both lists are sorted."""
-    right_ranking = sorted(range(len(expected)), key=lambda place: sort_key(expected[place]))
-    ranking = sorted(range(len(items)), key=lambda place: sort_key(items[place]))
-    by_right_place = dict(zip(right_ranking, ranking, strict=True))
-    return [by_right_place[place] for place in range(len(expected))]
 
 
 def _differences_in_labels(expected: Table, got: Table, path: Path) -> Iterator[Difference]:
@@ -281,14 +278,19 @@ def _grids(value: Table, name: str, other: Any, rules: Rules) -> list[Grid]:
     wrong = set()
     if isinstance(other, Table) and other is not value and other.is_series == value.is_series:
         wrong = _wrong_cells(value, other, rules)
-    headings = ["" if heading is None else entry_text(heading) for heading in value.headings.all()]
-    grid = Grid(name, [["", *headings[:MAX_COLUMNS_SHOWN]]], has_labels=True)
+    headings = value.headings.all()
     rows = value.rows()
-    shown = rows_to_show(len(rows), [row for row, _ in wrong if row >= 0])
+    shown = rows_to_show(len(rows), [row for row, _ in wrong if row != HEADINGS])
+
+    top_row = _texts([None, *headings], missing="")
+    grid = Grid(name, [top_row], has_labels=True)
     for row in shown:
-        grid.rows.append(["NaN" if cell is None else entry_text(cell) for cell in rows[row][: MAX_COLUMNS_SHOWN + 1]])
-    for place, row in enumerate([-1, *shown]):
-        grid.marked += [[place, column] for column in range(len(grid.rows[0])) if (row, column) in wrong]
+        grid.rows.append(_texts(rows[row], missing="NaN"))
+    for place, row in enumerate([HEADINGS, *shown]):
+        for column in range(len(top_row)):
+            if (row, column) in wrong:
+                grid.marked.append([place, column])
+
     if len(headings) > MAX_COLUMNS_SHOWN:
         grid.name = f"{name}, part of {counted(len(rows), 'row')} by {len(headings):,} columns"
     elif len(shown) < len(rows):
@@ -296,16 +298,21 @@ def _grids(value: Table, name: str, other: Any, rules: Rules) -> list[Grid]:
     return [grid]
 
 
+def _texts(row: Sequence[Any], missing: str) -> list[str]:
+    """Of a row's label, and of as many of its cells as are shown."""
+    return [missing if cell is None else entry_text(cell) for cell in row[: 1 + MAX_COLUMNS_SHOWN]]
+
+
 def _wrong_cells(value: Table, other: Table, rules: Rules) -> set[tuple[int, int]]:
-    """Each row and column, where row -1 is the headings and column 0 the labels. Cells are paired by their labels."""
+    """Each row and column, where column 0 is the labels. Cells are paired by their labels."""
     if _rows_only_added(other, value) or _rows_only_added(value, other):
         return {(row, column) for row in _surplus_rows(value, other) for column in range(len(value.columns) + 1)}
     if rules.any_order and value.shape == other.shape:
-        other = _in_the_order_of(value, other)
-    columns = [0] if value.is_series else _partners(value.headings.all(), other.headings.all())
-    rows = _partners(value.index.all(), other.index.all())
+        other = _in_the_order_of(value, other, rules)
+    columns = [0] if value.is_series else places_of_equals(value.headings.all(), other.headings.all())
+    rows = places_of_equals(value.index.all(), other.index.all())
     other_rows = other.rows()
-    wrong = {(-1, column + 1) for column, partner in enumerate(columns) if partner is None}
+    wrong = {(HEADINGS, column + 1) for column, partner in enumerate(columns) if partner is None}
     for row, cells in enumerate(value.rows()):
         partner_row = rows[row]
         if partner_row is None:
@@ -315,15 +322,3 @@ def _wrong_cells(value: Table, other: Table, rules: Rules) -> set[tuple[int, int
             if partner is not None and differ(other_rows[partner_row][partner + 1], cells[column + 1], rules):
                 wrong.add((row, column + 1))
     return wrong
-
-
-def _partners(labels: list[Any], others: list[Any]) -> list[int | None]:
-    """For each label, the place of the same one among the others. Repeated labels are paired in turn."""
-    places: dict[Label, list[int]] = {}
-    for place, other in reversed(list(enumerate(others))):
-        places.setdefault(label(other), []).append(place)
-    partners: list[int | None] = []
-    for one in labels:
-        left = places.get(label(one))
-        partners.append(left.pop() if left else None)
-    return partners

@@ -216,6 +216,25 @@ def test_any_order_frees_the_outermost_list_alone():
     assert not said(SALES, SALES[["price", "sold", "city"]][::-1].reset_index(drop=True), any_order=True)
 
 
+@pytest.mark.parametrize(
+    ("expected", "got", "tolerance"),
+    [
+        ([[0.0, 1.0], [0.0, -1.0]], [[-1e-17, 1.0], [1e-17, -1.0]], None),
+        ([12345.0, 12346.0], [12345.000000000002, 12346.0], None),
+        (np.array([1 - 2j, 1 + 2j]), np.array([1 + 1e-12 - 2j, 1 - 1e-12 + 2j]), None),
+        (np.array([[1.0, 5.0], [1.005, -3.0]]), np.array([[1.004, 5.0], [1.001, -3.0]]), 0.01),
+        ({(0.0, "a"), (0.0, "b")}, {(1e-17, "a"), (0.0, "b")}, None),
+        (pd.DataFrame({"x": [0.0, 0.0], "n": ["a", "b"]}), pd.DataFrame({"x": [1e-17, 0.0], "n": ["a", "b"]}), None),
+    ],
+)
+def test_an_error_within_the_tolerance_is_right_even_if_it_changes_how_items_sort(expected, got, tolerance):
+    assert not said(expected, got, any_order=True, tolerance=tolerance)
+
+
+def test_in_any_order_one_item_is_the_partner_of_only_one():
+    assert said([(1.0, "a"), (1.001, "a")], [(1.0, "a"), (2.0, "a")], any_order=True, tolerance=0.01)
+
+
 def test_a_tolerance_frees_floats_and_no_whole_number():
     assert not said(100.0, 101.0, tolerance=0.02)
     assert said(100.0, 103.0, tolerance=0.02)
