@@ -14,7 +14,8 @@ from ex8_staff.running.runner import Sandbox
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 KEEP_SECONDS = 0.5
-HELD_UP_SECONDS = 1.5
+HELD_UP_SECONDS = 1.5  # with no job ending, after which the waiting ones get a spare sandbox
+SLOW_SECONDS = 6  # likewise, after which the rest are called slow. A sandbox takes some seconds just to load pandas.
 MAX_SPARE = 3  # sandboxes beyond one for each core, for the jobs that wait behind slow ones
 
 
@@ -99,18 +100,22 @@ class Pool:
 
         left = count
         has_told = False
+        quiet_seconds = 0.0
         with tqdm(desc="Grading", total=count, unit="", leave=False, disable=None) as bar:
             while left:
                 try:
                     yield ended.get(timeout=HELD_UP_SECONDS)
                     left -= 1
+                    quiet_seconds = 0.0
                     bar.update()
                 except queue.Empty:
+                    quiet_seconds += HELD_UP_SECONDS
                     keep_finished()
                     some_wait = left > len(self._sandboxes)
                     if some_wait and len(self._sandboxes) < self._most + MAX_SPARE:
                         self._add_sandbox()
-                    if not some_wait and left < count and not has_told:
+                    only_slow_are_left = not some_wait and left < count and quiet_seconds >= SLOW_SECONDS
+                    if only_slow_are_left and not has_told:
                         has_told = True
                         with bar.external_write_mode():
                             self.when_only_slow_are_left(left)

@@ -46,6 +46,7 @@ def test_in_a_hurry_an_endless_function_is_put_off_unless_a_later_version_mends_
 def test_slow_jobs_on_every_core_hold_up_no_other(monkeypatch):
     monkeypatch.setattr(pool, "cores", lambda: 1)
     monkeypatch.setattr(pool, "HELD_UP_SECONDS", 0.2)
+    monkeypatch.setattr(pool, "SLOW_SECONDS", 0.4)
     may_end = threading.Event()
     kept = []
     kept_by_then = []
@@ -58,3 +59,22 @@ def test_slow_jobs_on_every_core_hold_up_no_other(monkeypatch):
         jobs.when_only_slow_are_left = tell
         jobs.run_all(lambda job, _: job == "quick" or may_end.wait(30), ["slow", "quick", "quick"], kept.extend)
     assert kept_by_then == ["quick", "quick"] and len(kept) == 3
+
+
+def test_a_job_that_only_holds_up_a_sandbox_is_not_called_slow(monkeypatch):
+    monkeypatch.setattr(pool, "HELD_UP_SECONDS", 0.01)
+    monkeypatch.setattr(pool, "SLOW_SECONDS", 600)
+    pauses = threading.Semaphore(0)
+    told = []
+
+    def keep(batch):
+        if not batch:  # none has ended for a while
+            pauses.release()
+
+    def work(job, _):
+        return job == "quick" or all(pauses.acquire(timeout=30) for _ in range(10))
+
+    with pool.Pool([], confined=False) as jobs:
+        jobs.when_only_slow_are_left = told.append
+        jobs.run_all(work, ["quick", "loading"], keep)
+    assert told == []
