@@ -78,14 +78,15 @@ class ExerciseFolder:
     @cached_property
     def written(self) -> list[WrittenQuestion]:
         """The written questions, each with its place in the notebook."""
-        return [self.notebook.located(question, self.exercise.tasks) for question in self.exercise.questions.values()]
+        answers = self.exercise.answers
+        return [self.notebook.located(question, answers) for question in self.exercise.questions.values()]
 
     @cached_property
     def plot_cells(self) -> dict[int, str]:
         """The notebook's cells that ask for a plot, by their places from 1, each with its question."""
         found: dict[int, str] = {}
         for name in self.exercise.questions:
-            found |= dict.fromkeys(self.notebook.plot_cells(name, self.exercise.tasks), name)
+            found |= dict.fromkeys(self.notebook.plot_cells(name, self.exercise.answers), name)
         return found
 
     @cached_property

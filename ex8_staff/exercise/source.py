@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -95,9 +95,9 @@ class SourceNotebook:
         sources = [SOLUTIONS_LINES.sub("", cell.source) for cell in self._cells if cell.kind == "code"]
         return tuple(dict.fromkeys(map(code_gist, [*sources, *self.given_cells])))
 
-    def plot_cells(self, question: str, tasks: Iterable[str]) -> dict[int, str]:
-        """By their places from 1, the ids of the code cells under its heading with a solution that is no task's."""
-        solutions = [self.answer_cell(name) for name in tasks]
+    def plot_cells(self, question: str, answers: Sequence[str]) -> dict[int, str]:
+        """By their places from 1, the ids of the code cells under its heading with a solution that defines no answer."""
+        solutions = [self.answer_cell(name) for name in answers]
         found = {}
         heading = ""
         for place, cell in enumerate(self._cells, 1):
@@ -105,12 +105,12 @@ class SourceNotebook:
                 headings = re.findall("^#.*", SOLUTION.sub("", cell.source), re.MULTILINE)
                 heading = headings[-1] if headings else heading
             elif cell.kind == "code" and "BEGIN SOLUTION" in cell.source:
-                is_a_tasks = any(cell.source in solution for solution in solutions)
-                if re.search(rf"\b{question}\b", heading) and not is_a_tasks:
+                defines_an_answer = any(cell.source in solution for solution in solutions)
+                if re.search(rf"\b{question}\b", heading) and not defines_an_answer:
                     found[place] = cell.id
         return found
 
-    def located(self, question: WrittenQuestion, tasks: Iterable[str]) -> WrittenQuestion:
+    def located(self, question: WrittenQuestion, answers: Sequence[str]) -> WrittenQuestion:
         """The question, with the first heading that names it, and what the handout has below that."""
         lines, headings = self._lines_and_headings()
         naming_it = [place for place in headings if re.search(rf"\b{question.name}\b", lines[place])]
@@ -123,7 +123,7 @@ class SourceNotebook:
         given = tuple(gist(line) for line in lines[start:end])
         later = tuple(gist(lines[place]) for place in later_places)
         question = replace(question, heading=given[0], given=given, later=later)
-        plot_cells = tuple(self.plot_cells(question.name, tasks).values())
+        plot_cells = tuple(self.plot_cells(question.name, answers).values())
         if plot_cells:
             return replace(question, plot_cells=plot_cells, given_code=self.given_code)
         return question

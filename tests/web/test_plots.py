@@ -4,6 +4,7 @@ import base64
 import copy
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from ex8_staff.formats.submissions.files import File
 from ex8_staff.formats.submissions.read import read_work
 from ex8_staff.formats.submissions.wrong_files import why_it_is_not_work
 from ex8_staff.grading.answers import written_answers
+from ex8_staff.paths import ROOT
 from ex8_staff.reports.markdown import rendered
 from tests.support import COST, ex8, serving, table, wait_until
 from tests.visitors import Person, enrolled
@@ -259,3 +261,18 @@ def test_from_the_handout_to_the_marker_by_kernel_and_by_upload(week3, tmp_path,
             marker.goto(f"{url}/mark?question=q1&student={student}")
             assert widths_shown(marker) == [width] and "plt.xlabel" in marker.inner_text(".answer")
             assert student not in marker.inner_text("body")
+
+
+def test_a_class_to_write_under_a_questions_heading_is_no_plot(tmp_path):
+    path = tmp_path / "network"
+    shutil.copytree(ROOT / "examples/network", path)
+    with (path / "exercise.py").open("a") as definition:
+        definition.write('exercise.question("q1", "State", 2, ["Says what a network keeps"])')
+    source = nbformat.read(path / "source.ipynb", 4)
+    [place] = [place for place, cell in enumerate(source.cells) if cell.source.startswith("class Network")]
+    question = "## Question q1: State\n\n### BEGIN SOLUTION\nIts parameters.\n### END SOLUTION"
+    source.cells.insert(place, new_markdown_cell(question))
+    nbformat.write(source, path / "source.ipynb")
+    folder = load(path)
+    assert folder.plot_cells == {} and not folder.written[0].plot_cells
+    assert not list(disagreements(folder))
