@@ -17,6 +17,7 @@ from benchmarks.processes import wait_until_quiet
 from ex8_staff.model.lateness import iso_time
 from ex8_staff.store.course import Course
 from ex8_staff.store.tables import results, submissions, works
+from tests.assignments import add_assignment, solved
 from tests.support import (
     EIGHTY,
     NEEDS_A_PACKAGE,
@@ -27,7 +28,6 @@ from tests.support import (
     serving,
     starting_with,
 )
-from tests.terms import add_assignment, solved
 from tests.visitors import Person, Student, enrolled
 
 ANSWER = "Simulated: plain densities gave me an F1 of 0.{}, and logs gave 0.78. The grid is even, but they are not."

@@ -12,8 +12,8 @@ from benchmarks.machine import set_up
 from benchmarks.processes import Took, cpu_seconds, median, wait_until_quiet
 from ex8_staff.store.course import Course
 from ex8_staff.store.results import read_ungraded
+from tests.assignments import add_assignment, solved
 from tests.support import serving, starting_with, wait_until
-from tests.terms import add_assignment, solved
 from tests.visitors import Student, enrolled, score
 
 STUDENTS = 200

@@ -75,6 +75,11 @@ class Task:
         return task_id(self.name, self.usage.name if self.usage else "")
 
     @property
+    def returned(self) -> tuple[str, ...]:
+        """The outputs that a call returns. The others are arguments that it changes."""
+        return tuple(output for output in self.outputs if output not in self.changes)
+
+    @property
     def called(self) -> str:
         """The name of the function that gets the arguments."""
         return self.usage.name if self.usage else self.name

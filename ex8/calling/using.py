@@ -31,7 +31,7 @@ def results_of(answer: Any, task: Task, arguments: Inputs) -> list[Any] | Failur
         function = with_the_answer(task.usage, task.name, answer)
     in_order = [arguments[name] for name in task.arguments if name not in task.keyword_only]
     named = {name: arguments[name] for name in task.keyword_only}
-    results = _unpacked(function(*in_order, **named), len(task.outputs) - len(task.changes))
+    results = _unpacked(function(*in_order, **named), len(task.returned))
     if isinstance(results, Failure):
         return results
     return results + [arguments[name] for name in task.changes]

@@ -83,9 +83,8 @@ def _finding(task: Task, failure: Failure) -> Finding:
         case "raised":
             return _raised(task, failure)
         case "result":
-            returned = [output for output in task.outputs if output not in task.changes]
-            count = "two" if len(returned) == 2 else len(returned)
-            cause = f"{name} returns {message}, not the {count} results {listed(returned)}."
+            count = "two" if len(task.returned) == 2 else len(task.returned)
+            cause = f"{name} returns {message}, not the {count} results {listed(task.returned)}."
             hint = "Every path through the function must end by returning all of its results."
             return Finding("not-a-pair", cause, hint)
         case "signature":

@@ -8,6 +8,7 @@ import numpy as np
 
 from ex8.judging.compare import close
 from ex8.judging.evidence import Evidence
+from ex8.judging.key import Results
 from ex8.judging.verdict import Finding
 from ex8.parts import Array
 from ex8.values.generic import Path
@@ -52,6 +53,12 @@ class Piece:
             return np.empty(0)  # which has the shape of no right result
         return numbers
 
+    def _students_results(self, index: int) -> Results:
+        return self.evidence.results[index]
+
+    def _right_results(self, index: int) -> Results:
+        return self.evidence.key.cases[index].results
+
     @property
     def name(self) -> str:
         """The name of the result that it is a piece of."""
@@ -59,11 +66,11 @@ class Piece:
 
     def got(self, index: int) -> Array:
         """The student's piece, on one case."""
-        return self.view(lambda case: self.evidence.results[case], index)
+        return self.view(self._students_results, index)
 
     def expected(self, index: int) -> Array:
         """The right piece, on one case."""
-        return self.view(lambda case: self.evidence.key.cases[case].results, index)
+        return self.view(self._right_results, index)
 
     def flattened(self, value_on: Callable[[int], Array]) -> Array:
         """The entries of all its cases in one vector, as in `piece.flattened(piece.got)`."""
@@ -71,7 +78,7 @@ class Piece:
 
     def tolerance(self, index: int) -> float:
         """That of the student's whole result: a piece is known no more exactly than what it was cut from."""
-        return tolerance(self._whole(lambda case: self.evidence.results[case], index))
+        return tolerance(self._whole(self._students_results, index))
 
     def errors(self, index: int) -> Array:
         """True at each entry that is wrong, on one case."""
@@ -83,7 +90,7 @@ class Piece:
 
     def has_the_right_shape(self, source: Source, index: int) -> bool:
         """Whether what it is cut from has, in a source's results on one case."""
-        right = self._whole(lambda case: self.evidence.key.cases[case].results, index)
+        right = self._whole(self._right_results, index)
         return self._whole(source, index).shape == right.shape
 
     def has_right_numbers(self, index: int) -> bool:

@@ -76,11 +76,13 @@ def odd_numbers(piece: Piece) -> Finding | None:
 
 def _nearly_right(piece: Piece) -> Finding | None:
     wrong = piece.wrong()
+    if len(wrong) < 2:  # one near miss may be chance
+        return None
     shares = []
     for index in wrong:
         error = np.abs(piece.got(index) - piece.expected(index)).max()
         shares.append(error / np.abs(piece.expected(index)).max())
-    if not wrong or max(shares) > NEARLY or len(wrong) < 2:
+    if max(shares) > NEARLY:
         return None
     digits = min(int(-np.log10(max(shares))), DIGITS_NEEDED - 1)
     cause = f"{piece.where} is right to {digits} digits, and {DIGITS_NEEDED} are needed."

@@ -17,18 +17,19 @@ def is_begun(statements: Iterable[str], stub: frozenset[str]) -> bool:
     """Whether a function or a class among them has a line that the stub lacks."""
     for statement in statements:
         has_a_body = re.search(r"\b(def|class|lambda)\b", statement)
-        if has_a_body and not _lines_of(statement) <= stub | PLACEHOLDERS:
+        if has_a_body and not _is_as_given(statement, stub):
             return True
     return False
 
 
-def _lines_of(statement: str) -> set[str]:
-    return {bare(line) for line in DOCSTRING.sub("", statement).split("\n")}
-
-
 def is_untouched(statements: Iterable[str], name: str, stub: frozenset[str]) -> bool:
-    """Whether one of these defines the function or class `name`, and has no line that its stub lacks."""
+    """Whether the last of these to define the function or class `name` has no line that its stub lacks."""
     for statement in reversed(list(statements)):
         if re.match(rf"(@.*\n)*(def|class) +{name}\b", statement):
-            return _lines_of(statement) <= stub | PLACEHOLDERS
+            return _is_as_given(statement, stub)
     return False
+
+
+def _is_as_given(statement: str, stub: frozenset[str]) -> bool:
+    lines = {bare(line) for line in DOCSTRING.sub("", statement).split("\n")}
+    return lines <= stub | PLACEHOLDERS

@@ -45,10 +45,14 @@ def received(data: Json) -> Any:
         raise ValueError(f"this is no value: {error!r}") from None
 
 
+def is_real_array(value: Any) -> bool:
+    """Whether it is an ordinary array of real numbers. That is plain as it is, so it need not be encoded."""
+    return type(value) is np.ndarray and value.dtype.kind in "biuf" and value.ndim > 0
+
+
 def plain(value: Any, entries: int = MAX_ENTRIES) -> Any:
     """The value as the judge would get it."""
-    is_numbers = type(value) is np.ndarray and value.dtype.kind in "biuf" and value.ndim > 0
-    if is_numbers and value.size <= entries:
+    if is_real_array(value) and value.size <= entries:
         return value
     return received(sendable(value, entries))
 
@@ -60,7 +64,7 @@ def live(value: Any) -> Any:
 
 def size_of(value: Any) -> int:
     """In the entries that limits count. Raises TooMuch past the largest size or depth."""
-    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+    if is_real_array(value):
         return value.size
     budget = Budget()
     encode(value, budget)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ex8.calling.attempt import quietly
 from ex8.calling.timelimit import TimeUp, call_within
@@ -50,12 +51,9 @@ def _given_names(folder: ExerciseFolder) -> list[str]:
 
 def _solutions(key: Key, folder: ExerciseFolder) -> list[Recording]:
     """The notebook's and the definition's, as far as they run by themselves. Students' are like one or the other."""
-    function = folder.exercise.functions[key.task.id]
     in_notebook = [Excerpt("", 1, source) for source in folder.notebook.solved_code()]
     in_definition = [Excerpt("", 1, (folder.path / DEFINITION).read_text(encoding="utf-8"))]
-    names = getattr(function.lines or function.solution, "__globals__", {})
-    names = names | {other.task.name: other.solution for other in folder.exercise.functions.values()}
-    names = names | EditableCopy(in_notebook, key).names | {"__builtins__": __builtins__}
+    names = _names_for_solutions(key, folder, in_notebook)
     others = set(folder.exercise.answers) - {key.task.name}
     recordings = []
     for excerpts in (in_notebook, in_definition):
@@ -68,6 +66,17 @@ def _solutions(key: Key, folder: ExerciseFolder) -> list[Recording]:
                 recording.results(key.task.name, key.task, case.inputs, steps=10**6)
             recordings.append(recording)
     return recordings
+
+
+def _names_for_solutions(key: Key, folder: ExerciseFolder, in_notebook: list[Excerpt]) -> dict[str, Any]:
+    """What they may read: the definition's names, then its bare solutions, then the notebook's names."""
+    function = folder.exercise.functions[key.task.id]
+    names = dict(getattr(function.lines or function.solution, "__globals__", {}))
+    for other in folder.exercise.functions.values():
+        names[other.task.name] = other.solution
+    names.update(EditableCopy(in_notebook, key).names)
+    names["__builtins__"] = __builtins__
+    return names
 
 
 def _definitions_in(excerpts: list[Excerpt]) -> list[Excerpt]:

@@ -177,8 +177,7 @@ class Function:
     def key(self, drawn: Iterable[Drawn]) -> Key:
         """A key with these cases, the ordinary ones first. One that counts for no part is left out."""
         cases: list[Case] = []
-        for item in sorted(drawn, key=lambda item: isinstance(item, tuple) and bool(item[0])):
-            edge, given = item if isinstance(item, tuple) else (None, item)
+        for edge, given in _ordinary_first(drawn):
             case = self._case(len(cases), given, edge)
             if case.parts:
                 cases.append(case)
@@ -258,3 +257,16 @@ class Function:
                 traits.insert(0, case.edge.when)
             case.remembered["traits"] = traits
         return case.remembered["traits"]
+
+
+def _ordinary_first(drawn: Iterable[Drawn]) -> list[tuple[Edge | None, Inputs]]:
+    """Each case's arguments, after its edge or None."""
+    ordinary = []
+    extreme = []
+    for item in drawn:
+        edge, given = item if isinstance(item, tuple) else (None, item)
+        if edge:
+            extreme.append((edge, given))
+        else:
+            ordinary.append((edge, given))
+    return [*ordinary, *extreme]

@@ -1,11 +1,10 @@
 """The packages that an exercise adds to ours, in a student's environment and in an autograder."""
 
-import json
 import re
 
 from packaging.utils import canonicalize_name
 
-from ex8_staff.exercise.folder import SOURCE, ExerciseFolder
+from ex8_staff.exercise.folder import ExerciseFolder
 from ex8_staff.exercise.packages import REQUIREMENTS, lines_of, providing
 from ex8_staff.local_names import NEVER_REPLACED, module_names_in
 from ex8_staff.paths import BUNDLED
@@ -35,10 +34,7 @@ def _imported(folder: ExerciseFolder) -> set[str]:
     """The modules that its scripts and its notebook import, other than Python's, ours and its own."""
     files = {*folder.definition_files.values(), *folder.given_files.values()}
     sources = [path.read_text("utf-8", "replace") for path in files if path.suffix == ".py"]
-    for cell in json.loads((folder.path / SOURCE).read_bytes())["cells"]:
-        if cell["cell_type"] == "code":
-            sources.append("".join(cell["source"]))
-    code = "\n".join(sources)
+    code = "\n".join(sources + folder.notebook.solved_code())
 
     modules = set(FROM_IMPORT.findall(code))
     for names in IMPORT.findall(code):

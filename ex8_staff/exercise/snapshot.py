@@ -3,30 +3,24 @@
 import hashlib
 import io
 import os
-import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 from ex8.config import FILE_NAME
 from ex8.errors import Ex8Error
 from ex8_staff.exercise.folder import DEFINITION, SOURCE, ExerciseFolder, load
 from ex8_staff.exercise.given import GIVEN_FROM_ELSEWHERE
 from ex8_staff.exercise.imports import belongs_to
+from ex8_staff.exercise.opened import noting_opened_files
 from ex8_staff.exercise.packages import REQUIREMENTS, require_listed
 from ex8_staff.paths import BUNDLED, files_under
 
 MAX_MEGABYTES = 100
 MAX_FILES = 5000
 SEED = "files"  # of the cases that are drawn to see what an exercise uses
-
-_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
 
 
 @dataclass(frozen=True)
@@ -122,31 +116,7 @@ def _refuse_too_much(paths: dict[str, Path]) -> None:
 
 def load_and_draw(path: Path, digest: str = "") -> tuple[ExerciseFolder, set[Path]]:
     """The exercise, and the files that were opened to load it and to draw its cases."""
-    with _noting_opened_files() as opened:
+    with noting_opened_files() as opened:
         folder = load(path, digest)
         folder.exercise.draw(SEED)
     return folder, {file for file in opened if file.is_file() and "__pycache__" not in file.parts}
-
-
-@contextmanager
-def _noting_opened_files() -> Iterator[set[Path]]:
-    _listen()
-    opened: set[Path] = set()
-    token = _opened.set(opened)
-    try:
-        yield opened
-    finally:
-        _opened.reset(token)
-
-
-@cache  # an audit hook cannot be removed, so there must be only one
-def _listen() -> None:
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open":
-            return
-        opened = _opened.get()
-        file = arguments[0]
-        if opened is not None and not isinstance(file, int):
-            opened.add(Path(os.path.abspath(os.fsdecode(file))))
-
-    sys.addaudithook(note)

@@ -16,11 +16,16 @@ from ex8.written import STUB, gist
 SOLUTION = re.compile(r"#* *BEGIN SOLUTION.*?(END SOLUTION|\Z)", re.DOTALL)
 SOLUTIONS_LINES = re.compile(r"^.*BEGIN SOLUTION(?s:.*?)END SOLUTION.*", re.MULTILINE)  # all that nbgrader takes out
 SOLUTION_OR_DOCSTRING = re.compile(SOLUTION.pattern + '|""".*?"""', re.DOTALL)
+BEFORE_A_HEADING = re.compile(r"^(?=#)", re.MULTILINE)
 
 
 def definition_of(name: str) -> re.Pattern[str]:
     """Matches the start of a function, a class or a top-level assignment of that name."""
     return re.compile(rf"\b(def|class) +{name}\b|^(\w+, *)*{name}\b(, *\w+)* *(:.*)?=(?!=)", re.MULTILINE)
+
+
+def _names(heading: str, question: str) -> bool:
+    return bool(re.search(rf"\b{question}\b", heading))
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,7 @@ class SourceNotebook:
         return tuple(dict.fromkeys(map(code_gist, [*sources, *self.given_cells])))
 
     def plot_cells(self, question: str, answers: Sequence[str]) -> dict[int, str]:
-        """By their places from 1, the ids of the code cells under its heading with a solution that defines no answer."""
+        """By their places from 1, the ids of the code cells under its heading whose solution defines no answer."""
         solutions = [self.answer_cell(name) for name in answers]
         found = {}
         heading = ""
@@ -106,14 +111,14 @@ class SourceNotebook:
                 heading = headings[-1] if headings else heading
             elif cell.kind == "code" and "BEGIN SOLUTION" in cell.source:
                 defines_an_answer = any(cell.source in solution for solution in solutions)
-                if re.search(rf"\b{question}\b", heading) and not defines_an_answer:
+                if _names(heading, question) and not defines_an_answer:
                     found[place] = cell.id
         return found
 
     def located(self, question: WrittenQuestion, answers: Sequence[str]) -> WrittenQuestion:
         """The question, with the first heading that names it, and what the handout has below that."""
         lines, headings = self._lines_and_headings()
-        naming_it = [place for place in headings if re.search(rf"\b{question.name}\b", lines[place])]
+        naming_it = [place for place in headings if _names(lines[place], question.name)]
         if not naming_it:
             example = f"## Question {question.name}: Overfitting"
             raise Ex8Error(f"{self._name} has no heading that names {question.name}, as in '{example}'.")
@@ -127,6 +132,15 @@ class SourceNotebook:
         if plot_cells:
             return replace(question, plot_cells=plot_cells, given_code=self.given_code)
         return question
+
+    def wording(self, question: str) -> str:
+        """The Markdown from below its heading to the place for the answer, or to the next heading."""
+        texts = [SOLUTION.sub(STUB, cell.source) for cell in self._cells if cell.kind == "markdown"]
+        for section in BEFORE_A_HEADING.split("\n\n".join(texts)):
+            heading, _, below = section.partition("\n")
+            if heading.startswith("#") and _names(heading, question):
+                return below.partition(STUB)[0].strip()
+        return ""
 
     def _lines_and_headings(self) -> tuple[list[str], list[int]]:
         """All the handout's lines, and the places of the headings among them."""

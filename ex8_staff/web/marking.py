@@ -8,7 +8,6 @@ from ex8.english import counted, number
 from ex8.errors import Ex8Error
 from ex8_staff.actions import decisions
 from ex8_staff.actions.performing import Overtaken
-from ex8_staff.exercise.wording import wording_of
 from ex8_staff.marks.rows import Row
 from ex8_staff.model.actions import Change
 from ex8_staff.store.open_answers import LEASE_MINUTES
@@ -72,7 +71,7 @@ def _marking_page(
     return render(
         "mark.html",
         question=pile.question,
-        wording=wording_of(view.book.policy.folder, pile.question),
+        wording=view.book.policy.folder.notebook.wording(pile.question),
         rubric=pile.rubric,
         rubric_digest=_digest(pile.rubric),
         answer=answer,

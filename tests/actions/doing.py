@@ -9,9 +9,9 @@ from ex8_staff.store.history import newest_action
 from ex8_staff.store.results import read_ungraded
 from ex8_staff.store.submissions import newest_submission
 from tests.actions.model import DAYS_AFTER_PAST, EXTENDED, FUTURE, PARTS, PAST, Deed, Work, standing, state_of
+from tests.assignments import for_assignment
 from tests.authoring.editing import GRADIENT
 from tests.support import COST, edited, ex8, notebook, starting_with, table, wait_until, zipped
-from tests.terms import for_assignment
 from tests.visitors import Person, Student, staff
 
 ASSIGNMENTS = ("week1", "week10")

@@ -10,8 +10,8 @@ import pytest
 from ex8_staff.store.course import Course
 from tests.actions.doing import ASSIGNMENTS, SECTIONS, RandomTerm, roster_text
 from tests.actions.model import PARTS
+from tests.assignments import add_assignment
 from tests.support import ex8, serving, table, wait_until
-from tests.terms import add_assignment
 from tests.visitors import Person, Student
 
 pytestmark = pytest.mark.usefixtures("sandbox")
