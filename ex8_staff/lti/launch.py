@@ -4,16 +4,14 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from pylti1p3.deep_link_resource import DeepLinkResource
-from pylti1p3.lineitem import LineItem
 from pylti1p3.message_launch import MessageLaunch
 from pylti1p3.oidc_login import OIDCLogin
 
 from ex8.english import clipped
 from ex8.errors import Ex8Error
-from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.term import Term
-from ex8_staff.lti.claims import ASSIGNMENT_PARAMETER, Claims
+from ex8_staff.lti.claims import Claims
+from ex8_staff.lti.links import SignedLink, signed_links
 from ex8_staff.lti.person import Person
 from ex8_staff.lti.records import LmsClass, changing_class, read_classes
 from ex8_staff.lti.tool import SessionWithTimeout, Tool
@@ -22,19 +20,12 @@ from ex8_staff.store.tables import lti_logins
 
 LOGIN_SECONDS = 600
 LEEWAY_SECONDS = 60  # by which our clock may differ from the LMS's
+USED_UP = "it is too old, or has been used already"
 
 
 class Redirect(NamedTuple):
     url: str  # where to send the browser
     state: str  # that it must bring back
-
-
-class SignedLink(NamedTuple):
-    """The link to one assignment, for a teacher who is adding it to the LMS ("deep linking")."""
-
-    assignment: str
-    title: str
-    token: str
 
 
 @dataclass
@@ -76,17 +67,7 @@ def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url:
     is_deep_linking = message.is_deep_link_launch()
     if not is_our_browser and not is_deep_linking:
         raise _refused("this browser did not begin it, or blocks its cookie")
-
-    known_class = read_classes(course).get(claims.class_id)
-    if claims.person.is_a_test_user:
-        raise Ex8Error(
-            "The link works. A test student gets no page here, so that the gradebook has real students only."
-        )
-    if not claims.person.is_staff:
-        if is_deep_linking or not claims.person.role:
-            raise _refused("it is not for your role in that class")
-        if not (known_class and known_class.is_approved):
-            raise _refused("the staff of this course have not connected that class")
+    _require_welcome(course, claims, is_deep_linking)
 
     lms_class = _record_class(term, claims, is_deep_linking)
     if is_deep_linking:
@@ -94,7 +75,7 @@ def finish(term: Term, values: dict[str, str], is_our_browser: bool, launch_url:
             raise _refused("it gives no address to return to")
         # Until staff approve the class, its teacher is a stranger, and is not told of hidden assignments.
         books = [book for book in term.books() if lms_class.is_approved or book.policy.is_open()]
-        links = [_signed_link(message, book, _link_title(book, books), launch_url) for book in books]
+        links = signed_links(message, books, launch_url)
         return Launch(claims.person, lms_class, return_url=claims.return_url, links=links)
 
     column = lms_class.columns.get(claims.column_url)
@@ -132,7 +113,7 @@ def _check_times(token: dict[str, Any]) -> None:
 def _refused_by_the_lms(course: Course, values: dict[str, str]) -> Ex8Error:
     """Its words are unsigned, so they are shown only for a login that began here."""
     if not course.read(lti_logins.select().filter_by(state=values.get("state", ""))):
-        return _refused("it is too old, or has been used already")
+        return _refused(USED_UP)
     return _refused(f"the LMS says “{values.get('error_description') or values['error']}”")
 
 
@@ -141,7 +122,22 @@ def _use_up_login(course: Course, nonce: str, state: str) -> None:
     with course.writing() as connection:
         deleted = connection.execute(delete.where(lti_logins.c.ends_at > time.time())).rowcount
         if not deleted:
-            raise _refused("it is too old, or has been used already")
+            raise _refused(USED_UP)
+
+
+def _require_welcome(course: Course, claims: Claims, is_deep_linking: bool) -> None:
+    """Staff may come from any class, so that it can be approved. Students may come only from one that is."""
+    if claims.person.is_a_test_user:
+        raise Ex8Error(
+            "The link works. A test student gets no page here, so that the gradebook has real students only."
+        )
+    if claims.person.is_staff:
+        return
+    if is_deep_linking or not claims.person.role:
+        raise _refused("it is not for your role in that class")
+    known_class = read_classes(course).get(claims.class_id)
+    if not (known_class and known_class.is_approved):
+        raise _refused("the staff of this course have not connected that class")
 
 
 def _record_class(term: Term, claims: Claims, is_deep_linking: bool) -> LmsClass:
@@ -160,29 +156,6 @@ def _record_class(term: Term, claims: Claims, is_deep_linking: bool) -> LmsClass
             if claims.person.is_staff and claims.due is not None:
                 column.due = claims.due
     return read_classes(term.course)[claims.class_id]
-
-
-def _link_title(book: Gradebook, books: list[Gradebook]) -> str:
-    """No two assignments get the same, or their activities would look alike in the LMS."""
-    title = book.policy.folder.exercise.title
-    titles = [each.policy.folder.exercise.title for each in books]
-    return title if titles.count(title) == 1 else f"{title} ({book.assignment.name})"
-
-
-def _signed_link(message: Any, book: Gradebook, title: str, launch_url: str) -> SignedLink:
-    name = book.assignment.name
-    column = LineItem().set_score_maximum(book.policy.full_marks).set_label(title)
-    link = _LinkInANewWindow().set_url(launch_url).set_title(title).set_lineitem(column)
-    link.set_custom_params({ASSIGNMENT_PARAMETER: name})
-    return SignedLink(name, title, message.get_deep_link().get_response_jwt([link]))
-
-
-class _LinkInANewWindow(DeepLinkResource):
-    """In the LMS's frame, a launch needs a further click."""
-
-    def to_dict(self) -> dict[str, object]:
-        """The library leaves the window out."""
-        return super().to_dict() | {"window": {"targetName": "_blank"}}
 
 
 def _refused(why: object) -> Ex8Error:

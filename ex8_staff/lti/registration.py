@@ -1,40 +1,23 @@
 """Dynamic registration: the LMS's administrator pastes one address, and the two systems tell each other the rest."""
 
-import secrets
-import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-import sqlalchemy as sql
 from pylti1p3.dynamic_registration import DynamicRegistration
 
-from ex8.config import is_safe
 from ex8.english import clipped
 from ex8.errors import Ex8Error
 from ex8_staff.lti.failures import CALL_ERRORS, failure_of
+from ex8_staff.lti.invitations import keep_invitation, take_invitation
 from ex8_staff.lti.person import CANVAS_PARAMETERS
 from ex8_staff.lti.platforms import ANY_DEPLOYMENT, Platform, register, require_same_lms
 from ex8_staff.lti.tool import ROSTER_SCOPE, SCORE_SCOPE, SessionWithTimeout
-from ex8_staff.model.lateness import DAY
-from ex8_staff.store.backups import INVITATION
-from ex8_staff.store.course import Course, put_setting
-from ex8_staff.store.tables import settings
+from ex8_staff.store.course import Course
 
-INVITATION_DAYS = 3
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
-NOT_VALID = "This address has been used, or has expired. Ask the course's instructor for a new one."
-
-
-@dataclass(frozen=True)
-class Invitation:
-    """Lets whoever has its key register one LMS."""
-
-    key: str
-    made_by: str
-    ends_at: float
 
 
 @dataclass(frozen=True)
@@ -44,27 +27,9 @@ class Registered:
     invited_by: str
 
 
-def current_invitation(course: Course) -> Invitation | None:
-    """The one that has been neither used nor outlived."""
-    return _if_current(course.get(INVITATION))
-
-
-def invite(course: Course, address: str, made_by: str) -> None:
-    """Make one, unless there is one already."""
-    if not is_safe(address):
-        raise Ex8Error("An LMS needs this server at an https:// address. Save that on the Course page first.")
-    if not current_invitation(course):
-        invitation = Invitation(secrets.token_hex(16), made_by, time.time() + INVITATION_DAYS * DAY)
-        course.set(INVITATION, asdict(invitation))
-
-
-def cancel_invitation(course: Course) -> None:
-    course.set(INVITATION, None)
-
-
 def accept(course: Course, address: str, key: str, configuration_url: str, token: str) -> Registered:
     """Register with the LMS that opened the invitation. If that fails, the invitation can be used again."""
-    invitation = _take_invitation(course, key)
+    invitation = take_invitation(course, key)
     try:
         if not configuration_url:
             raise Ex8Error("This address is for an LMS to open. Paste it where your LMS adds a tool by its URL.")
@@ -72,24 +37,9 @@ def accept(course: Course, address: str, key: str, configuration_url: str, token
         platform = registration.carry_out()
         register(course, platform)
     except Ex8Error:
-        course.set(INVITATION, asdict(invitation))
+        keep_invitation(course, invitation)
         raise
     return Registered(platform.issuer, registration.product, invitation.made_by)
-
-
-def _take_invitation(course: Course, key: str) -> Invitation:
-    with course.writing(exclusive=True) as connection:
-        invitation = _if_current(connection.scalar(sql.select(settings.c.value).filter_by(name=INVITATION)))
-        if not invitation or not secrets.compare_digest(invitation.key.encode(), key.encode()):
-            raise Ex8Error(NOT_VALID)
-        put_setting(connection, INVITATION, None)
-    return invitation
-
-
-def _if_current(stored: dict[str, Any] | None) -> Invitation | None:
-    if not stored or stored["ends_at"] < time.time():
-        return None
-    return Invitation(**stored)
 
 
 def _origin(url: str) -> str:

@@ -10,11 +10,10 @@ from ex8_staff.actions import staffing
 from ex8_staff.actions.performing import note_in_history
 from ex8_staff.gradebook.term import Term
 from ex8_staff.store.accounts import Rights, read_accounts
-from ex8_staff.web.dependencies import CurrentTerm, FormAuthor, Render, ServerAddress, server_address
+from ex8_staff.web.dependencies import CurrentTerm, FormAuthor, Render, SentRenewal, ServerAddress, server_address
 from ex8_staff.web.fields import FormText, Text
 from ex8_staff.web.guards import guarded_router
 from ex8_staff.web.responses import redirect
-from ex8_staff.web.tokens import SentRenewal
 
 for_instructors = guarded_router()
 FormRole = Annotated[Literal["assistant", "instructor"], Form()]

@@ -20,7 +20,6 @@ from ex8_staff.web.dependencies import CurrentTerm, CurrentView, Render
 from ex8_staff.web.fields import FormText, FormWholeNumber, QueryText, Text, WholeNumber
 from ex8_staff.web.guards import SignedInPage, StaffPage, guarded_router
 from ex8_staff.web.responses import link
-from ex8_staff.web.review import typed_owners
 from ex8_staff.web.views import View
 
 for_instructors = guarded_router()
@@ -114,7 +113,7 @@ def move_submission(
     """Give one submission to someone else, or to nobody. `student` is whose page the form was on, if anyone's."""
     if not _may_move(view, placing.submission_numbered(view.book, submission)):
         raise HTTPException(404, "There is no such submission among those that you can see.")
-    new_owners = [] if action == "nobody" else typed_owners(view, owners)
+    new_owners = [] if action == "nobody" else view.typed_owners(owners)
     if student in view.book.roster.students:
         back_to = _link_to_student(student)
     elif student and new_owners:  # with no roster, a student's page goes with their last submission

@@ -7,12 +7,14 @@ from typing import Annotated
 from fastapi import Depends, Form, HTTPException, Request, Response
 
 from ex8_staff.actions.performing import Author
+from ex8_staff.actions.renewing import Renewal
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.term import Term
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.store.course import Course
 from ex8_staff.web import cookies
-from ex8_staff.web.fields import FormText, FormWholeNumber, WholeNumber
+from ex8_staff.web.class_list import Choice
+from ex8_staff.web.fields import FormText, FormWholeNumber, QueryText, WholeNumber
 from ex8_staff.web.responses import page, visitor_of
 from ex8_staff.web.site import site_of
 from ex8_staff.web.views import View
@@ -31,6 +33,11 @@ def assignment_names(request: Request) -> list[str]:
     if not hasattr(request.state, "assignment_names"):
         request.state.assignment_names = site_of(request).term.names()
     return request.state.assignment_names
+
+
+def is_about_the_term(request: Request) -> bool:
+    """Whether the course has several assignments, and the address names none of them."""
+    return "assignment" not in request.path_params and len(assignment_names(request)) > 1
 
 
 def book_in_view(request: Request) -> Gradebook | None:
@@ -82,6 +89,18 @@ async def form_author(
     return Author(visitor.name, seen, result, scale)
 
 
+async def sent_renewal(request: Request, replaces: FormText = "") -> Renewal | None:
+    """None unless the form is from ask.html, where the visitor has said yes."""
+    if not replaces:
+        return None
+    return Renewal(replaces, cookies.sign_in_secret(request), site_of(request).seed)
+
+
+async def chosen_rows(search: QueryText = "", status: QueryText = "", sort: QueryText = "") -> Choice:
+    """Which rows of a list the address asks for, and in what order."""
+    return Choice(search, status, sort)
+
+
 async def current_view(book: CurrentBook, visitor: CurrentVisitor) -> View:
     return View(book, visitor)
 
@@ -100,7 +119,9 @@ def server_address(request: Request, course: CurrentCourse) -> str:
     return str(requested).rstrip("/")
 
 
+ChosenRows = Annotated[Choice, Depends(chosen_rows)]
 CurrentView = Annotated[View, Depends(current_view)]
 FormAuthor = Annotated[Author, Depends(form_author)]
 Render = Annotated[Callable[..., Response], Depends(renderer)]
+SentRenewal = Annotated[Renewal | None, Depends(sent_renewal)]
 ServerAddress = Annotated[str, Depends(server_address)]

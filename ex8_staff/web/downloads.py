@@ -22,11 +22,10 @@ from ex8_staff.formats.submissions.files import MAX_FILE
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradescope.build import build_autograder
 from ex8_staff.web import paper_checks
-from ex8_staff.web.dependencies import CurrentBook, CurrentTerm, Render, ServerAddress
+from ex8_staff.web.dependencies import CurrentBook, CurrentTerm, Render, ServerAddress, is_about_the_term
 from ex8_staff.web.fields import FormText, QueryText, SentForm, text_field
 from ex8_staff.web.guards import SignedInPage, body_limit, guarded_router
 from ex8_staff.web.responses import download, redirect
-from ex8_staff.web.term_pages import is_about_the_term
 from ex8_staff.web.uploads import saved_upload
 
 for_instructors = guarded_router()

@@ -78,6 +78,12 @@ class StaffPage(Page):
     admits_assistants = True
 
 
+class StudentPage(Page):
+    """For students alone."""
+
+    role = "student"
+
+
 class SignedInPage(Page):
     """For staff and students alike."""
 
@@ -97,10 +103,9 @@ class LmsPage(OpenPage):
     is_for_the_lms = True
 
 
-class HandInPage(Page):
+class HandInPage(StudentPage):
     """Takes a student's work. Its time counts, so it is read before the wait for a thread or the database."""
 
-    role = "student"
     is_hand_in = True
 
     async def answer(self, request: Request, handler: Handler) -> Response:

@@ -1,7 +1,5 @@
 """The list of what staff have done, and taking one action back."""
 
-from dataclasses import replace
-
 from fastapi import HTTPException, Request, Response
 
 from ex8_staff.actions import undoing
@@ -67,12 +65,3 @@ def actions_about(book: Gradebook, row: Row) -> list[tuple[Action, list[Decision
             decisions_by_action.setdefault(decision.action, []).append(decision)
     actions = history.read_these_actions(book.course, list(decisions_by_action))
     return [(action, decisions_by_action[action.id]) for action in reversed(actions)]
-
-
-def standing_extensions(book: Gradebook) -> list[Decision]:
-    """Each student's last extension, unless it was withdrawn."""
-    last_by_student = {}
-    for decision in book.decisions:
-        if decision.kind == "extension":
-            last_by_student[book.ownership.current_id(decision.name)] = decision
-    return [replace(decision, name=student) for student, decision in last_by_student.items() if decision.value]

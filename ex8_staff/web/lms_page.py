@@ -8,7 +8,7 @@ from fastapi import Form, Request, Response
 from ex8.errors import Ex8Error
 from ex8_staff.actions import connecting, staffing
 from ex8_staff.actions.performing import note_in_history
-from ex8_staff.lti import platforms, records, registration, sendings
+from ex8_staff.lti import invitations, platforms, records, sendings
 from ex8_staff.lti.status import lms_status, who_charges
 from ex8_staff.store import accounts
 from ex8_staff.web.accounts import FormRole, TickedSections, ticked_rights
@@ -32,7 +32,7 @@ def connection(term: CurrentTerm, address: ServerAddress, render: Render) -> Res
         "lms.html",
         address=address,
         platform=asdict(platform) if platform else {},
-        invitation=registration.current_invitation(course),
+        invitation=invitations.current_invitation(course),
         is_paused=records.is_paused(course),
         classes=classes.values(),
         assignments={book.assignment.name: book.policy for book in term.books()},
@@ -58,9 +58,9 @@ def invite(
 ) -> Response:
     """The address by which an LMS registers itself."""
     if action == "cancel":
-        registration.cancel_invitation(course)
+        invitations.cancel_invitation(course)
         return redirect(request, "lms", "That address no longer works.")
-    registration.invite(course, address, author.name)
+    invitations.invite(course, address, author.name)
     return redirect(request, "lms")
 
 

@@ -1,22 +1,16 @@
 """The first page: the whole term, or one assignment."""
 
-from typing import Annotated
+from fastapi import Request, Response
 
-from fastapi import Depends, Request, Response
-
-from ex8_staff.web import class_list, term_pages
+from ex8_staff.web import term_pages
 from ex8_staff.web.classroom import class_page
-from ex8_staff.web.dependencies import BookInView, CurrentTerm, CurrentVisitor, Render
-from ex8_staff.web.fields import QueryText, QueryWholeNumber
+from ex8_staff.web.dependencies import BookInView, ChosenRows, CurrentTerm, CurrentVisitor, Render, is_about_the_term
+from ex8_staff.web.fields import QueryWholeNumber
 from ex8_staff.web.guards import SignedInPage, guarded_router
 from ex8_staff.web.students import students_page
 from ex8_staff.web.views import View
 
 for_signed_in = guarded_router(SignedInPage)
-
-
-async def chosen_rows(search: QueryText = "", status: QueryText = "", sort: QueryText = "") -> class_list.Choice:
-    return class_list.Choice(search, status, sort)
 
 
 @for_signed_in.get("/")
@@ -26,11 +20,11 @@ def first_page(
     book: BookInView,
     visitor: CurrentVisitor,
     render: Render,
-    choice: Annotated[class_list.Choice, Depends(chosen_rows)],
+    choice: ChosenRows,
     page: QueryWholeNumber = 1,
 ) -> Response:
     """For one assignment, staff see the class as a list, and a student sees their mark."""
-    if not book or term_pages.is_about_the_term(request):
+    if not book or is_about_the_term(request):
         if visitor.role == "student":
             return term_pages.students_overview(term, visitor, render)
         return term_pages.staffs_overview(term, visitor, render)

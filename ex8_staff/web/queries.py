@@ -7,16 +7,9 @@ from ex8_staff.web import review_queue
 from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentView
 from ex8_staff.web.fields import FormText, FormWholeNumber
-from ex8_staff.web.guards import Page, StaffPage, guarded_router
+from ex8_staff.web.guards import StaffPage, StudentPage, guarded_router
+from ex8_staff.web.origins import Origin
 from ex8_staff.web.responses import redirect
-from ex8_staff.web.review import Origin
-
-
-class StudentPage(Page):
-    """For students alone."""
-
-    role = "student"
-
 
 for_students = guarded_router(StudentPage)
 for_staff = guarded_router(StaffPage)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from fastapi import Depends, Form, HTTPException, Request, Response
+from fastapi import Form, HTTPException, Request, Response
 
 from ex8.errors import Ex8Error
 from ex8_staff.actions import decisions, placing, querying
@@ -15,16 +15,15 @@ from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentView, Render
 from ex8_staff.web.fields import (
     FormText,
-    FormWholeNumber,
     QueryText,
     QueryWholeNumber,
     SentForm,
-    Text,
     TickedStudents,
     text_field,
 )
 from ex8_staff.web.guards import StaffPage, guarded_router
-from ex8_staff.web.responses import link, redirect
+from ex8_staff.web.origins import Origin
+from ex8_staff.web.responses import redirect
 from ex8_staff.web.views import View
 
 for_staff = guarded_router(StaffPage)
@@ -41,25 +40,6 @@ class Position:
     following: dict[str, str]
 
 
-class FormOrigin:
-    """The page that a form was on."""
-
-    def __init__(self, page: Annotated[Text, Form(alias="from")] = "", at: FormWholeNumber = 0) -> None:
-        self.page = page
-        self.at = at
-
-    def address(self, student: str = "") -> str:
-        """Of that page or, in the queue, of what now stands in its place."""
-        if self.page == "student" and student:
-            return link("student", id=student)
-        if self.page == "review":
-            return link("review", at=self.at)
-        return "review-all"
-
-
-Origin = Annotated[FormOrigin, Depends()]
-
-
 @for_staff.get("/review")
 def review_one(
     request: Request,
@@ -72,7 +52,6 @@ def review_one(
     at: QueryWholeNumber = 0,
 ) -> Response:
     """Shows an item only under an address that names it, so that Back and Reload never show another."""
-    book = view.book
     items = review_queue.queue(view)
     addresses = [_address_of(item) for item in items]
     if query:
@@ -98,8 +77,12 @@ def review_one(
         return render("review-done.html", row=row, name=name, exchange=exchange)
 
     at = addresses.index(wanted)
-    item = items[at]
     position = Position(at, len(items), previous=addresses[at - 1], following=addresses[(at + 1) % len(items)])
+    return _page_for(items[at], position, view, render)
+
+
+def _page_for(item: review_queue.Item, position: Position, view: View, render: Render) -> Response:
+    book = view.book
     if isinstance(item, Query):
         asked = review_queue.asked_about(book, item)
         return render(
@@ -201,18 +184,5 @@ def place_work(
         return act.do(placing.assign_by_name(view.book), origin.address())
     if not view.may_place(name):
         raise HTTPException(404, "No work that you can see is filed under that name.")
-    students = [] if action == "nobody" else typed_owners(view, owners)
+    students = [] if action == "nobody" else view.typed_owners(owners)
     return act.do(placing.assign(view.book, name, students), origin.address())
-
-
-def typed_owners(view: View, typed: str) -> list[str]:
-    """The names in this text, which has commas between them."""
-    if typed in view.book.ownership.students:  # an id may hold a comma
-        owners = [typed]
-    else:
-        owners = [piece.strip() for piece in typed.split(",") if piece.strip()]
-    if not owners:
-        raise Ex8Error("Give the student's id or, for a group, the members' ids with commas between them.")
-    if view.visitor.sections:  # a refusal would otherwise name the nearest students of any section
-        return [view.row(owner).student.id for owner in owners]
-    return owners

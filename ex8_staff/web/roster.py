@@ -14,7 +14,7 @@ from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentBook, CurrentTerm
 from ex8_staff.web.fields import FormText, TickedStudents
 from ex8_staff.web.guards import body_limit, guarded_router
-from ex8_staff.web.review import Origin
+from ex8_staff.web.origins import Origin
 from ex8_staff.web.uploads import saved_upload
 
 for_instructors = guarded_router()

@@ -1,5 +1,6 @@
 """An assignment's points and deadline, and what its students see."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import Form, Response
@@ -8,10 +9,11 @@ from pydantic import ValidationError
 from ex8.config import Config, in_words
 from ex8.errors import Ex8Error
 from ex8_staff.actions.settings import FROM_THE_LMS, hold_marks, set_deadline, set_opening, set_points
+from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.policy import Policy
 from ex8_staff.lti.platforms import platform_of
 from ex8_staff.lti.status import who_charges
-from ex8_staff.web import history
+from ex8_staff.model.records import Decision
 from ex8_staff.web.acting import Act
 from ex8_staff.web.dependencies import CurrentBook, Render
 from ex8_staff.web.fields import FormText, SentForm, Text, text_field, typed_number
@@ -25,7 +27,7 @@ def settings_forms(book: CurrentBook, render: Render) -> Response:
     return render(
         "settings.html",
         was=_as_shown(book.policy),
-        extensions=history.standing_extensions(book),
+        extensions=standing_extensions(book),
         who_charges=who_charges(book.policy) if platform_of(book.course) else "",
     )
 
@@ -95,6 +97,15 @@ def open_or_hide(
     zone: FormText = "",
 ) -> Response:
     return act.do(set_opening(book, when if action == "at" else action, zone or None), "settings")
+
+
+def standing_extensions(book: Gradebook) -> list[Decision]:
+    """Each student's last extension, unless it was withdrawn."""
+    last_by_student = {}
+    for decision in book.decisions:
+        if decision.kind == "extension":
+            last_by_student[book.ownership.current_id(decision.name)] = decision
+    return [replace(decision, name=student) for student, decision in last_by_student.items() if decision.value]
 
 
 def _as_shown(policy: Policy) -> dict[str, str]:

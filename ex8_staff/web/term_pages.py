@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from fastapi import Request, Response
+from fastapi import Response
 
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.term import Term
@@ -12,8 +12,8 @@ from ex8_staff.marks.answers import UNMARKED
 from ex8_staff.marks.rows import Row
 from ex8_staff.store.accounts import Visitor
 from ex8_staff.web import class_list, review_queue
-from ex8_staff.web.dependencies import CurrentTerm, CurrentVisitor, Render, assignment_names
-from ex8_staff.web.fields import QueryText, QueryWholeNumber
+from ex8_staff.web.dependencies import ChosenRows, CurrentTerm, CurrentVisitor, Render
+from ex8_staff.web.fields import QueryWholeNumber
 from ex8_staff.web.guards import StaffPage, guarded_router
 from ex8_staff.web.views import View
 
@@ -41,11 +41,6 @@ class OpenAssignment:
     row: Row
 
 
-def is_about_the_term(request: Request) -> bool:
-    """Whether the course has several assignments, and the address names none of them."""
-    return "assignment" not in request.path_params and len(assignment_names(request)) > 1
-
-
 def staffs_overview(term: Term, visitor: Visitor, render: Render) -> Response:
     """Every assignment, open or not."""
     assignments = [_progress(View(book, visitor)) for book in term.books()]
@@ -67,14 +62,11 @@ def term_gradebook(
     term: CurrentTerm,
     visitor: CurrentVisitor,
     render: Render,
-    search: QueryText = "",
-    status: QueryText = "",
-    sort: QueryText = "",
+    choice: ChosenRows,
     page: QueryWholeNumber = 1,
 ) -> Response:
     """A line for each student, and a column for each assignment."""
     books = term.books()
-    choice = class_list.Choice(search, status, sort)
     rows = [row for row in _rows_in_view(books, visitor) if _is_chosen(row, choice)]
     if choice.column:
         rows.sort(key=lambda row: _sort_key(row, choice.column), reverse=choice.is_reversed)

@@ -1,31 +1,16 @@
 """Students' tokens: a new one, and the file of them all."""
 
-from typing import Annotated
-
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import HTTPException, Response
 
 from ex8_staff.actions.enrolling import reissue_tokens, token_fingerprint
-from ex8_staff.actions.renewing import Renewal
 from ex8_staff.store.tokens import TOKENS_FILE
-from ex8_staff.web import cookies
-from ex8_staff.web.dependencies import CurrentCourse, CurrentTerm, CurrentVisitor, FormAuthor, Render
+from ex8_staff.web.dependencies import CurrentCourse, CurrentTerm, CurrentVisitor, FormAuthor, Render, SentRenewal
 from ex8_staff.web.fields import FormText
 from ex8_staff.web.guards import SignedInPage, guarded_router
 from ex8_staff.web.responses import download, link
-from ex8_staff.web.site import site_of
 
 for_instructors = guarded_router()
 for_signed_in = guarded_router(SignedInPage)
-
-
-async def sent_renewal(request: Request, replaces: FormText = "") -> Renewal | None:
-    """None unless the form is from ask.html, where the visitor has said yes."""
-    if not replaces:
-        return None
-    return Renewal(replaces, cookies.sign_in_secret(request), site_of(request).seed)
-
-
-SentRenewal = Annotated[Renewal | None, Depends(sent_renewal)]
 
 
 @for_signed_in.post("/token")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from fastapi import HTTPException
 
+from ex8.errors import Ex8Error
 from ex8_staff.gradebook.book import Gradebook, may_be_theirs
 from ex8_staff.marks.ownership import Waiting
 from ex8_staff.marks.rows import Row
@@ -63,6 +64,18 @@ class View:
         filed = self.book.ownership.filed.get(name, [])
         theirs = {section.casefold() for section in self.visitor.sections}
         return bool(filed) and all(submission.section.casefold() in theirs for submission in filed)
+
+    def typed_owners(self, typed: str) -> list[str]:
+        """The names in this text, which has commas between them."""
+        if typed in self.book.ownership.students:  # an id may hold a comma
+            owners = [typed]
+        else:
+            owners = [piece.strip() for piece in typed.split(",") if piece.strip()]
+        if not owners:
+            raise Ex8Error("Give the student's id or, for a group, the members' ids with commas between them.")
+        if self.visitor.sections:  # a refusal would otherwise name the nearest students of any section
+            return [self.row(owner).student.id for owner in owners]
+        return owners
 
     def as_of(self, rows: list[Row]) -> dict[str, object]:
         """The newest action and result that a page knows of, and its points. Its forms send them back."""

@@ -7,7 +7,7 @@ from ex8_staff.actions.performing import Author, effect_of, perform
 from ex8_staff.gradebook.term import Term
 from ex8_staff.store.course import Course
 from ex8_staff.store.history import read_roster
-from ex8_staff.web.history import standing_extensions
+from ex8_staff.web.settings import standing_extensions
 from tests.sent import grade_as, send
 from tests.servers import serving_without_grading
 from tests.support import ex8, notebook, outcomes, table
