@@ -74,7 +74,8 @@ def _names_for_solutions(key: Key, folder: ExerciseFolder, in_notebook: list[Exc
     names = dict(getattr(function.lines or function.solution, "__globals__", {}))
     for other in folder.exercise.functions.values():
         names[other.task.name] = other.solution
-    names.update(EditableCopy(in_notebook, key).names)
+    importable = [name for name in key.pure if (folder.path / f"{name.partition('.')[0]}.py").exists()]
+    names.update(EditableCopy(in_notebook, replace(key, pure=importable)).names)
     names["__builtins__"] = __builtins__
     return names
 

@@ -182,4 +182,4 @@ def test_walls_that_cannot_be_built_are_refused_with_their_own_reason(tmp_path, 
     (tmp_path / "class").mkdir()
     (tmp_path / "class/student-01.py").write_text("pass")
     said = ex8("grade", tmp_path / "class", "--course", tmp_path / "course", succeeds=False)
-    assert "(ZeroDivisionError" in said and "--unconfined" in said
+    assert "division by zero)" in said and "--unconfined" in said
