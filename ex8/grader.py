@@ -67,15 +67,16 @@ class Grader:
                 finding.example = None  # nbgrader's feedback would show a hidden case to the student
 
         loses_points = verdict.status != "passed" and verdict.worth > 0
+        to_mend = self._registry.part(checking.part_to_mend(verdict))
         if loses_points and not hidden:
-            signpost.point_to(number, verdict.title, self._usual_file)
+            self._point_to_the_work_left(verdict, to_mend)
         if loses_points or not hidden:
             self._show_self_check(Report([verdict], notes=notes))
         if not loses_points:
             return
         if verdict.status == "grader fault":
             raise Ex8Error(f"The grader failed on part {number}, so a person must mark it.")
-        raise Ex8Error(_why_stopped(self._registry.part(number), verdict, config))
+        raise Ex8Error(_why_stopped(self._registry.part(number), to_mend, verdict, config))
 
     def passes(self, number: int) -> bool:
         """For a cell that needs a part which may be left undone. It says so if the part does not pass."""
@@ -121,6 +122,15 @@ class Grader:
             if number in self._registry.functions:
                 notes.append(note_if_stale(self._registry.part(number).function))
         return [note for note in notes if note]
+
+    def _point_to_the_work_left(self, verdict: Verdict, to_mend: Part) -> None:
+        if verdict.status == "not attempted":
+            signpost.point_to(to_mend.number, to_mend.title, self._usual_file)
+            return
+        remark = "Work on it next."
+        if to_mend.number != verdict.part:
+            remark = f"Work on it next, since part {verdict.part} needs it."
+        signpost.point_back_to(to_mend.number, to_mend.title, self._usual_file, remark)
 
     def _point_to_the_next_part(self) -> None:
         config = self._config()
@@ -211,9 +221,11 @@ class Grader:
         report.verdicts = list(latest.values())
 
 
-def _why_stopped(part: Part, verdict: Verdict, config: Config) -> str:
+def _why_stopped(part: Part, to_mend: Part, verdict: Verdict, config: Config) -> str:
     first_step = f"Mend {part.function}"
-    if verdict.status == "not attempted":
+    if to_mend.number != part.number:
+        first_step = f"Mend {to_mend.function} in part {to_mend.number}"
+    elif verdict.status == "not attempted":
         first_step = f"Write it where it says YOUR CODE HERE in {part.function}"
     lines = [
         f"Part {part.number} does not pass yet, so Run All stops here.",

@@ -1,5 +1,8 @@
 """Explains calls that gave no results."""
 
+import datetime
+import re
+
 from ex8.calling.answers import Failure
 from ex8.english import listed
 from ex8.judging.evidence import Evidence
@@ -30,10 +33,20 @@ SLOW_HINT = "Plain loops finish these cases in a moment. Look for an endless loo
 HINTS_BY_MESSAGE = {
     "truth value of an array": "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine "
     "arrays entry by entry, NumPy has &, | and ~, and each comparison beside them needs its own brackets.",
+    "truth value of a Series": "`and`, `or`, `not` and `if` take one truth value, not a Series of them. To combine "
+    "Series row by row, pandas has &, | and ~, and each comparison beside them needs its own brackets.",
+    "Can only use .dt accessor": "`.dt` needs a Series of dates or durations. Print the `dtype` of this one.",
+    "Can only use .str accessor": "`.str` needs a Series of text. Print the `dtype` of this one.",
     "bitwise_xor": "In Python, ^ is not a power. It is a logical operation on whole numbers.",
     "bitwise_and": "& binds more tightly than a comparison, so each comparison beside it needs its own brackets.",
     "is not callable": "Either a multiplication sign is missing before a bracket, or a variable has taken the name "
     "of a function, such as sum or max.",
+}
+NO_SUCH_ATTRIBUTE = re.compile(r"'(Series|DataFrame)' object has no attribute '([a-z]\w*)'")
+# What pandas keeps behind .str and .dt. It is not asked, since it may not be installed where the judge runs.
+ACCESSORS = {
+    "str": {*dir(str), "contains", "extract", "len"},
+    "dt": {*dir(datetime.datetime), *dir(datetime.timedelta), "day_name", "dayofweek", "month_name", "quarter"},
 }
 
 
@@ -130,7 +143,26 @@ def _hint_on(failure: Failure) -> str:
     for words, hint in HINTS_BY_MESSAGE.items():
         if words in failure.message:
             return hint
+    accessor_hint = _hint_on_accessor(failure.message)
+    if accessor_hint:
+        return accessor_hint
     mentions_shapes = any(word in failure.message for word in SHAPE_WORDS)
     if failure.error in ("ValueError", "AxisError") and mentions_shapes:
         return SHAPE_HINT
     return HINTS.get(failure.error, "Read the message beside your line, and print the values that the line uses.")
+
+
+def _hint_on_accessor(message: str) -> str:
+    """For a method of one text or one date that is asked of a whole table. Empty for any other message."""
+    found = NO_SUCH_ATTRIBUTE.search(message)
+    if not found:
+        return ""
+    kind, name = found.groups()
+    for accessor, names in ACCESSORS.items():
+        if name not in names:
+            continue
+        hint = f"`{name}` belongs to each entry, not to the {kind}. A Series reaches it through `.{accessor}.{name}`."
+        if kind == "DataFrame":
+            hint += " Choose the column first."
+        return hint
+    return ""

@@ -13,6 +13,7 @@ from ex8.judging.verdict import Finding
 from ex8.parts import Array
 from ex8.values.generic import Path
 from ex8.values.numbers import differing, tolerance
+from ex8.values.tables import Table
 from ex8.values.whole import as_floats, value_at
 
 Source = Callable[[int], Sequence[Any]]  # results by case: the student's, the right ones, or a mistake's
@@ -71,6 +72,12 @@ class Piece:
     def expected(self, index: int) -> Array:
         """The right piece, on one case."""
         return self.view(self._right_results, index)
+
+    def is_in_a_pandas_table(self, index: int) -> bool:
+        """Whether the student's piece is a Series or a DataFrame, or a column of one."""
+        result = self._students_results(index)[self.output]
+        on_the_way = [value_at(result, self.path[:steps]) for steps in range(len(self.path) + 1)]
+        return any(isinstance(value, Table) for value in on_the_way)
 
     def flattened(self, value_on: Callable[[int], Array]) -> Array:
         """The entries of all its cases in one vector, as in `piece.flattened(piece.got)`."""

@@ -19,6 +19,10 @@ NEARLY = 1e-3  # of the largest entry
 DIGITS_NEEDED = 6
 STUB_CAUSE = "{} returns only zeros for {{where}}."
 STUB_HINT = "If you have written it, run its cell again, and see that your results reach the names that it returns."
+MISSING_VALUES_HINT = (
+    "pandas leaves a value missing where a label finds no match, as in `reindex`, `map`, `merge` or arithmetic on two "
+    "tables, and where there is nothing to compute it from. Find the step that does so, and decide what belongs there."
+)
 
 
 def changed_argument(evidence: Evidence, part: Part) -> list[Finding]:
@@ -176,8 +180,11 @@ def _not_finite(result: Piece) -> Finding | None:
     if not bad:
         return None
     cause = f"{result.where} holds NaN (not a number) or infinity."
-    cause += result.evidence.only_when(bad, result.cases)
     hint = "Look for a division by zero, an average of nothing, or a root of a negative number."
+    if result.is_in_a_pandas_table(bad[0]) and np.isnan(result.got(bad[0])).any():
+        cause = f"{result.where} has missing values (NaN)."
+        hint = MISSING_VALUES_HINT
+    cause += result.evidence.only_when(bad, result.cases)
     return Finding(f"nan-{result.name}", cause, hint, named=False, case=bad[0])
 
 

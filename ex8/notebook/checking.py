@@ -2,6 +2,7 @@
 
 import inspect
 import platform
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -16,7 +17,7 @@ from ex8.judging.verdict import Finding, Verdict
 from ex8.lines.modules import excerpts_from_modules
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
-from ex8.lines.verdicts import wanting_lines, with_lines
+from ex8.lines.verdicts import INHERITED, wanting_lines, with_lines
 from ex8.notebook.registry import Function
 from ex8.parts import Part
 
@@ -64,6 +65,15 @@ def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key, all
             lines = find_lines(excerpts, function.__name__, key, parts, namespace, all_keys)
             return with_lines(verdicts, lines, key.task)
     return verdicts
+
+
+def part_to_mend(verdict: Verdict) -> int:
+    """The failed part itself or, if its feedback blames functions that it calls, the first part that they fail."""
+    blamed = []
+    for finding in verdict.findings:
+        if finding.name == INHERITED:
+            blamed += re.findall(r"fails part (\d+)", finding.cause)
+    return min(map(int, blamed), default=int(verdict.part))
 
 
 def claim_of(part: int, function: Function) -> Claim:

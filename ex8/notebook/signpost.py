@@ -11,15 +11,33 @@ from ex8.kernel import current_kernel
 from ex8.parts import PartId
 from ex8.saved import cells_of
 
+BLUE = "#2b6cb0"
+AMBER = "#e5a000"
 STYLE = (
-    "border-left: 4px solid #2b6cb0; background-color: #2b6cb022; padding: 0.5em 1em; max-width: 54em; "
+    "border-left: 4px solid {colour}; background-color: {colour}22; padding: 0.5em 1em; max-width: 54em; "
     "scroll-margin: 6em 0"
 )
 SCRIPT = Path(__file__).with_suffix(".js")
 
 
 def point_to(part: PartId, title: str, notebook: Path, remark: str = "") -> None:
-    """Say that this part is next. It is a link if one of the notebook's headings names the part."""
+    """Say that this part is next."""
+    _point("Next", BLUE, part, title, notebook, remark)
+
+
+def point_back_to(part: PartId, title: str, notebook: Path, remark: str) -> None:
+    """Say that this part was tried and fails, in a way that cannot be taken for progress."""
+    _point("Not passed yet", AMBER, part, title, notebook, remark)
+
+
+def say_all_done() -> None:
+    """For when no part is left."""
+    text = "Every part is done."
+    _show(text, f"<b>{text}</b>", BLUE)
+
+
+def _point(lead: str, colour: str, part: PartId, title: str, notebook: Path, remark: str) -> None:
+    """The part's name is a link if one of the notebook's headings has it."""
     name = f"Part {part}" if isinstance(part, int) else f"Question {part}"
     label = f"{name}: {title}"
     link = escape(label)
@@ -27,13 +45,7 @@ def point_to(part: PartId, title: str, notebook: Path, remark: str = "") -> None
     if heading:
         anchor = quote(heading.replace(" ", "-"), safe=":")  # as Jupyter names a heading
         link = f'<a href="#{anchor}" target="_self" style="text-decoration: underline">{link}</a>'
-    _show(f"Next: {label}. {remark}".strip(), f"<b>Next: {link}.</b> {escape(remark)}")
-
-
-def say_all_done() -> None:
-    """For when no part is left."""
-    text = "Every part is done."
-    _show(text, f"<b>{text}</b>")
+    _show(f"{lead}: {label}. {remark}".strip(), f"<b>{lead}: {link}.</b> {escape(remark)}", colour)
 
 
 def _heading_naming(name: str, notebook: Path) -> str:
@@ -44,11 +56,12 @@ def _heading_naming(name: str, notebook: Path) -> str:
     return ""
 
 
-def _show(text: str, html: str) -> None:
+def _show(text: str, html: str, colour: str) -> None:
     if os.environ.get("NBGRADER_EXECUTION"):  # nobody is watching, and the script would end up in a feedback page
         return
     if not current_kernel():
         print(text)
         return
-    box = f'<div class="ex8-next" style="{STYLE}">{html}<script>{SCRIPT.read_text(encoding="utf-8")}</script></div>'
+    style = STYLE.format(colour=colour)
+    box = f'<div class="ex8-next" style="{style}">{html}<script>{SCRIPT.read_text(encoding="utf-8")}</script></div>'
     sys.modules["IPython.display"].display({"text/html": box, "text/plain": text}, raw=True)

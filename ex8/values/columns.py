@@ -1,14 +1,16 @@
 """One column of a table, and a table's labels, as plain values. A missing entry is None or NaN, which are the same."""
 
+import datetime as dt
 import importlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ex8.parts import Array
-from ex8.values.arrays import NUMERIC, SENT_AS_BYTES, of_items, wrong_places
+from ex8.values.arrays import NUMERIC, SENT_AS_BYTES, entry_text, of_items, wrong_places
 from ex8.values.generic import TAG, Json, Reader, Rules, as_code, as_text, decode, decodes, encode, in_words, items_in
 from ex8.values.limits import Budget
 from ex8.values.others import FROM_PANDAS
@@ -60,6 +62,15 @@ class Column:
             is_nan = isinstance(entry, float) and entry != entry
             cells.append(None if is_nan else entry)
         return cells
+
+    def texts(self, rows: Sequence[int]) -> list[str]:
+        """Of those rows, as pandas prints them: a missing time is NaT, and times that are all midnight are dates."""
+        cells = self.cells()
+        missing = "NaT" if self.dtype.startswith(("datetime", "timedelta", "period")) else "NaN"
+        texts = [missing if cells[row] is None else entry_text(cells[row]) for row in rows]
+        if all(isinstance(cell, dt.datetime) and cell.time() == dt.time.min for cell in cells if cell is not None):
+            return [text.removesuffix(" 00:00:00") for text in texts]
+        return texts
 
     def wrong_rows(self, right: "Column", rules: Rules) -> Array:
         """True in each row that is not as in the right column, which is as long."""
@@ -128,6 +139,13 @@ class Labels:
         if len(self.levels) == 1:
             return self.levels[0].cells()
         return list(zip(*(level.cells() for level in self.levels), strict=True))
+
+    def texts(self, rows: Sequence[int]) -> list[str]:
+        """Of those rows, to show."""
+        if len(self.levels) == 1:
+            return self.levels[0].texts(rows)
+        by_level = [level.texts(rows) for level in self.levels]
+        return [f"({', '.join(texts)})" for texts in zip(*by_level, strict=True)]
 
     def at(self, places: list[int]) -> "Labels":
         """Just those, in that order."""

@@ -223,4 +223,4 @@ def _time_as_code(value: Any) -> str:
 @as_text.register(dt.time)
 @as_text.register(dt.timedelta)
 def _time_as_text(value: Any) -> str:
-    return str(value).removesuffix(" 00:00:00")
+    return str(value)

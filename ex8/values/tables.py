@@ -1,6 +1,6 @@
 """Series and DataFrames. Their labels are part of their value, but a Series' name and the columns' types are not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from ex8.english import counted
 from ex8.parts import Array
-from ex8.values.arrays import entry_text
 from ex8.values.columns import Column, Labels, decode_column, decode_labels, pandas
 from ex8.values.dicts import step_to
 from ex8.values.generic import (
@@ -278,29 +277,26 @@ def _grids(value: Table, name: str, other: Any, rules: Rules) -> list[Grid]:
     wrong = set()
     if isinstance(other, Table) and other is not value and other.is_series == value.is_series:
         wrong = _wrong_cells(value, other, rules)
-    headings = value.headings.all()
-    rows = value.rows()
-    shown = rows_to_show(len(rows), [row for row, _ in wrong if row != HEADINGS])
+    height, width = value.shape
+    shown = rows_to_show(height, [row for row, _ in wrong if row != HEADINGS])
+    columns = value.columns[:MAX_COLUMNS_SHOWN]
 
-    top_row = _texts([None, *headings], missing="")
+    top_row = ["", *value.headings.texts(range(len(columns)))]
+    if value.is_series:
+        top_row = ["", "value"]  # its name never counts, so two that stand side by side get the same heading
     grid = Grid(name, [top_row], has_labels=True)
-    for row in shown:
-        grid.rows.append(_texts(rows[row], missing="NaN"))
+    for texts in zip(value.index.texts(shown), *(column.texts(shown) for column in columns), strict=True):
+        grid.rows.append(list(texts))
     for place, row in enumerate([HEADINGS, *shown]):
         for column in range(len(top_row)):
             if (row, column) in wrong:
                 grid.marked.append([place, column])
 
-    if len(headings) > MAX_COLUMNS_SHOWN:
-        grid.name = f"{name}, part of {counted(len(rows), 'row')} by {len(headings):,} columns"
-    elif len(shown) < len(rows):
-        grid.name = f"{name}, some of its {len(rows):,} rows"
+    if width > MAX_COLUMNS_SHOWN:
+        grid.name = f"{name}, part of {counted(height, 'row')} by {width:,} columns"
+    elif len(shown) < height:
+        grid.name = f"{name}, some of its {height:,} rows"
     return [grid]
-
-
-def _texts(row: Sequence[Any], missing: str) -> list[str]:
-    """Of a row's label, and of as many of its cells as are shown."""
-    return [missing if cell is None else entry_text(cell) for cell in row[: 1 + MAX_COLUMNS_SHOWN]]
 
 
 def _wrong_cells(value: Table, other: Table, rules: Rules) -> set[tuple[int, int]]:

@@ -129,7 +129,7 @@ def follow_due_dates(term: Term) -> None:
         due = dates.class_date(classes, name)
         if due is None or due == before:
             continue
-        zone = book.policy.deadline.zone if book.policy.deadline else None
+        zone = book.policy.zone
         when = f"is due at {shown_time(due, zone)}" if due else "has no due date"
         change = Change("lms", f"In the LMS, {name} {when}.", name, {"lms_due": due}, can_be_undone=False)
         for student in book.roster.students.values():

@@ -161,17 +161,17 @@ def _right_parts(row: Row, hand_in: HandIn) -> str:
 
 
 def _parsed(mark: str, worth: dict[PartId, float]) -> TypedMark:
-    typed_part, _, typed_points = mark.lower().removeprefix("part").partition("=")
+    typed_part, equals_sign, typed_points = mark.lower().removeprefix("part").partition("=")
     part = part_id(typed_part)
-    unclear = Ex8Error(f"{mark!r} should be a part ({listed(worth)}) and its points, such as 3=20, or 3=auto.")
-    if part not in worth:
-        raise unclear
+    if part not in worth or not equals_sign:
+        raise Ex8Error(f"{mark!r} should be a part ({listed(worth)}) and its points, such as 3=20, or 3=auto.")
     if typed_points == "auto":
         return TypedMark(part, None, worth[part])
     try:
         points = float(typed_points.replace(",", "."))
     except ValueError:
-        raise unclear from None
+        typed = clipped(typed_points, 30)
+        raise Ex8Error(f"{named_parts([part])} needs a number from 0 to {worth[part]:g}, not {typed!r}.") from None
     if not 0 <= points <= worth[part]:
         raise Ex8Error(f"{named_parts([part])} is worth from 0 to {worth[part]:g} points, not {typed_points}.")
     return TypedMark(part, points, worth[part])

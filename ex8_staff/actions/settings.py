@@ -55,9 +55,12 @@ def set_opening(book: Gradebook, when: str, zone: str | None = None) -> Change:
         return _change(book, "opening", f"{name} is open to students.", {"opens_at": 0})
     if word == "never":
         return _change(book, "opening", f"{name} is hidden from students.", {"opens_at": None})
-    zone = _zone(book, zone)
-    moment = typed_moment(when, zone, is_a_start=True)
-    return _change(book, "opening", f"{name} opens at {shown_time(moment, zone)}.", {"opens_at": moment})
+    in_zone = _zone(book, zone)
+    moment = typed_moment(when, in_zone, is_a_start=True)
+    values: dict[str, Any] = {"opens_at": moment}
+    if zone:
+        values["zone"] = in_zone
+    return _change(book, "opening", f"{name} opens at {shown_time(moment, in_zone)}.", values)
 
 
 def settings_from(config: Config, folder: ExerciseFolder) -> dict[str, Any]:
@@ -78,7 +81,7 @@ def _due_in_the_lms(book: Gradebook) -> float:
 def _zone(book: Gradebook, typed: str | None) -> str | None:
     if typed:
         return zone_named(typed)
-    return book.policy.deadline.zone if book.policy.deadline else None
+    return book.policy.zone
 
 
 def _change(book: Gradebook, kind: str, summary: str, values: dict[str, Any]) -> Change:

@@ -26,12 +26,12 @@ from ex8_staff.model.lateness import iso_time
 from ex8_staff.model.records import Label, Result, Submission
 from ex8_staff.queue.due import Grading
 from ex8_staff.store import history, results, submissions
-from ex8_staff.store.assignments import Assignment
+from ex8_staff.store.assignments import Assignment, zone_of
 
 STORED_AT_ONCE = 25
 ANY_GRADER = "no result has this fingerprint"
 NO_ZONE = (
-    "The hand-in time is read in the deadline's time zone, and there is none, so nothing was stored. "
+    "The hand-in time is read in the course's time zone, and there is none, so nothing was stored. "
     'Set the deadline first, or write the time with its offset, as in "2027-03-15 18:30+01:00".'
 )
 
@@ -68,8 +68,7 @@ def handed_in_at(assignment: Assignment, found: list[Found], when: str) -> list[
     [work] = found
     if work.label.route != "file":
         raise Ex8Error("That work takes its time from the system that it came from, so nothing was stored.")
-    deadline = assignment.settings().get("deadline") or {}
-    zone = deadline.get("zone")
+    zone = zone_of(assignment.course, assignment.settings())
     try:
         moment = typed_moment(when, zone)
     except Ex8Error:

@@ -20,7 +20,7 @@ def history(folder: Path, assignment: str | None) -> None:
 
     term = open_ready_term(folder)
     book = chosen_book(term, assignment) if assignment else term.first_book()
-    zone = book.policy.deadline.zone if book.policy.deadline else None
+    zone = book.policy.zone
     for action in read_actions(term.course):
         if assignment and action.assignment not in (WHOLE_COURSE, book.assignment.name):
             continue

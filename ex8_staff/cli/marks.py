@@ -17,7 +17,7 @@ from ex8_staff.cli.options import ASSIGNMENT, CONFIG, COURSE, EXISTING, section_
 @ASSIGNMENT
 @section_option("Keep these students apart from namesakes in other sections.")
 @CONFIG
-@click.option("--handed-in", metavar="WHEN", help="When this one notebook was handed in, in the deadline's time zone.")
+@click.option("--handed-in", metavar="WHEN", help="When this one notebook was handed in, in the course's time zone.")
 @click.option("--again", is_flag=True, help="Regrade every stored submission, even those that are up to date.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights. Only the time limit holds.")
 def grade(
@@ -211,7 +211,7 @@ def submissions(student: str | None, set_aside: bool, folder: Path, assignment: 
     if bool(student) == set_aside:
         raise click.UsageError("Give a student, or --set-aside.")
     book = chosen_book(open_ready_term(folder), assignment)
-    zone = book.policy.deadline.zone if book.policy.deadline else None
+    zone = book.policy.zone
     if not student:
         for submission in book.ownership.set_aside:
             label = submission.label

@@ -17,7 +17,7 @@ ASSIGNMENT = click.option(
     "--assignment", metavar="NAME", help="Which one.  [default: this folder's exercise, or the only one]"
 )
 CONFIG = click.option("--config", type=FILE, help="Take the points and the time limit from this file.")
-ZONE = click.option("--zone", help="A time zone, such as Europe/Berlin. Later commands on this assignment reuse it.")
+ZONE = click.option("--zone", help="A time zone, such as Europe/Berlin. Later commands reuse it.")
 
 
 def section_option(help: str) -> Callable[[Command], Command]:

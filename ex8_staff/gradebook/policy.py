@@ -9,6 +9,7 @@ deadline     the fields of a Deadline, or None
 lms_due      its due date in the LMS, or 0 for none
 holds_marks  whether students do not yet see the marks that a person gave
 opens_at     from when students see it, or None while it is hidden
+zone         the time zone that its opening was given in. A deadline has its own.
 """
 
 import time
@@ -25,6 +26,7 @@ from ex8_staff.exercise.outline import outline
 from ex8_staff.exercise.packages import MissingPackage
 from ex8_staff.model.lateness import Deadline
 from ex8_staff.paths import BUNDLED
+from ex8_staff.store.assignments import zone_of
 from ex8_staff.store.copies import open_copy, place_of_copy
 from ex8_staff.store.course import Course
 from ex8_staff.textfiles import hashed
@@ -47,6 +49,7 @@ class Policy:
     seed: str = ""
     opens_at: float | None = None
     lms_due: float = 0
+    zone: str | None = None  # in which its times are shown, and typed ones are read
 
     @staticmethod
     def of(course: Course, settings: dict[str, Any]) -> "Policy":
@@ -70,6 +73,7 @@ class Policy:
             seed=settings["seed"],
             opens_at=settings.get("opens_at"),
             lms_due=settings.get("lms_due", 0),
+            zone=zone_of(course, settings),
         )
 
     @staticmethod

@@ -55,7 +55,7 @@ class LmsStatus:
 def lms_status(term: Term, classes: dict[str, LmsClass]) -> LmsStatus:
     """Of all the columns of those classes."""
     books = term.books()
-    zones = {book.assignment.name: book.policy.deadline.zone for book in books if book.policy.deadline}
+    zones = {book.assignment.name: book.policy.zone for book in books}
     columns: dict[str, ColumnStatus] = defaultdict(ColumnStatus)
     for cell in read_cells(term, classes):
         _count(cell, columns[cell.column_url], zones.get(cell.column.assignment))

@@ -17,6 +17,14 @@ BETTER_SINCE_OVERRIDDEN = (
     "Work that came after the override earns more. To count it, set the part's points to auto. Or accept the override."
 )
 BETTER_SINCE_ACCEPTED = "Work that came after the row was accepted earns more. To count it, accept the row again."
+READABLE_WORK_IS_LATE = (
+    "That file was on time, and the work that can be read is late. Should the late penalty stand? "
+    "If so, accept the row. If not, give the student an extension first, or give the points."
+)
+OTHER_WORK_IS_READABLE = (
+    "Their other work could be read, and was marked. Does that file deserve more? "
+    "If so, give the points. If not, accept the row."
+)
 
 
 def could_be_more(hand_ins: list[HandIn], part: int, worth: float) -> list[Doubt]:
@@ -29,7 +37,7 @@ def could_be_more(hand_ins: list[HandIn], part: int, worth: float) -> list[Doubt
     for hand_in in hand_ins:
         is_too_late = hand_in.results and not hand_in.timing.most
         if hand_in.could_earn(worth) > best_certain and not is_too_late:
-            doubts += _doubts_of(hand_in, part)
+            doubts += _doubts_of(hand_in, hand_ins, part)
             doubts += _doubts_about_credit(hand_in, part, worth, best_certain)
     return doubts
 
@@ -40,7 +48,7 @@ def against_override(hand_ins: list[HandIn], override: Decision, part: int, wort
     for hand_in in hand_ins:
         if hand_in.submission.id in override.seen or hand_in.could_earn(worth) <= points:
             continue
-        yield from _doubts_of(hand_in, part)
+        yield from _doubts_of(hand_in, hand_ins, part)
         yield from _doubts_about_credit(hand_in, part, worth, points)
         if hand_in.earns(part, worth) > points:
             yield Doubt(BETTER_SINCE_OVERRIDDEN, f"override:{override.id}:{hand_in.submission.id}", part)
@@ -68,19 +76,32 @@ def about_blank_files(hand_ins: list[HandIn]) -> Iterator[Doubt]:
         yield Doubt(BLANK, "blank")
 
 
-def _doubts_of(hand_in: HandIn, part: int) -> Iterator[Doubt]:
+def _doubts_of(hand_in: HandIn, all_theirs: list[HandIn], part: int) -> Iterator[Doubt]:
     """Each reason why the part may be worth more in this submission than it surely is."""
     if not hand_in.status(part) and not hand_in.is_unreadable:
         yield Doubt(UNGRADED, part=part)
         return
     place = f"{hand_in.submission.id}:{part}"
-    for text in _grader_doubts(hand_in, part):
+    texts = _grader_doubts(hand_in, part)
+    if texts and hand_in.is_unreadable:
+        texts[-1] += _question_on_unreadable(hand_in, all_theirs)
+    for text in texts:
         yield Doubt(text, f"result:{place}", part)
     if hand_in.status(part) == "passed":
         if hand_in.timing.is_in_doubt:
             yield hand_in.doubt_about_time(part)
     elif any(result.statuses.get(part) == "passed" for result in hand_in.results):
         yield Doubt(LOWERED, f"lowered:{place}", part)
+
+
+def _question_on_unreadable(unreadable: HandIn, all_theirs: list[HandIn]) -> str:
+    """What staff must decide, to follow the reason why it cannot be read. Nothing, if no work of theirs can be."""
+    readable = [hand_in for hand_in in all_theirs if hand_in.results and not hand_in.is_unreadable]
+    if not readable:
+        return ""
+    if unreadable.timing.least == 1 and all(hand_in.timing.most < 1 for hand_in in readable):
+        return f" {READABLE_WORK_IS_LATE}"
+    return f" {OTHER_WORK_IS_READABLE}"
 
 
 def _doubts_about_credit(hand_in: HandIn, part: int, worth: float, to_beat: float) -> Iterator[Doubt]:

@@ -70,11 +70,7 @@ def _is_marked_up(text: str) -> bool:
 
 
 def _time(moment: float, policy: Policy) -> str:
-    """In the deadline's time zone, if it has one."""
-    zone = None
-    if policy.deadline and policy.deadline.zone:
-        zone = policy.deadline.zone
-    return shown_time(moment, zone)
+    return shown_time(moment, policy.zone)
 
 
 def is_still_open(deadline: Deadline | None) -> bool:

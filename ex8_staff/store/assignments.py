@@ -1,6 +1,7 @@
 """A course's assignments. Each is a name, and the settings that actions have given it."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ _STANDING = (
 )
 _SETTINGS = _STANDING.where(assignment_settings.c.assignment == sql.bindparam("assignment"))
 _ADDED = _STANDING.where(assignment_settings.c.name == "seed")  # only the action that adds one gives it a seed
+_FOR_ZONES = _STANDING.where(assignment_settings.c.name.in_(["seed", "deadline", "zone"]))
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,34 @@ def assignments_of(course: Course) -> list[Assignment]:
 def course_wide_settings(course: Course) -> dict[str, Any]:
     """Those that actions have given the whole course, and that are in force."""
     return Assignment(course, WHOLE_COURSE).settings()
+
+
+def zone_of(course: Course, settings: dict[str, Any]) -> str | None:
+    """In which the assignment with these settings shows and reads times. Without one of its own, the course's first."""
+    if settings.get("deadline"):
+        return _own_zone(settings)  # even if it has none: marks go by this, so no other assignment may change it
+    return _own_zone(settings) or _first_zone(course.read(_FOR_ZONES))
+
+
+def first_zone(connection: sql.Connection) -> str | None:
+    """That of the first assignment that has one, as the transaction sees it."""
+    return _first_zone(connection.execute(_FOR_ZONES))
+
+
+def _first_zone(rows: Iterable[Any]) -> str | None:
+    by_assignment: dict[str, dict[str, Any]] = {}  # in the order in which they were added
+    for row in rows:
+        by_assignment.setdefault(row.assignment, {})[row.name] = row.value
+    for settings in by_assignment.values():
+        if "seed" in settings and _own_zone(settings):
+            return _own_zone(settings)
+    return None
+
+
+def _own_zone(settings: dict[str, Any]) -> str | None:
+    if settings.get("deadline"):
+        return settings["deadline"].get("zone")
+    return settings.get("zone")
 
 
 def has_assignments(connection: sql.Connection) -> bool:

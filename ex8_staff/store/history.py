@@ -10,7 +10,7 @@ from ex8_staff.marks.facts import Facts
 from ex8_staff.marks.roster import Roster, roster_from
 from ex8_staff.model.actions import WHOLE_COURSE, Action, Change, Enrolment, Setting, void_actions
 from ex8_staff.model.records import Decision
-from ex8_staff.store.assignments import Assignment, revise
+from ex8_staff.store.assignments import Assignment, first_zone, revise
 from ex8_staff.store.course import Course
 from ex8_staff.store.submissions import read_files, read_repeats
 from ex8_staff.store.tables import actions, assignment_settings, decisions, enrolments
@@ -35,6 +35,7 @@ def record(connection: sql.Connection, change: Change, made_by: str, marks_chang
         "can_be_undone": change.can_be_undone,
         "stands": True,
     }
+    zone_before = first_zone(connection)
     number: int = connection.execute(actions.insert().returning(actions.c.id), action).scalar_one()
     common = {"action": number, "assignment": change.assignment}
     for name, value in change.settings.items():
@@ -49,6 +50,8 @@ def record(connection: sql.Connection, change: Change, made_by: str, marks_chang
         _mark_what_stands(connection)
     if change.can_be_undone or change.enrolments or change.settings or change.decisions:
         revise(connection, change.assignment)
+    if first_zone(connection) != zone_before:  # other assignments may show their times in it
+        revise(connection, WHOLE_COURSE)
     return number
 
 

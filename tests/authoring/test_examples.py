@@ -74,7 +74,44 @@ def test_from_files(term, name):
 def test_the_class_reports_name_the_mistakes_and_show_the_plot(term):
     assert "counts only the trips that have a rating" in (term / "assignments/bikes/report.html").read_text()
     assert "b1" in (term / "assignments/network/report.html").read_text()
-    assert "data:image/png" in (term / "assignments/bikes/answers.html").read_text()
+    answers = (term / "assignments/bikes/answers.html").read_text()
+    assert answers.count("data:image/png") == len(MARKS["bikes"]) and "No answer was found" not in answers
+
+
+def checked(releases, name, **cells):
+    """What each cell of the right notebook shows or raises, once these cells are put in place of its own."""
+    handout = releases / name / name
+    notebook = filled_in(handout, name, "student-01")
+    for cell in notebook.cells:
+        cell.source = cells.get(cell.id, cell.source)
+    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": handout}}).execute()
+    shown = {}
+    for cell in notebook.cells:
+        texts = [out.get("evalue") or out.get("data", {}).get("text/plain", "") for out in cell.get("outputs", [])]
+        shown[cell.id] = " ".join(" ".join(texts).split())
+    return shown
+
+
+def test_a_check_sends_the_student_to_the_part_whose_function_fails(releases):
+    shown = checked(releases, "network", step="def step(params, grads, rate):\n    params['W1'] += rate * grads['W1']")
+    assert shown["check4"].startswith("Not passed yet: Part 4: One step. Work on it next.")
+    assert "Mend step, run that cell" in shown["check4"]
+    assert shown["check5"].startswith("Not passed yet: Part 4: One step. Work on it next, since part 5 needs it.")
+    assert "Mend step in part 4, run that cell" in shown["check5"]
+
+
+@pytest.mark.parametrize(
+    ("by_hour", "hint"),
+    [
+        ("trips.groupby(trips['start'].dt.hour).size().reindex(range(24))", "where a label finds no match"),
+        ("trips['start'].hour.value_counts()", "through `.dt.hour`"),
+    ],
+)
+def test_slips_with_pandas_get_hints_about_pandas(releases, by_hour, hint):
+    tidy_names = "def tidy_names(names):\n    return names.lower()"
+    shown = checked(releases, "bikes", tidy_names=tidy_names, by_hour=f"def by_hour(trips):\n    return {by_hour}")
+    assert "through `.str.lower`" in shown["check1"]
+    assert hint in shown["check4"] and "division by zero" not in shown["check4"]
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -263,6 +263,23 @@ def test_a_table_is_shown_with_its_labels_and_its_wrong_cells_marked():
     assert grid.marked == [[0, 3], [2, 2]]
 
 
+def test_a_series_has_the_same_heading_whatever_its_name():
+    for name in ("count", None):
+        [grid] = grids(across(pd.Series([7], name=name)), "x", None, Rules())
+        assert grid.rows == [["", "value"], ["0", "7"]]
+
+
+def test_times_in_a_table_are_shown_as_pandas_prints_them():
+    starts = pd.to_datetime(["2024-05-06 08:59", "2024-05-07 00:00", None])
+    table = pd.DataFrame({"start": starts, "day": starts.normalize(), "rating": [1, 2, None]}, index=starts)
+    [grid] = grids(across(table), "x", None, Rules())
+    assert grid.rows[1:] == [
+        ["2024-05-06 08:59:00", "2024-05-06 08:59:00", "2024-05-06", "1"],
+        ["2024-05-07 00:00:00", "2024-05-07 00:00:00", "2024-05-07", "2"],
+        ["NaT", "NaT", "NaT", "NaN"],
+    ]
+
+
 def test_after_a_wrong_filter_only_the_surplus_row_is_marked():
     shorter, longer = across(SALES.drop(0).reset_index(drop=True)), across(SALES)
     assert {row for row, _ in grids(longer, "x", shorter, Rules())[0].marked} == {1}

@@ -125,6 +125,17 @@ def test_an_unreadable_row_can_be_accepted_as_0(run, hand_in):
     )
 
 
+def test_readable_work_after_an_unreadable_file_says_what_to_decide(run, hand_in):
+    run("deadline", "2020-03-15", "--zone", "UTC", "--late-per-day", 10)
+    run("grade", hand_in("class", {"s.ipynb": "%PDF"}))
+    late = hand_in("late", {"s.ipynb": EIGHTY}) / "s.ipynb"
+    assert run("grade", late, "--handed-in", "2020-03-16 09:00") == {"s": ("72", "review")}
+    assert "not a notebook. That file was on time, and the work that can be read is late." in run.rows["s"]["note"]
+    assert run("deadline", "2020-03-17", "--student", "s") == {"s": ("80", "review")}
+    assert "not a notebook. Their other work could be read, and was marked." in run.rows["s"]["note"]
+    assert run("override", "s", "--reason", "The notebook counts") == {"s": ("80", "graded")}
+
+
 def test_a_regrade_needs_no_files_and_asks_before_it_lowers_a_mark(run, hand_in, tmp_path):
     burns = "import time; end = time.process_time() + 0.4 * (len(X) == 3)\n    while time.process_time() < end: 0"
     work = hand_in("class", {"s.ipynb": [SOLVED[0], starting_with(GAUSSIAN, burns), *SOLVED[2:]]})

@@ -37,6 +37,11 @@ def test_a_mark_that_was_typed_for_other_points_is_refused(instructor):
     assert rows(instructor)[ONE]["part5"] == "0"
 
 
+def test_points_that_are_no_number_are_refused_in_the_words_of_the_page(instructor):
+    reply = instructor.fill("decide", student=ONE, reason="Nearly", **{"points-1": "o"})
+    assert reply.status_code == 400 and "Part 1 needs a number from 0 to 15, not" in reply.text
+
+
 def test_a_file_that_is_named_for_a_classmate_is_refused(instructor):
     reply = instructor.fill("work", {"file": ("Student-02.ipynb", notebook(SOLVED))}, student=ONE)
     assert reply.status_code == 400 and "named for student-02" in reply.text
