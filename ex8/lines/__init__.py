@@ -7,14 +7,16 @@ source.py and modules.py get the text of the code. Then search.py takes these st
 2. Trace the values. Follow a wrong result back through the lines that made it, as far as values that are right.
    recording.py    what each line computed, and from which other lines (watching.py adds the calls that note it)
    milestones.py   the values that the solution computes
-   tracing.py      the walk back, and putting the solution's values in place of the student's
+   runs.py         which of the student's values are among them, and the walk back
+   tracing.py      putting the solution's values in place of the student's
 
 3. Try small edits. If changing one `-` to `+` makes a wrong result right, that line is at fault.
    editable.py   a copy of the student's code to try edits on (pure.py says what is safe to copy)
    goals.py      the wrong results, in pieces; screening.py says whether an edit has mended one
+   kinds.py      what each expression holds, so that only edits which fit are made
    rounds.py     the edits in order, from slips.py, brackets.py, libraries.py, statements.py, surplus.py, omissions.py,
                  structure.py and gaps.py, with the exercise's own words from vocabulary.py
-   mending.py    tries them, and keeps the best
+   mending.py    tries them alone and in pairs (trials.py runs each), and repairs.py chooses among those that work
 
 4. Ask how the result depends on each argument that is one number (dependence.py).
 

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from types import CodeType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ex8.calling.using import copied, plain_results
 from ex8.judging.key import Key, Results
 from ex8.lines.budget import TurnCounter, count_turns
-from ex8.lines.edits import Edit, as_a_def, compiled, functions_of
+from ex8.lines.edits import Edit, as_a_def, compiled, functions_of, made
 from ex8.lines.modules import took_over
 from ex8.lines.pure import WITHHELD, Definition, pure_statements
 from ex8.lines.source import Excerpt, parsed
@@ -51,21 +51,18 @@ class EditableCopy:
                 del self.functions[function]
 
     @contextmanager
-    def edited(self, function: ast.FunctionDef, edit: Edit) -> Iterator[None]:
-        """Inside this `with`, calls run the edited code."""
-        definition = self.functions[function].definition
-        replaced = [change.slot.get() for change in edit.changes]
+    def edited(self, edits: Sequence[tuple[ast.FunctionDef, Edit]]) -> Iterator[None]:
+        """Inside this `with`, calls run the code with these edits, each of which is in some function."""
+        codes = dict(self._compiled)
+        changes = [change for _, edit in edits for change in edit.changes]
+        # An edit may not compile, as when it moves a `break` out of its loop, and two may clash. Then nothing changes.
+        with suppress(SyntaxError, ValueError, IndexError), made(changes):
+            for definition in {self.functions[function].definition for function, _ in edits}:
+                codes[definition] = compiled(definition)
         try:
-            for change in edit.changes:
-                change.slot.set(change.new)
-            code = self._compiled[definition]
-            with suppress(SyntaxError, ValueError):  # such as a `break` moved out of its loop: then nothing changes
-                code = compiled(definition)
-            self._define(self._compiled | {definition: code})
+            self._define(codes)
             yield
         finally:
-            for change, old in zip(edit.changes, replaced, strict=True):
-                change.slot.set(old)
             self._define(self._compiled)
 
     def call(self, name: str, task: Task, inputs: Inputs, steps: int, thin: bool = False) -> Results:

@@ -7,6 +7,7 @@ import __future__
 
 import ast
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ class Change(NamedTuple):
     new: Any  # a node, or a block of statements
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Edit:
     """One or more changes that are tried together, and what to tell the student if they mend a result."""
 
@@ -52,6 +53,22 @@ class Variant(NamedTuple):
 
     remark: str
     node: ast.AST
+
+
+@contextmanager
+def made(changes: list[Change]) -> Iterator[None]:
+    """Inside this `with`, the tree has these changes."""
+    replaced = []
+    try:
+        for slot, new in changes:
+            replaced.append(Change(slot, slot.get()))
+            for node in new if isinstance(new, list) else [new]:
+                add_positions(node)
+            slot.set(new)
+        yield
+    finally:
+        for slot, old in reversed(replaced):
+            slot.set(old)
 
 
 def slots(parent: ast.AST) -> Iterator[Slot]:

@@ -4,7 +4,9 @@ import ast
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
+from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, names_in, names_set
+from ex8.lines.kinds import NUMERIC, Kinds
+from ex8.lines.omissions import operands
 
 NOT_KEPT = "Something that is worked out here is never kept."
 UNGUARDED = "Look at whether this should happen in every case."
@@ -63,19 +65,58 @@ def not_advanced(function: ast.FunctionDef, names: list[str]) -> Iterator[Edit]:
                 yield Edit((reader.lineno,), remark, [Change(Slot(statement, "body"), body)])
 
 
-def not_averaged(function: ast.FunctionDef, names: list[str]) -> Iterator[Edit]:
+def not_averaged(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
     """`total = total / m`, below the loop that adds it up."""
     body = function.body
     for index, loop in enumerate(body[:-1], 1):
         if not isinstance(loop, (ast.For, ast.While)):
             continue
+        line = body[index].lineno
         additions = [node for node in ast.walk(loop) if isinstance(node, ast.AugAssign)]
-        for total in sorted({ast.unparse(node.target).partition("[")[0] for node in additions}):
-            for name in names:
+        totals = {ast.unparse(node.target).partition("[")[0] for node in additions}
+        totals |= names_set(loop).intersection(kinds.variables(loop.lineno, NUMERIC))
+        for total in sorted(totals):
+            for name in operands(line, kinds):
                 added = ast.parse(f"{total} = {total} / {name}").body
                 remark = f"Something is still to be done to `{total}` once the loop above has added it up."
                 change = Change(Slot(function, "body"), body[:index] + added + body[index:])
-                yield Edit((body[index].lineno,), remark, [change])
+                yield Edit((line,), remark, [change])
+
+
+def not_flushed(function: ast.FunctionDef) -> Iterator[Edit]:
+    """A loop that stores each group when the next one starts, and so never stores the last."""
+    body = function.body
+    for index, loop in enumerate(body[:-1], 1):
+        if not isinstance(loop, (ast.For, ast.While)):
+            continue
+        for store in _stores_under_a_condition(loop):
+            change = Change(Slot(function, "body"), [*body[:index], store, *body[index:]])
+            yield Edit((body[index].lineno,), "Look at what is still in hand when the loop ends.", [change])
+
+
+def _stores_under_a_condition(loop: ast.stmt) -> Iterator[ast.stmt]:
+    """Each `append` in an `if`: alone, under that condition, and only if there is something to append."""
+    for branch in ast.walk(loop):
+        for statement in branch.body + branch.orelse if isinstance(branch, ast.If) else []:
+            match statement:
+                case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append"), args=[item])):
+                    yield statement
+                    yield copy_with(branch, body=[statement], orelse=[])
+                    yield ast.If(item, [statement], [])
+
+
+def not_stored(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
+    """A value that a loop should also put into a list or a dict."""
+    for loop in ast.walk(function):
+        if not isinstance(loop, (ast.For, ast.While)):
+            continue
+        line = loop.body[-1].lineno
+        keys = sorted(names_set(loop.target)) if isinstance(loop, ast.For) else []
+        for name in sorted(names_set(loop)):
+            stores = [f"{owner}.append({name})" for owner in kinds.variables(line, {"list"})]
+            stores += [f"{owner}[{key}] = {name}" for owner in kinds.variables(line, {"dict"}) for key in keys]
+            for store in stores:
+                yield Edit((line,), NOT_KEPT, [Change(Slot(loop, "body"), loop.body + ast.parse(store).body)])
 
 
 def unguarded(function: ast.FunctionDef, arguments: list[str]) -> Iterator[Edit]:

@@ -3,18 +3,24 @@
 An answer with two slips has no single edit that makes it right. But one edit may mend `mu`, and another `sigma2`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ex8.judging.compare import matches, objection, rules_for
 from ex8.judging.key import Case, Key, Results
 from ex8.parts import Array, Part
-from ex8.values.generic import differences, fields_of
+from ex8.values.generic import Difference, Path, Stage, differences, fields_of, items_in
 from ex8.values.numbers import wrong_entries
+from ex8.values.tables import Table
 from ex8.values.whole import as_floats
 
 MAX_FIELDS = 12
+MAX_DIFFERENCES = 50
+ANY_STEP = "[…]"
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,19 @@ class Goal:
     part: Part
     output: int | None = None
     table: str = ""  # as the exercise's `show` hook names it
-    field: str = ""  # the step to it, as in ['W2']
+    path: Path = ()  # the steps to the field
+
+    @property
+    def field(self) -> str:
+        """The last step to it, as in ['W2']."""
+        return self.path[-1] if self.path else ""
+
+
+class Nearness(NamedTuple):
+    """It grows as a result gets its type, shape, labels and order right, and then as fewer of its values are wrong."""
+
+    stage: int
+    values: int
 
 
 def goals_of(key: Key, part: Part) -> list[Goal]:
@@ -33,7 +51,7 @@ def goals_of(key: Key, part: Part) -> list[Goal]:
     goals = []
     for output in part.outputs:
         pieces = [Goal(part, output, table=table) for table in _tables_of(key, output)]
-        pieces = pieces or [Goal(part, output, field=step) for step in _fields_of(key, output)]
+        pieces = pieces or [Goal(part, output, path=path) for path in _fields_of(key, output)]
         goals += pieces if len(pieces) > 1 else [Goal(part, output)]
     return goals
 
@@ -45,23 +63,32 @@ def _tables_of(key: Key, output: int) -> list[str]:
     return list(_tables(key, output, first.expected[output], first))
 
 
-def _fields_of(key: Key, output: int) -> list[str]:
-    """Only of a dict or a tuple that has the same ones in every case."""
+def _fields_of(key: Key, output: int) -> list[Path]:
+    """The paths to the fields that it has in every case: a dict's, a tuple's or a table's, or those of its records."""
     results = [case.results[output] for case in key.cases]
-    if not all(isinstance(result, (dict, tuple)) and len(result) <= MAX_FIELDS for result in results):
+    own = _shared_steps(results)
+    if own:
+        return [(step,) for step in own]
+    records = [record for result in results for record in fields_of(result).values()]
+    return [(ANY_STEP, step) for step in _shared_steps(records)]
+
+
+def _shared_steps(values: list[Any]) -> list[str]:
+    if not all(isinstance(value, (dict, tuple, Table)) for value in values):
         return []
-    steps = {tuple(fields_of(result)) for result in results}
-    return list(steps.pop()) if len(steps) == 1 else []
+    steps = {tuple(fields_of(value)) for value in values}
+    if len(steps) != 1:
+        return []
+    shared = list(steps.pop())
+    return shared if len(shared) <= MAX_FIELDS else []
 
 
 def is_met(key: Key, goal: Goal, case: Case, results: Results) -> bool:
     if goal.output is None:
         return not objection(key, goal.part, case.number, results)
     got = results[goal.output]
-    rules = rules_for(goal.part, case)
-    if goal.field:
-        found = differences(case.results[goal.output], got, rules, ())
-        return all(difference.path and difference.path[0] != goal.field for difference in found)
+    if goal.path:
+        return not any(_differences(goal, goal.output, case, got))
     if not goal.table:
         return matches(got, goal.part, case, goal.output)
 
@@ -69,10 +96,49 @@ def is_met(key: Key, goal: Goal, case: Case, results: Results) -> bool:
     expected = case.expected[goal.output]
     if numbers is None or numbers.shape != expected.shape:
         return False
-    wrong = wrong_entries(expected, numbers, rules)
+    wrong = wrong_entries(expected, numbers, rules_for(goal.part, case))
     if wrong.all():  # as after most edits, and then there is no need to cut it into tables
         return False
     return not np.any(_tables(key, goal.output, wrong, case).get(goal.table, False))
+
+
+def is_hard_to_hit(key: Key, goal: Goal) -> bool:
+    """Whether its right results hold a number of many digits, which no edit gives by chance."""
+    if goal.output is None:
+        return True
+    values = [case.results[goal.output] for case in key.ordinary]
+    for step in goal.path:
+        values = [inner for value in values for at, inner in fields_of(value).items() if step in (ANY_STEP, at)]
+    return any(map(_has_many_digits, values))
+
+
+def _has_many_digits(value: Any) -> bool:
+    numbers = as_floats(value)
+    if numbers is not None:
+        return not np.allclose(numbers, numbers.round(2), rtol=0, equal_nan=True)
+    return any(map(_has_many_digits, items_in(value) or fields_of(value).values()))
+
+
+def nearness(goal: Goal, case: Case, results: Results) -> Nearness:
+    if goal.output is None:
+        return Nearness(0, 0)
+    got = results[goal.output]
+    found = list(islice(_differences(goal, goal.output, case, got), MAX_DIFFERENCES))
+    if not found:
+        return Nearness(len(Stage) + 1, 0)
+    wrong = len(found)
+    numbers = as_floats(got)
+    expected = case.expected[goal.output]
+    if numbers is not None and expected is not None and numbers.shape == expected.shape:
+        wrong = int(wrong_entries(expected, numbers, rules_for(goal.part, case)).sum())
+    return Nearness(min(difference.stage for difference in found), -wrong)
+
+
+def _differences(goal: Goal, output: int, case: Case, got: Any) -> Iterator[Difference]:
+    """Those in the goal's field, and those in what holds it, such as a wrong shape."""
+    for difference in differences(case.results[output], got, rules_for(goal.part, case), ()):
+        if all(step in (ANY_STEP, other) for step, other in zip(goal.path, difference.path, strict=False)):
+            yield difference
 
 
 def _tables(key: Key, output: int, value: Array, case: Case) -> dict[str, Array]:

@@ -44,6 +44,8 @@ CONFUSED = [
     ("pivot", "pivot_table"),
     ("left", "right", "inner", "outer"),
     ("first", "last"),
+    ("find", "rfind"),
+    ("split", "rsplit"),
 ]
 TAKE_AN_AXIS = {"sum", "mean", "var", "std", "min", "max", "argmin", "argmax", "average", "norm", "median", "argsort"}
 # By function, the options that beginners forget. COLUMN stands for each text that the code or the case has.
@@ -58,6 +60,7 @@ OPTIONS = {
     "stack": ["axis=1"],
     "duplicated": ["keep='last'"],
     "enumerate": ["start=1"],
+    "split": ["maxsplit=1"],
     "array": ["dtype=float"],
     "zeros_like": ["dtype=float"],
     "sort_values": ["ascending=False"],
@@ -75,13 +78,53 @@ OPTIONS = {
     "to_numeric": ["errors='coerce'"],
     "cut": ["right=False", "include_lowest=True"],
 }
-# By the kind of value that an exercise works on, what may be missing round a piece of a line.
+_ARITHMETIC = ["_ ** 2", "_ / 2", "_ * 2", "-_", "1 - _", "_ + 1", "_ - 1", "abs(_)", "_ ** 0.5", "_ * 1.0"]
+_ON_ARRAYS = ["_.copy()", "_.sum()", "_[1:]", "_[::-1]", "_ == 1"]
+_ON_TABLES = ["_.reset_index(drop=True)", "_.fillna(0)", "_.dropna()", "_.copy()", "_.sort_index()"]
+# By the kind of a value, what is often missing round it.
 LEFT_OUT = {
-    "numbers": ["_ ** 2", "_ / 2", "_ * 2", "-_", "_ * 1.0", "_ == 1", "1 - _", "_ + 1", "_ - 1", "abs(_)", "_ ** 0.5"],
-    "arrays": ["_.T", "_.copy()", "_.sum()", "_.diagonal()", "_[1:]", "_[::-1]", "_.ravel()", "_[:, None]"],
-    "tables": ["_.reset_index(drop=True)", "_.fillna(0)", "_.dropna()", "_.copy()", "_.sort_index()", "_.str.strip()"],
+    "number": _ARITHMETIC,
+    "truth": ["not _"],
+    "vector": [*_ARITHMETIC, *_ON_ARRAYS, "_[:, None]"],
+    "matrix": [*_ARITHMETIC, *_ON_ARRAYS, "_.T", "_.diagonal()", "_.ravel()"],
+    "series": [*_ON_TABLES, "_.str.strip()", "_.str.lower()", "_.clip(lower=0)", "_.abs()"],
+    "table": _ON_TABLES,
     "text": ["_.lower()", "_.strip()"],
-    "containers": ["sorted(_)", "_[::-1]", "list(_)", "set(_)", "_.copy()"],
+    "list": ["sorted(_)", "_[::-1]", "list(_)", "set(_)", "''.join(_)"],
+    "dict": ["sorted(_)", "_.copy()", "_.items()", "_.values()"],
+    "set": ["sorted(_)", "_.copy()"],
+    "other": ["list(_)", "_()"],
+}
+_FUNCTIONS = ["np.maximum(_, 0)", "np.log(_)", "np.exp(_)", "1 / _", "_ * 100", "_ / 100", "2 * _ - 1"]
+_RARELY_ON_ARRAYS = [
+    "_.mean()",
+    "_[:-1]",
+    "np.unique(_)",
+    "np.sort(_)",
+    "(lambda x: x - x.mean(axis=0))(_)",
+    "(lambda x: np.where(x == 0, 1, x))(_)",
+    "(lambda x: x[x > 0])(_)",
+]
+# The same for what is missing less often.
+RARELY_LEFT_OUT = {
+    "number": [*_FUNCTIONS, "int(_)", "np.nan_to_num(_)"],
+    "vector": [*_FUNCTIONS, *_RARELY_ON_ARRAYS, "np.cumsum(_)"],
+    "matrix": [*_FUNCTIONS, *_RARELY_ON_ARRAYS, "_[:, ::-1]", "_.sum(axis=0)", "_.sum(axis=1)"],
+    "series": ["_.sort_values()", "_.drop_duplicates()", "_.astype(int)", "_ * 100", "_ + 1", "_.str.title()"],
+    "table": ["_.drop_duplicates()", "_.reset_index()", "_.T"],
+    "text": ["_.upper()", "_.split()", "[_]", "int(_)", "float(_)", "_[::-1]"],
+    "list": [
+        "sorted(set(_))",
+        "len(_)",
+        "sum(_)",
+        "_[1:]",
+        "_[:-1]",
+        "list(filter(None, _))",
+        "np.array(_)",
+        "np.array(_) + 1",
+    ],
+    "dict": ["{key: sorted(items) for key, items in _.items()}", "{key: item for key, item in _.items() if item}"],
+    "set": ["len(_)"],
 }
 
 

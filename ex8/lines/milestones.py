@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from ex8.judging.key import Case, Digest, Key, StandIn
+from ex8.lines.goals import MAX_FIELDS
 from ex8.lines.recording import OPAQUE, Recording
-from ex8.values.generic import Rules, differ, label, numbers_in
+from ex8.values.generic import Rules, differ, fields_of, label, numbers_in
 from ex8.values.limits import TooMuch
 from ex8.values.tables import Table
 from ex8.values.whole import size_of
@@ -34,6 +35,11 @@ def digest(values: list[Any]) -> Digest:
     positive = numbers.clip(min=0).sum()
     negative = -numbers.clip(max=0).sum()
     return positive, negative, numbers @ numbers
+
+
+def is_finite(value: Any) -> bool:
+    """Whether every number in it is."""
+    return all(np.isfinite(numbers).all() for numbers in _numbers_for(value))
 
 
 def _numbers_for(value: Any) -> Iterator[Any]:
@@ -77,6 +83,7 @@ def _stand_ins(solution: Recording) -> Iterator[StandIn]:
     found = [StandIn(values, bool(step.text)) for step, values in solution.values.items()]
     found += [StandIn([value], True) for value in solution.final_values.values()]
     found += [StandIn([value], True) for value in _turns_of_short_loops(solution)]
+    found += [StandIn([value], False) for value in _fields(solution)]
     for stand_in in sorted(found, key=lambda stand_in: not stand_in.is_whole):
         try:
             is_small = size_of(stand_in.values) <= MAX_STAND_IN
@@ -109,12 +116,31 @@ class Known:
         return None
 
 
+def fitted(stand_in: StandIn, values: list[Any]) -> list[Any]:
+    """The stand-in's values, one for each turn of a step that took these values. There are none if they do not fit.
+
+    An array is dealt out among the turns of a student's loop, and the turns of the solution's are joined into one.
+    """
+    if not values or values[0] is OPAQUE:
+        return []
+    first = stand_in.values[0]
+    are_numbers = numbers_in(first) is not None and numbers_in(values[0]) is not None
+    if len(stand_in.values) == len(values):
+        is_alike = type(first) is type(values[0]) or values[0] is None
+        return stand_in.values if is_alike or are_numbers else []
+    right = numbers_in(stand_in.values)
+    taken = numbers_in(values)
+    if right is None or taken is None or right.size != taken.size:
+        return []
+    return list(right.reshape(taken.shape).copy())
+
+
 def _series_to_recognise(solution: Recording) -> list[list[Any]]:
     """The values that each step took in turn, and some other forms in which a student may have them."""
     all_series = list(solution.values.values())
     for value in solution.final_values.values():
         all_series.append([value])
-    for value in _turns_of_short_loops(solution):
+    for value in [*_turns_of_short_loops(solution), *_fields(solution)]:
         all_series.append([value])
     for series in list(all_series):
         if digest(series[:1]) == digest(series[-1:]):  # the same at every turn, so a student may compute it just once
@@ -131,6 +157,14 @@ def _turns_of_short_loops(solution: Recording) -> Iterator[Any]:
     for step, series in solution.values.items():
         if step.text and 1 < len(series) <= SHORT_LOOP:
             yield from (value for value in series if isinstance(value, np.ndarray))
+
+
+def _fields(solution: Recording) -> Iterator[Any]:
+    """A student may work out each column of a table, or each entry of a dict, by itself."""
+    for step, series in solution.values.items():
+        if step.text and len(series) == 1 and isinstance(series[0], (Table, dict)):
+            fields = fields_of(series[0])
+            yield from fields.values() if len(fields) <= MAX_FIELDS else ()
 
 
 def _rounded(number: float) -> float:

@@ -3,19 +3,31 @@
 import ast
 import builtins
 from collections.abc import Iterator
+from itertools import permutations
 
 from ex8.lines.edits import Variant, copy_with, filled, shown
+from ex8.lines.kinds import NUMERIC, SIZED, Kinds
+from ex8.lines.libraries import LEFT_OUT
 
 INCOMPLETE = "Something is missing from what this line computes."
 
 
-def incomplete(node: ast.AST, wrappings: list[str]) -> Iterator[Variant]:
-    """A forgotten square, half, sign or the like; a row taken for a column; a loop that ends one turn early."""
-    if _is_a_value(node):
-        for template in wrappings:
-            yield Variant(INCOMPLETE, filled(template, node))
+def lacks_a_step(node: ast.AST, kinds: Kinds, left_out: dict[str, list[str]]) -> Iterator[Variant]:
+    """A forgotten square, sort, copy or the like. `left_out` has them by the kind of value that they fit."""
+    if not _is_a_value(node):
+        return
+    templates = [template for kind in left_out if kind in kinds.of(node) for template in left_out[kind]]
+    for template in dict.fromkeys(templates):
+        yield Variant(INCOMPLETE, filled(template, node))
+
+
+def incomplete(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """A common step left out; a row taken for a column; a loop that ends one turn early."""
+    yield from lacks_a_step(node, kinds, LEFT_OUT)
     match node:
-        case ast.Subscript(slice=index) if not isinstance(index, ast.Tuple):
+        case ast.Subscript(value=whole, slice=index) if kinds.is_of(whole, {"matrix"}) and not isinstance(
+            index, ast.Tuple
+        ):
             column = ast.Tuple([ast.Slice(), index], ast.Load())
             yield Variant(f"Look at what {shown(node)} picks out.", copy_with(node, slice=column))
         case ast.Call(func=ast.Name(id="range"), args=[*others, end]):
@@ -25,65 +37,94 @@ def incomplete(node: ast.AST, wrappings: list[str]) -> Iterator[Variant]:
             yield Variant(f"Look at what {shown(node.func)} returns.", filled("_[0]", node))
 
 
-def lacks_a_factor(node: ast.AST, names: list[str]) -> Iterator[Variant]:
-    """`total` for `total / m`, with any of the function's variables."""
-    if isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
-        for name in names:
+def lacks_a_factor(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`total` for `total / m`, where that is all that a statement computes."""
+    if not isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)) or not node.value:
+        return
+    if kinds.is_of(node.value, NUMERIC):
+        for operand in operands(node.lineno, kinds):
             for operator in "*/-+":
-                yield from _extended(node, f"_ {operator} {name}")
-    if isinstance(node, ast.BinOp):
-        for name in names:
-            yield Variant(INCOMPLETE, filled(f"_ * {name}", node))
-            if isinstance(node.op, (ast.Add, ast.Sub)) and not isinstance(node.right, ast.BinOp):
-                yield Variant(INCOMPLETE, copy_with(node, right=filled(f"_ * {name}", node.right)))
+                yield from _extended(node, f"_ {operator} {operand}")
 
 
-def lacks_an_index(node: ast.AST, counters: list[str], names: list[str]) -> Iterator[Variant]:
+def lacks_the_unread(node: ast.AST, counters: list[str], kinds: Kinds) -> Iterator[Variant]:
+    """A factor that is an argument which no line reads, or its entry for this turn, as in `R[i, j]`."""
+    if not isinstance(node, (ast.Assign, ast.AugAssign)):
+        return
+    for name in kinds.unread:
+        entries = [f"{name}[{row}, {column}]" for row, column in permutations(counters, 2)]
+        for factor in [name, *entries] if name in kinds.arguments else []:
+            yield from _extended(node, f"_ * {factor}")
+
+
+def lacks_an_inner_factor(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`total` for `total / m`, where that is a piece of a line."""
+    if isinstance(node, ast.expr) and _is_a_value(node) and kinds.is_of(node, NUMERIC):
+        for operand in operands(node.lineno, kinds):
+            for operator in "*/-+":
+                yield Variant(INCOMPLETE, filled(f"_ {operator} {operand}", node))
+
+
+def operands(line: int, kinds: Kinds) -> list[str]:
+    """The numbers that a line could use."""
+    counts = [f"len({name})" for name in kinds.variables(line, SIZED) if name in kinds.arguments]
+    return kinds.variables(line, NUMERIC) + counts
+
+
+def lacks_an_index(node: ast.expr | ast.stmt, counters: list[str], kinds: Kinds) -> Iterator[Variant]:
     """Repairs for a forgotten subscript.
 
     `mu` may stand for `mu[j]` or `mu[:, j]`, whether it is read or set, and `argmax(f1)` for `eps[argmax(f1)]`.
     """
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
+    set_counters = [counter for counter in counters if counter in kinds.variables(node.lineno)]
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in kinds.names:
         remark = f"Look at how much of `{node.id}` this line takes."
-        for counter in counters:
+        for counter in set_counters if kinds.is_of(node, SIZED) else []:
             yield Variant(remark, filled(f"_[{counter}]", node))
-            yield Variant(remark, filled(f"_[:, {counter}]", node))
+            if kinds.is_of(node, {"matrix"}):
+                yield Variant(remark, filled(f"_[:, {counter}]", node))
     elif isinstance(node, ast.Assign):
         target = node.targets[0]
         if isinstance(target, ast.Name):
             remark = f"This line replaces the whole of `{target.id}`."
-            for counter in counters:
+            for counter in set_counters:
                 sets_one_entry = ast.parse(f"{target.id}[{counter}] = 0").body[0]
                 yield Variant(remark, copy_with(sets_one_entry, value=node.value))
         if isinstance(node.value, ast.Call):
-            for name in names:
+            for name in kinds.variables(node.lineno, SIZED):
                 yield from _extended(node, f"{name}[_]")
 
 
-def lacks_a_look_up(node: ast.AST, tables: list[str]) -> Iterator[Variant]:
+def lacks_a_look_up(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """A position that is kept in place of what stands there, as `best` for `labels[best]`."""
     match node:
         case ast.Call(func=ast.Attribute(attr="append"), args=[position]):
-            for table in tables:
+            for table in kinds.variables(node.lineno, SIZED):
                 looked_up = copy_with(node, args=[filled(f"{table}[_]", position)])
                 yield Variant(f"Look at what {shown(position)} stands for.", looked_up)
 
 
-def lacks_an_argument(node: ast.AST, names: list[str]) -> Iterator[Variant]:
-    """`cost(X)` for `cost(X, lambda_)`, in a call of anything but a builtin."""
+def lacks_an_argument(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`cost(X)` for `cost(X, lambda_)`, or `head()` for `head(n)`."""
     match node:
         case ast.Call(func=ast.Name(id=function)) if not hasattr(builtins, function):
-            for name in names:
-                arguments = [*node.args, ast.Name(name, ast.Load())]
-                yield Variant(f"Look at what `{function}` is given.", copy_with(node, args=arguments))
+            names = kinds.variables(node.lineno)
+        case ast.Call(func=ast.Attribute(attr=function)):
+            names = kinds.unread
+        case _:
+            return
+    for name in names:
+        arguments = [*node.args, filled(name, node)]
+        yield Variant(f"Look at what `{function}` is given.", copy_with(node, args=arguments))
 
 
-def lacks_a_term(node: ast.AST, arguments: list[str], names: list[str]) -> Iterator[Variant]:
-    """`grad` for `grad + lambda_ * X`: an argument times a variable."""
-    if isinstance(node, (ast.Assign, ast.AugAssign)):
-        for argument in arguments:
-            for name in names:
-                yield from _extended(node, f"_ + {argument} * {name}")
+def lacks_a_term(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`grad` for `grad + lambda_ * X`: an argument that is one number, times a variable."""
+    if not isinstance(node, (ast.Assign, ast.AugAssign)) or not kinds.is_of(node.value, NUMERIC):
+        return
+    for weight in kinds.variables(node.lineno, {"number"}):
+        for name in kinds.variables(node.lineno, NUMERIC) if weight in kinds.arguments else []:
+            yield from _extended(node, f"_ + {weight} * {name}")
 
 
 def _extended(assignment: ast.Assign | ast.AugAssign | ast.Return, template: str) -> Iterator[Variant]:

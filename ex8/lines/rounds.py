@@ -12,74 +12,91 @@ from typing import Any, NamedTuple
 from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
 from ex8.lines.editable import Home
-from ex8.lines.edits import Change, Edit, Slot, Variant, add_positions, names_set, shown, slots
-from ex8.lines.gaps import not_advanced, not_averaged, not_kept, not_restarted, unguarded
-from ex8.lines.libraries import LEFT_OUT, other_options
+from ex8.lines.edits import Change, Edit, Slot, Variant, shown, slots
+from ex8.lines.gaps import not_advanced, not_averaged, not_flushed, not_kept, not_restarted, not_stored, unguarded
+from ex8.lines.kinds import Kinds
+from ex8.lines.libraries import RARELY_LEFT_OUT, other_options
 from ex8.lines.omissions import (
     incomplete,
     lacks_a_factor,
     lacks_a_look_up,
+    lacks_a_step,
     lacks_a_term,
     lacks_an_argument,
     lacks_an_index,
+    lacks_an_inner_factor,
+    lacks_the_unread,
 )
-from ex8.lines.slips import AROUND, miscounted, mistaken_for, mistyped, renamed
+from ex8.lines.slips import AROUND, fixed, miscounted, mistaken_for, mistyped, renamed
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.vocabulary import MAX_TEXTS, Vocabulary
+from ex8.lines.vocabulary import MAX_TEXTS, texts_of
 
+LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
+PLAUSIBLE_ROUNDS = 10  # the edits after these are so many that one may work by chance
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
 def rounds(
-    function: ast.FunctionDef, home: Home, key: Key, vocabulary: Vocabulary, region: Container[int]
+    function: ast.FunctionDef, home: Home, key: Key, kinds: Kinds, region: Container[int]
 ) -> list[Iterator[Edit]]:
     """The edits of one function, round by round. A round's edits are made only if the search gets that far.
 
-    The likelier kinds are tried everywhere, and the rest only in the statements that start on a line of the region.
+    The likelier kinds are tried everywhere, and the rest first or only in the statements that start in the region.
     """
     everywhere = _editable_slots(function, home.excerpt, key)
     starts = statement_starts(function)
     nearby = [slot for slot in everywhere if starts[slot.get().lineno] in region]
-    nearby_first = nearby + [slot for slot in everywhere if slot not in nearby]
-    arguments = [argument.arg for argument in function.args.args if argument.arg != "self"]
-    names = sorted(names_set(function).union(arguments))
+    elsewhere = [slot for slot in everywhere if slot not in nearby]
+    nearby_first = nearby + elsewhere
+    names = kinds.names
     counters = _loop_counters(function)
     attributes = _attributes_in(home.definition)
-    texts = list(dict.fromkeys(_texts_in(home.definition) + vocabulary.texts))[:MAX_TEXTS]
-    last_argument_first = arguments[::-1]  # a term's weight tends to be the last
+    texts = list(dict.fromkeys(_texts_in(home.definition) + texts_of(key)))[:MAX_TEXTS]
 
     return [
         chain(
             _edits(everywhere, misused, names),
             _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
-            _also_repeated(_edits(nearby_first, mistyped), ast.AST),
+            _also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
             moved(function),
             resets(function),
+            _also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
         ),
         chain(
+            _also_repeated(_edits(nearby, renamed, kinds, True), ast.Name),
             _also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
-            _also_repeated(_edits(nearby_first, renamed, names), ast.Name),
             _edits(nearby, mistaken_for, _entries_read(everywhere)),
+            _edits(nearby, lacks_the_unread, counters, kinds),
             crossed(function),
             not_kept(function, attributes),
             not_restarted(function, home.definition),
             not_advanced(function, names),
         ),
-        _also_repeated(_edits(nearby_first, surplus), ast.Call, ast.Tuple),
-        _also_repeated(_edits(nearby_first, incomplete, _wrappings(vocabulary)), ast.Call, ast.BinOp),
+        _also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple),
+        _also_repeated(_edits(nearby, incomplete, kinds), ast.Call, ast.BinOp),
         chain(
-            _edits(nearby, lacks_a_factor, names),
-            _edits(everywhere, miscounted, names),
-            _edits(everywhere, lacks_a_look_up, names + [f"self.{name}" for name in attributes]),
+            not_averaged(function, kinds),
+            _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
+            _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
+            _edits(everywhere, miscounted, kinds),
+            _edits(everywhere, lacks_a_look_up, kinds),
+            _edits(nearby_first, fixed, kinds, names),
         ),
-        chain(_edits(nearby_first, lacks_an_index, counters, names), _edits(nearby, lacks_an_argument, names)),
-        chain(swapped(function), not_averaged(function, names)),
-        unguarded(function, arguments),
-        _edits(nearby, lacks_a_term, last_argument_first, names),
+        chain(
+            _edits(nearby_first, lacks_an_index, counters, kinds),
+            _edits(nearby, lacks_an_argument, kinds),
+            _edits(nearby_first, renamed, kinds, False),
+        ),
+        _edits(nearby, lacks_a_term, kinds),
+        chain(swapped(function), not_flushed(function)),
+        chain(_edits(elsewhere, surplus), _edits(elsewhere, incomplete, kinds)),
+        chain(unguarded(function, kinds.arguments), not_stored(function, kinds)),
+        _edits(nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
+        _also_repeated(_edits(nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]
 
 
@@ -91,14 +108,6 @@ def statement_starts(function: ast.FunctionDef) -> dict[int, int]:
             for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
                 starts[line] = node.lineno
     return starts
-
-
-def _wrappings(vocabulary: Vocabulary) -> list[str]:
-    wrappings = []
-    for kind, templates in LEFT_OUT.items():
-        if kind in vocabulary.kinds:
-            wrappings += templates
-    return list(dict.fromkeys(wrappings))
 
 
 def _texts_in(tree: ast.AST) -> list[str]:
@@ -152,7 +161,6 @@ def _edits(places: list[Slot], variants_of: Callable[..., Iterator[Variant]], *a
             remark = variant.remark
             if isinstance(node, ast.Constant) and AROUND in remark:
                 remark = remark.replace(AROUND, _around(slot))
-            add_positions(variant.node)
             yield Edit((_line_of(node),), remark, [Change(slot, variant.node)])
 
 

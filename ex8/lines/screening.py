@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ex8.judging.key import Case, Key, Results
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
-from ex8.lines.goals import Goal, goals_of, is_met
+from ex8.lines.goals import Goal, Nearness, goals_of, is_met, nearness
 from ex8.parts import Part
 from ex8.values.others import NO_RESULT
 
@@ -29,14 +29,18 @@ class Screening:
     def __init__(self, code: EditableCopy, name: str, key: Key, parts: list[Part]) -> None:
         """Raises NameError if the copy lacks something that the function needs."""
         self._code = code
-        self._name = name
+        self.name = name
         self._key = key
         self._goals = {part: goals_of(key, part) for part in key.task.parts}
-        self._raises = False  # whether the unedited code raises on some case
+        self.raises = False  # whether the unedited code raises on some case
         self._unedited: dict[Case, _Unedited] = {}
 
         unmet = self._find_unmet(parts)
         self.open = {goal: case for goal, case in unmet.items() if goal.part in parts}
+        self._screened: dict[Case, Results] = {}  # what the last edit gave
+        self._nearness_unedited = {
+            goal: nearness(goal, case, self._unedited[case].results) for goal, case in self.open.items()
+        }
         self._already_met: set[Goal] = set()  # in any part: an edit must not spoil these
         for part in key.task.parts:
             for goal in self._goals[part]:
@@ -50,12 +54,24 @@ class Screening:
             likely.update(self._screened_on(case))
         return likely
 
+    def gain(self) -> Nearness:
+        """How much nearer to right the last screened edit brought the open goals. Nothing, if it set any back."""
+        stages = values = 0
+        for goal, case in self.open.items():
+            before = self._nearness_unedited[goal]
+            after = nearness(goal, case, self._screened[case])
+            if after < before:
+                return Nearness(0, 0)
+            stages += after.stage - before.stage
+            values += after.values - before.values
+        return Nearness(stages, values)
+
     def confirmed(self, goals: set[Goal], at_least: int) -> set[Goal]:
         """Those of these goals that the edited code meets on every ordinary case.
 
         It gives none if they are fewer than `at_least`, or if the edit spoils what was right.
         """
-        if self._raises:  # an exception hides which results were right, so only an edit that mends them all counts
+        if self.raises:  # an exception hides which results were right, so only an edit that mends them all counts
             at_least = len(self.open)
         first_failures = {self.open[goal] for goal in goals}
         failures_in_order = sorted(first_failures, key=lambda case: case.number)
@@ -120,24 +136,25 @@ class Screening:
 
     def _call_unedited(self, case: Case, thin: bool = False) -> Results:
         try:
-            return self._code.call(self._name, self._key.task, case.inputs, STEPS_IN_A_CALL, thin)
+            return self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL, thin)
         except NameError:
             raise
         except Exception:
-            self._raises = True
+            self.raises = True
             return (NO_RESULT,) * len(case.results)
 
     def _screened_on(self, case: Case) -> list[Goal]:
         goals = [goal for goal, first_failure in self.open.items() if first_failure is case]
         unedited = self._unedited[case]
         allowed_steps = 20 * unedited.steps + 300  # a mended loop may well run for longer, but not without end
-        results = self._code.call(self._name, self._key.task, case.inputs, allowed_steps, thin=True)
+        results = self._code.call(self.name, self._key.task, case.inputs, allowed_steps, thin=True)
+        self._screened[case] = results
         if self._code.counter.thinned and case.number > 0:
             # Thinning may spoil a larger case. So ask only that the edit matters there, and spares the smallest.
             if str(results) == str(unedited.results):
                 return []
             case = self._key.cases[0]
-            results = self._code.call(self._name, self._key.task, case.inputs, STEPS_IN_A_CALL, thin=True)
+            results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL, thin=True)
         return [goal for goal in goals if is_met(self._key, goal, case, results)]
 
     def _unmet_on(self, case: Case, goals: set[Goal]) -> set[Goal]:
@@ -145,5 +162,5 @@ class Screening:
         concerned = [goal for goal in goals if goal.part.number in case.parts]
         if not concerned:
             return set()
-        results = self._code.call(self._name, self._key.task, case.inputs, STEPS_IN_A_CALL)
+        results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)
         return {goal for goal in concerned if not is_met(self._key, goal, case, results)}

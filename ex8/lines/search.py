@@ -29,6 +29,7 @@ MAX_CHARACTERS = 20_000
 STAGE_SECONDS = 2  # of CPU time, for what steps cannot count
 ON_ONE_LINE = "The result goes wrong on this line."
 ON_SEVERAL = "The result goes wrong somewhere in these lines."
+NOT_FINITE = "NaN or infinity first appears on this line."
 WRITES = "This line writes into what the caller passed in."
 ALIAS = "This gives the caller's object a second name, and makes no copy."
 
@@ -138,6 +139,10 @@ class _Search:
         """For the goals that no edit meets."""
         for goal, trace in self._traces.items():
             if goal.part != part or goal in self._mended:
+                continue
+            if trace.not_finite:
+                place = trace.not_finite
+                self._add(part, [place.excerpt.statement_at(place.line, NOT_FINITE, goal.table)])
                 continue
             suspects = trace.suspects
             if found and found.is_ignored and trace.unfinished and not suspects:

@@ -1,13 +1,14 @@
 """Edits of one piece of a line that is wrong: an operator, a number, a name. Each yields the variants of one node."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from copy import deepcopy
 from itertools import permutations
 from typing import NamedTuple
 
 from ex8.lines.brackets import regrouped
 from ex8.lines.edits import Variant, copy_with, filled, shown
+from ex8.lines.kinds import SIZED, Kinds, kind_of
 from ex8.lines.libraries import other_functions, other_names
 
 
@@ -33,9 +34,9 @@ OPERATORS: dict[type, Operator] = {
     ast.And: Operator("and", [ast.Or]),
     ast.Or: Operator("or", [ast.And]),
     ast.Lt: Operator("<", [ast.Gt, ast.LtE, ast.GtE]),
-    ast.LtE: Operator("<=", [ast.Lt, ast.Gt]),
+    ast.LtE: Operator("<=", [ast.Lt, ast.Gt, ast.GtE]),
     ast.Gt: Operator(">", [ast.Lt, ast.GtE, ast.NotEq]),
-    ast.GtE: Operator(">=", [ast.Gt, ast.Lt]),
+    ast.GtE: Operator(">=", [ast.Gt, ast.Lt, ast.LtE]),
     ast.Eq: Operator("==", [ast.NotEq, ast.BitAnd, ast.GtE, ast.LtE]),
     ast.NotEq: Operator("!=", [ast.Eq]),
 }
@@ -64,39 +65,64 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
             yield from _other_assignments(node)
         case ast.UnaryOp(op=ast.Invert(), operand=inner):
             yield Variant(f"Look at what `~` makes of {shown(inner)}.", filled("1 - _", inner))
+        case ast.Slice():
+            yield from _other_ends(node)
         case ast.Break():
             yield Variant("This ends the whole loop.", ast.Continue())
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             yield from other_functions(node, name)
+            if name == "range" and len(node.args) == 1:
+                yield Variant("Look at where this loop starts.", copy_with(node, args=[ast.Constant(1), *node.args]))
             if len(node.args) == 2:
                 turned = copy_with(node, args=node.args[::-1])
                 yield Variant(f"Look at the order of what `{name}` is given.", turned)
         case ast.Constant(value=str(text)):
             yield from other_names(text)
+            if not text:
+                yield Variant("Look at the empty text.", ast.Constant(" "))
         case ast.Continue():
             yield Variant("This goes on with the loop.", ast.Break())
 
 
-def renamed(node: ast.AST, names: list[str]) -> Iterator[Variant]:
-    """One of the function's variables, in place of another."""
-    if not isinstance(node, ast.Name) or node.id not in names:
+def renamed(node: ast.AST, kinds: Kinds, is_alike: bool) -> Iterator[Variant]:
+    """One of the function's variables in place of another, which holds a like or an unlike kind of value."""
+    if not isinstance(node, ast.Name) or node.id not in kinds.names:
         return
-    remark = f"Is `{node.id}` the name that you mean here?"
+    alike = kinds.variables(node.lineno, kinds.of(node))
+    if isinstance(node.ctx, ast.Store):
+        names = kinds.names if is_alike else []
+    elif is_alike:
+        names = alike
+    else:
+        names = [name for name in kinds.variables(node.lineno) if name not in alike]
     for name in names:
         if name != node.id:
-            yield Variant(remark, ast.Name(name, node.ctx))
+            other = copy_with(filled(name, node), ctx=node.ctx)
+            yield Variant(f"Is `{node.id}` the name that you mean here?", other)
 
 
-def miscounted(node: ast.AST, names: list[str]) -> Iterator[Variant]:
+def fixed(node: ast.AST, kinds: Kinds, names: Container[str]) -> Iterator[Variant]:
+    """A number or a text that is written out, where one of these variables was meant."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, (int, float, str)):
+        for name in kinds.variables(node.lineno, {kind_of(node.value)}):
+            if name in names:
+                yield Variant(f"Is {node.value!r}{AROUND} right in every case?", filled(name, node))
+
+
+def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """A size that is a fixed number or that of something else, as in `range(2)` for `range(len(x))`."""
     match node:
         case ast.Call(func=ast.Name(id="range"), args=[*others, end]):
-            for name in names:
-                for size in (name, f"len({name})"):
-                    yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
-        case ast.Call(func=ast.Name(id="len")):
-            for name in names:
-                yield Variant(f"Look at what {shown(node)} counts.", filled(f"_ - {name}", node))
+            lengths = [f"len({name})" for name in kinds.variables(node.lineno, SIZED)]
+            for size in kinds.variables(node.lineno, {"number"}) + lengths:
+                yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
+        case ast.Call(func=ast.Name(id="len"), args=[whole]):
+            remark = f"Look at what {shown(node)} counts."
+            for name in kinds.variables(node.lineno, {"number"}):
+                yield Variant(remark, filled(f"_ - {name}", node))
+                yield Variant(remark, filled(f"_ - {name} + 1", node))
+            for template in ("_.shape", "_.shape[1]", "_.size", "sum(map(len, _.values()))"):
+                yield Variant(remark, filled(template, whole))
         case ast.Attribute(value=whole, attr="size", ctx=ast.Load()):
             yield Variant(f"Look at what {shown(node)} counts.", filled("len(_)", whole))
 
@@ -150,6 +176,15 @@ def _other_numbers(number: float) -> Iterator[Variant]:
         yield Variant(f"Look at the type of the {number}.", ast.Constant(float(number)))
 
 
+def _other_ends(node: ast.Slice) -> Iterator[Variant]:
+    remark = "Look at where this slice starts and ends."
+    if node.upper and not node.lower:
+        yield Variant(remark, copy_with(node, lower=filled("-_", node.upper), upper=None))
+        yield Variant(remark, copy_with(node, lower=node.upper, upper=None))
+    elif not node.upper:
+        yield Variant(remark, copy_with(node, upper=ast.Constant(-1)))
+
+
 def _other_orders(node: ast.Tuple | ast.List) -> Iterator[Variant]:
     remark = f"Look at the order of {shown(node)}."
     orders = list(permutations(node.elts))
@@ -163,6 +198,8 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             # total = x, meant as total += x
             remark = f"This line replaces whatever {shown(target)} held before."
             yield Variant(remark, ast.AugAssign(target, ast.Add(), node.value))
+            for template in _using_the_old_value(target):
+                yield Variant(remark, copy_with(node, value=filled(template, node.value)))
         case ast.Assign(targets=[first, second, *_]):
             # a = b = np.zeros(n), meant as two arrays
             targets = ast.Tuple(node.targets, ast.Store())
@@ -173,3 +210,13 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             # total += x, meant as total = x
             remark = f"This line builds on whatever {shown(node.target)} held before."
             yield Variant(remark, ast.Assign([node.target], node.value))
+
+
+def _using_the_old_value(target: ast.expr) -> list[str]:
+    if isinstance(target, ast.Name):
+        return [f"max(_, {target.id})"]
+    if not isinstance(target, ast.Subscript) or ":" in ast.unparse(target):
+        return []
+    owner = ast.unparse(target.value)  # a dict, which may not have that key yet
+    key = ast.unparse(target.slice)
+    return [f"{owner}.get({key}, 0) + _", f"{owner}.get({key}, _)"]

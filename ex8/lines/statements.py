@@ -23,6 +23,9 @@ def misused(node: ast.AST, names: list[str]) -> Iterator[Variant]:
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="clear", value=ast.Name() as owner))):
             remark = "This empties the object itself, wherever else it is kept."
             yield Variant(remark, _assignment(owner, filled("type(_)()", owner)))
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append", value=owner), args=[item])):
+            is_new = ast.Compare(item, [ast.NotIn()], [owner])
+            yield Variant("Look at whether this should happen in every case.", ast.If(is_new, [node], []))
         case ast.Expr(value=ast.Constant()):
             pass
         case ast.Expr(value=value):
@@ -42,12 +45,16 @@ def misused(node: ast.AST, names: list[str]) -> Iterator[Variant]:
         case ast.AugAssign(target=ast.Subscript(value=array, slice=index), op=ast.Add(), value=value):
             for_each = ast.Call(filled("np.add.at", node), [array, index, value], [])
             yield Variant("With an array of indexes, `+=` adds only once where an index repeats.", ast.Expr(for_each))
+        case ast.Call(func=ast.Attribute(attr="fromkeys"), args=[keys, start]):
+            separate = filled(f"{{key: {ast.unparse(start)} for key in _}}", keys)
+            yield Variant("This gives every key one and the same object.", separate)
         case ast.Raise():
             yield from _raising("Look at which error this raises.")
         case ast.Return(value=value):
             yield from _raising("Look at what should happen here.")
             if value:
                 yield Variant("Look at what `return` does here.", ast.Expr(ast.Yield(value)))
+                yield Variant("Look at what `return` does here.", ast.Expr(value))
 
 
 def _is_an_error(call: ast.Call) -> bool:
@@ -100,12 +107,22 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
             yield Variant("NaN equals nothing, not even NaN.", missing)
         case ast.Compare(left=left, ops=[ast.Is()], comparators=[ast.Constant(value=None)]):
             yield Variant("Look at what a missing value is here.", filled("pd.isna(_)", left))
+            yield Variant("Look at what a missing value is here.", filled("not _", left))
+        case ast.UnaryOp(op=ast.Not(), operand=inner):
+            yield Variant("`not` takes 0 and whatever is empty as it takes None.", filled("_ is None", inner))
+        case ast.BoolOp(values=[ast.Compare(ops=[_]) as comparison, ast.Constant() as other]):
+            both = [comparison, copy_with(comparison, comparators=[other])]
+            yield Variant(f"{shown(other)} is a condition by itself here.", copy_with(node, values=both))
         case ast.BoolOp(op=word, values=[left, right]):
             entrywise = ast.BitAnd() if isinstance(word, ast.And) else ast.BitOr()
             yield Variant("`and` and `or` give one of their two sides, whole.", ast.BinOp(left, entrywise, right))
         case ast.Assign(value=ast.Constant(value=0)):
             for extreme in ("float('inf')", "-float('inf')"):
                 yield Variant("Look at the value that this starts from.", copy_with(node, value=filled(extreme, node)))
+        case ast.Tuple(elts=[*others, ast.Constant(value=0)], ctx=ast.Load()):
+            for extreme in ("float('inf')", "-float('inf')"):
+                items = [*others, filled(extreme, node)]
+                yield Variant("Look at the value that this starts from.", copy_with(node, elts=items))
         case ast.Constant(value=bool(truth)):
             yield Variant(f"Look at the `{truth}`.", ast.Constant(not truth))
 

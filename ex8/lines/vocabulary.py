@@ -1,9 +1,7 @@
-"""What edits may draw on besides the student's own names: the kinds of value in the cases, and their texts."""
+"""The texts of an exercise that edits may draw on, besides the student's own: the names of columns, and keys."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from ex8.judging.key import Key
 from ex8.values.tables import Table
@@ -13,34 +11,18 @@ MAX_TEXTS = 12
 MAX_ITEMS = 20  # of a container that are looked at
 
 
-@dataclass
-class Vocabulary:
-    kinds: set[str] = field(default_factory=set)  # as in libraries.LEFT_OUT
-    texts: list[str] = field(default_factory=list)  # the names of columns, and keys
+def texts_of(key: Key) -> list[str]:
+    case = key.ordinary[-1]
+    values = [*map(plain, case.inputs.values()), *case.results]
+    return list(dict.fromkeys(_texts_in(values)))[:MAX_TEXTS]
 
-    @staticmethod
-    def of(key: Key) -> "Vocabulary":
-        vocabulary = Vocabulary()
-        case = key.ordinary[-1]
-        for value in (*map(plain, case.inputs.values()), *case.results):
-            vocabulary._note(value)
-        vocabulary.texts = list(dict.fromkeys(vocabulary.texts))[:MAX_TEXTS]
-        return vocabulary
 
-    def _note(self, value: Any) -> None:
-        if isinstance(value, Table):
-            self.kinds.add("tables")
-            self.texts += [heading for heading in value.headings.all() if isinstance(heading, str)]
-        elif isinstance(value, np.ndarray):
-            self.kinds |= {"arrays", "numbers"}
-        elif isinstance(value, (int, float)):
-            self.kinds.add("numbers")
-        elif isinstance(value, str):
-            self.kinds.add("text")
-        elif isinstance(value, (dict, list, tuple, set)):
-            self.kinds.add("containers")
-            if isinstance(value, dict):
-                self.texts += [key for key in value if isinstance(key, str)][:MAX_TEXTS]
-            items = list(value.items() if isinstance(value, dict) else value)
-            for item in items[:MAX_ITEMS]:
-                self._note(item)
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, Table):
+        yield from (heading for heading in value.headings.all() if isinstance(heading, str))
+    elif isinstance(value, dict):
+        yield from [key for key in value if isinstance(key, str)][:MAX_TEXTS]
+        yield from _texts_in(list(value.values()))
+    elif isinstance(value, (list, tuple)):
+        for item in value[:MAX_ITEMS]:
+            yield from _texts_in(item)

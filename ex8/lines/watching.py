@@ -115,9 +115,13 @@ class Watcher:
             case ast.AugAssign(target=target):
                 step = self._add_step(value, context)
                 _note_update(step, target)
+            case ast.Expr(
+                value=ast.Call(func=ast.Attribute(value=changed, attr="append" | "add"), args=[_]) as call
+            ) if ast.unparse(changed) != "self":
+                _note_update(self._add_step(Slot(call, "args", 0), context), changed)
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=changed), args=arguments)):
-                # errors.append(x) changes `errors`, but np.fill_diagonal(A, 0) changes `A`.
-                if arguments and ast.unparse(changed).split(".")[0] in ("np", "numpy"):
+                # errors.sort() changes `errors`, but np.fill_diagonal(A, 0) changes `A`.
+                if arguments and ast.unparse(changed).split(".")[0] in ("np", "numpy", "heapq", "bisect"):
                     changed = arguments[0]
                 step = self._add_step(value, context)
                 _note_update(step, changed)
@@ -196,7 +200,7 @@ def _names_read(tree: ast.AST) -> set[str]:
 def _only_passes_on(expression: ast.AST) -> bool:
     """Whether it is a variable, or a dict or a tuple of variables."""
     match expression:
-        case ast.Tuple(elts=items) | ast.Dict(values=items):
+        case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Dict(values=items):
             return bool(items) and all(map(_only_passes_on, items))
         case ast.Call(func=ast.Attribute(attr="array" | "asarray") | ast.Name(id="list" | "float"), args=[inner]):
             return _only_passes_on(inner)

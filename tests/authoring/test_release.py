@@ -12,7 +12,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
-from ex8.judging.keyfile import from_text, hidden_key_file
+from ex8.judging.keyfile import hidden_key_file
 from ex8.validate import validate_notebook
 from ex8_staff.authoring.notebook import source_notebook
 from tests.support import COFI, EIGHTY, FOLDER, GAUSSIAN, NO_PENALTY, RIGHT, THRESHOLD, ex8, save, serving, table
@@ -161,14 +161,15 @@ def test_stock_nbgrader_marks_the_handout_and_takes_our_marks(release, tmp_path,
     expected = {"warns": 100, "blank": 0, "no-penalty": 80}
     assert nbgrader_totals(["autograde", "ex8"], ["generate_feedback", "ex8"]) == expected
     hidden_key = (course / hidden_key_file("ex8")).read_text()
-    hidden_number = str(from_text(hidden_key).keys["estimateGaussian"].inputs[-1]["X"][0, 0])
+    in_the_handout = (release / "ex8/ex8_key.json").read_text()
+    hidden_arrays = [text for text in re.findall(r'"bytes":"([\w+/]{40})', hidden_key) if text not in in_the_handout]
     shown = [path for folder in ("feedback", "release") for path in (course / folder).rglob("*") if path.is_file()]
     page = (course / "feedback/no-penalty/ex8/ex8.html").read_text(encoding="utf-8")
     assert "BEGIN HIDDEN TESTS" in page and not re.search(
         r"^[\w+/]{76}\n[\w+/]{76}$", page.split("<body")[1], re.MULTILINE
     )
-    assert hidden_number in hidden_key
-    assert not any(f'"X":[[{hidden_number},'.encode() in path.read_bytes() for path in shown)
+    assert hidden_arrays
+    assert not any(text.encode() in path.read_bytes() for path in shown for text in hidden_arrays)
 
     save(course / "submitted/retyped/ex8/answer.ipynb", EIGHTY)
     (course / "submitted/empty").mkdir()

@@ -130,3 +130,28 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
     lines = shown(graded(exercise, cell=FAULT.sub("", code)))
     assert set(lines) & set(faulty), name
     assert len(lines) <= 2
+
+
+def model_written(exercise, name):
+    """A wrong answer's code, and the text of its faulty lines."""
+    [block] = [one for one in (SLIPS / exercise / "wrong.toml").read_text().split("[[answer]]") if f'"{name}"' in one]
+    code = block.split("'''")[1]
+    faulty = [FAULT.sub("", line).strip() for line in code.splitlines() if FAULT.search(line)]
+    return FAULT.sub("", code), faulty
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name"),
+    [
+        ("ngrams_tfidf", "string-results-discarded"),  # two slips that no one edit mends
+        ("kmeans", "overwrites-and-stops-early"),
+        ("knn", "positive-is-always-one"),  # a number in place of an argument
+        ("sales", "whole-table-in-loop"),  # two columns of a table, each with its own slip
+        ("naive_bayes", "helper-adds-one"),  # one field of each record
+        ("entity_tags", "last-sentence-lost"),
+        ("softmax", "no-shift"),  # where infinity first appears
+    ],
+)
+def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
+    code, faulty = model_written(exercise, name)
+    assert sorted(shown(graded(exercise, cell=code))) == sorted(faulty)
