@@ -73,6 +73,9 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
             yield from other_functions(node, name)
             if name == "range" and len(node.args) == 1:
                 yield Variant("Look at where this loop starts.", copy_with(node, args=[ast.Constant(1), *node.args]))
+            if name in ("round", "around", "rint") and len(node.args) == 1:
+                nudged = copy_with(node, args=[filled("_ + 1e-9", node.args[0])])
+                yield Variant(f"Look at which way `{name}` takes an exact half.", nudged)
             if len(node.args) == 2:
                 turned = copy_with(node, args=node.args[::-1])
                 yield Variant(f"Look at the order of what `{name}` is given.", turned)

@@ -52,6 +52,14 @@ def shown(verdicts):
     return list(dict.fromkeys(lines))
 
 
+def model_written(exercise, name):
+    """A wrong answer's code, and the text of its faulty lines."""
+    answers = pytest.importorskip("tomllib").loads((SLIPS / exercise / "wrong.toml").read_text())["answer"]
+    [code] = [answer["code"] for answer in answers if answer["name"] == name]
+    faulty = [FAULT.sub("", line).strip() for line in code.splitlines() if FAULT.search(line)]
+    return FAULT.sub("", code), faulty
+
+
 # The changes to logistic regression, the start of each line that is shown, and a piece of a cause.
 LOGISTIC = [
     ([PENALTY, PENALTY.replace("[1:]", ""), "grad[1:] +=", "grad +=", "m * theta[1:]", "m * theta"], ["penalty =", "grad +="], "`J` is right when `lambda_` is 0"),
@@ -124,20 +132,10 @@ def test_a_slip_in_a_lambda_is_shown_there_and_not_in_its_caller(graded):
     ],
 )
 def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercise, name):
-    answers = pytest.importorskip("tomllib").loads((SLIPS / exercise / "wrong.toml").read_text())["answer"]
-    [code] = [answer["code"] for answer in answers if answer["name"] == name]
-    faulty = [FAULT.sub("", line).strip() for line in code.split("\n") if FAULT.search(line)]
-    lines = shown(graded(exercise, cell=FAULT.sub("", code)))
+    code, faulty = model_written(exercise, name)
+    lines = shown(graded(exercise, cell=code))
     assert set(lines) & set(faulty), name
     assert len(lines) <= 2
-
-
-def model_written(exercise, name):
-    """A wrong answer's code, and the text of its faulty lines."""
-    [block] = [one for one in (SLIPS / exercise / "wrong.toml").read_text().split("[[answer]]") if f'"{name}"' in one]
-    code = block.split("'''")[1]
-    faulty = [FAULT.sub("", line).strip() for line in code.splitlines() if FAULT.search(line)]
-    return FAULT.sub("", code), faulty
 
 
 @pytest.mark.parametrize(
