@@ -19,6 +19,7 @@ import numpy as np
 
 from benchmarks.grading import USUAL
 from benchmarks.machine import set_up
+from ex8.submitting.client import HELD_SECONDS, PAUSE_SECONDS
 from ex8_staff.paths import ROOT
 from ex8_staff.store.course import Course
 from tests.courses import sent_in
@@ -91,11 +92,11 @@ async def rush(
         ticket = secrets.token_hex(16)
         receipt = await ask("PUT", ticket, token, {"cells": session.cells})
         acknowledged = time.perf_counter() - due
-        pause = 0.05
         while wait and receipt["verdicts"] is None:  # as the notebook does
-            await asyncio.sleep(pause)
-            pause = min(1.2 * pause, 2)
-            receipt = await ask("GET", ticket, token)
+            ask_again_at = time.perf_counter() + PAUSE_SECONDS
+            receipt = await ask("GET", f"{ticket}?wait={HELD_SECONDS}", token)
+            if receipt["verdicts"] is None:
+                await asyncio.sleep(ask_again_at - time.perf_counter())
         assert not wait or score(receipt) == session.total
         return Waits(acknowledged, time.perf_counter() - due)
 

@@ -25,8 +25,8 @@ class Student:
     def put(self, ticket=None, **body):
         return requests.put(f"{self.url}/{ticket or secrets.token_hex(16)}", headers=self.headers, timeout=30, **body)
 
-    def get(self, ticket):
-        return requests.get(f"{self.url}/{ticket}", headers=self.headers, timeout=30)
+    def get(self, ticket, **query):
+        return requests.get(f"{self.url}/{ticket}", params=query, headers=self.headers, timeout=30)
 
     def send(self, cells=SOLVED, **more):
         """Returns the ticket, once the server has acknowledged it."""

@@ -22,6 +22,8 @@ from ex8.submitting.receipt import Receipt
 
 WAIT_SECONDS = 10
 VERDICT_SECONDS = 60
+HELD_SECONDS = 8  # for which the server may keep its reply until the marks are there
+PAUSE_SECONDS = 3  # between two questions, if it answers at once: then it is very busy
 TRIES = 3
 
 
@@ -50,13 +52,13 @@ class Submitted:
     def await_verdict(self) -> Receipt:
         """Ask until it is graded, or the time is up. The work is stored whatever happens here."""
         give_up_at = time.monotonic() + VERDICT_SECONDS
-        pause = 0.05
         with suppress(KeyboardInterrupt):
-            while self.receipt.verdicts is None and time.monotonic() + pause < give_up_at:
-                time.sleep(pause)
-                pause = min(1.2 * pause, 2)
+            while self.receipt.verdicts is None and time.monotonic() < give_up_at:
+                ask_again_at = time.monotonic() + PAUSE_SECONDS
                 with suppress(NotSubmitted):
-                    self.receipt = _request("GET", self.url, self.token)
+                    self.receipt = _request("GET", f"{self.url}?wait={HELD_SECONDS}", self.token)
+                if self.receipt.verdicts is None:
+                    time.sleep(max(0, ask_again_at - time.monotonic()))
         return self.receipt
 
 

@@ -2,30 +2,33 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Request
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials
 from limits import RateLimitItemPerMinute
 
 from ex8.submitting.receipt import Receipt
 from ex8_staff.endpoint.code import Code, work_from
+from ex8_staff.endpoint.holding import MAX_SECONDS, Holding
 from ex8_staff.endpoint.intake import Delivery, Intake
 from ex8_staff.endpoint.receiving import BEARER, SubmissionRoute
 from ex8_staff.endpoint.refusals import documented, too_often, unknown_token
 from ex8_staff.gradebook.book import Gradebook
 from ex8_staff.gradebook.feedback import feedback_on_hand_in
-from ex8_staff.store.results import read_results_of
+from ex8_staff.store.results import graded_among
 from ex8_staff.store.submissions import SUBMISSIONS_A_MINUTE, read_ticket
 from ex8_staff.store.tokens import students_with_tokens
 from ex8_staff.web.arrival import arrived_at
-from ex8_staff.web.dependencies import CurrentCourse
-from ex8_staff.web.site import site_of
+from ex8_staff.web.site import Site, site_of
 
 PREFIX = "/api"
 RECEIPT_REQUESTS = RateLimitItemPerMinute(600)  # for each student and process. The database limits submissions.
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(BEARER)]
 Ticket = Annotated[str, Path(pattern="^[0-9a-f]{32}$", description="Random, and chosen by the sender.")]
+Wait = Annotated[float, Query(ge=0, le=MAX_SECONDS, description="Seconds for which the reply may wait for the marks.")]
 
 submitting = APIRouter(prefix=PREFIX, route_class=SubmissionRoute)
 asking = APIRouter(prefix=PREFIX)
@@ -48,23 +51,32 @@ async def submit(request: Request, ticket: Ticket, code: Code, bearer: Bearer) -
 
 
 @asking.get("/v2/submissions/{ticket}", responses=documented(401, 404, 422, 429))
-def receipt(request: Request, course: CurrentCourse, ticket: Ticket, bearer: Bearer) -> Receipt:
+async def receipt(request: Request, ticket: Ticket, bearer: Bearer, wait: Wait = 0) -> Receipt:
     """What the submission earned, once it is graded, and the mark that now counts."""
     if not bearer:
         raise unknown_token()
-    [student] = students_with_tokens(course, [bearer.credentials])
+    look_up = partial(_receipt_now, site_of(request), bearer.credentials, ticket)
+    submission, found = await run_in_threadpool(look_up)
+    holding: Holding = request.app.state.holding
+    if wait and found.verdicts is None and await holding.until_graded(submission, wait):
+        _, found = await run_in_threadpool(look_up)
+    return found
+
+
+def _receipt_now(site: Site, token: str, ticket: str) -> tuple[int, Receipt]:
+    """With the submission's id."""
+    [student] = students_with_tokens(site.course, [token])
     if not student:
         raise unknown_token()
-    if not site_of(request).receipt_requests.hit(RECEIPT_REQUESTS, student):
+    if not site.receipt_requests.hit(RECEIPT_REQUESTS, student):
         raise too_often(f"{RECEIPT_REQUESTS.amount} requests")
-    submission = read_ticket(course, student, ticket)
+    submission = read_ticket(site.course, student, ticket)
     if not submission:
         raise HTTPException(404, "you have no such submission")
-    if not read_results_of(course, [submission.id]):
-        return Receipt(student)
-    # Not a dependency: most requests in a rush end above, and the gradebook must be read after the result is there.
-    book = site_of(request).term.book(submission.assignment)
-    return _graded_receipt(book, student, submission.id)
+    if not graded_among(site.course, [submission.id]):
+        return submission.id, Receipt(student)
+    book = site.term.book(submission.assignment)  # it must be read after the result is there
+    return submission.id, _graded_receipt(book, student, submission.id)
 
 
 def _graded_receipt(book: Gradebook, student: str, submission: int) -> Receipt:

@@ -22,6 +22,7 @@ from starlette.exceptions import HTTPException
 
 from ex8.errors import Ex8Error
 from ex8_staff.endpoint import api
+from ex8_staff.endpoint.holding import Holding
 from ex8_staff.endpoint.intake import Intake
 from ex8_staff.endpoint.refusals import refusal
 from ex8_staff.paths import STAFF
@@ -64,6 +65,7 @@ def app_for(course: Course) -> FastAPI:
     app = FastAPI(title="ex8 grading endpoint", version="2", docs_url=None, redoc_url=None, lifespan=_few_threads)
     app.state.site = Site(course)
     app.state.intake = Intake(course)
+    app.state.holding = Holding(course)
     app.include_router(api.submitting)
     app.include_router(api.asking)
     for prefix in ("", routers.ASSIGNMENTS_FOLDER):

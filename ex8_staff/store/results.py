@@ -28,6 +28,7 @@ _SUMMARIES = sql.select(results.c.id, results.c.submission, *_AS_TEXT).order_by(
 _SUMMARIES_AFTER = _SUMMARIES.where(_OF_ASSIGNMENT, results.c.id > sql.bindparam("after"))
 _SUMMARIES_OF = _SUMMARIES.where(results.c.submission.in_(_IDS))
 _VERDICTS = sql.select(results.c.id, sql.cast(results.c.verdicts, sql.Text)).where(results.c.id.in_(_IDS))
+_GRADED_AMONG = sql.select(results.c.submission).where(results.c.submission.in_(_IDS))
 _COUNT = sql.select(sql.func.count()).where(_OF_ASSIGNMENT)
 _ITS_RESULTS = results.c.submission == submissions.c.id
 _CAN_BE_GRADED = submissions.select().where(submissions.c.digest != "", NOT_UNDONE).order_by(submissions.c.id)
@@ -65,6 +66,11 @@ def read_results(assignment: Assignment, after: int = 0) -> dict[int, list[Resul
 def read_results_of(course: Course, submission_ids: list[int]) -> dict[int, list[ResultSummary]]:
     """By submission, oldest first."""
     return _by_submission(course.read(_SUMMARIES_OF, ids=submission_ids))
+
+
+def graded_among(course: Course, submission_ids: list[int]) -> set[int]:
+    """Those of them that have a result."""
+    return {submission for (submission,) in course.read(_GRADED_AMONG, ids=submission_ids)}
 
 
 def read_verdicts(course: Course, result_ids: Iterable[int]) -> dict[int, list[Verdict]]:

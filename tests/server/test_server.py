@@ -1,5 +1,6 @@
 """The endpoint, as a real server on each database."""
 
+import asyncio
 import json
 import re
 import secrets
@@ -13,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from limits import RateLimitItemPerMinute
 
-from ex8_staff.endpoint import api
+from ex8_staff.endpoint import api, holding
 from ex8_staff.paths import ROOT
 from ex8_staff.store.course import Course
 from tests.courses import results_in, sent_in
@@ -67,6 +68,35 @@ def test_code_cannot_look_its_answer_up(served):
     _, student, _ = served
     looks_it_up = f"def selectThreshold(yval, pval):\n    return open({str(ROOT / 'ex8_key.json')!r}).read(), 1"
     assert score(student.submit([SOLVED[0], "def estimateGaussian(X):\n    return X[0], X[0]", looks_it_up])) == 0
+
+
+def test_one_request_can_wait_for_the_marks(served):
+    _, student, _ = served
+    student.submit()  # so that the exercise is loaded
+    ticket = student.send([*EIGHTY, "import time; time.sleep(0.3)"])
+    assert score(student.get(ticket, wait=8).json()) == 80
+
+
+def test_a_wait_ends_with_no_marks_and_is_only_for_the_sender(without_grading):
+    _, student, other = without_grading
+    ticket = student.send()
+    assert student.get(ticket, wait=0.1).json()["verdicts"] is None
+    assert other.get(ticket, wait=8).status_code == 404
+    assert [student.get(ticket, wait=wait).status_code for wait in (9, -1, "nan", "soon")] == [422] * 4
+
+
+def test_only_so_many_requests_are_held(folder, monkeypatch):
+    monkeypatch.setattr(holding, "MAX_HELD", 2)
+    enrolled(folder, 1)
+
+    async def are_held(course, submissions):
+        held = holding.Holding(course)
+        waits = [asyncio.create_task(held.until_graded(submission, 60)) for submission in submissions]
+        await asyncio.sleep(0)
+        return [not wait.done() for wait in waits]
+
+    with Course(folder) as course:
+        assert asyncio.run(are_held(course, [1, 1, 2, 3])) == [True, False, True, False]
 
 
 def test_a_ticket_that_is_sent_again_keeps_its_first_code(served):
