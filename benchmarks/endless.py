@@ -73,7 +73,7 @@ def time_resubmission(folder: Path) -> None:
         for student in looping:
             student.send([SOLVED[0], ENDLESS, *SOLVED[2:]])
         time_submission(f"Right work, sent just after {LOOPING_STUDENTS} endless loops", bystander, SOLVED)
-        time_submission("A mended resubmission, in the same kernel", looping[-1], [ENDLESS, *SOLVED])
+        time_submission("A mended resubmission, in the same kernel", looping[-1], [SOLVED[0], ENDLESS, *SOLVED[1:]])
         time_submission("A mended resubmission, after a restart", looping[-2], SOLVED)
         print(f"  The server took {cpu_seconds(server) - cpu_before:.1f} s of CPU meanwhile. Each loop will take 20 s.")
 

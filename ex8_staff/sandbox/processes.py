@@ -24,6 +24,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ex8_staff.paths import BUNDLED, STAFF, STUDENT
+from ex8_staff.sandbox.priority import pass_on_priority
 from ex8_staff.sandbox.scratch import Furnishing, Scratch
 from ex8_staff.sandbox.wire import Order, Startup, WallPlan, encoded, send_socket, send_to_child
 
@@ -274,7 +275,7 @@ def _start_python(main: str, folder: Path, startup: Startup, **options: Any) -> 
     environment |= dict.fromkeys(SCRATCH_VARIABLES, str(folder))
     environment |= FIXED_VARIABLES
     import_path = json.dumps([*startup.libraries, str(STAFF.parent)])
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-c", BOOT.format(main=main), import_path, encoded(startup).decode().strip()],
         cwd=folder,
         env=environment,
@@ -284,6 +285,8 @@ def _start_python(main: str, folder: Path, startup: Startup, **options: Any) -> 
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **options,
     )
+    pass_on_priority(process.pid)
+    return process
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

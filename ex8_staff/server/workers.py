@@ -21,6 +21,7 @@ from ex8_staff.queue.turns import Turns
 from ex8_staff.queue.working import Lookout, Worker, claimed
 from ex8_staff.reports.stamps import Pages, pages_on_disk, stamp_of, write_and_stamp
 from ex8_staff.running.runner import Sandbox
+from ex8_staff.sandbox.priority import pass_on_priority
 from ex8_staff.store.assignments import Assignment, assignments_of
 from ex8_staff.store.course import Course
 
@@ -134,6 +135,7 @@ def _run(folder: Path) -> None:
 
 def main() -> None:
     os.nice(10)  # in a rush, storing comes first, and only the queue grows
+    pass_on_priority(os.getpid())
     gc.set_threshold(20_000)  # with the default of 700, each submission would set off several collections
     try:
         _run(Path(sys.argv[1]))

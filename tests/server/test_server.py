@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import os
 import re
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -256,3 +258,16 @@ def test_a_lost_grading_process_is_replaced(tmp_path):
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
+
+
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="this system does not share cores by sessions")
+def test_grading_gives_way_to_the_server_and_slow_work_to_both(tmp_path):
+    enrolled(tmp_path / "course", 1)
+
+    def niceness_of_session(process):
+        return int(Path(f"/proc/{process.pid}/autogroup").read_text().split()[-1])
+
+    with serving(tmp_path / "course") as (_, process):
+        [grader] = psutil.Process(process.pid).children()
+        assert niceness_of_session(grader) == min(os.nice(0) + 10, 19)
+        assert {niceness_of_session(each) for each in grader.children()} == {grader.nice(), min(grader.nice() + 5, 19)}
