@@ -4,6 +4,7 @@ To look for a new kind of slip, write a function that yields the variants of one
 """
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from itertools import chain
@@ -36,6 +37,7 @@ from ex8.lines.vocabulary import MAX_TEXTS, texts_of
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
 PLAUSIBLE_ROUNDS = 10  # the edits after these are so many that one may work by chance
+QUOTED = re.compile("`.*?`")
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
@@ -51,6 +53,7 @@ def rounds(
     nearby = [slot for slot in everywhere if starts[slot.get().lineno] in region]
     elsewhere = [slot for slot in everywhere if slot not in nearby]
     nearby_first = nearby + elsewhere
+    values_nearby = list(filter(_holds_a_value, nearby))
     names = kinds.names
     counters = _loop_counters(function)
     attributes = _attributes_in(home.definition)
@@ -77,7 +80,7 @@ def rounds(
             not_advanced(function, names),
         ),
         _also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple),
-        _also_repeated(_edits(nearby, incomplete, kinds), ast.Call, ast.BinOp),
+        _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp),
         chain(
             not_averaged(function, kinds),
             _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
@@ -93,10 +96,10 @@ def rounds(
         ),
         _edits(nearby, lacks_a_term, kinds),
         chain(swapped(function), not_flushed(function)),
-        chain(_edits(elsewhere, surplus), _edits(elsewhere, incomplete, kinds)),
+        chain(_edits(elsewhere, surplus), _edits(list(filter(_holds_a_value, elsewhere)), incomplete, kinds)),
         chain(unguarded(function, kinds.arguments), not_stored(function, kinds)),
-        _edits(nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
-        _also_repeated(_edits(nearby, lacks_an_inner_factor, kinds), ast.Name),
+        _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
+        _also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]
 
 
@@ -133,6 +136,11 @@ def _editable_slots(function: ast.FunctionDef, excerpt: Excerpt, key: Key) -> li
         if not key.is_given(excerpt.line(node.lineno)) and not is_counting(node):
             editable.append(slot)
     return editable
+
+
+def _holds_a_value(slot: Slot) -> bool:
+    """As against the function that a call names."""
+    return slot.field != "func"
 
 
 def _loop_counters(function: ast.FunctionDef) -> list[str]:
@@ -201,6 +209,8 @@ def _also_repeated(edits: Iterator[Edit], *kinds: type[ast.AST]) -> Iterator[Edi
         old = change.slot.get()
         if isinstance(old, kinds):
             remark = edit.remark.partition(" in `")[0].rstrip(".")  # without what _around added
+            if isinstance(old, ast.stmt):  # whichever variable each of them sets
+                remark = QUOTED.sub("", remark)
             if isinstance(old, ast.Constant):  # any two zeros are not one slip
                 remark += type(change.slot.parent).__name__
             alike[_Slip(remark, _outline(old), _outline(change.new))].append(edit)

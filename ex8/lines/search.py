@@ -147,9 +147,9 @@ class _Search:
             suspects = trace.suspects
             if found and found.is_ignored and trace.unfinished and not suspects:
                 suspects = [trace.unfinished]
-            if found and not found.is_ignored and len(suspects) > 1:
+            if found and not found.is_ignored and len(suspects) != 1:
                 using_it = lines_using(code, found.argument)
-                suspects = [place for place in suspects if place in using_it] or suspects
+                suspects = [place for place in suspects or trace.region if place in using_it] or suspects
             if len(suspects) <= MAX_LINES and not self._shows_one_of(part, trace.region):
                 remark = ON_ONE_LINE if len(suspects) == 1 else ON_SEVERAL
                 self._add(part, [place.excerpt.statement_at(place.line, remark, goal.table) for place in suspects])

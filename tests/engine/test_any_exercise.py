@@ -147,6 +147,8 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("sales", "whole-table-in-loop"),  # two columns of a table, each with its own slip
         ("naive_bayes", "helper-adds-one"),  # one field of each record
         ("entity_tags", "last-sentence-lost"),
+        ("league_table", "assigns-not-adds"),  # one slip, in lines that set different things
+        ("ridge_regression", "penalty-not-over-m"),  # no edit works, and one line uses the argument
         ("softmax", "no-shift"),  # where infinity first appears
     ],
 )
