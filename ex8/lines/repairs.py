@@ -20,6 +20,7 @@ class Repair(NamedTuple):
 
 def likeliest(repairs: list[Repair], trace: Trace) -> list[Repair]:
     """One edit can often make up for a slip on another line. So those where the values go wrong come first."""
+    repairs = [repair for repair in repairs if not _has_a_needless_line(repair, repairs)]
     remarks = {remark for repair in repairs for remark in repair.remarks.values()}
     if len(repairs) == 2 and remarks == {INCOMPLETE}:
         # A step that is missing between two lines may belong to either, unless the solution has one of them.
@@ -29,6 +30,11 @@ def likeliest(repairs: list[Repair], trace: Trace) -> list[Repair]:
         if inside:
             return inside
     return repairs
+
+
+def _has_a_needless_line(repair: Repair, others: list[Repair]) -> bool:
+    """Whether one of the others works with only some of its lines."""
+    return any(other.remarks.keys() < repair.remarks.keys() for other in others)
 
 
 def lines_of_the_smallest(repairs: list[Repair], goal: Goal) -> list[Line]:
