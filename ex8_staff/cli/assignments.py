@@ -61,7 +61,7 @@ def open_to_students(when: str, zone: str | None, folder: Path, assignment: str 
 @click.command()
 @click.argument("when")
 @ZONE
-@click.option("--late-per-day", type=float, metavar="PERCENT", help="Count late work, less this for each day begun.")
+@click.option("--late-per-day", metavar="PERCENT|none", help="Count late work, less this for each day begun.")
 @click.option("--grace-days", type=float, metavar="N", help="Days after the deadline that cost nothing.")
 @click.option("--student", help="Give this student an extension, and leave the class's deadline alone.")
 @COURSE
@@ -69,7 +69,7 @@ def open_to_students(when: str, zone: str | None, folder: Path, assignment: str 
 def deadline(
     when: str,
     zone: str | None,
-    late_per_day: float | None,
+    late_per_day: str | None,
     grace_days: float | None,
     student: str | None,
     folder: Path,
@@ -78,7 +78,7 @@ def deadline(
     """Set the deadline and the late policy, or an extension.
 
     WHEN is written as "2027-03-15 23:59", or is "none", or "lms" for Canvas's due dates. Late work does not count
-    until you give --late-per-day. With neither that nor --grace-days, the policy stays as it was.
+    until you give --late-per-day. An option that you leave out stays as it was.
     """
     from ex8_staff.actions.decisions import extend
     from ex8_staff.actions.settings import set_deadline
@@ -93,7 +93,23 @@ def deadline(
         act(term, extend(book, book.students_called(student), when, zone))
         return
     before = book.policy.deadline
-    if before and not gives_a_policy:
-        late_per_day = before.late_per_day
+    penalty = None
+    if late_per_day is not None:
+        penalty = _penalty(late_per_day)
+    elif before:
+        penalty = before.late_per_day
+    if grace_days is None and before:
         grace_days = before.grace_days
-    act(term, set_deadline(book, when, zone, late_per_day, grace_days or 0))
+    act(term, set_deadline(book, when, zone, penalty, grace_days or 0))
+
+
+def _penalty(typed: str) -> float | None:
+    """None if late work is not to count."""
+    from ex8_staff.actions.typed_times import means_none
+
+    if means_none(typed):
+        return None
+    try:
+        return float(typed)
+    except ValueError:
+        raise click.UsageError('--late-per-day takes a number, or "none" if late work is not to count.') from None

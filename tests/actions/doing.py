@@ -128,9 +128,7 @@ class RandomTerm:
     def set_deadline(self, assignment, _):
         day = self.random.choice([PAST, PAST, PAST, FUTURE, None])
         per_day = self.random.choice([None, 10, 40])
-        command = ["deadline", day or "none", "--zone", "UTC", "--grace-days", 0]
-        if per_day:
-            command += ["--late-per-day", per_day]
+        command = ["deadline", day or "none", "--zone", "UTC", "--late-per-day", per_day or "none"]
         action = self._do(assignment, command, "deadline", when=day, zone="UTC", **{"late-per-day": per_day})
         self._note(action, "deadline", assignment, value=(day, per_day) if day else None)
 

@@ -134,6 +134,7 @@ def test_a_refused_command_changes_nothing_and_says_why(tmp_path, monkeypatch):
         (["assign", "s-1", "s-02"], "nearest: s-01"),
         (["assign", "s-01"], "--undo"),
         (["deadline", "2027-01-01", "--zone", "UTC", "--late-per-day", "nan"], "from 0 to 100"),
+        (["deadline", "2027-01-01", "--zone", "UTC", "--late-per-day", "ten"], "takes a number"),
     ):
         assert message in ex8(*command, "--course", folder, succeeds=False)
     ex8("export", "--to", "csv", "--course", folder)

@@ -167,7 +167,9 @@ def test_lateness_is_one_rule_and_every_file_follows_each_change(run, hand_in, f
     assert re.findall(r"([\d.]+) (?:of|/) 100", page(folder, "c")) == ["70", "70"] and "30% is taken off" in page(
         folder, "c"
     )
-    assert totals(*deadline, "--late-per-day", 10, "--grace-days", 1)[:3] == ["100", "100", "80"]
+    assert totals(*deadline, "--grace-days", 1)[:3] == ["100", "100", "80"]  # the penalty stays
+    assert totals(*deadline, "--late-per-day", "None")[:3] == ["100", "100", "0"]  # and so does the grace
+    assert totals(*deadline, "--late-per-day", 10)[:3] == ["100", "100", "80"]
     assert totals(*deadline)[:3] == ["100", "100", "80"]  # the policy stays
     assert totals("deadline", "2027-03-17 01:00", "--student", "c")[2] == "90" and "90 of 100" in page(folder, "c")
     assert totals("override", "e_5", "--handed-in", "2027-03-17 12:00", "--reason", "From Canvas")[4] == "90"
