@@ -6,13 +6,17 @@ from typing import Any
 
 from ex8.judging.verdict import Line
 from ex8.lines.editable import EditableCopy
-from ex8.lines.edits import names_in
+from ex8.lines.edits import functions_of, names_in
 
 EMPTY = ("[]", "{}", "set()", "list()", "dict()")
 SHARED = "`{}` is made only once, so {} shares it, with whatever was put into it before."
 
 
-def shared_containers(code: EditableCopy) -> Iterator[Line]:
+def plain_faults(code: EditableCopy) -> list[Line]:
+    return [*_shared_containers(code), *_missing_self(code), *_hidden_methods(code)]
+
+
+def _shared_containers(code: EditableCopy) -> Iterator[Line]:
     """Each empty container that is made once, for all calls or all objects, and that the calls so far have filled."""
     for function, home in code.functions.items():
         owner: Any = code.names[home.definition.name]
@@ -30,7 +34,7 @@ def shared_containers(code: EditableCopy) -> Iterator[Line]:
                         yield home.excerpt.quoted(statement.lineno, SHARED.format(name, "every object"))
 
 
-def missing_self(code: EditableCopy) -> Iterator[Line]:
+def _missing_self(code: EditableCopy) -> Iterator[Line]:
     """Each method that is called on `self`, and has no place for it."""
     for function, home in code.functions.items():
         is_a_plain_method = function is not home.definition and not function.decorator_list
@@ -38,6 +42,16 @@ def missing_self(code: EditableCopy) -> Iterator[Line]:
         is_called_on_self = f"self.{function.name}(" in home.excerpt.text or "self" in names_in(function)
         if is_a_plain_method and first != ["self"] and is_called_on_self:
             yield home.excerpt.quoted(function.lineno, "A method gets the object itself as its first argument.")
+
+
+def _hidden_methods(code: EditableCopy) -> Iterator[Line]:
+    """Each line that sets an attribute with the name of a method, which can then no longer be called."""
+    for function, home in code.functions.items():
+        methods = [one.name for one in functions_of(home.definition) if not one.decorator_list]
+        for node in ast.walk(function):
+            match node:
+                case ast.Assign(targets=[ast.Attribute(value=ast.Name(id="self"), attr=name)]) if name in methods:
+                    yield home.excerpt.quoted(node.lineno, f"`self.{name}` hides the method of that name.")
 
 
 def _has_changed(written: ast.expr, value: Any) -> bool:

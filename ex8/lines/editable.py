@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from types import CodeType, SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ex8.calling.using import copied, plain_results
 from ex8.judging.key import Key, Results
 from ex8.lines.budget import TurnCounter, count_turns
@@ -32,6 +34,7 @@ class EditableCopy:
         self.functions: dict[ast.FunctionDef, Home] = {}
         self.counter = TurnCounter()
         self.names: dict[str, Any] = {"__name__": "copy", "__builtins__": _allowed_builtins()}
+        self.names["np"] = np  # some edits call it, whatever the student imports
         self.names |= self.counter.functions()
         self._compiled: dict[Definition, CodeType] = {}
         for excerpt in excerpts:

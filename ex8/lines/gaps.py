@@ -27,6 +27,69 @@ def not_kept(function: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]
                     yield Edit((body[index].lineno,), NOT_KEPT, [Change(block, body[:index] + added + body[index:])])
 
 
+def not_written_back(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
+    """`v = v_next`, or `self.stock[name] = left`, at the end of the block that works out the new value."""
+    for block in blocks(function):
+        body = block.get()
+        read = [node for statement in body for node in ast.walk(statement) if _is_a_holder(node, kinds)]
+        holders = {ast.unparse(node): kinds.of(node) for node in read}
+        new_values = set().union(*(names_set(line) for line in body if isinstance(line, (ast.Assign, ast.If))))
+        for holder, its_kinds in holders.items():
+            for name in kinds.variables(body[-1].lineno, its_kinds):
+                if name in new_values and holder not in new_values:
+                    yield _at_the_end(block, ast.parse(f"{holder} = {name}").body[0], NOT_KEPT)
+
+
+def _is_a_holder(node: ast.AST, kinds: Kinds) -> bool:
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()):
+            return name in kinds.names
+        case ast.Attribute(value=ast.Name(id="self"), ctx=ast.Load()):
+            return True
+        case ast.Subscript(value=whole, ctx=ast.Load()):
+            return kinds.is_of(whole, {"dict", "list"})
+    return False
+
+
+def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
+    """A step that one branch has and another lacks, or a fresh start that is made only once."""
+    steps = [node for node in ast.walk(function) if _has_an_effect(node)]
+    for block in blocks(function):
+        body = block.get()
+        for step in steps:
+            if step in body or block.parent is function:
+                continue
+            yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
+
+
+def _has_an_effect(node: ast.AST) -> bool:
+    match node:
+        case ast.Assign(value=ast.Constant()) | ast.Assign(targets=[ast.Subscript() | ast.Attribute()]):
+            return True
+        case ast.AugAssign() | ast.Expr(value=ast.Call(func=ast.Attribute())):
+            return True
+    return False
+
+
+def not_handed_back(function: ast.FunctionDef, kinds: Kinds, keys: list[str]) -> Iterator[Edit]:
+    """A value that should also be in a dict or a table, under one of these keys."""
+    line = function.body[-1].lineno
+    for key in keys:
+        for owner in kinds.variables(line, {"dict", "table"}):
+            for name in kinds.variables(line):
+                store = ast.parse(f"{owner}[{key!r}] = {name}").body[0]
+                yield _at_the_end(Slot(function, "body"), store, f"Nothing is put under {key!r}.")
+
+
+def _at_the_end(block: Slot, added: ast.stmt, remark: str) -> Edit:
+    """Add a statement as the last that a block runs."""
+    *others, last = block.get()
+    body = [*others, last, added]
+    if isinstance(last, (ast.Return, ast.Continue, ast.Break)):
+        body = [*others, added, last]
+    return Edit((last.lineno,), remark, [Change(block, body)])
+
+
 def _variables_in(test: ast.expr) -> list[str]:
     attributes = [ast.unparse(node) for node in ast.walk(test) if isinstance(node, ast.Attribute)]
     return sorted(names_in(test) - {"self"}) + [name for name in attributes if name.startswith("self.")]

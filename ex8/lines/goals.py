@@ -5,21 +5,19 @@ An answer with two slips has no single edit that makes it right. But one edit ma
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ex8.judging.compare import matches, objection, rules_for
 from ex8.judging.key import Case, Key, Results
 from ex8.parts import Array, Part
-from ex8.values.generic import Difference, Path, Stage, differences, fields_of, items_in
+from ex8.values.generic import Difference, Path, differences, fields_of, items_in
 from ex8.values.numbers import wrong_entries
 from ex8.values.tables import Table
 from ex8.values.whole import as_floats
 
 MAX_FIELDS = 12
-MAX_DIFFERENCES = 50
 ANY_STEP = "[…]"
 
 
@@ -36,13 +34,6 @@ class Goal:
     def field(self) -> str:
         """The last step to it, as in ['W2']."""
         return self.path[-1] if self.path else ""
-
-
-class Nearness(NamedTuple):
-    """It grows as a result gets its type, shape, labels and order right, and then as fewer of its values are wrong."""
-
-    stage: int
-    values: int
 
 
 def goals_of(key: Key, part: Part) -> list[Goal]:
@@ -88,7 +79,7 @@ def is_met(key: Key, goal: Goal, case: Case, results: Results) -> bool:
         return not objection(key, goal.part, case.number, results)
     got = results[goal.output]
     if goal.path:
-        return not any(_differences(goal, goal.output, case, got))
+        return not any(differences_in(goal, goal.output, case, got))
     if not goal.table:
         return matches(got, goal.part, case, goal.output)
 
@@ -119,22 +110,7 @@ def _has_many_digits(value: Any) -> bool:
     return any(map(_has_many_digits, items_in(value) or fields_of(value).values()))
 
 
-def nearness(goal: Goal, case: Case, results: Results) -> Nearness:
-    if goal.output is None:
-        return Nearness(0, 0)
-    got = results[goal.output]
-    found = list(islice(_differences(goal, goal.output, case, got), MAX_DIFFERENCES))
-    if not found:
-        return Nearness(len(Stage) + 1, 0)
-    wrong = len(found)
-    numbers = as_floats(got)
-    expected = case.expected[goal.output]
-    if numbers is not None and expected is not None and numbers.shape == expected.shape:
-        wrong = int(wrong_entries(expected, numbers, rules_for(goal.part, case)).sum())
-    return Nearness(min(difference.stage for difference in found), -wrong)
-
-
-def _differences(goal: Goal, output: int, case: Case, got: Any) -> Iterator[Difference]:
+def differences_in(goal: Goal, output: int, case: Case, got: Any) -> Iterator[Difference]:
     """Those in the goal's field, and those in what holds it, such as a wrong shape."""
     for difference in differences(case.results[output], got, rules_for(goal.part, case), ()):
         if all(step in (ANY_STEP, other) for step, other in zip(goal.path, difference.path, strict=False)):

@@ -66,6 +66,8 @@ OPTIONS = {
     "sort_values": ["ascending=False"],
     "rank": ["ascending=False", "method='min'", "method='dense'"],
     "reset_index": ["drop=True"],
+    "rename": ["axis=1"],
+    "clip": ["lower=0"],
     "merge": ["how='left'", "how='outer'"],
     "pivot_table": ["aggfunc='sum'", "fill_value=0"],
     "unstack": ["fill_value=0"],
@@ -83,15 +85,15 @@ _ON_ARRAYS = ["_.copy()", "_.sum()", "_[1:]", "_[::-1]", "_ == 1"]
 _ON_TABLES = ["_.reset_index(drop=True)", "_.fillna(0)", "_.dropna()", "_.copy()", "_.sort_index()"]
 # By the kind of a value, what is often missing round it.
 LEFT_OUT = {
-    "number": _ARITHMETIC,
+    "number": [*_ARITHMETIC, "max(_, 0)"],
     "truth": ["not _"],
     "vector": [*_ARITHMETIC, *_ON_ARRAYS, "_[:, None]"],
     "matrix": [*_ARITHMETIC, *_ON_ARRAYS, "_.T", "_.diagonal()", "_.ravel()"],
-    "series": [*_ON_TABLES, "_.str.strip()", "_.str.lower()", "_.clip(lower=0)", "_.abs()"],
-    "table": _ON_TABLES,
-    "text": ["_.lower()", "_.strip()"],
-    "list": ["sorted(_)", "_[::-1]", "list(_)", "set(_)", "''.join(_)"],
-    "dict": ["sorted(_)", "_.copy()", "_.items()", "_.values()"],
+    "series": [*_ON_TABLES, "_.str.strip()", "_.str.lower()", "_.clip(lower=0)", "_.abs()", "_.dt.days"],
+    "table": [*_ON_TABLES, "_.squeeze(axis=1)"],
+    "text": ["_.lower()", "_.strip()", "int(_)"],
+    "list": ["sorted(_)", "_[::-1]", "list(_)", "set(_)", "''.join(_)", "_[0]"],
+    "dict": ["sorted(_)", "_.copy()", "list(_.items())", "_.values()"],
     "set": ["sorted(_)", "_.copy()"],
     "other": ["list(_)", "_()"],
 }
@@ -104,6 +106,7 @@ _RARELY_ON_ARRAYS = [
     "(lambda x: x - x.mean(axis=0))(_)",
     "(lambda x: np.where(x == 0, 1, x))(_)",
     "(lambda x: x[x > 0])(_)",
+    "(lambda x: x / x.sum(axis=-1, keepdims=True))(_)",
 ]
 # The same for what is missing less often.
 RARELY_LEFT_OUT = {
@@ -112,11 +115,13 @@ RARELY_LEFT_OUT = {
     "matrix": [*_FUNCTIONS, *_RARELY_ON_ARRAYS, "_[:, ::-1]", "_.sum(axis=0)", "_.sum(axis=1)"],
     "series": ["_.sort_values()", "_.drop_duplicates()", "_.astype(int)", "_ * 100", "_ + 1", "_.str.title()"],
     "table": ["_.drop_duplicates()", "_.reset_index()", "_.T"],
-    "text": ["_.upper()", "_.split()", "[_]", "int(_)", "float(_)", "_[::-1]"],
+    "text": ["_.upper()", "_.split()", "[_]", "float(_)", "_[::-1]"],
     "list": [
         "sorted(set(_))",
         "len(_)",
         "sum(_)",
+        "_[1]",
+        "sorted(_, reverse=True)",
         "_[1:]",
         "_[:-1]",
         "list(filter(None, _))",
@@ -158,6 +163,9 @@ def other_options(node: ast.AST, texts: list[str]) -> Iterator[Variant]:
             for option in _options_of(name, texts):
                 yield from _with_option(node, option, f"Look at what `{name}` does unless it is told otherwise.")
             yield from _other_axes(node, name)
+            if name in ("max", "min") and len(node.args) == 1:
+                running = filled(f"np.{name}imum.accumulate(_)", node.args[0])
+                yield Variant(f"Look at which entries `{name}` takes together.", running)
             if name == "pop" and not node.args:
                 yield Variant("Look at which item `pop` takes.", copy_with(node, args=[ast.Constant(0)]))
 

@@ -1,7 +1,6 @@
 """Tries edits, round by round and then in pairs, until each wrong result has one that mends it."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,25 +9,25 @@ from ex8.judging.verdict import Line
 from ex8.lines.editable import EditableCopy
 from ex8.lines.edits import Edit
 from ex8.lines.goals import Goal, is_hard_to_hit
+from ex8.lines.halfway import Halfway
 from ex8.lines.kinds import Kinds
 from ex8.lines.repairs import Repair, likeliest, lines_of_the_smallest
 from ex8.lines.rounds import LIKELY_ROUNDS, PLAUSIBLE_ROUNDS, rounds
 from ex8.lines.screening import Screening
 from ex8.lines.tracing import Place, Trace
-from ex8.lines.trials import Trial, Trials
+from ex8.lines.trials import Spot, Trial, Trials
 
 MAX_TRIALS = 2200
 TRIALS_ON_TABLES = 300  # pandas is slow
 SHARE_FOR_PAIRS = 0.25  # of that budget, in addition
 MAX_FIRST_EDITS = 3  # of a pair
-MAX_PROMISING = 10
+MAX_HALFWAY_SPOTS = 2  # with more, there is no telling which holds a slip
 
 Round = dict[ast.FunctionDef, Iterator[Edit]]
-Spot = tuple[ast.FunctionDef, tuple[int, ...]]  # a function, and some of its lines
 
 
 class Mended(NamedTuple):
-    """The lines at which an edit meets a goal."""
+    """The lines at which an edit meets a goal, or else comes nearest to it."""
 
     goal: Goal
     lines: list[Line]
@@ -57,9 +56,15 @@ class EditSearch:
                 repairs = list(filter(self._is_borne_out, repairs))
             yield from self._close_goals(repairs)
         self._trials.left = int(SHARE_FOR_PAIRS * budget)
-        yield from self._close_goals(self._try_pairs())
+        if not self._screening.open:
+            return
+        halfway = Halfway(self._trials, list(self._screening.open))
+        yield from self._close_goals(self._try_pairs(halfway.to_build_on()[:MAX_FIRST_EDITS]))
         for goal in self._screening.open:
-            yield from self._half_mended(goal)
+            repairs = [self._repair([trial], {goal}) for trial in halfway.best_for(goal)]
+            repairs = likeliest(repairs, self._traces[goal])
+            if 0 < len(repairs) <= MAX_HALFWAY_SPOTS:
+                yield Mended(goal, lines_of_the_smallest(repairs, goal))
 
     def _rounds(self) -> Iterator[Round]:
         traces = self._traces.values()
@@ -81,24 +86,18 @@ class EditSearch:
             for edit in edits:
                 if self._trials.are_over():
                     return list(best.values())
-                spot = function, edit.lines
-                to_beat = len(best[spot].goals) if spot in best else 0
+                trial = Trial(function, edit)
+                to_beat = len(best[trial.spot].goals) if trial.spot in best else 0
                 if to_beat == len(self._screening.open):
                     continue  # nothing could do better here
-                trial = Trial(function, edit)
                 met = self._trials.goals_met_by([trial], at_least=to_beat + 1, remember=is_likely)
                 if met:
-                    best[spot] = self._repair([trial], met)
+                    best[trial.spot] = self._repair([trial], met)
         return list(best.values())
 
-    def _try_pairs(self) -> list[Repair]:
-        """For two slips: each edit that brought the results nearest to right, with each other likely edit."""
-        gains = self._trials.gains
-        best: dict[Spot, Trial] = {}
-        for trial in sorted(gains, key=lambda trial: gains[trial], reverse=True):
-            best.setdefault((trial.function, trial.edit.lines), trial)
-        firsts = list(best.values())[:MAX_FIRST_EDITS]
-        for second in dict.fromkeys([*gains, *self._trials.remembered]):
+    def _try_pairs(self, firsts: list[Trial]) -> list[Repair]:
+        """For two slips: each of these edits, with each other likely edit."""
+        for second in dict.fromkeys([*self._trials.gains, *self._trials.remembered]):
             for first in firsts:
                 if self._trials.are_over():
                     return []
@@ -106,23 +105,6 @@ class EditSearch:
                 if met:
                     return [self._repair([first, second], met)]
         return []
-
-    def _half_mended(self, goal: Goal) -> Iterator[Mended]:
-        """An edit of one slip may mend the cases that another spares. Tracing or an exception must bear it out."""
-        promising = [trial for trial, goals in self._trials.promising.items() if goal in goals]
-        if not promising:
-            return
-        met_before = self._trials.cases_that_meet(goal, [])
-        by_cases_met = defaultdict(list)
-        for trial in promising[:MAX_PROMISING]:
-            met = self._trials.cases_that_meet(goal, [trial])
-            if met > met_before:
-                by_cases_met[len(met)].append(self._repair([trial], {goal}))
-        trace = self._traces[goal]
-        best = likeliest(by_cases_met[max(by_cases_met, default=0)], trace)
-        is_one_spot = len({tuple(repair.remarks) for repair in best}) == 1
-        if is_one_spot and (self._screening.raises or best[0].is_in(trace.suspects)):
-            yield Mended(goal, lines_of_the_smallest(best[:1], goal))
 
     def _repair(self, trials: list[Trial], goals: set[Goal]) -> Repair:
         remarks = {}
@@ -140,6 +122,8 @@ class EditSearch:
         for goal in repair.goals:
             trace = self._traces[goal]
             if is_hard_to_hit(self._key, goal) or repair.is_in(trace.suspects):
+                return True
+            if self._is_whole(repair) and self._screening.raises:  # which leaves nothing to trace
                 return True
             if self._is_whole(repair) and not trace.suspects and repair.is_in(trace.region):
                 return True

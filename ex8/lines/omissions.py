@@ -57,6 +57,23 @@ def lacks_the_unread(node: ast.AST, counters: list[str], kinds: Kinds) -> Iterat
             yield from _extended(node, f"_ * {factor}")
 
 
+def lacks_a_bound(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`variance` for `max(variance, floor)`, where the bound is one number that the function is given."""
+    if not isinstance(node, (ast.Assign, ast.Return)) or not node.value or not kinds.is_of(node.value, NUMERIC):
+        return
+    for name in kinds.variables(node.lineno, {"number"}):
+        if name in kinds.arguments or name.startswith("self."):
+            yield from _extended(node, f"np.maximum(_, {name})")
+            yield from _extended(node, f"np.minimum(_, {name})")
+
+
+def lacks_its_class(node: ast.AST, definition: ast.AST) -> Iterator[Variant]:
+    """`return values` for `return Vector(values)`, in a method."""
+    if isinstance(node, ast.Return) and isinstance(definition, ast.ClassDef):
+        for variant in _extended(node, f"{definition.name}(_)"):
+            yield Variant("Look at the type of what this returns.", variant.node)
+
+
 def lacks_an_inner_factor(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """`total` for `total / m`, where that is a piece of a line."""
     if isinstance(node, ast.expr) and _is_a_value(node) and kinds.is_of(node, NUMERIC):
@@ -67,7 +84,8 @@ def lacks_an_inner_factor(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
 
 def operands(line: int, kinds: Kinds) -> list[str]:
     """The numbers that a line could use."""
-    counts = [f"len({name})" for name in kinds.variables(line, SIZED) if name in kinds.arguments]
+    given = [name for name in kinds.variables(line, SIZED) if name in kinds.arguments or name.startswith("self.")]
+    counts = [f"len({name})" for name in given]
     return kinds.variables(line, NUMERIC) + counts
 
 

@@ -14,11 +14,23 @@ from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
 from ex8.lines.editable import Home
 from ex8.lines.edits import Change, Edit, Slot, Variant, shown, slots
-from ex8.lines.gaps import not_advanced, not_averaged, not_flushed, not_kept, not_restarted, not_stored, unguarded
+from ex8.lines.gaps import (
+    not_advanced,
+    not_averaged,
+    not_flushed,
+    not_handed_back,
+    not_kept,
+    not_repeated,
+    not_restarted,
+    not_stored,
+    not_written_back,
+    unguarded,
+)
 from ex8.lines.kinds import Kinds
 from ex8.lines.libraries import RARELY_LEFT_OUT, other_options
 from ex8.lines.omissions import (
     incomplete,
+    lacks_a_bound,
     lacks_a_factor,
     lacks_a_look_up,
     lacks_a_step,
@@ -26,14 +38,16 @@ from ex8.lines.omissions import (
     lacks_an_argument,
     lacks_an_index,
     lacks_an_inner_factor,
+    lacks_its_class,
     lacks_the_unread,
 )
 from ex8.lines.slips import AROUND, fixed, miscounted, mistaken_for, mistyped, renamed
+from ex8.lines.sorting import tied
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.vocabulary import MAX_TEXTS, texts_of
+from ex8.lines.vocabulary import never_written, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
 PLAUSIBLE_ROUNDS = 10  # the edits after these are so many that one may work by chance
@@ -57,7 +71,7 @@ def rounds(
     names = kinds.names
     counters = _loop_counters(function)
     attributes = _attributes_in(home.definition)
-    texts = list(dict.fromkeys(_texts_in(home.definition) + texts_of(key)))[:MAX_TEXTS]
+    texts = texts_for(home.definition, key)
 
     return [
         chain(
@@ -68,24 +82,29 @@ def rounds(
             resets(function),
             _also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
+            _also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
         ),
         chain(
             _also_repeated(_edits(nearby, renamed, kinds, True), ast.Name),
             _also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
             _edits(nearby, mistaken_for, _entries_read(everywhere)),
             _edits(nearby, lacks_the_unread, counters, kinds),
+            _edits(everywhere, tied),
             crossed(function),
             not_kept(function, attributes),
             not_restarted(function, home.definition),
             not_advanced(function, names),
         ),
         _also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple),
-        _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp),
+        _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp, ast.Subscript),
         chain(
             not_averaged(function, kinds),
             _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
             _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
             _edits(everywhere, miscounted, kinds),
+            _edits(nearby, lacks_a_bound, kinds),
+            not_written_back(function, kinds),
+            not_handed_back(function, kinds, never_written(home.definition, key)),
             _edits(everywhere, lacks_a_look_up, kinds),
             _edits(nearby_first, fixed, kinds, names),
         ),
@@ -95,7 +114,7 @@ def rounds(
             _edits(nearby_first, renamed, kinds, False),
         ),
         _edits(nearby, lacks_a_term, kinds),
-        chain(swapped(function), not_flushed(function)),
+        chain(swapped(function), not_flushed(function), not_repeated(function)),
         chain(_edits(elsewhere, surplus), _edits(list(filter(_holds_a_value, elsewhere)), incomplete, kinds)),
         chain(unguarded(function, kinds.arguments), not_stored(function, kinds)),
         _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
@@ -111,12 +130,6 @@ def statement_starts(function: ast.FunctionDef) -> dict[int, int]:
             for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
                 starts[line] = node.lineno
     return starts
-
-
-def _texts_in(tree: ast.AST) -> list[str]:
-    """Its short ones, which may be keys or names."""
-    constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-    return [text for text in constants if isinstance(text, str) and text.isidentifier()]
 
 
 def _attributes_in(tree: ast.AST) -> list[str]:

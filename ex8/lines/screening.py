@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ex8.judging.key import Case, Key, Results
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
-from ex8.lines.goals import Goal, Nearness, goals_of, is_met, nearness
+from ex8.lines.goals import Goal, goals_of, is_met
+from ex8.lines.nearness import RAISED, Gain, Standing, gain, nearness
 from ex8.parts import Part
 from ex8.values.others import NO_RESULT
 
@@ -38,9 +39,7 @@ class Screening:
         unmet = self._find_unmet(parts)
         self.open = {goal: case for goal, case in unmet.items() if goal.part in parts}
         self._screened: dict[Case, Results] = {}  # what the last edit gave
-        self._nearness_unedited = {
-            goal: nearness(goal, case, self._unedited[case].results) for goal, case in self.open.items()
-        }
+        self._standing_unedited = self._standing_on({case: one.results for case, one in self._unedited.items()})
         self._already_met: set[Goal] = set()  # in any part: an edit must not spoil these
         for part in key.task.parts:
             for goal in self._goals[part]:
@@ -54,17 +53,10 @@ class Screening:
             likely.update(self._screened_on(case))
         return likely
 
-    def gain(self) -> Nearness:
-        """How much nearer to right the last screened edit brought the open goals. Nothing, if it set any back."""
-        stages = values = 0
-        for goal, case in self.open.items():
-            before = self._nearness_unedited[goal]
-            after = nearness(goal, case, self._screened[case])
-            if after < before:
-                return Nearness(0, 0)
-            stages += after.stage - before.stage
-            values += after.values - before.values
-        return Nearness(stages, values)
+    def screened_gain(self) -> Gain:
+        """What the last screened edit brought the open goals, on the cases that failed first."""
+        after = self._standing_on(self._screened)
+        return gain({where: self._standing_unedited[where] for where in after}, after)
 
     def confirmed(self, goals: set[Goal], at_least: int) -> set[Goal]:
         """Those of these goals that the edited code meets on every ordinary case.
@@ -91,19 +83,21 @@ class Screening:
             return set()
         return goals
 
-    def cases_that_meet(self, goal: Goal) -> set[Case]:
-        """The ordinary ones, with the code as it now stands. There are none if it spoils another goal."""
-        met = set()
-        for case in self._key.ordinary:
-            try:
-                unmet = self._unmet_on(case, {goal} | self._already_met)
-            except (Exception, OutOfSteps):
-                continue
-            if unmet & self._already_met:
-                return set()
-            if goal.part.number in case.parts and goal not in unmet:
-                met.add(case)
-        return met
+    def standing(self) -> Standing:
+        """How near the code as it now is comes to each goal that is open or was met already, on each case."""
+        standing = {}
+        for case in dict.fromkeys([*self._key.ordinary, *self.open.values()]):
+            results = None
+            with suppress(Exception, OutOfSteps):
+                results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)
+            for goal in [*self.open, *self._already_met]:
+                if goal.part.number in case.parts:
+                    standing[goal, case] = nearness(self._key, goal, case, results) if results else RAISED
+        return standing
+
+    def _standing_on(self, results: dict[Case, Results]) -> Standing:
+        """Of each open goal, on the first case that failed it."""
+        return {(goal, case): nearness(self._key, goal, case, results[case]) for goal, case in self.open.items()}
 
     def _find_unmet(self, wanted: list[Part]) -> dict[Goal, Case]:
         """The goals of any part that the unedited code misses, each with the first case that shows it."""

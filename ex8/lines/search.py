@@ -14,10 +14,10 @@ from ex8.judging.stubs import is_begun, is_untouched
 from ex8.judging.verdict import MAX_LINES, Line
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.callees import Callees, callees
-from ex8.lines.classes import missing_self, shared_containers
+from ex8.lines.classes import plain_faults
 from ex8.lines.dependence import Dependence, arguments_never_read, dependence, lines_using
 from ex8.lines.editable import EditableCopy
-from ex8.lines.goals import Goal
+from ex8.lines.goals import Goal, is_hard_to_hit
 from ex8.lines.mending import EditSearch
 from ex8.lines.recording import USAGE, Recording
 from ex8.lines.screening import Screening
@@ -94,9 +94,9 @@ class _Search:
         code.leave_alone(right_already)
 
         screening = _tried(partial(Screening, code, self._name, self._key, self._parts))  # None if it is not pure
-        shared = _tried(lambda: [*shared_containers(code), *missing_self(code)]) if screening else None
-        if shared:
-            return dict.fromkeys(self._clues, Clue(shared))
+        plain = _tried(partial(plain_faults, code)) if screening else None
+        if plain:
+            return dict.fromkeys(self._clues, Clue(plain))
 
         if screening:
             self._trace_and_mend(code, screening, right_already)
@@ -144,6 +144,8 @@ class _Search:
                 place = trace.not_finite
                 self._add(part, [place.excerpt.statement_at(place.line, NOT_FINITE, goal.table)])
                 continue
+            if not self._can_be_trusted(goal, trace):
+                continue
             suspects = trace.suspects
             if found and found.is_ignored and trace.unfinished and not suspects:
                 suspects = [trace.unfinished]
@@ -153,6 +155,12 @@ class _Search:
             if len(suspects) <= MAX_LINES and not self._shows_one_of(part, trace.region):
                 remark = ON_ONE_LINE if len(suspects) == 1 else ON_SEVERAL
                 self._add(part, [place.excerpt.statement_at(place.line, remark, goal.table) for place in suspects])
+
+    def _can_be_trusted(self, goal: Goal, trace: Trace) -> bool:
+        """Labels and counts match the solution's by chance, above all in an object that is used many times."""
+        if is_hard_to_hit(self._key, goal):
+            return True
+        return trace.is_bounded and not self._key.task.usage
 
     def _shows_one_of(self, part: Part, places: list[Place]) -> bool:
         lines = [line for line in self._clues[part.number].lines if line.remark not in (WRITES, ALIAS)]

@@ -65,6 +65,8 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
             yield from _other_assignments(node)
         case ast.UnaryOp(op=ast.Invert(), operand=inner):
             yield Variant(f"Look at what `~` makes of {shown(inner)}.", filled("1 - _", inner))
+        case ast.Attribute(value=whole, attr="size", ctx=ast.Load()):
+            yield Variant(f"Look at what {shown(node)} counts.", filled("len(_)", whole))
         case ast.Slice():
             yield from _other_ends(node)
         case ast.Break():
@@ -72,12 +74,14 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             yield from other_functions(node, name)
             if name == "range" and len(node.args) == 1:
-                yield Variant("Look at where this loop starts.", copy_with(node, args=[ast.Constant(1), *node.args]))
+                for end in (node.args[0], filled("_ + 1", node.args[0])):
+                    yield Variant("Look at where this loop starts.", copy_with(node, args=[ast.Constant(1), end]))
             if name in ("round", "around", "rint") and len(node.args) == 1:
                 nudged = copy_with(node, args=[filled("_ + 1e-9", node.args[0])])
                 yield Variant(f"Look at which way `{name}` takes an exact half.", nudged)
-            if len(node.args) == 2:
-                turned = copy_with(node, args=node.args[::-1])
+            if len(node.args) in (2, 3):
+                *others, first, second = node.args
+                turned = copy_with(node, args=[*others, second, first])
                 yield Variant(f"Look at the order of what `{name}` is given.", turned)
         case ast.Constant(value=str(text)):
             yield from other_names(text)
@@ -119,15 +123,18 @@ def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
             lengths = [f"len({name})" for name in kinds.variables(node.lineno, SIZED)]
             for size in kinds.variables(node.lineno, {"number"}) + lengths:
                 yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
+            for length in lengths:
+                shorter = filled(f"min(_, {length})", end)
+                yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, shorter]))
         case ast.Call(func=ast.Name(id="len"), args=[whole]):
             remark = f"Look at what {shown(node)} counts."
             for name in kinds.variables(node.lineno, {"number"}):
                 yield Variant(remark, filled(f"_ - {name}", node))
                 yield Variant(remark, filled(f"_ - {name} + 1", node))
-            for template in ("_.shape", "_.shape[1]", "_.size", "sum(map(len, _.values()))"):
+            for template in ("_.shape", "_.shape[1]", "_.size", "sum(_.values())", "sum(map(len, _.values()))"):
                 yield Variant(remark, filled(template, whole))
-        case ast.Attribute(value=whole, attr="size", ctx=ast.Load()):
-            yield Variant(f"Look at what {shown(node)} counts.", filled("len(_)", whole))
+            for name in kinds.variables(node.lineno, {"dict"}):
+                yield Variant(remark, filled(f"sum({name}.values())", whole))
 
 
 def mistaken_for(node: ast.AST, entries: dict[str, ast.Subscript]) -> Iterator[Variant]:
@@ -169,7 +176,7 @@ def _other_comparisons(node: ast.Compare) -> Iterator[Variant]:
 
 
 def _other_numbers(number: float) -> Iterator[Variant]:
-    candidates = (0, 1, 2, 0.5, number + 1, number - 1, number * 2, number / 2, 1000)
+    candidates = (0, 1, 2, 0.5, number + 1, number - 1, number * 2, number / 2, number * 10, 1000)
     for other in dict.fromkeys(candidates):
         if other >= 0 and other != number:
             yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(other))

@@ -33,6 +33,7 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
                     yield from _reindented(statement, place)
                     yield from _else_of_an_inner_if(statement)
                     yield from _branch_by_itself(statement, place)
+                    yield from _branch_of_the_if_above(statement, place)
                 case ast.For() | ast.While():
                     yield from _reindented(statement, place)
                     yield from _before_the_loop(statement, place)
@@ -65,7 +66,8 @@ def swapped(function: ast.FunctionDef) -> Iterator[Edit]:
         for index, (first, second) in enumerate(pairwise(body)):
             if not isinstance(second, ast.Return) and names_in(first) & names_in(second):
                 exchanged = [*body[:index], second, first, *body[index + 2 :]]
-                yield Edit((first.lineno,), "Look at the order of this step and the next.", [Change(block, exchanged)])
+                lines = (first.lineno, second.lineno)
+                yield Edit(lines, "Look at the order of these two steps.", [Change(block, exchanged)])
 
 
 def crossed(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -202,6 +204,14 @@ def _branch_by_itself(statement: ast.If, place: _Place) -> Iterator[Edit]:
         body = [*place.before, statement, *statement.orelse, *place.after]
         changes = [Change(Slot(statement, "orelse"), []), Change(place.block, body)]
         yield Edit((statement.orelse[0].lineno,), "This never runs after the branch above it has.", changes)
+
+
+def _branch_of_the_if_above(statement: ast.If, place: _Place) -> Iterator[Edit]:
+    """An `if` that should be an `elif`."""
+    match place.before:
+        case [*_, ast.If(orelse=[]) as above]:
+            changes = [Change(Slot(above, "orelse"), [statement]), Change(place.block, place.before + place.after)]
+            yield Edit((statement.lineno,), "This is tried even after the branch above it has run.", changes)
 
 
 def _before_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:

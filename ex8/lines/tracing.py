@@ -117,7 +117,7 @@ class Tracer:
     def _note_writer(self, writer: Step) -> None:
         self.writer = Place(writer.excerpt, writer.line)
         for step in self._recording.values:
-            is_another_name = step.text in step.arguments and step.scope == writer.scope
+            is_another_name = step.text in step.arguments and (step.scope == writer.scope or step.sets_an_attribute)
             if is_another_name and step.replaces & writer.adds_to:
                 self.alias = Place(step.excerpt, step.line)
 

@@ -9,11 +9,11 @@ from functools import partial
 from typing import NamedTuple
 
 from ex8.calling.timelimit import TimeUp, call_within
-from ex8.judging.key import Case
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
 from ex8.lines.edits import Edit
-from ex8.lines.goals import Goal, Nearness
+from ex8.lines.goals import Goal
+from ex8.lines.nearness import Gain, Standing
 from ex8.lines.screening import Screening
 
 MAX_STEPS = 120_000
@@ -22,12 +22,18 @@ SCREEN_SECONDS = 0.08
 TRIAL_SECONDS = 0.5
 MAX_SECONDS = 3
 
+Spot = tuple[ast.FunctionDef, tuple[int, ...]]  # a function, and some of its lines
+
 
 class Trial(NamedTuple):
     """An edit, and the function that it is in."""
 
     function: ast.FunctionDef
     edit: Edit
+
+    @property
+    def spot(self) -> Spot:
+        return self.function, self.edit.lines
 
 
 class Trials:
@@ -36,8 +42,7 @@ class Trials:
     def __init__(self, code: EditableCopy, screening: Screening) -> None:
         self.left = 0
         self.remembered: list[Trial] = []
-        self.gains: dict[Trial, Nearness] = {}  # of those that brought the results nearer to right
-        self.promising: dict[Trial, set[Goal]] = {}  # those that met these goals on the first case that failed
+        self.gains: dict[Trial, Gain] = {}  # of those that brought the first failing cases nearer to right
         self._code = code
         self._screening = screening
         self._deadline = time.process_time() + MAX_SECONDS
@@ -59,20 +64,18 @@ class Trials:
             try:
                 likely = call_within(SCREEN_SECONDS, self._screening.screened)
                 if remember:
-                    self._note(trials[0], likely)
+                    self._note_gain(trials[0])
                 if not likely:
                     return set()
                 return call_within(TRIAL_SECONDS, partial(self._screening.confirmed, likely, at_least))
             except (Exception, TimeUp, OutOfSteps):  # many an edit breaks the code
                 return set()
 
-    def cases_that_meet(self, goal: Goal, trials: list[Trial]) -> set[Case]:
+    def standing_with(self, trials: list[Trial]) -> Standing:
         with self._code.edited(trials):
-            return call_within(TRIAL_SECONDS, partial(self._screening.cases_that_meet, goal))
+            return call_within(TRIAL_SECONDS, self._screening.standing)
 
-    def _note(self, trial: Trial, likely: set[Goal]) -> None:
-        gain = self._screening.gain()
-        if gain > Nearness(0, 0):
+    def _note_gain(self, trial: Trial) -> None:
+        gain = self._screening.screened_gain()
+        if gain > Gain():
             self.gains[trial] = gain
-        if likely:
-            self.promising[trial] = likely

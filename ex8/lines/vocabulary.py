@@ -1,5 +1,6 @@
-"""The texts of an exercise that edits may draw on, besides the student's own: the names of columns, and keys."""
+"""The texts that edits may draw on: the names of columns, and keys, in the cases and in the student's code."""
 
+import ast
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,28 @@ from ex8.values.tables import Table
 from ex8.values.whole import plain
 
 MAX_TEXTS = 12
+MAX_UNWRITTEN = 2
 MAX_ITEMS = 20  # of a container that are looked at
 
 
-def texts_of(key: Key) -> list[str]:
+def texts_for(definition: ast.AST, key: Key) -> list[str]:
+    """The likeliest come first."""
     case = key.ordinary[-1]
     values = [*map(plain, case.inputs.values()), *case.results]
-    return list(dict.fromkeys(_texts_in(values)))[:MAX_TEXTS]
+    texts = [*never_written(definition, key), *filter(str.isidentifier, _written_in(definition)), *_texts_in(values)]
+    return list(dict.fromkeys(texts))[:MAX_TEXTS]
+
+
+def never_written(definition: ast.AST, key: Key) -> list[str]:
+    """Those that a right result has, and the code does not."""
+    written = _written_in(definition)
+    in_results = dict.fromkeys(_texts_in(key.ordinary[-1].results))
+    return [text for text in in_results if text not in written][:MAX_UNWRITTEN]
+
+
+def _written_in(tree: ast.AST) -> list[str]:
+    constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    return [text for text in constants if isinstance(text, str)]
 
 
 def _texts_in(value: Any) -> Iterator[str]:

@@ -1,0 +1,58 @@
+"""Finds the edits that mend nothing alone, but help. With two slips, each is a place to start from."""
+
+from collections import Counter
+
+from ex8.lines.goals import Goal
+from ex8.lines.nearness import Gain, Standing, gain
+from ex8.lines.trials import Spot, Trial, Trials
+
+MAX_PROMISING = 20  # edits that are tried on every case, to see whether they help
+MAX_PROMISING_AT_A_SPOT = 3
+
+
+class Halfway:
+    """Of the edits that have been tried, those that bring some case nearer to right and set none back."""
+
+    def __init__(self, trials: Trials, goals: list[Goal]) -> None:
+        self._promising = _promising(trials.gains)
+        self._gains: dict[Trial, dict[Goal, Gain]] = {}
+        before = trials.standing_with([])
+        for trial in self._promising:
+            if trials.are_over():
+                break
+            after = trials.standing_with([trial])
+            if gain(before, after) > Gain():
+                self._gains[trial] = {goal: gain(_of(goal, before), after) for goal in goals}
+
+    def to_build_on(self) -> list[Trial]:
+        """One at each spot, the most helpful first."""
+        helpful = sorted(self._gains, key=lambda trial: max(self._gains[trial].values()), reverse=True)
+        return _first_at_each_spot(helpful + self._promising)
+
+    def best_for(self, goal: Goal) -> list[Trial]:
+        """Those that help this goal most, one at each spot."""
+        gains = {trial: by_goal[goal] for trial, by_goal in self._gains.items() if by_goal[goal] > Gain()}
+        most = max(gains.values(), default=Gain())
+        return _first_at_each_spot([trial for trial in gains if gains[trial] == most])
+
+
+def _promising(gains: dict[Trial, Gain]) -> list[Trial]:
+    """Those that gained most on the first failing cases, from as many spots as may be."""
+    at_each_spot: Counter[Spot] = Counter()
+    promising = []
+    for trial in sorted(gains, key=lambda trial: gains[trial], reverse=True):
+        at_each_spot[trial.spot] += 1
+        if at_each_spot[trial.spot] <= MAX_PROMISING_AT_A_SPOT:
+            promising.append(trial)
+    return promising[:MAX_PROMISING]
+
+
+def _of(goal: Goal, standing: Standing) -> Standing:
+    return {(other, case): near for (other, case), near in standing.items() if other == goal}
+
+
+def _first_at_each_spot(trials: list[Trial]) -> list[Trial]:
+    first: dict[Spot, Trial] = {}
+    for trial in trials:
+        first.setdefault(trial.spot, trial)
+    return list(first.values())
