@@ -53,7 +53,7 @@ def _is_a_holder(node: ast.AST, kinds: Kinds) -> bool:
 
 def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
     """A step that one branch has and another lacks, or a fresh start that is made only once."""
-    steps = [node for node in ast.walk(function) if _has_an_effect(node)]
+    steps = [node for node in ast.walk(function) if isinstance(node, ast.stmt) and _has_an_effect(node)]
     for block in blocks(function):
         body = block.get()
         for step in steps:
@@ -62,7 +62,7 @@ def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
             yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
 
 
-def _has_an_effect(node: ast.AST) -> bool:
+def _has_an_effect(node: ast.stmt) -> bool:
     match node:
         case ast.Assign(value=ast.Constant()) | ast.Assign(targets=[ast.Subscript() | ast.Attribute()]):
             return True
