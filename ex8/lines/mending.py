@@ -61,10 +61,7 @@ class EditSearch:
         halfway = Halfway(self._trials, list(self._screening.open))
         yield from self._close_goals(self._try_pairs(halfway.to_build_on()[:MAX_FIRST_EDITS]))
         for goal in self._screening.open:
-            repairs = [self._repair([trial], {goal}) for trial in halfway.best_for(goal)]
-            repairs = likeliest(repairs, self._traces[goal])
-            if 0 < len(repairs) <= MAX_HALFWAY_SPOTS:
-                yield Mended(goal, lines_of_the_smallest(repairs, goal))
+            yield from self._half_mended(goal, halfway)
 
     def _rounds(self) -> Iterator[Round]:
         traces = self._traces.values()
@@ -105,6 +102,16 @@ class EditSearch:
                 if met:
                     return [self._repair([first, second], met)]
         return []
+
+    def _half_mended(self, goal: Goal, halfway: Halfway) -> Iterator[Mended]:
+        """Where an edit helps most. Many help by chance, so it must be where the values go wrong, if that is known."""
+        trace = self._traces[goal]
+        repairs = [self._repair([trial], {goal}) for trial in halfway.best_for(goal)]
+        if trace.region:
+            repairs = [repair for repair in repairs if repair.is_in(trace.region)]
+        repairs = likeliest(repairs, trace)
+        if 0 < len(repairs) <= MAX_HALFWAY_SPOTS:
+            yield Mended(goal, lines_of_the_smallest(repairs, goal))
 
     def _repair(self, trials: list[Trial], goals: set[Goal]) -> Repair:
         remarks = {}
