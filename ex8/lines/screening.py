@@ -85,15 +85,18 @@ class Screening:
 
     def standing(self) -> Standing:
         """How near the code as it now is comes to each goal that is open or was met already, on each case."""
-        standing = {}
+        standing: Standing = {}
         for case in dict.fromkeys([*self._key.ordinary, *self.open.values()]):
-            results = None
-            with suppress(Exception, OutOfSteps):
-                results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)
-            for goal in [*self.open, *self._already_met]:
-                if goal.part.number in case.parts:
-                    standing[goal, case] = nearness(self._key, goal, case, results) if results else RAISED
+            standing |= self.standing_at(case)
         return standing
+
+    def standing_at(self, case: Case) -> Standing:
+        goals = [goal for goal in [*self.open, *self._already_met] if goal.part.number in case.parts]
+        try:
+            results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)
+        except (Exception, OutOfSteps):
+            return {(goal, case): RAISED for goal in goals}
+        return {(goal, case): nearness(self._key, goal, case, results) for goal in goals}
 
     def _standing_on(self, results: dict[Case, Results]) -> Standing:
         """Of each open goal, on the first case that failed it."""
