@@ -9,6 +9,7 @@ from ex8.judging.key import Case, Key, Probe
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
 from ex8.lines.edits import names_in
+from ex8.lines.milestones import is_finite
 from ex8.lines.screening import STEPS_IN_A_CALL
 from ex8.lines.tracing import Place
 from ex8.parts import Part
@@ -89,9 +90,11 @@ def _dependence_on(
 
 
 def _is_trivial(result: Any, case: Case) -> bool:
-    """Wrong code may well give a right count, all zeros, or an argument as it came, when it is told to do nothing."""
+    """Told to do nothing, wrong code may well give a right count, all zeros, NaN, or an argument as it came."""
     numbers = numbers_in(result)
     if numbers is not None and (numbers.dtype.kind != "f" or not numbers.any()):
+        return True
+    if not is_finite(result):
         return True
     return any(not differ(plain(argument), result, Rules()) for argument in case.inputs.values())
 

@@ -30,9 +30,11 @@ class Halfway:
         return _first_at_each_spot(helpful + self._promising)
 
     def best_for(self, goal: Goal) -> list[Trial]:
-        """Those that help this goal most, one at each spot."""
-        gains = {trial: by_goal[goal] for trial, by_goal in self._gains.items() if by_goal[goal] > Gain()}
+        """Those that help this goal most, one at each spot. A right shape alone comes too often by chance."""
+        gains = {trial: by_goal[goal] for trial, by_goal in self._gains.items()}
         most = max(gains.values(), default=Gain())
+        if not most.met and not most.contents:
+            return []
         return _first_at_each_spot([trial for trial in gains if gains[trial] == most])
 
 

@@ -97,7 +97,7 @@ LEFT_OUT = {
     "set": ["sorted(_)", "_.copy()"],
     "other": ["list(_)", "_()"],
 }
-_FUNCTIONS = ["np.maximum(_, 0)", "np.log(_)", "np.exp(_)", "1 / _", "_ * 100", "_ / 100", "2 * _ - 1"]
+_FUNCTIONS = ["np.maximum(_, 0)", "np.log(_)", "np.exp(_)", "np.tanh(_)", "1 / _", "_ * 100", "_ / 100", "2 * _ - 1"]
 _RARELY_ON_ARRAYS = [
     "_.mean()",
     "_[:-1]",

@@ -67,6 +67,13 @@ def lacks_a_bound(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
             yield from _extended(node, f"np.minimum(_, {name})")
 
 
+def lacks_its_brackets(node: ast.AST) -> Iterator[Variant]:
+    """`if letter.isdigit:`, which is always true."""
+    match node:
+        case ast.If(test=ast.Attribute() as method):
+            yield Variant("A method that is not called counts as true.", copy_with(node, test=filled("_()", method)))
+
+
 def lacks_its_class(node: ast.AST, definition: ast.AST) -> Iterator[Variant]:
     """`return values` for `return Vector(values)`, in a method."""
     if isinstance(node, ast.Return) and isinstance(definition, ast.ClassDef):

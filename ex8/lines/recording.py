@@ -119,6 +119,8 @@ class Recording:
         if self._forced:
             forced_step, values = self._forced
             return next(values) if step is forced_step else value
+        if step.excerpt.place == USAGE:  # a method that has no `return` has just ended
+            self._look_at_the_arguments()
         if not self._in_detail:
             self._note_sources(step)
         self.values[step].append(_snapshot(value))

@@ -38,16 +38,17 @@ from ex8.lines.omissions import (
     lacks_an_argument,
     lacks_an_index,
     lacks_an_inner_factor,
+    lacks_its_brackets,
     lacks_its_class,
     lacks_the_unread,
 )
-from ex8.lines.slips import AROUND, fixed, miscounted, mistaken_for, mistyped, renamed
+from ex8.lines.slips import AROUND, fixed, miscounted, misremembered, mistaken_for, mistyped, renamed
 from ex8.lines.sorting import tied
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.vocabulary import never_written, texts_for
+from ex8.lines.vocabulary import never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
 PLAUSIBLE_ROUNDS = 10  # the edits after these are so many that one may work by chance
@@ -72,6 +73,7 @@ def rounds(
     counters = _loop_counters(function)
     attributes = _attributes_in(home.definition)
     texts = texts_for(home.definition, key)
+    numbers = numbers_for(home.excerpt)
 
     return [
         chain(
@@ -82,6 +84,7 @@ def rounds(
             resets(function),
             _also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
+            _also_repeated(_edits(everywhere, lacks_its_brackets), ast.AST),
             _also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
         ),
         chain(
@@ -90,6 +93,8 @@ def rounds(
             _edits(nearby, mistaken_for, _entries_read(everywhere)),
             _edits(nearby, lacks_the_unread, counters, kinds),
             _edits(everywhere, tied),
+            _edits(everywhere, miscounted, kinds),
+            _edits(everywhere, misremembered, numbers),
             crossed(function),
             not_kept(function, attributes),
             not_restarted(function, home.definition),
@@ -101,7 +106,6 @@ def rounds(
             not_averaged(function, kinds),
             _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
             _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
-            _edits(everywhere, miscounted, kinds),
             _edits(nearby, lacks_a_bound, kinds),
             not_written_back(function, kinds),
             not_handed_back(function, kinds, never_written(home.definition, key)),

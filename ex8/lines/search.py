@@ -31,7 +31,7 @@ ON_ONE_LINE = "The result goes wrong on this line."
 ON_SEVERAL = "The result goes wrong somewhere in these lines."
 NOT_FINITE = "NaN or infinity first appears on this line."
 WRITES = "This line writes into what the caller passed in."
-ALIAS = "This gives the caller's object a second name, and makes no copy."
+ALIAS = "This does not copy all of the caller's object, so writing into one changes the other."
 
 T = TypeVar("T")
 

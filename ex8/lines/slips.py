@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Container, Iterator
 from copy import deepcopy
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from ex8.lines.brackets import regrouped
@@ -52,6 +52,8 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
     match node:
         case ast.Compare(ops=[_]):
             yield from _other_comparisons(node)
+        case ast.Compare(ops=[_, _]):
+            yield from _other_bounds(node)
         case ast.Constant(value=int(number) | float(number)) if not isinstance(number, bool):
             yield from _other_numbers(number)
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.MatMult()):
@@ -116,6 +118,15 @@ def fixed(node: ast.AST, kinds: Kinds, names: Container[str]) -> Iterator[Varian
                 yield Variant(f"Is {node.value!r}{AROUND} right in every case?", filled(name, node))
 
 
+def misremembered(node: ast.AST, numbers: list[float]) -> Iterator[Variant]:
+    """One of these numbers, which the task or the code has elsewhere, in place of the one that is written."""
+    match node:
+        case ast.Constant(value=int(written) | float(written)) if written > 2:
+            for number in numbers:
+                if number != written:
+                    yield Variant(f"Look at the {written}{AROUND}.", ast.Constant(number))
+
+
 def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """A size that is a fixed number or that of something else, as in `range(2)` for `range(len(x))`."""
     match node:
@@ -131,7 +142,16 @@ def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
             for name in kinds.variables(node.lineno, {"number"}):
                 yield Variant(remark, filled(f"_ - {name}", node))
                 yield Variant(remark, filled(f"_ - {name} + 1", node))
-            for template in ("_.shape", "_.shape[1]", "_.size", "sum(_.values())", "sum(map(len, _.values()))"):
+            for name in kinds.unread:
+                yield Variant(remark, filled(name, node))
+            for template in (
+                "len(set(_))",
+                "_.shape",
+                "_.shape[1]",
+                "_.size",
+                "sum(_.values())",
+                "sum(map(len, _.values()))",
+            ):
                 yield Variant(remark, filled(template, whole))
             for name in kinds.variables(node.lineno, {"dict"}):
                 yield Variant(remark, filled(f"sum({name}.values())", whole))
@@ -175,6 +195,13 @@ def _other_comparisons(node: ast.Compare) -> Iterator[Variant]:
             yield Variant(remark, ast.BinOp(node.left, ast.BitAnd(), right))
 
 
+def _other_bounds(node: ast.Compare) -> Iterator[Variant]:
+    """Of `low < x <= high`."""
+    for signs in product((ast.Lt, ast.LtE), repeat=2):
+        if list(signs) != list(map(type, node.ops)):
+            yield Variant("Look at which ends this range includes.", copy_with(node, ops=[sign() for sign in signs]))
+
+
 def _other_numbers(number: float) -> Iterator[Variant]:
     candidates = (0, 1, 2, 0.5, number + 1, number - 1, number * 2, number / 2, number * 10, 1000)
     for other in dict.fromkeys(candidates):
@@ -193,6 +220,8 @@ def _other_ends(node: ast.Slice) -> Iterator[Variant]:
         yield Variant(remark, copy_with(node, lower=node.upper, upper=None))
     elif not node.upper:
         yield Variant(remark, copy_with(node, upper=ast.Constant(-1)))
+    elif node.lower:  # a length, where an end is wanted
+        yield Variant(remark, copy_with(node, upper=ast.BinOp(node.lower, ast.Add(), node.upper)))
 
 
 def _other_orders(node: ast.Tuple | ast.List) -> Iterator[Variant]:

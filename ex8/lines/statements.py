@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from ex8.lines.edits import Variant, call_to, copy_with, filled, names_in, names_set, shown
+from ex8.lines.edits import Variant, call_to, copy_with, filled, shown
 
 ERRORS = ("ValueError", "KeyError", "TypeError", "IndexError")
 LOST = "Nothing keeps the value that this line works out."
@@ -97,7 +97,7 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
         case ast.If(test=test) | ast.IfExp(test=test):
             remark = "Look at this condition."
             yield Variant(remark, copy_with(node, test=filled("not _", test)))
-            if isinstance(node, ast.If) and not node.orelse and names_set(node) & names_in(test):
+            if isinstance(node, ast.If) and not node.orelse and _changes_its_own_test(node):
                 again = ast.While(ast.BoolOp(ast.And(), [call_to("_turn"), test]), node.body, [])
                 yield Variant("Look at how often this can happen.", again)
             if isinstance(test, (ast.Name, ast.Attribute, ast.Subscript)):
@@ -125,6 +125,12 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
                 yield Variant("Look at the value that this starts from.", copy_with(node, elts=items))
         case ast.Constant(value=bool(truth)):
             yield Variant(f"Look at the `{truth}`.", ast.Constant(not truth))
+
+
+def _changes_its_own_test(branch: ast.If) -> bool:
+    tested = {ast.unparse(node) for node in ast.walk(branch.test)}
+    changed = [node for node in ast.walk(branch) if isinstance(getattr(node, "ctx", None), ast.Store)]
+    return not tested.isdisjoint(map(ast.unparse, changed))
 
 
 def misnamed(node: ast.AST, attributes: list[str], texts: list[str]) -> Iterator[Variant]:

@@ -33,6 +33,7 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
                     yield from _reindented(statement, place)
                     yield from _else_of_an_inner_if(statement)
                     yield from _branch_by_itself(statement, place)
+                    yield from _chain_taken_apart(statement, place)
                     yield from _branch_of_the_if_above(statement, place)
                 case ast.For() | ast.While():
                     yield from _reindented(statement, place)
@@ -204,6 +205,17 @@ def _branch_by_itself(statement: ast.If, place: _Place) -> Iterator[Edit]:
         body = [*place.before, statement, *statement.orelse, *place.after]
         changes = [Change(Slot(statement, "orelse"), []), Change(place.block, body)]
         yield Edit((statement.orelse[0].lineno,), "This never runs after the branch above it has.", changes)
+
+
+def _chain_taken_apart(statement: ast.If, place: _Place) -> Iterator[Edit]:
+    """Several `elif`s, each of which should be an `if`."""
+    chain = [statement]
+    while len(chain[-1].orelse) == 1 and isinstance(chain[-1].orelse[0], ast.If):
+        chain.append(chain[-1].orelse[0])
+    if len(chain) > 2:
+        changes = [Change(Slot(branch, "orelse"), []) for branch in chain[:-1]]
+        changes.append(Change(place.block, [*place.before, *chain, *place.after]))
+        yield Edit((chain[1].lineno,), "This and the branches below it never run once one above has.", changes)
 
 
 def _branch_of_the_if_above(statement: ast.If, place: _Place) -> Iterator[Edit]:

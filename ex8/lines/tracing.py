@@ -115,10 +115,12 @@ class Tracer:
         return [run]
 
     def _note_writer(self, writer: Step) -> None:
+        if writer.excerpt.place == USAGE:
+            return
         self.writer = Place(writer.excerpt, writer.line)
         for step in self._recording.values:
-            is_another_name = step.text in step.arguments and (step.scope == writer.scope or step.sets_an_attribute)
-            if is_another_name and step.replaces & writer.adds_to:
+            is_seen_by_it = step.scope == writer.scope or step.sets_an_attribute
+            if is_seen_by_it and step.replaces & (writer.adds_to | writer.calls_methods_of) and step.shares_an_argument:
                 self.alias = Place(step.excerpt, step.line)
 
     def _trace(self, goal: Goal, runs: list[Run]) -> Trace:

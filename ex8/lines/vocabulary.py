@@ -1,15 +1,19 @@
 """The texts that edits may draw on: the names of columns, and keys, in the cases and in the student's code."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from ex8.judging.key import Key
+from ex8.lines.source import Excerpt
 from ex8.values.tables import Table
 from ex8.values.whole import plain
 
 MAX_TEXTS = 12
 MAX_UNWRITTEN = 2
+MAX_NUMBERS = 6
+NUMBER = re.compile(r"(?<![\w.])[1-9]\d*(?:\.\d+)?")
 MAX_ITEMS = 20  # of a container that are looked at
 
 
@@ -26,6 +30,12 @@ def never_written(definition: ast.AST, key: Key) -> list[str]:
     written = _written_in(definition)
     in_results = dict.fromkeys(_texts_in(key.ordinary[-1].results))
     return [text for text in in_results if text not in written][:MAX_UNWRITTEN]
+
+
+def numbers_for(excerpt: Excerpt) -> list[float]:
+    """Those in the code and in its docstring, which states the task. The smallest are tried anyway."""
+    numbers = [ast.literal_eval(text) for text in NUMBER.findall(excerpt.text)]
+    return [number for number in dict.fromkeys(numbers) if number > 2][:MAX_NUMBERS]
 
 
 def _written_in(tree: ast.AST) -> list[str]:

@@ -20,6 +20,7 @@ ATTRIBUTE = "."  # starts the name of an attribute, of whichever object
 SETS_UP = re.compile(
     r"(np\.(zeros|empty)\w*\(.*\)|(pd\.DataFrame|dict|list|set)\(\)|np\.inf|float\('-?inf'\)|len\(\w+\)|\w+\.shape\S*)"
 )
+SHARES = r"NAME|NAME\.(copy|ravel)\(\)|NAME\[:\]|(list|dict|np\.asarray)\(NAME\b.*\)"
 
 
 @dataclass(eq=False)
@@ -47,6 +48,16 @@ class Step:
     @property
     def sets_an_attribute(self) -> bool:
         return any(name.startswith(ATTRIBUTE) for name in self.replaces)
+
+    @property
+    def shares_an_argument(self) -> bool:
+        """Whether it gives an argument itself, a view of one, or a copy that may be too shallow."""
+        return any(re.fullmatch(SHARES.replace("NAME", name), self.text) for name in self.arguments)
+
+    @property
+    def calls_methods_of(self) -> set[str]:
+        """The variables and attributes, such as `queue` in `queue.pop(0)`."""
+        return set(re.findall(r"(\.?\w+)\.\w+\(", self.text))
 
     def may_start(self, name: str) -> bool:
         """Whether it counts for a variable that no step has set."""
