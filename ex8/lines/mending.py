@@ -20,7 +20,7 @@ from ex8.lines.tracing import Place, Trace
 from ex8.lines.trials import TRIAL_SECONDS, Spot, Trial, Trials
 
 MAX_TRIALS = 2200
-TRIALS_ON_TABLES = 900  # pandas is slow
+TRIALS_ON_TABLES = 600  # pandas is slow
 SHARE_FOR_PAIRS = 0.25  # of that budget, in addition
 MAX_FIRST_EDITS = 3  # of a pair
 MAX_HALFWAY_SPOTS = 2  # with more, there is no telling which holds a slip

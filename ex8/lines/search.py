@@ -144,9 +144,12 @@ class _Search:
                 place = trace.not_finite
                 self._add(part, [place.excerpt.statement_at(place.line, NOT_FINITE, goal.table)])
                 continue
-            if not self._can_be_trusted(goal, trace):
+            if trace.is_bounded and len(trace.region) == 1:
+                suspects = trace.region
+            elif self._can_be_trusted(goal, trace):
+                suspects = trace.suspects
+            else:
                 continue
-            suspects = trace.suspects
             if found and found.is_ignored and trace.unfinished and not suspects:
                 suspects = [trace.unfinished]
             if found and not found.is_ignored and len(suspects) != 1:

@@ -40,6 +40,7 @@ OPERATORS: dict[type, Operator] = {
     ast.Eq: Operator("==", [ast.NotEq, ast.BitAnd, ast.GtE, ast.LtE]),
     ast.NotEq: Operator("!=", [ast.Eq]),
 }
+OTHER_COUNTS = ("len(set(_))", "_.shape", "_.shape[1]", "_.size", "sum(_.values())", "sum(map(len, _.values()))")
 AROUND = "{around}"  # in a remark on a number: where rounds.py adds the expression that the number stands in
 
 
@@ -144,14 +145,7 @@ def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
                 yield Variant(remark, filled(f"_ - {name} + 1", node))
             for name in kinds.unread:
                 yield Variant(remark, filled(name, node))
-            for template in (
-                "len(set(_))",
-                "_.shape",
-                "_.shape[1]",
-                "_.size",
-                "sum(_.values())",
-                "sum(map(len, _.values()))",
-            ):
+            for template in OTHER_COUNTS:
                 yield Variant(remark, filled(template, whole))
             for name in kinds.variables(node.lineno, {"dict"}):
                 yield Variant(remark, filled(f"sum({name}.values())", whole))
