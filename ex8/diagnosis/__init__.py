@@ -6,8 +6,8 @@ gives the findings:
 failures.py   the call gave no results: an exception, a time-out, a syntax error
 edges.py      only an extreme case is wrong
 symptoms.py   the results are all zeros, are swapped (swaps.py), or come from the notebook
-values.py     the results are wrong: a known mistake, a term that is missing or scaled (terms.py), or just where
-              (places.py). It goes by pieces of a result (pieces.py).
+values.py     the results are wrong: a known mistake, a shape or NaN (oddities.py), a term that is missing or scaled
+              (terms.py), or just where (places.py). It goes by pieces of a result (pieces.py).
 
 A variable has variables.py alone, since anything more would give its answer away.
 

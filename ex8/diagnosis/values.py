@@ -10,9 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ex8.diagnosis.oddities import malformed, odd_numbers
 from ex8.diagnosis.pieces import Piece
 from ex8.diagnosis.places import first_difference, most_telling
-from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT, malformed, odd_numbers
+from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT
 from ex8.diagnosis.terms import explain_by_terms
 from ex8.judging.compare import close, matches, objection, rules_for
 from ex8.judging.evidence import Evidence

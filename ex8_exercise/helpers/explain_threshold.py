@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ex8.diagnosis.symptoms import malformed
+from ex8.diagnosis.oddities import malformed
 from ex8.diagnosis.terms import factor
 from ex8.english import counted
 from ex8.judging.evidence import Evidence

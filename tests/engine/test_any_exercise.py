@@ -150,8 +150,26 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("league_table", "assigns-not-adds"),  # one slip, in lines that set different things
         ("ridge_regression", "penalty-not-over-m"),  # no edit works, and one line uses the argument
         ("softmax", "no-shift"),  # where infinity first appears
+        ("page_rank", "self-links-kept"),  # no edit mends the condition, but overruling it does
+        ("calendar_and_times", "no-four-hundred-rule"),
+        ("passwords_and_grids", "methods-not-called"),
+        ("passwords_and_grids", "slice-end-is-the-length"),
+        ("parking_and_timer", "borrows-one-minute-only"),  # `if` for `while`, on an attribute
+        ("bandits", "zero-gives-all"),  # the one line between right values and a wrong result
+        ("grade_book", "sorts-callers-list"),  # the write is a method's last line, and not the check's
     ],
 )
 def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
     code, faulty = model_written(exercise, name)
     assert sorted(shown(graded(exercise, cell=code))) == sorted(faulty)
+
+
+def test_a_write_through_a_shallow_copy_is_shown_with_the_copy(graded):
+    code, [copy] = model_written("passwords_and_grids", "shallow-copy-of-grid")
+    assert shown(graded("passwords_and_grids", cell=code)) == ["new_grid[r][c] = -1", copy]
+
+
+def test_nan_on_both_sides_does_not_count_as_right(graded):
+    code, _ = model_written("calibration_losses", "down-the-columns")
+    [cause] = causes(graded("calibration_losses", cell=code))
+    assert cause.startswith("`probs` has")
