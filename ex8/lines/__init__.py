@@ -15,9 +15,8 @@ source.py and modules.py get the text of the code. Then search.py takes these st
    goals.py      the wrong results, in pieces; screening.py says whether an edit has mended one
    kinds.py      what each expression holds, so that only edits which fit are made
    rounds.py     the edits in order, from slips.py, brackets.py, libraries.py, statements.py, surplus.py, omissions.py,
-                 sorting.py, structure.py and gaps.py, with the exercise's own words from vocabulary.py
+                 sorting.py, structure.py, branches.py and gaps.py, with the exercise's own words from vocabulary.py
    mending.py    tries them alone and in pairs (trials.py runs each), and repairs.py chooses among those that work
-   switching.py  overrules a condition that no edit mends
    halfway.py    the edits that only bring a result nearer to right, as nearness.py measures it
 
 4. Ask how the result depends on each argument that is one number (dependence.py).

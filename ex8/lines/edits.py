@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
 
+MAX_MOVED = 3  # statements that one edit moves, or moves past
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -32,6 +34,14 @@ class Slot:
             setattr(self.parent, self.field, new)
         else:
             getattr(self.parent, self.field)[self.index] = new
+
+
+class Position(NamedTuple):
+    """Where a statement stands: its block, and the statements round it there."""
+
+    block: Slot
+    before: list[ast.stmt]
+    after: list[ast.stmt]
 
 
 class Change(NamedTuple):

@@ -1,13 +1,15 @@
 """Edits that supply a statement which is left out. The line that is shown is the one beside the gap."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, names_in, names_set
+from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, filled, functions_of, names_in, names_set
 from ex8.lines.kinds import NUMERIC, Kinds
 from ex8.lines.omissions import operands
 
+ATTRIBUTE = re.compile(r"self\.\w+")
 NOT_KEPT = "Something that is worked out here is never kept."
 UNGUARDED = "Look at whether this should happen in every case."
 
@@ -60,6 +62,31 @@ def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
             if step in body or block.parent is function:
                 continue
             yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
+
+
+def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[Edit]:
+    """What another method does to an attribute, or the reverse of it, which this one should do too."""
+    if method.name == "__init__" or not isinstance(definition, ast.ClassDef):
+        return
+    for other in functions_of(definition):
+        for step in ast.walk(other) if other is not method else []:
+            if not isinstance(step, ast.stmt) or not _has_an_effect(step):
+                continue
+            attribute = ATTRIBUTE.match(ast.unparse(step))
+            if attribute and attribute[0] not in ast.unparse(method):
+                remark = f"`{method.name}` leaves `{attribute[0]}` as it was."
+                for added in _like(step, method):
+                    yield _at_the_end(Slot(method, "body"), added, remark)
+
+
+def _like(step: ast.stmt, method: ast.FunctionDef) -> Iterator[ast.stmt]:
+    yield step
+    match step:
+        case ast.AugAssign(op=ast.Add()):
+            yield copy_with(step, op=ast.Sub())
+        case ast.Expr(value=ast.Call(args=[_]) as call):
+            for attribute in sorted(set(ATTRIBUTE.findall(ast.unparse(method)))):
+                yield ast.Expr(copy_with(call, args=[filled(attribute, call)]))
 
 
 def _has_an_effect(node: ast.stmt) -> bool:

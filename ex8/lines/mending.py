@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ex8.calling.timelimit import call_within
 from ex8.judging.key import Key
 from ex8.judging.verdict import Line
 from ex8.lines.editable import EditableCopy
@@ -15,9 +14,8 @@ from ex8.lines.kinds import Kinds
 from ex8.lines.repairs import Repair, likeliest, lines_of_the_smallest
 from ex8.lines.rounds import LIKELY_ROUNDS, PLAUSIBLE_ROUNDS, rounds
 from ex8.lines.screening import Screening
-from ex8.lines.switching import Switching
 from ex8.lines.tracing import Place, Trace
-from ex8.lines.trials import TRIAL_SECONDS, Spot, Trial, Trials
+from ex8.lines.trials import Spot, Trial, Trials
 
 MAX_TRIALS = 2200
 TRIALS_ON_TABLES = 600  # pandas is slow
@@ -42,7 +40,6 @@ class EditSearch:
         self._code = code
         self._screening = screening
         self._key = key
-        self._has_a_long_loop = code.counter.met_a_long_loop  # as the student wrote it
         self._traces = {goal: traces.get(goal, Trace()) for goal in screening.open}
         self._trials = Trials(code, screening)
         cases = list(dict.fromkeys([*screening.open.values(), key.ordinary[-1]]))
@@ -63,7 +60,6 @@ class EditSearch:
             return
         halfway = Halfway(self._trials, list(self._screening.open))
         yield from self._close_goals(self._try_pairs(halfway.to_build_on()[:MAX_FIRST_EDITS]))
-        yield from self._switched()
         for goal in self._screening.open:
             yield from self._half_mended(goal, halfway)
 
@@ -106,17 +102,6 @@ class EditSearch:
                 if met:
                     return [self._repair([first, second], met)]
         return []
-
-    def _switched(self) -> Iterator[Mended]:
-        """A condition that mends all the open goals if it is overruled now and then."""
-        open_goals = self._screening.open
-        if not open_goals or self._has_a_long_loop:
-            return
-        trial = call_within(TRIAL_SECONDS, Switching(self._code, self._screening).faulty_condition)
-        if trial:
-            for goal in list(open_goals):
-                del open_goals[goal]
-                yield Mended(goal, lines_of_the_smallest([self._repair([trial], {goal})], goal))
 
     def _half_mended(self, goal: Goal, halfway: Halfway) -> Iterator[Mended]:
         """Where an edit helps most. Many help by chance, so it must be where the values go wrong, if that is known."""

@@ -53,8 +53,18 @@ def lacks_the_unread(node: ast.AST, counters: list[str], kinds: Kinds) -> Iterat
         return
     for name in kinds.unread:
         entries = [f"{name}[{row}, {column}]" for row, column in permutations(counters, 2)]
+        entries += [f"{name}[{counter}]" for counter in counters]
         for factor in [name, *entries] if name in kinds.arguments else []:
             yield from _extended(node, f"_ * {factor}")
+
+
+def lacks_a_first_item(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`history = []` for `history = [start]`."""
+    match node:
+        case ast.Assign(value=ast.List(elts=[]) as empty):
+            for first in ["0", *kinds.variables(node.lineno)]:
+                started = copy_with(node, value=filled(f"[{first}]", empty))
+                yield Variant("Look at what this list starts with.", started)
 
 
 def lacks_a_bound(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:

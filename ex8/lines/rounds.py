@@ -20,6 +20,7 @@ from ex8.lines.gaps import (
     not_flushed,
     not_handed_back,
     not_kept,
+    not_kept_in_step,
     not_repeated,
     not_restarted,
     not_stored,
@@ -32,6 +33,7 @@ from ex8.lines.omissions import (
     incomplete,
     lacks_a_bound,
     lacks_a_factor,
+    lacks_a_first_item,
     lacks_a_look_up,
     lacks_a_step,
     lacks_a_term,
@@ -77,7 +79,7 @@ def rounds(
 
     return [
         chain(
-            _edits(everywhere, misused, names),
+            _also_repeated(_edits(everywhere, misused, names), ast.Expr),
             _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
             _also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
             moved(function),
@@ -108,6 +110,8 @@ def rounds(
             _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
             _edits(nearby, lacks_a_bound, kinds),
             not_written_back(function, kinds),
+            not_kept_in_step(function, home.definition),
+            _also_repeated(_edits(everywhere, lacks_a_first_item, kinds), ast.AST),
             not_handed_back(function, kinds, never_written(home.definition, key)),
             _edits(everywhere, lacks_a_look_up, kinds),
             _edits(nearby_first, fixed, kinds, names),

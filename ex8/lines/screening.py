@@ -87,10 +87,10 @@ class Screening:
         """How near the code as it now is comes to each goal that is open or was met already, on each case."""
         standing: Standing = {}
         for case in dict.fromkeys([*self._key.ordinary, *self.open.values()]):
-            standing |= self.standing_at(case)
+            standing |= self._standing_at(case)
         return standing
 
-    def standing_at(self, case: Case) -> Standing:
+    def _standing_at(self, case: Case) -> Standing:
         goals = [goal for goal in [*self.open, *self._already_met] if goal.part.number in case.parts]
         try:
             results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)

@@ -108,6 +108,9 @@ def misjudged(node: ast.AST) -> Iterator[Variant]:
         case ast.Compare(left=left, ops=[ast.Is()], comparators=[ast.Constant(value=None)]):
             yield Variant("Look at what a missing value is here.", filled("pd.isna(_)", left))
             yield Variant("Look at what a missing value is here.", filled("not _", left))
+        case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[ast.Subscript() | ast.Attribute() as column]):
+            among_values = copy_with(node, comparators=[filled("_.values", column)])
+            yield Variant("On a Series, `in` looks at the row labels.", among_values)
         case ast.UnaryOp(op=ast.Not(), operand=inner):
             yield Variant("`not` takes 0 and whatever is empty as it takes None.", filled("_ is None", inner))
         case ast.BoolOp(values=[ast.Compare(ops=[_]) as comparison, ast.Constant() as other]):

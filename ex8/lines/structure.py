@@ -6,19 +6,11 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from ex8.lines.edits import Change, Edit, Slot, blocks, names_in, names_set
+from ex8.lines.branches import rebranched
+from ex8.lines.edits import MAX_MOVED, Change, Edit, Position, Slot, blocks, names_in, names_set
 
 INDENT = "Look at the indentation: it decides how often this runs."
-MAX_MOVED = 3  # statements, into or out of a block
 Compound = ast.For | ast.While | ast.If
-
-
-class _Place(NamedTuple):
-    """Where a statement stands: its block, and the statements round it there."""
-
-    block: Slot
-    before: list[ast.stmt]
-    after: list[ast.stmt]
 
 
 def moved(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -27,24 +19,21 @@ def moved(function: ast.FunctionDef) -> Iterator[Edit]:
     for block in blocks(function):
         body = block.get()
         for index, statement in enumerate(body):
-            place = _Place(block, before=body[:index], after=body[index + 1 :])
+            position = Position(block, before=body[:index], after=body[index + 1 :])
             match statement:
                 case ast.If():
-                    yield from _reindented(statement, place)
-                    yield from _else_of_an_inner_if(statement)
-                    yield from _branch_by_itself(statement, place)
-                    yield from _chain_taken_apart(statement, place)
-                    yield from _branch_of_the_if_above(statement, place)
+                    yield from _reindented(statement, position)
+                    yield from rebranched(statement, position)
                 case ast.For() | ast.While():
-                    yield from _reindented(statement, place)
-                    yield from _before_the_loop(statement, place)
-                    yield from _into_the_loop(statement, place)
+                    yield from _reindented(statement, position)
+                    yield from _before_the_loop(statement, position)
+                    yield from _into_the_loop(statement, position)
                 case ast.Return():
-                    yield from _early_return(statement, place, function)
+                    yield from _early_return(statement, position, function)
                 case ast.Expr(value=ast.BinOp() | ast.UnaryOp()):
-                    yield from _joined_to_the_line_above(statement, place)
+                    yield from _joined_to_the_line_above(statement, position)
                 case ast.Assign():
-                    yield from _computed_later(statement, place)
+                    yield from _computed_later(statement, position)
 
 
 def resets(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -99,7 +88,7 @@ def _missing_return(function: ast.FunctionDef) -> Iterator[Edit]:
         yield Edit((last.lineno,), remark, [Change(Slot(function, "body", -1), returned)])
     if not isinstance(last, ast.Return):
         remark = f"`{function.name}` ends here, and returns nothing."
-        for value in _returnable(function):
+        for value in [*_returnable(function), "0", "False"]:
             body = [*function.body, *ast.parse(f"return {value}").body]
             yield Edit((last.end_lineno or last.lineno,), remark, [Change(Slot(function, "body"), body)])
 
@@ -113,35 +102,35 @@ def _returnable(function: ast.FunctionDef) -> list[str]:
     return list(dict.fromkeys(values))
 
 
-def _early_return(statement: ast.Return, place: _Place, function: ast.FunctionDef) -> Iterator[Edit]:
+def _early_return(statement: ast.Return, position: Position, function: ast.FunctionDef) -> Iterator[Edit]:
     lines = (statement.lineno,)
-    if place.block.parent is not function:  # it is inside a loop or an `if`, so move it to the end
-        taken_out = Change(place.block, [*place.before, ast.fix_missing_locations(ast.Pass())])
+    if position.block.parent is not function:  # it is inside a loop or an `if`, so move it to the end
+        taken_out = Change(position.block, [*position.before, ast.fix_missing_locations(ast.Pass())])
         put_last = Change(Slot(function, "body"), [*function.body, statement])
         yield Edit(lines, INDENT, [taken_out, put_last])
-    elif place.after:
-        taken_out = Change(place.block, place.before + place.after)
+    elif position.after:
+        taken_out = Change(position.block, position.before + position.after)
         yield Edit(lines, "Nothing below this line is ever run.", [taken_out])
 
 
-def _joined_to_the_line_above(statement: ast.Expr, place: _Place) -> Iterator[Edit]:
+def _joined_to_the_line_above(statement: ast.Expr, position: Position) -> Iterator[Edit]:
     """A formula that goes on over a second line, such as `+ penalty`, with no brackets to hold it together."""
-    if not place.before:
+    if not position.before:
         return
-    above = place.before[-1]
+    above = position.before[-1]
     if isinstance(above, (ast.Assign, ast.AugAssign)):
         joined = ast.fix_missing_locations(ast.BinOp(above.value, ast.Add(), statement.value))
         remark = "This is a statement by itself, so its value is lost."
         yield Edit((statement.lineno,), remark, [Change(Slot(above, "value"), joined)])
 
 
-def _computed_later(statement: ast.Assign, place: _Place) -> Iterator[Edit]:
+def _computed_later(statement: ast.Assign, position: Position) -> Iterator[Edit]:
     """Move it down to just above its block's last statement, which is usually the `return`."""
-    passed = place.after[:-1]
+    passed = position.after[:-1]
     if _is_early(statement, passed):
-        body = [*place.before, *passed, statement, place.after[-1]]
+        body = [*position.before, *passed, statement, position.after[-1]]
         remark = "Look at what has not yet been computed when this runs."
-        yield Edit((statement.lineno,), remark, [Change(place.block, body)])
+        yield Edit((statement.lineno,), remark, [Change(position.block, body)])
 
 
 def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
@@ -155,11 +144,14 @@ def _is_early(statement: ast.Assign, following: list[ast.stmt]) -> bool:
     return bool(names_in(statement.value) & used_later)
 
 
-def _into_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:
+def _into_the_loop(loop: ast.For | ast.While, position: Position) -> Iterator[Edit]:
     """A starting value that is set once, and should be set again at each turn."""
-    for start in place.before[-MAX_MOVED:]:
+    for start in position.before[-MAX_MOVED:]:
         names = names_set(start)
-        if isinstance(start, ast.Assign) and len(names) == 1 and not isinstance(start.value, ast.Constant):
+        if not isinstance(start, ast.Assign) or len(names) != 1:
+            continue
+        is_left_to_resets = isinstance(start.value, ast.Constant) and names <= _running_totals(loop).keys()
+        if not is_left_to_resets:
             remark = f"`{names.pop()}` keeps its value from one turn of the loop to the next."
             yield Edit((start.lineno,), remark, [Change(Slot(loop, "body"), [start, *loop.body])])
 
@@ -168,7 +160,7 @@ def _last_block(compound: Compound) -> Slot:
     return Slot(compound, "orelse" if compound.orelse else "body")
 
 
-def _reindented(compound: Compound, place: _Place) -> Iterator[Edit]:
+def _reindented(compound: Compound, position: Position) -> Iterator[Edit]:
     """The last statements of a loop or an `if` go out of it, or the next ones after it come in."""
     block = _last_block(compound)
     inside = block.get()
@@ -176,63 +168,24 @@ def _reindented(compound: Compound, place: _Place) -> Iterator[Edit]:
     for count in range(1, most_out + 1):
         leaving = inside[-count:]
         shorter = Change(block, inside[:-count])
-        outer = Change(place.block, [*place.before, compound, *leaving, *place.after])
+        outer = Change(position.block, [*position.before, compound, *leaving, *position.after])
         yield Edit((leaving[0].lineno,), INDENT, [shorter, outer])
 
-    most_in = min(len(place.after), MAX_MOVED)
+    most_in = min(len(position.after), MAX_MOVED)
     for count in range(1, most_in + 1):
-        entering = place.after[:count]
+        entering = position.after[:count]
         longer = Change(block, inside + entering)
-        outer = Change(place.block, [*place.before, compound, *place.after[count:]])
+        outer = Change(position.block, [*position.before, compound, *position.after[count:]])
         yield Edit((entering[0].lineno,), INDENT, [longer, outer])
 
 
-def _else_of_an_inner_if(outer: ast.If) -> Iterator[Edit]:
-    """Exchange its `else` with that of the `if` which ends its body, and then with that of each `elif` there."""
-    candidates = outer.body[-1:]
-    while len(candidates) == 1 and isinstance(candidates[0], ast.If):
-        inner = candidates[0]
-        branch = inner.orelse or outer.orelse
-        if branch:
-            changes = [Change(Slot(inner, "orelse"), outer.orelse), Change(Slot(outer, "orelse"), inner.orelse)]
-            yield Edit((branch[0].lineno,), "Look at which `if` this branch belongs to.", changes)
-        candidates = inner.orelse
-
-
-def _branch_by_itself(statement: ast.If, place: _Place) -> Iterator[Edit]:
-    """An `elif` or an `else` that should run whether or not the branch above it did."""
-    if statement.orelse:
-        body = [*place.before, statement, *statement.orelse, *place.after]
-        changes = [Change(Slot(statement, "orelse"), []), Change(place.block, body)]
-        yield Edit((statement.orelse[0].lineno,), "This never runs after the branch above it has.", changes)
-
-
-def _chain_taken_apart(statement: ast.If, place: _Place) -> Iterator[Edit]:
-    """Several `elif`s, each of which should be an `if`."""
-    chain = [statement]
-    while len(chain[-1].orelse) == 1 and isinstance(chain[-1].orelse[0], ast.If):
-        chain.append(chain[-1].orelse[0])
-    if len(chain) > 2:
-        changes = [Change(Slot(branch, "orelse"), []) for branch in chain[:-1]]
-        changes.append(Change(place.block, [*place.before, *chain, *place.after]))
-        yield Edit((chain[1].lineno,), "This and the branches below it never run once one above has.", changes)
-
-
-def _branch_of_the_if_above(statement: ast.If, place: _Place) -> Iterator[Edit]:
-    """An `if` that should be an `elif`."""
-    match place.before:
-        case [*_, ast.If(orelse=[]) as above]:
-            changes = [Change(Slot(above, "orelse"), [statement]), Change(place.block, place.before + place.after)]
-            yield Edit((statement.lineno,), "This is tried even after the branch above it has run.", changes)
-
-
-def _before_the_loop(loop: ast.For | ast.While, place: _Place) -> Iterator[Edit]:
+def _before_the_loop(loop: ast.For | ast.While, position: Position) -> Iterator[Edit]:
     """The first statement of a loop goes in front of it."""
     block = _last_block(loop)
     first, *others = block.get()
     if others:
         shorter = Change(block, others)
-        outer = Change(place.block, [*place.before, first, loop, *place.after])
+        outer = Change(position.block, [*position.before, first, loop, *position.after])
         yield Edit((first.lineno,), "This runs again at every turn of the loop.", [shorter, outer])
 
 

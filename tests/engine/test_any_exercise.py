@@ -2,6 +2,8 @@
 # ruff: noqa: E501
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -150,8 +152,11 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("league_table", "assigns-not-adds"),  # one slip, in lines that set different things
         ("ridge_regression", "penalty-not-over-m"),  # no edit works, and one line uses the argument
         ("softmax", "no-shift"),  # where infinity first appears
-        ("page_rank", "self-links-kept"),  # no edit mends the condition, but overruling it does
-        ("calendar_and_times", "no-four-hundred-rule"),
+        ("train_punctuality", "in-tests-the-index"),
+        ("train_punctuality", "previous-carries-over"),
+        ("roman_and_run_lengths", "replace-results-dropped"),
+        ("stack_and_ledger", "deposits-not-in-history"),  # what another method does, and this one should too
+        ("heat_diffusion", "first-row-missing"),
         ("passwords_and_grids", "methods-not-called"),
         ("passwords_and_grids", "slice-end-is-the-length"),
         ("parking_and_timer", "borrows-one-minute-only"),  # `if` for `while`, on an attribute
@@ -173,3 +178,11 @@ def test_nan_on_both_sides_does_not_count_as_right(graded):
     code, _ = model_written("calibration_losses", "down-the-columns")
     [cause] = causes(graded("calibration_losses", cell=code))
     assert cause.startswith("`probs` has")
+
+
+def test_a_self_check_hides_what_lapack_prints_about_its_edits():
+    pytest.importorskip("tomllib")
+    command = [sys.executable, "-m", "benchmarks.lines", SLIPS / "curve_fitting", "--only", "times-not-filtered"]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert "1 of 1" in printed
+    assert "illegal value" not in printed
