@@ -32,9 +32,11 @@ SHAPE_HINT = "Write down the shape of each array on that line, and the shape tha
 SLOW_HINT = "Plain loops finish these cases in a moment. Look for an endless loop, or a slow library call in one."
 HINTS_BY_MESSAGE = {
     "truth value of an array": "`and`, `or`, `not` and `if` take one truth value, not an array of them. To combine "
-    "arrays entry by entry, NumPy has &, | and ~, and each comparison beside them needs its own brackets.",
+    "arrays entry by entry, NumPy has &, | and ~, and each comparison beside them needs its own brackets. "
+    "For Python's `max` and `min`, it has `np.maximum` and `np.minimum`.",
     "truth value of a Series": "`and`, `or`, `not` and `if` take one truth value, not a Series of them. To combine "
-    "Series row by row, pandas has &, | and ~, and each comparison beside them needs its own brackets.",
+    "Series row by row, pandas has &, | and ~, and each comparison beside them needs its own brackets. "
+    "For Python's `max` and `min`, it has `.clip`.",
     "Can only use .dt accessor": "`.dt` needs a Series of dates or durations. Print the `dtype` of this one.",
     "Can only use .str accessor": "`.str` needs a Series of text. Print the `dtype` of this one.",
     "bitwise_xor": "In Python, ^ is not a power. It is a logical operation on whole numbers.",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, filled, functions_of, names_in, names_set
+from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, filled, names_in, names_set
 from ex8.lines.kinds import NUMERIC, Kinds
 from ex8.lines.omissions import operands
 
@@ -55,7 +55,7 @@ def _is_a_holder(node: ast.AST, kinds: Kinds) -> bool:
 
 def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
     """A step that one branch has and another lacks, or a fresh start that is made only once."""
-    steps = [node for node in ast.walk(function) if isinstance(node, ast.stmt) and _has_an_effect(node)]
+    steps = _steps_in(function)
     for block in blocks(function):
         body = block.get()
         for step in steps:
@@ -68,15 +68,17 @@ def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[E
     """What another method does to an attribute, or the reverse of it, which this one should do too."""
     if method.name == "__init__" or not isinstance(definition, ast.ClassDef):
         return
-    for other in functions_of(definition):
-        for step in ast.walk(other) if other is not method else []:
-            if not isinstance(step, ast.stmt) or not _has_an_effect(step):
-                continue
-            attribute = ATTRIBUTE.match(ast.unparse(step))
-            if attribute and attribute[0] not in ast.unparse(method):
-                remark = f"`{method.name}` leaves `{attribute[0]}` as it was."
-                for added in _like(step, method):
-                    yield _at_the_end(Slot(method, "body"), added, remark)
+    its_text = ast.unparse(method)
+    for step in _steps_in(definition):
+        attribute = ATTRIBUTE.match(ast.unparse(step))
+        if attribute and attribute[0] not in its_text:
+            remark = f"`{method.name}` leaves `{attribute[0]}` as it was."
+            for added in _like(step, method):
+                yield _at_the_end(Slot(method, "body"), added, remark)
+
+
+def _steps_in(tree: ast.AST) -> list[ast.stmt]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and _has_an_effect(node)]
 
 
 def _like(step: ast.stmt, method: ast.FunctionDef) -> Iterator[ast.stmt]:

@@ -120,7 +120,7 @@ class Tracer:
         self.writer = Place(writer.excerpt, writer.line)
         for step in self._recording.values:
             is_seen_by_it = step.scope == writer.scope or step.sets_an_attribute
-            if is_seen_by_it and step.replaces & (writer.adds_to | writer.calls_methods_of) and step.shares_an_argument:
+            if is_seen_by_it and step.replaces & writer.changes and step.shares_an_argument:
                 self.alias = Place(step.excerpt, step.line)
 
     def _trace(self, goal: Goal, runs: list[Run]) -> Trace:

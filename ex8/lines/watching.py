@@ -20,6 +20,7 @@ ATTRIBUTE = "."  # starts the name of an attribute, of whichever object
 SETS_UP = re.compile(
     r"(np\.(zeros|empty)\w*\(.*\)|(pd\.DataFrame|dict|list|set)\(\)|np\.inf|float\('-?inf'\)|len\(\w+\)|\w+\.shape\S*)"
 )
+POPPED = re.compile(r"(\.?\w+)\.pop\w*\(")
 SHARES = r"NAME|NAME\.(copy|ravel)\(\)|NAME\[:\]|(list|dict|np\.asarray)\(NAME\b.*\)"
 
 
@@ -55,9 +56,9 @@ class Step:
         return any(re.fullmatch(SHARES.replace("NAME", name), self.text) for name in self.arguments)
 
     @property
-    def calls_methods_of(self) -> set[str]:
-        """The variables and attributes, such as `queue` in `queue.pop(0)`."""
-        return set(re.findall(r"(\.?\w+)\.\w+\(", self.text))
+    def changes(self) -> set[str]:
+        """The variables and attributes that it changes in part, such as `queue` in `first = queue.pop(0)`."""
+        return self.adds_to | set(POPPED.findall(self.text))
 
     def may_start(self, name: str) -> bool:
         """Whether it counts for a variable that no step has set."""

@@ -186,3 +186,23 @@ def test_a_self_check_hides_what_lapack_prints_about_its_edits():
     printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert "1 of 1" in printed
     assert "illegal value" not in printed
+
+
+def test_a_true_copy_is_not_blamed_for_a_write_into_another_argument(graded):
+    writes = "    theta = theta.copy()\n    X += 0 * theta.sum() + 1\n    X = X - 1\n    probabilities = "
+    assert shown(graded("logistic", "    probabilities = ", writes)) == ["X += 0 * theta.sum() + 1"]
+
+
+@pytest.mark.parametrize(
+    ("value", "hint"),
+    [
+        ("max(column, 0)", "it has `.clip`"),
+        ("max(np.arange(3), 0)", "`np.maximum`"),
+        ("column.dt.days", "`.dt` needs a Series of dates"),
+        ("column.str.lower()", "`.str` needs a Series of text"),
+    ],
+)
+def test_a_common_error_of_pandas_or_numpy_has_its_own_hint(graded, value, hint):
+    raises = f"    import pandas as pd\n    column = pd.Series([1, 2])\n    {value}\n    return p"
+    [verdict] = graded("logistic", "    return p", raises)
+    assert hint in verdict.findings[0].hint
