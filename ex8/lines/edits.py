@@ -116,6 +116,16 @@ def names_set(tree: ast.AST) -> set[str]:
     return names
 
 
+def attributes_in(tree: ast.AST) -> list[str]:
+    """Those of `self` that some code reads or sets."""
+    attributes = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(value=ast.Name(id="self"), attr=name):
+                attributes.add(name)
+    return sorted(attributes)
+
+
 def copy_with(node: ast.AST, **changed: Any) -> Any:
     """A new node with some fields changed, as in `copy_with(node, op=ast.Add())`. It shares the other children."""
     fields = dict(ast.iter_fields(node))

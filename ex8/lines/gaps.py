@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, Slot, blocks, copy_with, filled, names_in, names_set
+from ex8.lines.edits import Change, Edit, Slot, attributes_in, blocks, copy_with, filled, names_in, names_set
 from ex8.lines.kinds import NUMERIC, Kinds
 from ex8.lines.omissions import operands
 
-ATTRIBUTE = re.compile(r"self\.\w+")
+ON_SELF = re.compile(r"self\.\w+")
 NOT_KEPT = "Something that is worked out here is never kept."
 UNGUARDED = "Look at whether this should happen in every case."
 
@@ -33,9 +33,14 @@ def not_written_back(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
     """`v = v_next`, or `self.stock[name] = left`, at the end of the block that works out the new value."""
     for block in blocks(function):
         body = block.get()
-        read = [node for statement in body for node in ast.walk(statement) if _is_a_holder(node, kinds)]
-        holders = {ast.unparse(node): kinds.of(node) for node in read}
-        new_values = set().union(*(names_set(line) for line in body if isinstance(line, (ast.Assign, ast.If))))
+        holders = {}  # what the block reads and could write back to, by its text
+        new_values = set()
+        for statement in body:
+            for node in ast.walk(statement):
+                if _is_a_holder(node, kinds):
+                    holders[ast.unparse(node)] = kinds.of(node)
+            if isinstance(statement, (ast.Assign, ast.If)):
+                new_values |= names_set(statement)
         for holder, its_kinds in holders.items():
             for name in kinds.variables(body[-1].lineno, its_kinds):
                 if name in new_values and holder not in new_values:
@@ -57,11 +62,11 @@ def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
     """A step that one branch has and another lacks, or a fresh start that is made only once."""
     steps = _steps_in(function)
     for block in blocks(function):
-        body = block.get()
+        if block.parent is function:
+            continue
         for step in steps:
-            if step in body or block.parent is function:
-                continue
-            yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
+            if step not in block.get():
+                yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
 
 
 def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[Edit]:
@@ -70,7 +75,7 @@ def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[E
         return
     its_text = ast.unparse(method)
     for step in _steps_in(definition):
-        attribute = ATTRIBUTE.match(ast.unparse(step))
+        attribute = ON_SELF.match(ast.unparse(step))
         if attribute and attribute[0] not in its_text:
             remark = f"`{method.name}` leaves `{attribute[0]}` as it was."
             for added in _like(step, method):
@@ -82,13 +87,14 @@ def _steps_in(tree: ast.AST) -> list[ast.stmt]:
 
 
 def _like(step: ast.stmt, method: ast.FunctionDef) -> Iterator[ast.stmt]:
+    """The step itself; `-=` for its `+=`; or its call, on one of the attributes that this method uses."""
     yield step
     match step:
         case ast.AugAssign(op=ast.Add()):
             yield copy_with(step, op=ast.Sub())
         case ast.Expr(value=ast.Call(args=[_]) as call):
-            for attribute in sorted(set(ATTRIBUTE.findall(ast.unparse(method)))):
-                yield ast.Expr(copy_with(call, args=[filled(attribute, call)]))
+            for name in attributes_in(method):
+                yield ast.Expr(copy_with(call, args=[filled(f"self.{name}", call)]))
 
 
 def _has_an_effect(node: ast.stmt) -> bool:

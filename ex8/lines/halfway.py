@@ -14,15 +14,18 @@ class Halfway:
     """Of the edits that have been tried, those that bring some case nearer to right and set none back."""
 
     def __init__(self, trials: Trials, goals: list[Goal]) -> None:
-        self._promising = _promising(trials.gains)
+        by_gain = sorted(trials.gains, key=lambda trial: trials.gains[trial], reverse=True)
+        self._promising = _first_at_each_spot(by_gain, MAX_PROMISING_AT_A_SPOT)[:MAX_PROMISING]
         self._gains: dict[Trial, dict[Goal, Gain]] = {}
+        if not self._promising:
+            return
         before = trials.standing_with([])
         for trial in self._promising:
             if trials.are_over():
                 break
             after = trials.standing_with([trial])
             if gain(before, after) > Gain():
-                self._gains[trial] = {goal: gain(_of(goal, before), after) for goal in goals}
+                self._gains[trial] = {goal: gain(before, _of(goal, after)) for goal in goals}
 
     def to_build_on(self) -> list[Trial]:
         """One at each spot, the most helpful first."""
@@ -38,23 +41,15 @@ class Halfway:
         return _first_at_each_spot([trial for trial in gains if gains[trial] == most])
 
 
-def _promising(gains: dict[Trial, Gain]) -> list[Trial]:
-    """Those that gained most on the first failing cases, from as many spots as may be."""
-    at_each_spot: Counter[Spot] = Counter()
-    promising = []
-    for trial in sorted(gains, key=lambda trial: gains[trial], reverse=True):
-        at_each_spot[trial.spot] += 1
-        if at_each_spot[trial.spot] <= MAX_PROMISING_AT_A_SPOT:
-            promising.append(trial)
-    return promising[:MAX_PROMISING]
-
-
 def _of(goal: Goal, standing: Standing) -> Standing:
     return {(other, case): near for (other, case), near in standing.items() if other == goal}
 
 
-def _first_at_each_spot(trials: list[Trial]) -> list[Trial]:
-    first: dict[Spot, Trial] = {}
+def _first_at_each_spot(trials: list[Trial], count: int = 1) -> list[Trial]:
+    seen: Counter[Spot] = Counter()
+    kept = []
     for trial in trials:
-        first.setdefault(trial.spot, trial)
-    return list(first.values())
+        seen[trial.spot] += 1
+        if seen[trial.spot] <= count:
+            kept.append(trial)
+    return kept

@@ -80,6 +80,7 @@ OPTIONS = {
     "to_numeric": ["errors='coerce'"],
     "cut": ["right=False", "include_lowest=True"],
 }
+SO_FAR = {"max": "np.maximum.accumulate(_)", "min": "np.minimum.accumulate(_)"}
 _ARITHMETIC = ["_ ** 2", "_ / 2", "_ * 2", "-_", "1 - _", "_ + 1", "_ - 1", "abs(_)", "_ ** 0.5", "_ * 1.0"]
 _ON_ARRAYS = ["_.copy()", "_.sum()", "_[1:]", "_[::-1]", "_ == 1"]
 _ON_TABLES = ["_.reset_index(drop=True)", "_.fillna(0)", "_.dropna()", "_.copy()", "_.sort_index()"]
@@ -163,9 +164,6 @@ def other_options(node: ast.AST, texts: list[str]) -> Iterator[Variant]:
             for option in _options_of(name, texts):
                 yield from _with_option(node, option, f"Look at what `{name}` does unless it is told otherwise.")
             yield from _other_axes(node, name)
-            if name in ("max", "min") and len(node.args) == 1:
-                running = filled(f"np.{name}imum.accumulate(_)", node.args[0])
-                yield Variant(f"Look at which entries `{name}` takes together.", running)
             if name == "pop" and not node.args:
                 yield Variant("Look at which item `pop` takes.", copy_with(node, args=[ast.Constant(0)]))
 
@@ -185,6 +183,8 @@ def _other_axes(call: ast.Call, name: str) -> Iterator[Variant]:
             yield from _with_option(call, option, remark)
     elif name == "sum" and call.args:  # Python's sum adds up only the rows of a matrix
         yield Variant(remark, filled("sum(sum(_))", call.args[0]))
+    if name in SO_FAR and len(call.args) == 1:
+        yield Variant(remark, filled(SO_FAR[name], call.args[0]))
 
 
 def _with_option(call: ast.Call, option: str, remark: str) -> Iterator[Variant]:

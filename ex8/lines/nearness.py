@@ -59,15 +59,17 @@ def nearness(key: Key, goal: Goal, case: Case, results: Results) -> Nearness:
 
 def gain(before: Standing, after: Standing) -> Gain:
     """Nothing, if anything was set back. It is easy to stop an exception, so that counts only with a right result."""
-    met = stages = 0
+    met = 0
+    stages = 0
     contents = 0.0
-    for where, was in before.items():
-        now = after[where]
+    for where, now in after.items():
+        was = before[where]
         if now < was:
             return Gain()
         if now == was or (was == RAISED and now != RIGHT):
             continue
-        met += now == RIGHT
+        if now == RIGHT:
+            met += 1
         stages += now.stage - was.stage
         if now.stage == was.stage:
             contents += now.contents - was.contents

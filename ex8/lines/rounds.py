@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
 from ex8.lines.editable import Home
-from ex8.lines.edits import Change, Edit, Slot, Variant, shown, slots
+from ex8.lines.edits import Change, Edit, Slot, Variant, attributes_in, shown, slots
 from ex8.lines.gaps import (
     not_advanced,
     not_averaged,
@@ -73,7 +73,7 @@ def rounds(
     values_nearby = list(filter(_holds_a_value, nearby))
     names = kinds.names
     counters = _loop_counters(function)
-    attributes = _attributes_in(home.definition)
+    attributes = attributes_in(home.definition)
     texts = texts_for(home.definition, key)
     numbers = numbers_for(home.excerpt)
 
@@ -138,15 +138,6 @@ def statement_starts(function: ast.FunctionDef) -> dict[int, int]:
             for line in range(node.lineno, (node.end_lineno or node.lineno) + 1):
                 starts[line] = node.lineno
     return starts
-
-
-def _attributes_in(tree: ast.AST) -> list[str]:
-    attributes = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Attribute(value=ast.Name(id="self"), attr=name):
-                attributes.add(name)
-    return sorted(attributes)
 
 
 def _editable_slots(function: ast.FunctionDef, excerpt: Excerpt, key: Key) -> list[Slot]:

@@ -39,7 +39,8 @@ class Screening:
         unmet = self._find_unmet(parts)
         self.open = {goal: case for goal, case in unmet.items() if goal.part in parts}
         self._screened: dict[Case, Results] = {}  # what the last edit gave
-        self._standing_unedited = self._standing_on({case: one.results for case, one in self._unedited.items()})
+        results_unedited = {case: unedited.results for case, unedited in self._unedited.items()}
+        self._standing_unedited = self._standing_from(results_unedited)
         self._already_met: set[Goal] = set()  # in any part: an edit must not spoil these
         for part in key.task.parts:
             for goal in self._goals[part]:
@@ -55,8 +56,7 @@ class Screening:
 
     def screened_gain(self) -> Gain:
         """What the last screened edit brought the open goals, on the cases that failed first."""
-        after = self._standing_on(self._screened)
-        return gain({where: self._standing_unedited[where] for where in after}, after)
+        return gain(self._standing_unedited, self._standing_from(self._screened))
 
     def confirmed(self, goals: set[Goal], at_least: int) -> set[Goal]:
         """Those of these goals that the edited code meets on every ordinary case.
@@ -87,10 +87,10 @@ class Screening:
         """How near the code as it now is comes to each goal that is open or was met already, on each case."""
         standing: Standing = {}
         for case in dict.fromkeys([*self._key.ordinary, *self.open.values()]):
-            standing |= self._standing_at(case)
+            standing |= self._standing_on_case(case)
         return standing
 
-    def _standing_at(self, case: Case) -> Standing:
+    def _standing_on_case(self, case: Case) -> Standing:
         goals = [goal for goal in [*self.open, *self._already_met] if goal.part.number in case.parts]
         try:
             results = self._code.call(self.name, self._key.task, case.inputs, STEPS_IN_A_CALL)
@@ -98,7 +98,7 @@ class Screening:
             return {(goal, case): RAISED for goal in goals}
         return {(goal, case): nearness(self._key, goal, case, results) for goal in goals}
 
-    def _standing_on(self, results: dict[Case, Results]) -> Standing:
+    def _standing_from(self, results: dict[Case, Results]) -> Standing:
         """Of each open goal, on the first case that failed it."""
         return {(goal, case): nearness(self._key, goal, case, results[case]) for goal, case in self.open.items()}
 

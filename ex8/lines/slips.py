@@ -133,11 +133,9 @@ def miscounted(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     match node:
         case ast.Call(func=ast.Name(id="range"), args=[*others, end]):
             lengths = [f"len({name})" for name in kinds.variables(node.lineno, SIZED)]
-            for size in kinds.variables(node.lineno, {"number"}) + lengths:
+            capped = [f"min(_, {length})" for length in lengths]
+            for size in kinds.variables(node.lineno, {"number"}) + lengths + capped:
                 yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, filled(size, end)]))
-            for length in lengths:
-                shorter = filled(f"min(_, {length})", end)
-                yield Variant("Look at where this loop ends.", copy_with(node, args=[*others, shorter]))
         case ast.Call(func=ast.Name(id="len"), args=[whole]):
             remark = f"Look at what {shown(node)} counts."
             for name in kinds.variables(node.lineno, {"number"}):

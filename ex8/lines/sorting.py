@@ -21,20 +21,21 @@ def tied(node: ast.AST) -> Iterator[Variant]:
             yield from _other_keys(node)
         case ast.Call(func=ast.Attribute(attr="sort_values")):
             for directions in ("[False, True]", "[False, False, True]", "[False, False, False, True]"):
-                yield Variant(TIES, _with_keyword(node, "ascending", directions, dropped="ascending"))
+                yield Variant(TIES, _with_keyword(node, "ascending", directions))
 
 
 def _other_keys(call: ast.Call) -> Iterator[Variant]:
     written = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
     for template in KEYS:
         key = template.replace("KEY", written.get("key", ITSELF))
-        other = _with_keyword(call, "key", key, dropped="reverse")
-        if ast.unparse(call.func) == "max":
+        other = _with_keyword(call, "key", key)
+        if ast.unparse(call.func) == "max":  # as with `reverse`, the key sets the direction
             other.func = ast.Name("min", ast.Load())
         yield Variant(TIES, other)
 
 
-def _with_keyword(call: ast.Call, name: str, value: str, dropped: str) -> ast.Call:
-    kept = [keyword for keyword in call.keywords if keyword.arg not in (name, dropped)]
+def _with_keyword(call: ast.Call, name: str, value: str) -> ast.Call:
+    """It then sets the direction too, so any `reverse` goes."""
+    kept = [keyword for keyword in call.keywords if keyword.arg not in (name, "reverse")]
     added = ast.keyword(name, ast.parse(value, mode="eval").body)
     return copy_with(call, keywords=[*kept, added])
