@@ -94,11 +94,17 @@ def self_check(answer: Answer) -> Check:
     check = Check()
     for number, part in grader._exercise.parts.items():
         if part.function in written:
-            started = time.process_time()
+            started = cpu_seconds()
             [verdict] = grader._mark([number], Config())
-            check.seconds = max(check.seconds, time.process_time() - started)
+            check.seconds = max(check.seconds, cpu_seconds() - started)
             check.findings += verdict.findings
     return check
+
+
+def cpu_seconds() -> float:
+    """This process's, and that of the forks in which it has searched."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def outcomes(answer: Answer, check: Check) -> list[str]:

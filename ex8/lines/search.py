@@ -47,12 +47,23 @@ class Clue:
     skips_an_argument: bool = False  # as a stub does, even one from another version of the handout
 
 
+Clues = dict[int, Clue]  # by part
+Shelter = Callable[[Callable[[], Clues]], Clues | None]
+
+
 def find_lines(
-    excerpts: list[Excerpt], name: str, key: Key, parts: list[int], names: dict[str, Any], all_keys: list[Key]
-) -> dict[int, Clue]:
+    excerpts: list[Excerpt],
+    name: str,
+    key: Key,
+    parts: list[int],
+    names: dict[str, Any],
+    all_keys: list[Key],
+    shelter: Shelter = lambda search: search(),
+) -> Clues:
     """A clue for each of these parts of the function or class `name`. `names` are the notebook's variables.
 
     A part has no lines if the search is not sure, or goes wrong. The dict is empty if there is no work to search.
+    `shelter` runs the edits, for a process that must outlive a crash. If it gives nothing, the code is only traced.
     """
     texts = [excerpt.text for excerpt in excerpts]
     if sum(map(len, texts)) > MAX_CHARACTERS:
@@ -61,7 +72,7 @@ def find_lines(
         return {}
     with quietly():
         search = _Search(excerpts, name, key, [part for part in key.task.parts if part.number in parts])
-        return search.clues(names, all_keys)
+        return search.clues(names, all_keys, shelter)
 
 
 def _tried(stage: Callable[[], T]) -> T | None:
@@ -80,42 +91,53 @@ class _Search:
         self._clues = {part.number: Clue() for part in parts}
         self._traces: dict[Goal, Trace] = {}
         self._mended: set[Goal] = set()
+        self._others = Callees()
+        self._right_already: set[str] = set()  # functions that are neither watched nor edited
 
-    def clues(self, names: dict[str, Any], all_keys: list[Key]) -> dict[int, Clue]:
+    def clues(self, names: dict[str, Any], all_keys: list[Key], shelter: Shelter) -> Clues:
         code = _tried(partial(EditableCopy, self._excerpts, self._key))
         if not code:
             return self._clues
-        others = _tried(partial(callees, code, self._key, all_keys)) or Callees()
-        if others.failing:
-            return dict.fromkeys(self._clues, Clue(cause=_inherited(self._name, others.failing), is_inherited=True))
+        self._others = _tried(partial(callees, code, self._key, all_keys)) or Callees()
+        if self._others.failing:
+            cause = _inherited(self._name, self._others.failing)
+            return dict.fromkeys(self._clues, Clue(cause=cause, is_inherited=True))
         for clue in self._clues.values():
             clue.skips_an_argument = bool(arguments_never_read(code, self._name, with_optional=False))
-        right_already = others.passing | set(self._key.given_names)
-        code.leave_alone(right_already)
+        self._right_already = self._others.passing | set(self._key.given_names)
+        code.leave_alone(self._right_already)
 
-        screening = _tried(partial(Screening, code, self._name, self._key, self._parts))  # None if it is not pure
-        plain = _tried(partial(plain_faults, code)) if screening else None
+        screening = _tried(partial(Screening, code, self._name, self._key, self._parts))
+        if not screening:  # the code does more than compute
+            return self._by_tracing(code, names)
+        plain = _tried(partial(plain_faults, code))
         if plain:
             return dict.fromkeys(self._clues, Clue(plain))
+        clues = shelter(partial(self._by_editing, code, screening))
+        return clues or self._by_tracing(code, code.names)
 
-        if screening:
-            self._trace_and_mend(code, screening, right_already)
-        else:
-            _tried(partial(self._trace, names, right_already, may_repeat=False))
+    def _by_tracing(self, code: EditableCopy, names: dict[str, Any]) -> Clues:
+        _tried(partial(self._trace, names, may_repeat=False))
         for part in self._parts:
-            found = _tried(partial(dependence, code, self._name, self._key, part)) if screening else None
+            self._fall_back_on_traces(part, code, None)
+        return self._clues
+
+    def _by_editing(self, code: EditableCopy, screening: Screening) -> Clues:
+        self._trace_and_mend(code, screening)
+        for part in self._parts:
+            found = _tried(partial(dependence, code, self._name, self._key, part))
             if found:
                 self._clues[part.number].cause = found.cause
                 self._clues[part.number].where = found.output
-            if not others.fails_earlier:
-                self._fall_back_on_traces(part, code, found)
+            self._fall_back_on_traces(part, code, found)
         return self._clues
 
-    def _trace(self, names: dict[str, Any], unwatched: set[str], may_repeat: bool) -> None:
+    def _trace(self, names: dict[str, Any], may_repeat: bool) -> None:
         excerpts = list(self._excerpts)
         if self._key.task.usage:
             excerpts.append(Excerpt(USAGE, 1, self._key.task.usage.source))
-        tracer = Tracer(Recording(excerpts, names, unwatched=unwatched), self._name, self._key, may_repeat)
+        recording = Recording(excerpts, names, unwatched=self._right_already)
+        tracer = Tracer(recording, self._name, self._key, may_repeat)
         for part in self._parts:
             self._traces |= tracer.traces(part)
             if tracer.writer:
@@ -123,20 +145,22 @@ class _Search:
             if tracer.alias:
                 self._add(part, [tracer.alias.excerpt.quoted(tracer.alias.line, ALIAS)])
 
-    def _trace_and_mend(self, code: EditableCopy, screening: Screening, unwatched: set[str]) -> None:
+    def _trace_and_mend(self, code: EditableCopy, screening: Screening) -> None:
         """Tracing guides the edits. Through a long loop it is slow and says little, so there it comes last."""
         has_a_long_loop = code.counter.met_a_long_loop
         if not has_a_long_loop:
-            _tried(partial(self._trace, code.names, unwatched, may_repeat=True))
+            _tried(partial(self._trace, code.names, may_repeat=True))
         with suppress(Exception, TimeUp, OutOfSteps):
             for mended in EditSearch(code, screening, self._key, self._traces).run():
                 self._mended.add(mended.goal)
                 self._add(mended.goal.part, mended.lines)
         if has_a_long_loop and (screening.open or not self._mended):
-            _tried(partial(self._trace, code.names, unwatched, may_repeat=False))
+            _tried(partial(self._trace, code.names, may_repeat=False))
 
     def _fall_back_on_traces(self, part: Part, code: EditableCopy, found: Dependence | None) -> None:
         """For the goals that no edit meets."""
+        if self._others.fails_earlier:
+            return
         for goal, trace in self._traces.items():
             if goal.part != part or goal in self._mended:
                 continue

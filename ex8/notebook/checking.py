@@ -18,7 +18,7 @@ from ex8.lines.modules import excerpts_from_modules
 from ex8.lines.search import find_lines
 from ex8.lines.source import excerpts_of
 from ex8.lines.verdicts import INHERITED, wanting_lines, with_lines
-from ex8.notebook.native_output import native_output_dropped
+from ex8.notebook.forking import in_a_fork
 from ex8.notebook.registry import Function
 from ex8.parts import Part
 
@@ -63,8 +63,7 @@ def pointing_at_lines(verdicts: list[Verdict], function: Function, key: Key, all
         if parts and not key.task.is_variable:
             namespace = next(functions_in(function, function.__module__)).__globals__
             excerpts = excerpts_from_modules(function, key) + excerpts_of(function)
-            with native_output_dropped():
-                lines = find_lines(excerpts, function.__name__, key, parts, namespace, all_keys)
+            lines = find_lines(excerpts, function.__name__, key, parts, namespace, all_keys, in_a_fork)
             return with_lines(verdicts, lines, key.task)
     return verdicts
 

@@ -17,6 +17,7 @@ from ex8.config import Config
 from ex8.grader import Grader
 from ex8.lines.search import ON_ONE_LINE, find_lines
 from ex8.lines.source import Excerpt
+from ex8.notebook.forking import in_a_fork
 from ex8.report import Report
 from ex8_staff.paths import ROOT
 from tests.support import (
@@ -246,18 +247,38 @@ def test_the_class_report_keeps_different_mistakes_with_one_symptom_apart(tmp_pa
     ]
 
 
-def test_a_real_kernel_names_the_cell_and_text_stays_text(tmp_path):
-    shutil.copy(ROOT / "utils.py", tmp_path)
-    helper, function = WITH_HELPER.replace("std(0)", "std(0)  # <img src=x>").split("\n\n")
-    cells = [
-        "import utils\ngrader = utils.Grader()",
-        f"\n{helper}",
-        function,
-        "grader[1] = estimateGaussian\ngrader.grade()",
-    ]
+def shown_by_a_real_kernel(folder, *answers):
+    """The one output of the self-check, after these cells."""
+    shutil.copy(ROOT / "utils.py", folder)
+    cells = ["import utils\ngrader = utils.Grader()", *answers, "grader[1] = estimateGaussian\ngrader.grade()"]
     book = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    NotebookClient(book, resources={"metadata": {"path": tmp_path}}).execute()
-    shown = book.cells[-1].outputs[0].data
+    NotebookClient(book, resources={"metadata": {"path": folder}}).execute()
+    [output] = book.cells[-1].outputs
+    return output.data
+
+
+# With `**` for `*`, the column is far outside the matrix. SciPy does not check that, and crashes.
+CRASHES_WHEN_EDITED = """def estimateGaussian(X):
+    from scipy.sparse import csr_matrix
+    one = csr_matrix(([1.0], [40000 * 2], [0, 1]), shape=(1, 90000)).toarray().sum()
+    return X.mean(0), one * np.ptp(X, axis=0)
+"""
+
+
+def test_an_edit_that_crashes_python_spares_the_kernel(tmp_path):
+    shown = shown_by_a_real_kernel(tmp_path, "import numpy as np", CRASHES_WHEN_EDITED)
+    assert "sigma2" in shown["text/plain"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
+def test_an_edit_cannot_fill_the_memory():
+    assert in_a_fork(lambda: np.ones(10**6).sum()) == 10**6
+    assert in_a_fork(lambda: np.ones(10**8).sum()) is None
+
+
+def test_a_real_kernel_names_the_cell_and_text_stays_text(tmp_path):
+    helper, function = WITH_HELPER.replace("std(0)", "std(0)  # <img src=x>").split("\n\n")
+    shown = shown_by_a_real_kernel(tmp_path, f"\n{helper}", function)
     assert re.search(r"cell \[2\], line [23]:  return A.std", shown["text/plain"])
     assert "<img" not in shown["text/html"]
 
