@@ -59,7 +59,7 @@ class EditableCopy:
         codes = dict(self._compiled)
         changes = [change for _, edit in edits for change in edit.changes]
         # An edit may not compile, as when it moves a `break` out of its loop, and two may clash. Then nothing changes.
-        with suppress(SyntaxError, ValueError, IndexError), made(changes):
+        with suppress(SyntaxError, ValueError, TypeError, IndexError), made(changes):
             for definition in {self.functions[function].definition for function, _ in edits}:
                 codes[definition] = compiled(definition)
         try:

@@ -102,6 +102,28 @@ def blocks(function: ast.FunctionDef) -> Iterator[Slot]:
                     yield Slot(node, field)
 
 
+def at_the_end(block: Slot, added: ast.stmt, remark: str) -> Edit:
+    """Add a statement as the last that a block runs. The line to look at is the one above the gap, if there is one."""
+    body = block.get()
+    place = len(body)
+    if isinstance(body[-1], (ast.Return, ast.Continue, ast.Break)):
+        place -= 1
+    above = body[max(place - 1, 0)]
+    if hasattr(above, "body"):  # the head of a block is far from its end
+        above = body[-1]
+    return Edit((above.lineno,), remark, [Change(block, [*body[:place], added, *body[place:]])])
+
+
+def has_an_effect(node: ast.stmt) -> bool:
+    """Whether it changes a state that is there already, as against working out a new value."""
+    match node:
+        case ast.Assign(value=ast.Constant()) | ast.Assign(targets=[ast.Subscript() | ast.Attribute()]):
+            return True
+        case ast.AugAssign() | ast.Expr(value=ast.Call(func=ast.Attribute())):
+            return True
+    return False
+
+
 def names_in(tree: ast.AST) -> set[str]:
     """The variables that some code reads or sets."""
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}

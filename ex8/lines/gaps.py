@@ -5,13 +5,24 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from ex8.lines.edits import Change, Edit, Slot, attributes_in, blocks, copy_with, filled, names_in, names_set
+from ex8.lines.edits import (
+    Change,
+    Edit,
+    Slot,
+    at_the_end,
+    attributes_in,
+    blocks,
+    copy_with,
+    filled,
+    has_an_effect,
+    names_in,
+    names_set,
+)
 from ex8.lines.kinds import NUMERIC, Kinds
 from ex8.lines.omissions import operands
 
 ON_SELF = re.compile(r"self\.\w+")
 NOT_KEPT = "Something that is worked out here is never kept."
-UNGUARDED = "Look at whether this should happen in every case."
 
 
 def not_kept(function: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]:
@@ -44,7 +55,7 @@ def not_written_back(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
         for holder, its_kinds in holders.items():
             for name in kinds.variables(body[-1].lineno, its_kinds):
                 if name in new_values and holder not in new_values:
-                    yield _at_the_end(block, ast.parse(f"{holder} = {name}").body[0], NOT_KEPT)
+                    yield at_the_end(block, ast.parse(f"{holder} = {name}").body[0], NOT_KEPT)
 
 
 def _is_a_holder(node: ast.AST, kinds: Kinds) -> bool:
@@ -66,7 +77,7 @@ def not_repeated(function: ast.FunctionDef) -> Iterator[Edit]:
             continue
         for step in steps:
             if step not in block.get():
-                yield _at_the_end(block, step, "Something that is done elsewhere is not done here.")
+                yield at_the_end(block, step, "Something that is done elsewhere is not done here.")
 
 
 def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[Edit]:
@@ -79,11 +90,11 @@ def not_kept_in_step(method: ast.FunctionDef, definition: ast.AST) -> Iterator[E
         if attribute and attribute[0] not in its_text:
             remark = f"`{method.name}` leaves `{attribute[0]}` as it was."
             for added in _like(step, method):
-                yield _at_the_end(Slot(method, "body"), added, remark)
+                yield at_the_end(Slot(method, "body"), added, remark)
 
 
 def _steps_in(tree: ast.AST) -> list[ast.stmt]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and _has_an_effect(node)]
+    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and has_an_effect(node)]
 
 
 def _like(step: ast.stmt, method: ast.FunctionDef) -> Iterator[ast.stmt]:
@@ -97,15 +108,6 @@ def _like(step: ast.stmt, method: ast.FunctionDef) -> Iterator[ast.stmt]:
                 yield ast.Expr(copy_with(call, args=[filled(f"self.{name}", call)]))
 
 
-def _has_an_effect(node: ast.stmt) -> bool:
-    match node:
-        case ast.Assign(value=ast.Constant()) | ast.Assign(targets=[ast.Subscript() | ast.Attribute()]):
-            return True
-        case ast.AugAssign() | ast.Expr(value=ast.Call(func=ast.Attribute())):
-            return True
-    return False
-
-
 def not_handed_back(function: ast.FunctionDef, kinds: Kinds, keys: list[str]) -> Iterator[Edit]:
     """A value that should also be in a dict or a table, under one of these keys."""
     line = function.body[-1].lineno
@@ -113,16 +115,7 @@ def not_handed_back(function: ast.FunctionDef, kinds: Kinds, keys: list[str]) ->
         for owner in kinds.variables(line, {"dict", "table"}):
             for name in kinds.variables(line):
                 store = ast.parse(f"{owner}[{key!r}] = {name}").body[0]
-                yield _at_the_end(Slot(function, "body"), store, f"Nothing is put under {key!r}.")
-
-
-def _at_the_end(block: Slot, added: ast.stmt, remark: str) -> Edit:
-    """Add a statement as the last that a block runs."""
-    *others, last = block.get()
-    body = [*others, last, added]
-    if isinstance(last, (ast.Return, ast.Continue, ast.Break)):
-        body = [*others, added, last]
-    return Edit((last.lineno,), remark, [Change(block, body)])
+                yield at_the_end(Slot(function, "body"), store, f"Nothing is put under {key!r}.")
 
 
 def _variables_in(test: ast.expr) -> list[str]:
@@ -215,26 +208,3 @@ def not_stored(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
             stores += [f"{owner}[{key}] = {name}" for owner in kinds.variables(line, {"dict"}) for key in keys]
             for store in stores:
                 yield Edit((line,), NOT_KEPT, [Change(Slot(loop, "body"), loop.body + ast.parse(store).body)])
-
-
-def unguarded(function: ast.FunctionDef, arguments: list[str]) -> Iterator[Edit]:
-    """A turn of a loop that should be skipped, or an argument that should be refused."""
-    for block in blocks(function):
-        body = block.get()
-        for index, statement in enumerate(body):
-            for check in _checks(block.parent, statement, arguments, is_first=index == 0):
-                added = ast.parse(check).body
-                yield Edit((statement.lineno,), UNGUARDED, [Change(block, body[:index] + added + body[index:])])
-
-
-def _checks(parent: ast.AST, statement: ast.stmt, arguments: list[str], is_first: bool) -> Iterator[str]:
-    if isinstance(parent, (ast.For, ast.While)):
-        for name in sorted(names_set(parent) & names_in(statement)):
-            yield f"if len({name}) == 0: continue"
-            yield f"if {name} is None: continue"
-            for argument in arguments:
-                yield f"if {name} in {argument}: continue"
-    if isinstance(parent, ast.FunctionDef) and is_first:
-        for argument in arguments:
-            for condition in ("< 0", "<= 0"):
-                yield f"if {argument} {condition}: raise ValueError"

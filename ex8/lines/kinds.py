@@ -47,8 +47,8 @@ class Kinds:
 
     def __init__(self, code: EditableCopy, function: ast.FunctionDef, name: str, key: Key, cases: list[Case]) -> None:
         self.arguments = [argument.arg for argument in function.args.args if argument.arg != "self"]
-        self.names = sorted(names_set(function).union(self.arguments))
-        self.unread = [name for name in self.names if name not in _names_read(function) and name != "_"]
+        self.names = sorted(names_set(function).union(self.arguments) - {"_"})
+        self.unread = [name for name in self.names if name not in _names_read(function)]
         self._of_node: dict[ast.AST, set[str]] = defaultdict(set)
         self._on_line: dict[int, dict[str, set[str]]] = defaultdict(dict)  # the variables that have a value there
         self._visits: dict[ast.AST, int] = defaultdict(int)
@@ -64,6 +64,9 @@ class Kinds:
 
     def of(self, node: ast.AST) -> set[str]:
         return self._of_node.get(node) or self.in_all
+
+    def has_run(self, node: ast.AST) -> bool:
+        return node in self._of_node
 
     def is_of(self, node: ast.AST, kinds: Set[str]) -> bool:
         return not kinds.isdisjoint(self.of(node))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ex8.judging.key import Key
 from ex8.judging.verdict import Line
+from ex8.lines.conditions import Conditions
 from ex8.lines.editable import EditableCopy
 from ex8.lines.edits import Edit
 from ex8.lines.goals import Goal, is_hard_to_hit
@@ -17,7 +18,7 @@ from ex8.lines.screening import Screening
 from ex8.lines.tracing import Place, Trace
 from ex8.lines.trials import Spot, Trial, Trials
 
-MAX_TRIALS = 2200
+MAX_TRIALS = 4000
 TRIALS_ON_TABLES = 600  # pandas is slow
 SHARE_FOR_PAIRS = 0.25  # of that budget, in addition
 MAX_FIRST_EDITS = 3  # of a pair
@@ -64,14 +65,19 @@ class EditSearch:
             yield from self._half_mended(goal, halfway)
 
     def _rounds(self) -> Iterator[Round]:
+        if not self._screening.open:
+            return
         traces = self._traces.values()
         region = {place for trace in traces for place in trace.region + trace.around}
+        failing = min(self._screening.open.values(), key=lambda case: case.number)
         by_function = []
         for function, home in self._code.functions.items():
             lines = set(range(function.lineno, (function.end_lineno or 0) + 1))
             if all(trace.region or trace.around for trace in traces):
                 lines = {place.line for place in region if place.excerpt is home.excerpt}
-            by_function.append(rounds(function, home, self._key, self._kinds[function], lines))
+            kinds = self._kinds[function]
+            conditions = Conditions(self._code, function, self._screening.name, self._key, kinds, failing)
+            by_function.append(rounds(function, home, self._key, kinds, conditions, lines))
         for edits in zip(*by_function, strict=True):
             if not self._trials.are_over():
                 yield dict(zip(self._code.functions, edits, strict=True))

@@ -69,7 +69,9 @@ def lacks_a_first_item(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
 
 def lacks_a_bound(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """`variance` for `max(variance, floor)`, where the bound is one number that the function is given."""
-    if not isinstance(node, (ast.Assign, ast.Return)) or not node.value or not kinds.is_of(node.value, NUMERIC):
+    if not isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
+        return
+    if not node.value or not kinds.is_of(node.value, NUMERIC):
         return
     for name in kinds.variables(node.lineno, {"number"}):
         if name in kinds.arguments or name.startswith("self."):

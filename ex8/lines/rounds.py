@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
+from ex8.lines.conditions import Conditions
 from ex8.lines.editable import Home
 from ex8.lines.edits import Change, Edit, Slot, Variant, attributes_in, shown, slots
 from ex8.lines.gaps import (
@@ -25,7 +26,6 @@ from ex8.lines.gaps import (
     not_restarted,
     not_stored,
     not_written_back,
-    unguarded,
 )
 from ex8.lines.kinds import Kinds
 from ex8.lines.libraries import RARELY_LEFT_OUT, other_options
@@ -44,22 +44,24 @@ from ex8.lines.omissions import (
     lacks_its_class,
     lacks_the_unread,
 )
+from ex8.lines.pitfalls import found_by_value, misapplied
 from ex8.lines.slips import AROUND, fixed, miscounted, misremembered, mistaken_for, mistyped, renamed
 from ex8.lines.sorting import tied
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
+from ex8.lines.updates import not_left, not_updated, too_soon
 from ex8.lines.vocabulary import never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
-PLAUSIBLE_ROUNDS = 10  # the edits after these are so many that one may work by chance
+PLAUSIBLE_ROUNDS = 11  # the edits after these are so many that one may work by chance
 QUOTED = re.compile("`.*?`")
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
 def rounds(
-    function: ast.FunctionDef, home: Home, key: Key, kinds: Kinds, region: Container[int]
+    function: ast.FunctionDef, home: Home, key: Key, kinds: Kinds, conditions: Conditions, region: Container[int]
 ) -> list[Iterator[Edit]]:
     """The edits of one function, round by round. A round's edits are made only if the search gets that far.
 
@@ -82,6 +84,8 @@ def rounds(
             _also_repeated(_edits(everywhere, misused, names), ast.Expr),
             _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
             _also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
+            _edits(everywhere, misapplied, kinds, texts),
+            found_by_value(function),
             moved(function),
             resets(function),
             _also_repeated(_edits(nearby_first, mistyped), ast.AST),
@@ -101,6 +105,8 @@ def rounds(
             not_kept(function, attributes),
             not_restarted(function, home.definition),
             not_advanced(function, names),
+            not_left(function),
+            too_soon(function),
         ),
         _also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple),
         _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp, ast.Subscript),
@@ -124,7 +130,8 @@ def rounds(
         _edits(nearby, lacks_a_term, kinds),
         chain(swapped(function), not_flushed(function), not_repeated(function)),
         chain(_edits(elsewhere, surplus), _edits(list(filter(_holds_a_value, elsewhere)), incomplete, kinds)),
-        chain(unguarded(function, kinds.arguments), not_stored(function, kinds)),
+        conditions.lacking_a_test(),
+        chain(conditions.unguarded(), not_stored(function, kinds), not_updated(function, kinds)),
         _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
         _also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]

@@ -90,6 +90,7 @@ def mistyped(node: ast.AST) -> Iterator[Variant]:
             yield from other_names(text)
             if not text:
                 yield Variant("Look at the empty text.", ast.Constant(" "))
+                yield Variant("Look at the empty text.", ast.Constant(","))
         case ast.Continue():
             yield Variant("This goes on with the loop.", ast.Break())
 
@@ -199,6 +200,8 @@ def _other_numbers(number: float) -> Iterator[Variant]:
     for other in dict.fromkeys(candidates):
         if other >= 0 and other != number:
             yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(other))
+    if 0 < number < 1:
+        yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(1 - number))
     if number in (0, 1):
         yield Variant(f"Look at the {number}{AROUND}.", ast.Constant(-1))
     if isinstance(number, int):
@@ -231,6 +234,8 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             yield Variant(remark, ast.AugAssign(target, ast.Add(), node.value))
             for template in _using_the_old_value(target):
                 yield Variant(remark, copy_with(node, value=filled(template, node.value)))
+            for template in ("_ + 1", "_ - 1", "not _") if isinstance(node.value, ast.Constant) else ():
+                yield Variant(remark, copy_with(node, value=filled(template, filled(ast.unparse(target), node))))
         case ast.Assign(targets=[first, second, *_]):
             # a = b = np.zeros(n), meant as two arrays
             targets = ast.Tuple(node.targets, ast.Store())

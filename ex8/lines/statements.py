@@ -33,9 +33,6 @@ def misused(node: ast.AST, names: list[str]) -> Iterator[Variant]:
             for owner in _owners(value):
                 if _variable_of(owner) in (*names, "self"):  # never a module, which the notebook shares
                     yield Variant(LOST, _assignment(owner, value))
-        case ast.Assign(value=ast.Call(func=ast.Attribute(attr="sort", value=owner)) as call):
-            in_order = ast.Call(ast.Name("sorted", ast.Load()), [owner], call.keywords)
-            yield Variant("Look at what `sort` returns.", copy_with(node, value=in_order))
         case ast.Assign(targets=[target], value=ast.Call(func=ast.Attribute(attr=method, value=owner)) as call):
             if ast.unparse(target) == ast.unparse(owner):
                 yield Variant(f"Look at what `{method}` returns.", ast.Expr(call))

@@ -148,11 +148,11 @@ def _into_the_loop(loop: ast.For | ast.While, position: Position) -> Iterator[Ed
     """A starting value that is set once, and should be set again at each turn."""
     for start in position.before[-MAX_MOVED:]:
         names = names_set(start)
-        if not isinstance(start, ast.Assign) or len(names) != 1:
+        if not isinstance(start, ast.Assign) or not names:
             continue
         is_left_to_resets = isinstance(start.value, ast.Constant) and names <= _running_totals(loop).keys()
         if not is_left_to_resets:
-            remark = f"`{names.pop()}` keeps its value from one turn of the loop to the next."
+            remark = f"`{min(names)}` keeps its value from one turn of the loop to the next."
             yield Edit((start.lineno,), remark, [Change(Slot(loop, "body"), [start, *loop.body])])
 
 

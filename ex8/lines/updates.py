@@ -1,0 +1,68 @@
+"""Edits of when the state changes: an update that is left out or comes too soon, or a way out that is not taken."""
+
+import ast
+from collections.abc import Iterator
+
+from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, has_an_effect
+from ex8.lines.kinds import Kinds
+
+JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+
+
+def not_updated(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
+    """A count that should move by one, a flag that should be set, or an item that should be taken out."""
+    if function.name == "__init__":
+        return
+    for block in blocks(function):
+        line = block.get()[-1].lineno
+        for holder, update in _updates(function, line, kinds):
+            remark = f"Look at what should become of `{holder}` here."
+            yield at_the_end(block, ast.parse(update).body[0], remark)
+
+
+def _updates(function: ast.FunctionDef, line: int, kinds: Kinds) -> Iterator[tuple[str, str]]:
+    for flag in kinds.variables(line, {"truth"}):
+        yield flag, f"{flag} = True"
+        yield flag, f"{flag} = False"
+    for count in _counts(function, line, kinds):
+        yield count, f"{count} += 1"
+        yield count, f"{count} -= 1"
+    for container in kinds.variables(line, {"list", "set"}):
+        for item in kinds.variables(line) if container.startswith("self.") else []:
+            yield container, f"{container}.remove({item})"
+
+
+def _counts(function: ast.FunctionDef, line: int, kinds: Kinds) -> list[str]:
+    """The object's numbers, and the entries of its containers that the method reads."""
+    counts = kinds.variables(line, {"number"})
+    for node in ast.walk(function):
+        if isinstance(node, ast.Subscript) and kinds.is_of(node, {"number"}):
+            counts.append(ast.unparse(node))
+    return [count for count in dict.fromkeys(counts) if count.startswith("self.")]
+
+
+def not_left(function: ast.FunctionDef) -> Iterator[Edit]:
+    """A branch that should end the loop, the turn or the call."""
+    for block in blocks(function):
+        if isinstance(block.parent, ast.If) and not isinstance(block.get()[-1], JUMPS):
+            for jump in (ast.Break(), ast.Continue(), ast.Return(None)):
+                yield at_the_end(block, jump, "Look at what runs after this.")
+
+
+def too_soon(function: ast.FunctionDef) -> Iterator[Edit]:
+    """An update that is made whatever happens, and belongs in a branch below it, or after one."""
+    for block in blocks(function):
+        body = block.get()
+        for index, update in enumerate(body):
+            if not has_an_effect(update):
+                continue
+            remark = "This is done before the checks below it."
+            others = body[:index] + body[index + 1 :]
+            for place, later in enumerate(others[index:], index + 1):
+                if not isinstance(later, ast.If):
+                    continue
+                yield Edit((update.lineno,), remark, [Change(block, [*others[:place], update, *others[place:]])])
+                for branch in (Slot(later, "body"), Slot(later, "orelse")):
+                    yield Edit(
+                        (update.lineno,), remark, [Change(block, others), Change(branch, [update, *branch.get()])]
+                    )
