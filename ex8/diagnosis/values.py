@@ -10,9 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ex8.diagnosis.contents import alike
 from ex8.diagnosis.oddities import malformed, odd_numbers
 from ex8.diagnosis.pieces import Piece
 from ex8.diagnosis.places import first_difference, most_telling
+from ex8.diagnosis.relations import related
 from ex8.diagnosis.symptoms import STUB_CAUSE, STUB_HINT
 from ex8.diagnosis.terms import explain_by_terms
 from ex8.judging.compare import close, matches, objection, rules_for
@@ -54,11 +56,13 @@ def _explain_output(evidence: Evidence, part: Part, output: int) -> list[Finding
     plainly = first_difference(evidence, cases, index, output, rules)
     piece = _numbers_at(evidence, part, output, difference)
     if not piece:
-        return [plainly]
+        return [alike(evidence, wrong, output, difference) or plainly]
     symptom = odd_numbers(piece)
     findings = [symptom] if symptom else explain_piece(piece)
     says_nothing_more = not findings or findings == [piece.located()]
-    return [plainly] if says_nothing_more else findings
+    if says_nothing_more:
+        return [related(piece) or plainly]
+    return findings
 
 
 def _numbers_at(evidence: Evidence, part: Part, output: int, difference: Difference) -> Piece | None:

@@ -73,9 +73,21 @@ class Conditions:
                     longer = filled(template.format(test), condition)
                     yield Edit((condition.lineno,), LEFT_OUT, [Change(place.slot, longer)])
 
-    def unguarded(self) -> Iterator[Edit]:
-        """A step that should sometimes be skipped, alone or with the rest of its block, or be refused."""
-        for place in self._watched([slot for slot in slots(self._function) if self._is_a_step(slot)]):
+    def unguarded_blocks(self) -> Iterator[Edit]:
+        """A turn of a loop that should be skipped, or a call that should be refused."""
+        starts = []
+        for node in ast.walk(self._function):
+            if isinstance(node, (ast.For, ast.While, ast.FunctionDef)):
+                has_a_docstring = isinstance(node, ast.FunctionDef) and ast.get_docstring(node) and len(node.body) > 1
+                starts.append(Slot(node, "body", 1 if has_a_docstring else 0))
+        yield from self._guards_at(starts)
+
+    def unguarded_steps(self) -> Iterator[Edit]:
+        """A step that should sometimes be skipped, alone or with the rest of its block."""
+        yield from self._guards_at([slot for slot in slots(self._function) if self._is_a_step(slot)])
+
+    def _guards_at(self, statements: list[Slot]) -> Iterator[Edit]:
+        for place in self._watched(statements):
             block = Slot(place.slot.parent, place.slot.field)
             body = block.get()
             index = place.slot.index or 0

@@ -103,15 +103,12 @@ def blocks(function: ast.FunctionDef) -> Iterator[Slot]:
 
 
 def at_the_end(block: Slot, added: ast.stmt, remark: str) -> Edit:
-    """Add a statement as the last that a block runs. The line to look at is the one above the gap, if there is one."""
-    body = block.get()
-    place = len(body)
-    if isinstance(body[-1], (ast.Return, ast.Continue, ast.Break)):
-        place -= 1
-    above = body[max(place - 1, 0)]
-    if hasattr(above, "body"):  # the head of a block is far from its end
-        above = body[-1]
-    return Edit((above.lineno,), remark, [Change(block, [*body[:place], added, *body[place:]])])
+    """Add a statement as the last that a block runs."""
+    *others, last = block.get()
+    body = [*others, last, added]
+    if isinstance(last, (ast.Return, ast.Continue, ast.Break)):
+        body = [*others, added, last]
+    return Edit((last.lineno,), remark, [Change(block, body)])
 
 
 def has_an_effect(node: ast.stmt) -> bool:

@@ -118,7 +118,15 @@ RARELY_LEFT_OUT = {
     "number": [*_FUNCTIONS, "int(_)", "np.nan_to_num(_)"],
     "vector": [*_FUNCTIONS, *_RARELY_ON_ARRAYS, "np.cumsum(_)"],
     "matrix": [*_FUNCTIONS, *_RARELY_ON_ARRAYS, "_[:, ::-1]", "_.sum(axis=0)", "_.sum(axis=1)"],
-    "series": ["_.sort_values()", "_.drop_duplicates()", "_.astype(int)", "_ * 100", "_ + 1", "_.str.title()"],
+    "series": [
+        "_.sort_values()",
+        "_.drop_duplicates()",
+        "_.astype(int)",
+        "_ * 100",
+        "_ + 1",
+        "_.str.title()",
+        "(lambda x: x[x > 0])(_)",
+    ],
     "table": ["_.drop_duplicates()", "_.reset_index()", "_.T"],
     "text": ["_.upper()", "_.split()", "[_]", "float(_)", "_[::-1]"],
     "list": [

@@ -18,7 +18,7 @@ from ex8.lines.screening import Screening
 from ex8.lines.tracing import Place, Trace
 from ex8.lines.trials import Spot, Trial, Trials
 
-MAX_TRIALS = 4000
+MAX_TRIALS = 3000
 TRIALS_ON_TABLES = 600  # pandas is slow
 SHARE_FOR_PAIRS = 0.25  # of that budget, in addition
 MAX_FIRST_EDITS = 3  # of a pair
@@ -70,17 +70,19 @@ class EditSearch:
         traces = self._traces.values()
         region = {place for trace in traces for place in trace.region + trace.around}
         failing = min(self._screening.open.values(), key=lambda case: case.number)
-        by_function = []
+        by_function = {}
         for function, home in self._code.functions.items():
             lines = set(range(function.lineno, (function.end_lineno or 0) + 1))
             if all(trace.region or trace.around for trace in traces):
                 lines = {place.line for place in region if place.excerpt is home.excerpt}
             kinds = self._kinds[function]
+            if not kinds.in_all and not self._screening.raises:  # it is never called
+                continue
             conditions = Conditions(self._code, function, self._screening.name, self._key, kinds, failing)
-            by_function.append(rounds(function, home, self._key, kinds, conditions, lines))
-        for edits in zip(*by_function, strict=True):
+            by_function[function] = rounds(function, home, self._key, kinds, conditions, lines)
+        for edits in zip(*by_function.values(), strict=True):
             if not self._trials.are_over():
-                yield dict(zip(self._code.functions, edits, strict=True))
+                yield dict(zip(by_function, edits, strict=True))
 
     def _try_round(self, edits_of: Round, is_likely: bool) -> list[Repair]:
         """The best repair at each spot: the first of those that meet the most goals."""

@@ -4,12 +4,14 @@ import ast
 import builtins
 from collections.abc import Iterator
 from itertools import permutations
+from typing import Any
 
 from ex8.lines.edits import Variant, copy_with, filled, shown
 from ex8.lines.kinds import NUMERIC, SIZED, Kinds
 from ex8.lines.libraries import LEFT_OUT
 
 INCOMPLETE = "Something is missing from what this line computes."
+COMMON_PERIODS = ("7", "12", "24")
 
 
 def lacks_a_step(node: ast.AST, kinds: Kinds, left_out: dict[str, list[str]]) -> Iterator[Variant]:
@@ -67,16 +69,42 @@ def lacks_a_first_item(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
                 yield Variant("Look at what this list starts with.", started)
 
 
-def lacks_a_bound(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
-    """`variance` for `max(variance, floor)`, where the bound is one number that the function is given."""
+def lacks_a_bound(node: ast.AST, kinds: Kinds, numbers: list[float]) -> Iterator[Variant]:
+    """`variance` for `max(variance, floor)`."""
     if not isinstance(node, (ast.Assign, ast.AugAssign, ast.Return)):
         return
-    if not node.value or not kinds.is_of(node.value, NUMERIC):
-        return
-    for name in kinds.variables(node.lineno, {"number"}):
-        if name in kinds.arguments or name.startswith("self."):
-            yield from _extended(node, f"np.maximum(_, {name})")
-            yield from _extended(node, f"np.minimum(_, {name})")
+    if node.value and kinds.is_of(node.value, NUMERIC):
+        for bound in _limits(node.lineno, kinds, numbers):
+            yield from _extended(node, f"np.maximum(_, {bound})")
+            yield from _extended(node, f"np.minimum(_, {bound})")
+
+
+def lacks_a_wrap(node: ast.AST, kinds: Kinds, numbers: list[float]) -> Iterator[Variant]:
+    """`day += 1` for `day = (day + 1) % 7`."""
+    match node:
+        case ast.AugAssign(target=target, op=ast.Add() | ast.Sub() as sign, value=step):
+            moved_on = ast.BinOp(filled(ast.unparse(target), node), sign, step)
+        case ast.Assign(targets=[target], value=ast.BinOp(op=ast.Add() | ast.Sub()) as moved_on):
+            pass
+        case _:
+            return
+    for period in [*_limits(node.lineno, kinds, numbers), *COMMON_PERIODS]:
+        wrapped = ast.Assign([target], filled(f"_ % {period}", moved_on))
+        yield Variant(f"Look at how far {shown(target)} can go.", wrapped)
+
+
+def _limits(line: int, kinds: Kinds, numbers: list[float]) -> list[str]:
+    """The numbers that the function is given, and these, which the task has."""
+    given = [name for name in kinds.variables(line, {"number"}) if name in kinds.arguments or name.startswith("self.")]
+    return given + list(map(str, numbers))
+
+
+def lacks_its_columns(node: ast.AST, tables: list[list[Any]]) -> Iterator[Variant]:
+    """A table that is returned with working columns, without empty ones, or with its columns in another order."""
+    if isinstance(node, ast.Return):
+        for headings in tables:
+            for variant in _extended(node, f"_.reindex(columns={list(map(str, headings))}, fill_value=0)"):
+                yield Variant("Look at which columns this has, and in what order.", variant.node)
 
 
 def lacks_its_brackets(node: ast.AST) -> Iterator[Variant]:
@@ -178,6 +206,7 @@ def _is_a_value(node: ast.AST) -> bool:
             | ast.Call()
             | ast.Subscript(ctx=ast.Load())
             | ast.ListComp()
+            | ast.DictComp()
             | ast.Attribute(value=ast.Name(id="self"), ctx=ast.Load())
         ):
             return True

@@ -21,6 +21,8 @@ def misapplied(node: ast.AST, kinds: Kinds, texts: list[str]) -> Iterator[Varian
                 grouped = copy_with(column, value=filled(f"_.groupby({text!r})", column.value))
                 remark = f"`{name}` runs down the whole table, whatever each row belongs to."
                 yield Variant(remark, copy_with(node, func=copy_with(method, value=grouped)))
+        case ast.Attribute(attr="seconds", value=duration, ctx=ast.Load()):
+            yield Variant("`seconds` leaves out the whole days.", filled("_.total_seconds()", duration))
         case ast.Subscript(slice=ast.Slice(lower=ast.UnaryOp(op=ast.USub(), operand=count), upper=None)):
             start = filled(f"max(len({ast.unparse(node.value)}) - _, 0)", count)
             remark = f"Look at what this slice takes when {shown(count)} is 0."

@@ -37,11 +37,13 @@ from ex8.lines.omissions import (
     lacks_a_look_up,
     lacks_a_step,
     lacks_a_term,
+    lacks_a_wrap,
     lacks_an_argument,
     lacks_an_index,
     lacks_an_inner_factor,
     lacks_its_brackets,
     lacks_its_class,
+    lacks_its_columns,
     lacks_the_unread,
 )
 from ex8.lines.pitfalls import found_by_value, misapplied
@@ -52,10 +54,10 @@ from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
 from ex8.lines.updates import not_left, not_updated, too_soon
-from ex8.lines.vocabulary import never_written, numbers_for, texts_for
+from ex8.lines.vocabulary import headings_of, never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
-PLAUSIBLE_ROUNDS = 11  # the edits after these are so many that one may work by chance
+PLAUSIBLE_ROUNDS = 12  # the edits after these are so many that one may work by chance
 QUOTED = re.compile("`.*?`")
 MAX_QUOTED = 30  # characters of the expression round a number
 
@@ -102,19 +104,19 @@ def rounds(
             _edits(everywhere, miscounted, kinds),
             _edits(everywhere, misremembered, numbers),
             crossed(function),
-            not_kept(function, attributes),
             not_restarted(function, home.definition),
             not_advanced(function, names),
             not_left(function),
             too_soon(function),
         ),
-        _also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple),
+        chain(_also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple), not_kept(function, attributes)),
         _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp, ast.Subscript),
         chain(
             not_averaged(function, kinds),
             _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
             _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
-            _edits(nearby, lacks_a_bound, kinds),
+            _edits(nearby, lacks_a_bound, kinds, numbers),
+            _edits(everywhere, lacks_its_columns, headings_of(key)),
             not_written_back(function, kinds),
             not_kept_in_step(function, home.definition),
             _also_repeated(_edits(everywhere, lacks_a_first_item, kinds), ast.AST),
@@ -130,8 +132,9 @@ def rounds(
         _edits(nearby, lacks_a_term, kinds),
         chain(swapped(function), not_flushed(function), not_repeated(function)),
         chain(_edits(elsewhere, surplus), _edits(list(filter(_holds_a_value, elsewhere)), incomplete, kinds)),
-        conditions.lacking_a_test(),
-        chain(conditions.unguarded(), not_stored(function, kinds), not_updated(function, kinds)),
+        chain(conditions.lacking_a_test(), conditions.unguarded_blocks()),
+        chain(conditions.unguarded_steps(), not_stored(function, kinds)),
+        chain(_edits(everywhere, lacks_a_wrap, kinds, numbers), not_updated(function, kinds)),
         _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
         _also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]

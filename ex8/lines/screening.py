@@ -3,6 +3,7 @@
 An edit is first screened on the cases that failed first, which rules most out. Only then is it tried on every case.
 """
 
+import pickle
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ex8.judging.key import Case, Key, Results
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.editable import EditableCopy
 from ex8.lines.goals import Goal, goals_of, is_met
-from ex8.lines.nearness import RAISED, Gain, Standing, gain, nearness
+from ex8.lines.nearness import RAISED, Gain, Nearness, Standing, gain, nearness
 from ex8.parts import Part
 from ex8.values.others import NO_RESULT
 
@@ -39,6 +40,7 @@ class Screening:
         unmet = self._find_unmet(parts)
         self.open = {goal: case for goal, case in unmet.items() if goal.part in parts}
         self._screened: dict[Case, Results] = {}  # what the last edit gave
+        self._nearness: dict[tuple[Goal, Case, bytes], Nearness] = {}  # most edits give what another has given
         results_unedited = {case: unedited.results for case, unedited in self._unedited.items()}
         self._standing_unedited = self._standing_from(results_unedited)
         self._already_met: set[Goal] = set()  # in any part: an edit must not spoil these
@@ -100,7 +102,14 @@ class Screening:
 
     def _standing_from(self, results: dict[Case, Results]) -> Standing:
         """Of each open goal, on the first case that failed it."""
-        return {(goal, case): nearness(self._key, goal, case, results[case]) for goal, case in self.open.items()}
+        standing = {}
+        as_bytes = {case: pickle.dumps(results[case]) for case in set(self.open.values())}
+        for goal, case in self.open.items():
+            seen = goal, case, as_bytes[case]
+            if seen not in self._nearness:
+                self._nearness[seen] = nearness(self._key, goal, case, results[case])
+            standing[goal, case] = self._nearness[seen]
+        return standing
 
     def _find_unmet(self, wanted: list[Part]) -> dict[Goal, Case]:
         """The goals of any part that the unedited code misses, each with the first case that shows it."""

@@ -168,13 +168,8 @@ class _Search:
                 place = trace.not_finite
                 self._add(part, [place.excerpt.statement_at(place.line, NOT_FINITE, goal.table)])
                 continue
-            if trace.is_bounded and len(trace.region) == 1:
-                suspects = trace.region
-            elif self._can_be_trusted(goal, trace):
-                suspects = trace.suspects
-            else:
-                continue
-            if found and found.is_ignored and trace.unfinished and not suspects:
+            suspects = self._suspects_in(trace, goal)
+            if found and found.is_ignored and trace.unfinished and not trace.suspects:
                 suspects = [trace.unfinished]
             if found and not found.is_ignored and len(suspects) != 1:
                 using_it = lines_using(code, found.argument)
@@ -183,11 +178,14 @@ class _Search:
                 remark = ON_ONE_LINE if len(suspects) == 1 else ON_SEVERAL
                 self._add(part, [place.excerpt.statement_at(place.line, remark, goal.table) for place in suspects])
 
-    def _can_be_trusted(self, goal: Goal, trace: Trace) -> bool:
+    def _suspects_in(self, trace: Trace, goal: Goal) -> list[Place]:
         """Labels and counts match the solution's by chance, above all in an object that is used many times."""
-        if is_hard_to_hit(self._key, goal):
-            return True
-        return trace.is_bounded and not self._key.task.usage
+        can_be_trusted = is_hard_to_hit(self._key, goal) or (trace.is_bounded and not self._key.task.usage)
+        if can_be_trusted and trace.suspects:
+            return trace.suspects
+        if trace.is_bounded:
+            return trace.region
+        return []
 
     def _shows_one_of(self, part: Part, places: list[Place]) -> bool:
         lines = [line for line in self._clues[part.number].lines if line.remark not in (WRITES, ALIAS)]

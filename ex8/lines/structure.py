@@ -212,12 +212,9 @@ def _reset(
 ) -> Iterator[Edit]:
     """Set the totals to 0 at the top of the loop, or just before a loop inside it.
 
-    The lines to look at are where the first total was last set, and where the first two are added to.
+    The line to look at is where the first total was last set, or else where it is added to.
     """
-    lines = _lines_setting(totals[0], function, above=loop.lineno)[-1:]
-    for name in totals[:2]:
-        if first_added_at[name] not in lines:
-            lines.append(first_added_at[name])
+    lines = _lines_setting(totals[0], function, above=loop.lineno)[-1:] or [first_added_at[totals[0]]]
     remark = f"`{totals[0]}` keeps its value from one turn of a loop to the next."
     reset = ast.parse(" = ".join(totals) + " = 0").body
     for index, statement in enumerate(loop.body):

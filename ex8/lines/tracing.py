@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ex8.judging.key import Case, Key
+from ex8.judging.verdict import MAX_LINES
 from ex8.lines.budget import OutOfSteps
 from ex8.lines.goals import Goal, goals_of, is_hard_to_hit, is_met
 from ex8.lines.milestones import Known, fitted
@@ -196,8 +197,8 @@ class Tracer:
 
 
 def _likeliest(steps: list[Step], cut: Step | None, runs: list[Run]) -> list[Step]:
-    """Those that work out a wrong value and, in a loop, the lines that steer it."""
-    wrong = [step for step in steps if works_out_a_wrong_value(step, runs)]
+    """The first few that work out a wrong value, since the rest inherit it. In a loop, the lines that steer it too."""
+    wrong = [step for step in steps if works_out_a_wrong_value(step, runs)][:MAX_LINES]
     in_a_loop = [step for step in steps if any(len(run.values.get(step, [])) > 1 for run in runs)]
     if all(step.is_scaffolding for step in in_a_loop):
         return wrong

@@ -32,6 +32,11 @@ def never_written(definition: ast.AST, key: Key) -> list[str]:
     return [text for text in in_results if text not in written][:MAX_UNWRITTEN]
 
 
+def headings_of(key: Key) -> list[list[Any]]:
+    """Those of each result that is a table."""
+    return [result.headings.all() for result in key.ordinary[-1].results if isinstance(result, Table)]
+
+
 def numbers_for(excerpt: Excerpt) -> list[float]:
     """Those in the code and in its docstring, which states the task. The smallest are tried anyway."""
     numbers = [ast.literal_eval(text) for text in NUMBER.findall(excerpt.text)]
