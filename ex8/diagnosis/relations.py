@@ -25,22 +25,21 @@ class Relation(NamedTuple):
     words: str  # complete "`mu` ..."
 
 
-def _has_one(ratios: Array, axis: int | None) -> bool:
+def _are_equal(values: Array, axis: int | None) -> bool:
     """Whether they are all the same, or are so along an axis. NaN stands for 0 over 0, which fits any."""
-    return close(np.nanmin(ratios, axis), np.nanmax(ratios, axis)) and not np.isinf(ratios).any()
+    least = np.fmin.reduce(values, axis)
+    most = np.fmax.reduce(values, axis)
+    return not np.isinf(values).any() and close(np.nan_to_num(least), np.nan_to_num(most))
 
 
 RELATIONS = [
     Relation("absolute", lambda got, right: close(got, abs(right)), "is positive where it should be negative"),
     Relation("signs", lambda got, right: close(abs(got), abs(right)), "is right but for some of its signs"),
     Relation("squared", lambda got, right: close(got, right**2), "is the square of what it should be"),
-    Relation("root", lambda got, right: close(got**2, right), "is the square root of what it should be"),
     Relation("logarithm", lambda got, right: close(np.exp(got), right), "is the logarithm of what it should be"),
-    Relation("exponential", lambda got, right: close(np.log(got), right), "is e to the power of what it should be"),
     Relation("reciprocal", lambda got, right: close(1 / got, right), "is 1 divided by what it should be"),
     Relation("complement", lambda got, right: close(1 - got, right), "is 1 minus what it should be"),
     Relation("floor", lambda got, right: close(got, np.trunc(right)), "has lost what follows the decimal point"),
-    Relation("transposed", lambda got, right: close(got.T, right), "has its rows and columns exchanged"),
     Relation("steps", lambda got, right: close(np.cumsum(got), right), "holds the steps, and not their running total"),
     Relation("totals", lambda got, right: close(got, np.cumsum(right)), "is the running total of what it should be"),
     Relation(
@@ -51,23 +50,18 @@ RELATIONS = [
 LOOSE_RELATIONS = [
     Relation(
         "one-factor",
-        lambda got, right: _has_one(got / right, None),
+        lambda got, right: _are_equal(got / right, None),
         "has the right proportions, and is scaled by the wrong amount",
     ),
     Relation(
         "one-offset",
-        lambda got, right: _has_one(got - right, None),
-        "is off by the same amount in every entry, as when a term is left out",
+        lambda got, right: _are_equal(got - right, None),
+        "is off by the same amount in every entry",
     ),
     Relation(
         "row-factor",
-        lambda got, right: got.ndim == 2 and _has_one(got / right, 1),
+        lambda got, right: got.ndim == 2 and _are_equal(got / right, 1),
         "has the right proportions within each row, and its rows are scaled by the wrong amounts",
-    ),
-    Relation(
-        "unclipped",
-        lambda got, right: close(got.clip(right.min(), right.max()), right),
-        "is right except where it goes past a limit",
     ),
 ]
 PECULIAR: dict[str, Callable[[Array], Array]] = {
@@ -113,7 +107,7 @@ def _has_varied_rows(piece: Piece, index: int) -> bool:
 
 def _offset(piece: Piece) -> Iterator[tuple[str, str, bool]]:
     gaps = piece.flattened(piece.got) - piece.flattened(piece.expected)
-    if _has_one(gaps, None):
+    if _are_equal(gaps, None):
         direction = "large" if gaps[0] > 0 else "small"
         yield "offset", f"is always {factor(abs(gaps[0]))} too {direction}", True
 

@@ -14,8 +14,10 @@ source.py and modules.py get the text of the code. Then search.py takes these st
    editable.py   a copy of the student's code to try edits on (pure.py says what is safe to copy)
    goals.py      the wrong results, in pieces; screening.py says whether an edit has mended one
    kinds.py      what each expression holds, so that only edits which fit are made
-   rounds.py     the edits in order, from slips.py, brackets.py, libraries.py, statements.py, surplus.py, omissions.py,
-                 sorting.py, structure.py, branches.py and gaps.py, with the exercise's own words from vocabulary.py
+   rounds.py     the edits in order, with the exercise's own words from vocabulary.py, and repeats.py to join like ones.
+                 Within a line: slips.py, brackets.py, libraries.py, pitfalls.py, sorting.py, surplus.py, omissions.py.
+                 Of statements: statements.py, structure.py, branches.py, gaps.py, updates.py.
+                 Of a test that is left out: conditions.py, with guesses.py
    mending.py    tries them alone and in pairs (trials.py runs each), and repairs.py chooses among those that work
    halfway.py    the edits that only bring a result nearer to right, as nearness.py measures it
 

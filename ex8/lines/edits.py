@@ -108,10 +108,12 @@ def at_the_end(block: Slot, added: ast.stmt, remark: str) -> Edit:
     body = [*others, last, added]
     if isinstance(last, (ast.Return, ast.Continue, ast.Break)):
         body = [*others, added, last]
+        if others and has_an_effect(others[-1]):  # it belongs with that one
+            last = others[-1]
     return Edit((last.lineno,), remark, [Change(block, body)])
 
 
-def has_an_effect(node: ast.stmt) -> bool:
+def has_an_effect(node: ast.AST) -> bool:
     """Whether it changes a state that is there already, as against working out a new value."""
     match node:
         case ast.Assign(value=ast.Constant()) | ast.Assign(targets=[ast.Subscript() | ast.Attribute()]):

@@ -21,7 +21,7 @@ CONFUSED = [
     ("logical_and", "logical_or"),
     ("dot", "multiply", "outer"),
     ("int", "float", "round"),
-    ("floor", "ceil"),
+    ("floor", "ceil", "round"),
     ("log", "log2", "log10", "exp"),
     ("sum", "cumsum", "prod"),
     ("cumsum", "cumprod"),
@@ -102,7 +102,17 @@ LEFT_OUT = {
     "set": ["sorted(_)", "_.copy()"],
     "other": ["list(_)", "_()"],
 }
-_FUNCTIONS = ["np.maximum(_, 0)", "np.log(_)", "np.exp(_)", "np.tanh(_)", "1 / _", "_ * 100", "_ / 100", "2 * _ - 1"]
+_FUNCTIONS = [
+    "np.maximum(_, 0)",
+    "np.log(_)",
+    "np.exp(_)",
+    "np.tanh(_)",
+    "1 / _",
+    "_ * 100",
+    "_ / 100",
+    "2 * _ - 1",
+    "1 / (1 + np.exp(-_))",
+]
 _RARELY_ON_ARRAYS = [
     "_.mean()",
     "_[:-1]",
@@ -111,6 +121,7 @@ _RARELY_ON_ARRAYS = [
     "(lambda x: x - x.mean(axis=0))(_)",
     "(lambda x: np.where(x == 0, 1, x))(_)",
     "(lambda x: x[x > 0])(_)",
+    "(lambda x: np.concatenate([0 * x[:1], x[1:]]))(_)",
     "(lambda x: x / x.sum(axis=-1, keepdims=True))(_)",
 ]
 # The same for what is missing less often.

@@ -69,7 +69,7 @@ class EditSearch:
             return
         traces = self._traces.values()
         region = {place for trace in traces for place in trace.region + trace.around}
-        failing = min(self._screening.open.values(), key=lambda case: case.number)
+        first_failure = min(self._screening.open.values(), key=lambda case: case.number)
         by_function = {}
         for function, home in self._code.functions.items():
             lines = set(range(function.lineno, (function.end_lineno or 0) + 1))
@@ -78,7 +78,7 @@ class EditSearch:
             kinds = self._kinds[function]
             if not kinds.in_all and not self._screening.raises:  # it is never called
                 continue
-            conditions = Conditions(self._code, function, self._screening.name, self._key, kinds, failing)
+            conditions = Conditions(self._code, function, kinds, self._screening.name, self._key, first_failure)
             by_function[function] = rounds(function, home, self._key, kinds, conditions, lines)
         for edits in zip(*by_function.values(), strict=True):
             if not self._trials.are_over():

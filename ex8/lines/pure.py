@@ -12,7 +12,8 @@ from ex8.lines.source import LIBRARIES, Excerpt, parsed
 # The parts of those libraries that reach files or the screen, or keep a state that the notebook would notice.
 NOT_ARITHMETIC = re.compile(
     r"__(?!init__|name__).*|(dump|seterr|setbuf|set_(?!index|axis)|ctypes|read_).*"
-    r"|(save|load|open)(s|z|mat|fig)?(_.*)?|(to|from|_)?file|.*(_file|File|txt|memmap|regex|Source|Writer|Store)|io|lib|os|sys|f2py|testing|datasets|rvs|plot|hist|options"
+    r"|(save|load|open)(s|z|mat|fig)?(_.*)?|(to|from|_)?file|.*(_file|File|txt|memmap|regex|Source|Writer|Store)"
+    r"|io|lib|os|sys|f2py|testing|datasets|rvs|plot|hist|options"
     r"|to_(csv|excel|json|html|xml|latex|markdown|string|pickle|parquet|feather|orc|hdf|sql|stata|clipboard)"
 )
 SHARED_RANDOMNESS = re.compile(r"(np|numpy|scipy)\.random")  # a generator that a case passes in is copied

@@ -4,11 +4,10 @@ To look for a new kind of slip, write a function that yields the variants of one
 """
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from ex8.judging.key import Key
 from ex8.lines.budget import is_counting
@@ -47,18 +46,18 @@ from ex8.lines.omissions import (
     lacks_the_unread,
 )
 from ex8.lines.pitfalls import found_by_value, misapplied
+from ex8.lines.repeats import also_repeated
 from ex8.lines.slips import AROUND, fixed, miscounted, misremembered, mistaken_for, mistyped, renamed
 from ex8.lines.sorting import tied
 from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.updates import not_left, not_updated, too_soon
+from ex8.lines.updates import not_left, not_taken_back, not_updated, too_soon
 from ex8.lines.vocabulary import headings_of, never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
 PLAUSIBLE_ROUNDS = 12  # the edits after these are so many that one may work by chance
-QUOTED = re.compile("`.*?`")
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
@@ -83,21 +82,21 @@ def rounds(
 
     return [
         chain(
-            _also_repeated(_edits(everywhere, misused, names), ast.Expr),
-            _also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
-            _also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
+            also_repeated(_edits(everywhere, misused, names), ast.Expr),
+            also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
+            also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
             _edits(everywhere, misapplied, kinds, texts),
             found_by_value(function),
             moved(function),
             resets(function),
-            _also_repeated(_edits(nearby_first, mistyped), ast.AST),
+            also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
-            _also_repeated(_edits(everywhere, lacks_its_brackets), ast.AST),
-            _also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
+            also_repeated(_edits(everywhere, lacks_its_brackets), ast.AST),
+            also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
         ),
         chain(
-            _also_repeated(_edits(nearby, renamed, kinds, True), ast.Name),
-            _also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
+            also_repeated(_edits(nearby, renamed, kinds, True), ast.Name),
+            also_repeated(_edits(nearby_first, misnamed, attributes, texts), ast.AST),
             _edits(nearby, mistaken_for, _entries_read(everywhere)),
             _edits(nearby, lacks_the_unread, counters, kinds),
             _edits(everywhere, tied),
@@ -108,18 +107,19 @@ def rounds(
             not_advanced(function, names),
             not_left(function),
             too_soon(function),
+            not_taken_back(function),
         ),
-        chain(_also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple), not_kept(function, attributes)),
-        _also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp, ast.Subscript),
+        chain(also_repeated(_edits(nearby, surplus), ast.Call, ast.Tuple), not_kept(function, attributes)),
+        also_repeated(_edits(values_nearby, incomplete, kinds), ast.Call, ast.BinOp, ast.Subscript),
         chain(
             not_averaged(function, kinds),
-            _also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
-            _also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
+            also_repeated(_edits(elsewhere, renamed, kinds, True), ast.Name),
+            also_repeated(_edits(nearby, lacks_a_factor, kinds), ast.AST),
             _edits(nearby, lacks_a_bound, kinds, numbers),
             _edits(everywhere, lacks_its_columns, headings_of(key)),
             not_written_back(function, kinds),
             not_kept_in_step(function, home.definition),
-            _also_repeated(_edits(everywhere, lacks_a_first_item, kinds), ast.AST),
+            also_repeated(_edits(everywhere, lacks_a_first_item, kinds), ast.AST),
             not_handed_back(function, kinds, never_written(home.definition, key)),
             _edits(everywhere, lacks_a_look_up, kinds),
             _edits(nearby_first, fixed, kinds, names),
@@ -136,7 +136,7 @@ def rounds(
         chain(conditions.unguarded_steps(), not_stored(function, kinds)),
         chain(_edits(everywhere, lacks_a_wrap, kinds, numbers), not_updated(function, kinds)),
         _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
-        _also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
+        also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]
 
 
@@ -210,63 +210,3 @@ def _around(slot: Slot) -> str:
     if len(text) > MAX_QUOTED or "_each" in text:  # `_each` counts a loop's turns, and the student did not write it
         return ""
     return f" in {text}"
-
-
-class _Slip(NamedTuple):
-    """What edits have in common when they undo the same slip in different places."""
-
-    remark: str
-    old_outline: str
-    new_outline: str
-
-
-def _also_repeated(edits: Iterator[Edit], *kinds: type[ast.AST]) -> Iterator[Edit]:
-    """Each edit alone. Then, on these kinds of node, several like edits at once: a slip is often made again."""
-    alone = list(edits)
-    yield from alone
-
-    alike: dict[_Slip, list[Edit]] = defaultdict(list)
-    for edit in alone:
-        [change] = edit.changes
-        old = change.slot.get()
-        if isinstance(old, kinds):
-            remark = edit.remark.partition(" in `")[0].rstrip(".")  # without what _around added
-            if isinstance(old, ast.stmt):  # whichever variable each of them sets
-                remark = QUOTED.sub("", remark)
-            if isinstance(old, ast.Constant):  # any two zeros are not one slip
-                remark += type(change.slot.parent).__name__
-            alike[_Slip(remark, _outline(old), _outline(change.new))].append(edit)
-    for group in alike.values():
-        for size in {2, 3, len(group)} - {1}:
-            for start in range(len(group) - size + 1):
-                yield _combined(group[start : start + size])
-
-
-def _combined(edits: list[Edit]) -> Edit:
-    lines: list[int] = []
-    changes: list[Change] = []
-    for edit in edits:
-        lines += edit.lines
-        changes += edit.changes
-    return Edit(tuple(dict.fromkeys(lines)), edits[0].remark, changes)
-
-
-def _outline(node: ast.AST) -> str:
-    """Its kind, operator, function and constants, without the variables that it works on."""
-    if isinstance(node, ast.Constant):
-        return repr(node.value)
-    if isinstance(node, ast.Name):
-        return node.id
-    pieces = [type(node).__name__]
-    for field in ("op", "ops", "func", "right", "value", "slice"):
-        child = getattr(node, field, None)
-        if isinstance(child, list):
-            pieces += [type(item).__name__ for item in child]
-        elif isinstance(child, ast.Attribute):
-            pieces.append(child.attr)
-        elif isinstance(child, (ast.operator, ast.Constant)):
-            pieces.append(ast.dump(child))
-        else:
-            pieces.append(type(child).__name__)
-    pieces += map(ast.dump, getattr(node, "keywords", []))
-    return " ".join(pieces)

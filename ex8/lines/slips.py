@@ -118,6 +118,9 @@ def fixed(node: ast.AST, kinds: Kinds, names: Container[str]) -> Iterator[Varian
         for name in kinds.variables(node.lineno, {kind_of(node.value)}):
             if name in names:
                 yield Variant(f"Is {node.value!r}{AROUND} right in every case?", filled(name, node))
+        for name in kinds.variables(node.lineno, SIZED) if isinstance(node.value, int) else []:
+            if name in names and name in kinds.arguments:
+                yield Variant(f"Is {node.value!r}{AROUND} right in every case?", filled(f"len({name})", node))
 
 
 def misremembered(node: ast.AST, numbers: list[float]) -> Iterator[Variant]:

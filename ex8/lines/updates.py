@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, has_an_effect
+from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect
 from ex8.lines.kinds import Kinds
 
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
+TOO_SOON = "This is done before the check below it."
 
 
 def not_updated(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
@@ -41,6 +43,15 @@ def _counts(function: ast.FunctionDef, line: int, kinds: Kinds) -> list[str]:
     return [count for count in dict.fromkeys(counts) if count.startswith("self.")]
 
 
+def not_taken_back(function: ast.FunctionDef) -> Iterator[Edit]:
+    """`stock -= count`, and then a way out if that has left too little."""
+    for block in blocks(function):
+        for update, check in pairwise(block.get()):
+            if isinstance(update, ast.AugAssign) and isinstance(check, ast.If) and isinstance(check.body[-1], JUMPS):
+                reverse = copy_with(update, op=ast.Add() if isinstance(update.op, ast.Sub) else ast.Sub())
+                yield Edit((update.lineno,), TOO_SOON, [Change(Slot(check, "body"), [reverse, *check.body])])
+
+
 def not_left(function: ast.FunctionDef) -> Iterator[Edit]:
     """A branch that should end the loop, the turn or the call."""
     for block in blocks(function):
@@ -56,13 +67,12 @@ def too_soon(function: ast.FunctionDef) -> Iterator[Edit]:
         for index, update in enumerate(body):
             if not has_an_effect(update):
                 continue
-            remark = "This is done before the checks below it."
             others = body[:index] + body[index + 1 :]
             for place, later in enumerate(others[index:], index + 1):
                 if not isinstance(later, ast.If):
                     continue
-                yield Edit((update.lineno,), remark, [Change(block, [*others[:place], update, *others[place:]])])
+                yield Edit((update.lineno,), TOO_SOON, [Change(block, [*others[:place], update, *others[place:]])])
                 for branch in (Slot(later, "body"), Slot(later, "orelse")):
                     yield Edit(
-                        (update.lineno,), remark, [Change(block, others), Change(branch, [update, *branch.get()])]
+                        (update.lineno,), TOO_SOON, [Change(block, others), Change(branch, [update, *branch.get()])]
                     )

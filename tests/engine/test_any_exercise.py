@@ -161,7 +161,20 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("passwords_and_grids", "slice-end-is-the-length"),
         ("parking_and_timer", "borrows-one-minute-only"),  # `if` for `while`, on an attribute
         ("bandits", "zero-gives-all"),  # the one line between right values and a wrong result
-        ("grade_book", "sorts-callers-list"),  # the write is a method's last line, and not the check's
+        ("page_rank", "self-links-kept"),  # a test that is left out of a condition
+        ("attention_layer_norm", "padding-ignored"),  # or out of a value
+        ("parking_and_timer", "second-start-restarts"),  # a call that should do nothing
+        ("bank_and_lift", "index-finds-the-first"),
+        ("shop_returns", "chained-assignment"),
+        ("shop_returns", "last-day-refused"),  # a column named `opened` opens no file
+        ("payroll_hours", "shift-across-workers"),
+        ("taxi_fares", "labels-lost"),
+        ("crop_yields", "working-column-left-in"),
+        ("calendar_and_times", "no-wrap-at-midnight"),
+        ("histogram_and_ring_buffer", "outside-also-binned"),  # no `return` ends the branch
+        ("rate_limiter_and_polygon", "refusals-are-recorded"),
+        ("cash_drawer_and_robot", "takes-before-checking"),
+        ("cash_drawer_and_robot", "balance-not-lowered"),
     ],
 )
 def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
@@ -169,9 +182,46 @@ def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
     assert sorted(shown(graded(exercise, cell=code))) == sorted(faulty)
 
 
-def test_a_write_through_a_shallow_copy_is_shown_with_the_copy(graded):
-    code, [copy] = model_written("passwords_and_grids", "shallow-copy-of-grid")
-    assert shown(graded("passwords_and_grids", cell=code)) == ["new_grid[r][c] = -1", copy]
+@pytest.mark.parametrize(
+    ("exercise", "name", "write"),
+    [
+        ("passwords_and_grids", "shallow-copy-of-grid", "new_grid[r][c] = -1"),
+        ("grade_book", "sorts-callers-list", "self.table.sort("),  # a method's last line, and not the check's
+    ],
+)
+def test_a_write_under_another_name_is_shown_where_the_copy_is_lacking(graded, exercise, name, write):
+    code, [copy, *_] = model_written(exercise, name)
+    [(_, finding), *_] = Report(graded(exercise, cell=code)).findings()
+    [line] = finding.lines
+    assert line.text.strip() == copy
+    writer = int(re.search(r"changed on line (\d+)", line.remark)[1])
+    assert write in code.splitlines()[writer - 1]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "name", "cause"),
+    [
+        ("lasso_descent", "sign-lost", "`shrunk` is positive where it should be negative."),
+        ("pca", "signs-not-fixed", "`Z` is right but for some of its signs."),
+        ("ridge_regression", "divides-by-variance", "`sigma` is the square of what it should be."),
+        ("survival_curves", "no-running-product", "`survival` holds the factors, and not their running product."),
+        ("training_tools", "epochs-from-one", "`best_epoch` is always 1 too large."),
+        ("boosting_stumps", "divides-by-count", "`scores` has the right proportions"),
+        ("cinema_tickets", "helper-unknown-age-is-senior", "`prices` is wrong where `tickets['age']` is missing"),
+        ("inventory", "empty-items-kept", "`stock` has entries that are 0 or empty, which should be left out."),
+        ("votes_and_tokens", "options-without-votes-missing", "`votes` lacks the entries that should be 0"),
+        ("evaluation", "no-origin", "`curve['fpr']` lacks only its first item."),
+        ("histogram_and_ring_buffer", "latest-reverses-the-buffer", "`items` is in reverse order."),
+    ],
+)
+def test_a_cause_says_how_the_result_stands_to_the_right_one(graded, exercise, name, cause):
+    code, _ = model_written(exercise, name)
+    assert any(found.startswith(cause) for found in causes(graded(exercise, cell=code)))
+
+
+def test_a_factor_that_changes_with_the_input_is_named(graded):
+    [cause] = causes(graded("logistic", "np.mean(losses) + penalty", "np.sum(losses) + m * penalty"))
+    assert cause == "`J` is `len(X)` times what it should be."
 
 
 def test_nan_on_both_sides_does_not_count_as_right(graded):

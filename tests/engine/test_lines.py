@@ -91,7 +91,7 @@ def is_quoted_from(code, line):
 
 # The code, a piece of each line that should be shown, and a piece of the remark on them.
 SLIPS = [
-    (NO_RESET, ["total = 0", "total += "], "`total` keeps its value"),
+    (NO_RESET, ["total = 0"], "`total` keeps its value"),
     (edited(LOOPS, "total / m", "total / n"), ["total / n"], "Is `n` the name"),
     (edited(LOOPS, "total += ", "total = "), ["total = ("], "replaces whatever `total` held"),
     (edited(LOOPS, "        sigma2[j]", "    sigma2[j]"), ["sigma2[j]"], "indentation"),
@@ -221,11 +221,11 @@ def test_a_mistake_that_no_small_edit_mends_is_traced_to_its_line():
     assert [first_word(line) for line in lines(self_checked(code))] == ["X_grad"]
 
 
-def test_a_mistake_that_could_be_on_many_lines_is_shown_none():
+def test_a_mistake_that_could_be_on_many_lines_is_shown_the_first_three():
     tangled = edited(SQUARED_SUM, "X - mu", "np.sort(X) - 3\n    gaps = gaps[1:] % 7\n    gaps = np.exp(gaps)")
     verdicts = self_checked(tangled)
     assert failed(verdicts) == [1]
-    assert not lines(verdicts)
+    assert [line.number for line in lines(verdicts)] == [3, 4, 5]
 
 
 def test_an_example_shows_what_its_headline_says():
