@@ -7,7 +7,8 @@ failures.py   the call gave no results: an exception, a time-out, a syntax error
 edges.py      only an extreme case is wrong
 symptoms.py   the results are all zeros, are swapped (swaps.py), or come from the notebook
 values.py     the results are wrong: a known mistake, a shape or NaN (oddities.py), a term that is missing or scaled
-              (terms.py), or just where (places.py). It goes by pieces of a result (pieces.py).
+              (terms.py), how they stand to the right ones (relations.py for numbers, contents.py for the rest), or just
+              where (places.py). It goes by pieces of a result (pieces.py).
 
 A variable has variables.py alone, since anything more would give its answer away.
 

@@ -25,6 +25,12 @@ class Relation(NamedTuple):
     words: str  # complete "`mu` ..."
 
 
+class Description(NamedTuple):
+    name: str
+    words: str
+    is_named: bool = True  # as a finding is, if it says what the mistake is
+
+
 def _are_equal(values: Array, axis: int | None) -> bool:
     """Whether they are all the same, or are so along an axis. NaN stands for 0 over 0, which fits any."""
     least = np.fmin.reduce(values, axis)
@@ -74,26 +80,27 @@ PECULIAR: dict[str, Callable[[Array], Array]] = {
 def related(piece: Piece) -> Finding | None:
     """For finite numbers of the right shape, some of which are wrong."""
     with np.errstate(all="ignore"):
-        for name, words, is_named in _descriptions(piece):
-            cause = f"{piece.where} {words}."
-            return Finding(f"{name}-{piece.name}", cause, named=is_named, where=piece.where, case=piece.wrong()[0])
-    return None
+        found = next(_descriptions(piece), None)
+    if not found:
+        return None
+    cause = f"{piece.where} {found.words}."
+    return Finding(f"{found.name}-{piece.name}", cause, named=found.is_named, where=piece.where, case=piece.wrong()[0])
 
 
-def _descriptions(piece: Piece) -> Iterator[tuple[str, str, bool]]:
-    """The most telling first: a name, the words, and whether they say what the mistake is."""
+def _descriptions(piece: Piece) -> Iterator[Description]:
+    """The most telling first."""
     should_be = piece.flattened(lambda index: piece.expected(index)[piece.errors(index)])
     if len(np.unique(should_be)) >= MIN_WRONG:
         for relation in RELATIONS:
             if _holds(relation, piece):
-                yield relation.name, relation.words, True
+                yield Description(relation.name, relation.words)
         yield from _offset(piece)
     yield from _multiples(piece)
     yield from _peculiar_inputs(piece)
     if any(_has_varied_rows(piece, index) for index in piece.wrong()):
         for relation in LOOSE_RELATIONS:
             if _holds(relation, piece):
-                yield relation.name, relation.words, False
+                yield Description(relation.name, relation.words, is_named=False)
 
 
 def _holds(relation: Relation, piece: Piece) -> bool:
@@ -105,14 +112,14 @@ def _has_varied_rows(piece: Piece, index: int) -> bool:
     return any(len(np.unique(row[row != 0])) >= MIN_WRONG for row in rows)
 
 
-def _offset(piece: Piece) -> Iterator[tuple[str, str, bool]]:
+def _offset(piece: Piece) -> Iterator[Description]:
     gaps = piece.flattened(piece.got) - piece.flattened(piece.expected)
     if _are_equal(gaps, None):
         direction = "large" if gaps[0] > 0 else "small"
-        yield "offset", f"is always {factor(abs(gaps[0]))} too {direction}", True
+        yield Description("offset", f"is always {factor(abs(gaps[0]))} too {direction}")
 
 
-def _multiples(piece: Piece) -> Iterator[tuple[str, str, bool]]:
+def _multiples(piece: Piece) -> Iterator[Description]:
     """By a quantity that changes from case to case. A fixed factor is for terms.py."""
     by_case = {index: dict(_quantities(piece.evidence.key.cases[index].inputs)) for index in piece.cases}
     for text in by_case[piece.cases[0]]:
@@ -120,9 +127,9 @@ def _multiples(piece: Piece) -> Iterator[tuple[str, str, bool]]:
         if len({amounts[index] for index in piece.wrong()}) < 2:
             continue
         if all(close(piece.got(index), piece.expected(index) * amounts[index]) for index in piece.cases):
-            yield "multiplied", f"is `{text}` times what it should be", True
+            yield Description("multiplied", f"is `{text}` times what it should be")
         if all(close(piece.got(index) * amounts[index], piece.expected(index)) for index in piece.cases):
-            yield "divided", f"is what it should be, divided by `{text}`", True
+            yield Description("divided", f"is what it should be, divided by `{text}`")
 
 
 def _quantities(inputs: Inputs) -> Iterator[tuple[str, float]]:
@@ -143,7 +150,7 @@ def _quantities(inputs: Inputs) -> Iterator[tuple[str, float]]:
             yield f"{name}.shape[1]", numbers.shape[1]
 
 
-def _peculiar_inputs(piece: Piece) -> Iterator[tuple[str, str, bool]]:
+def _peculiar_inputs(piece: Piece) -> Iterator[Description]:
     """An argument or a column with an entry for each of the piece's, which is peculiar just where those are wrong."""
     by_case = {index: dict(_columns(piece.evidence.key.cases[index].inputs)) for index in piece.cases}
     if all(piece.errors(index).all() for index in piece.wrong()):
@@ -152,7 +159,7 @@ def _peculiar_inputs(piece: Piece) -> Iterator[tuple[str, str, bool]]:
         for word, is_peculiar in PECULIAR.items():
             marks = {index: is_peculiar(columns.get(text, np.empty(0))) for index, columns in by_case.items()}
             if all(np.array_equal(marks[index], piece.errors(index)) for index in piece.cases):
-                yield f"where-{word}", f"is wrong where `{text}` is {word}, and right elsewhere", True
+                yield Description(f"where-{word}", f"is wrong where `{text}` is {word}, and right elsewhere")
 
 
 def _columns(inputs: Inputs) -> Iterator[tuple[str, Array]]:

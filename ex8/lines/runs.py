@@ -88,8 +88,11 @@ def first_not_finite(run: Run, goal: Goal) -> Step | None:
 
 
 def walk_back(runs: list[Run], start: set[Step], goal: Goal) -> list[Step]:
-    """These steps, those that they need, and so on, stopping at right ones. They come in the order that they ran."""
-    on_any_case: set[Step] = set()
+    """These steps, those that they need, and so on, stopping at right ones.
+
+    They come in the order that they ran, but one that is right on the first case comes last, as it is less likely.
+    """
+    in_order: dict[Step, None] = {}
     for run in runs:
         reached = start & run.values.keys()
         to_follow = list(reached)
@@ -100,9 +103,8 @@ def walk_back(runs: list[Run], start: set[Step], goal: Goal) -> list[Step]:
                 if source not in reached and source not in run.right and not (is_for_another_field and step in start):
                     reached.add(source)
                     to_follow.append(source)
-        on_any_case |= reached
-    in_order = dict.fromkeys(step for run in runs for step in run.values)
-    return [step for step in in_order if step in on_any_case]
+        in_order |= dict.fromkeys(step for step in run.values if step in reached)
+    return list(in_order)
 
 
 def sources_of(steps: Iterable[Step], runs: list[Run]) -> set[Step]:

@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 @dataclass
 class Trace:
-    """Where one goal goes wrong. Each list is in the order in which its lines first ran."""
+    """Where one goal goes wrong. Each list is in the order that `walk_back` gives."""
 
     region: list[Place] = field(default_factory=list)  # from the last right values to the first surely wrong one
     suspects: list[Place] = field(default_factory=list)  # the likeliest of those

@@ -65,14 +65,16 @@ def too_soon(function: ast.FunctionDef) -> Iterator[Edit]:
     for block in blocks(function):
         body = block.get()
         for index, update in enumerate(body):
-            if not has_an_effect(update):
-                continue
-            others = body[:index] + body[index + 1 :]
-            for place, later in enumerate(others[index:], index + 1):
-                if not isinstance(later, ast.If):
-                    continue
-                yield Edit((update.lineno,), TOO_SOON, [Change(block, [*others[:place], update, *others[place:]])])
-                for branch in (Slot(later, "body"), Slot(later, "orelse")):
-                    yield Edit(
-                        (update.lineno,), TOO_SOON, [Change(block, others), Change(branch, [update, *branch.get()])]
-                    )
+            if has_an_effect(update):
+                others = body[:index] + body[index + 1 :]
+                for changes in _made_later(update, block, others, index):
+                    yield Edit((update.lineno,), TOO_SOON, changes)
+
+
+def _made_later(update: ast.stmt, block: Slot, others: list[ast.stmt], start: int) -> Iterator[list[Change]]:
+    """After, or inside, each `if` among the block's other statements, from that place on."""
+    for end, later in enumerate(others[start:], start + 1):
+        if isinstance(later, ast.If):
+            yield [Change(block, [*others[:end], update, *others[end:]])]
+            for branch in (Slot(later, "body"), Slot(later, "orelse")):
+                yield [Change(block, others), Change(branch, [update, *branch.get()])]

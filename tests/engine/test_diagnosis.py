@@ -4,9 +4,12 @@ import threading
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.judge import examine
 from benchmarks.mutants import mutants
+from ex8.diagnosis.contents import LIKENESSES
 from ex8.report import Report
 from tests.support import (
     COFI,
@@ -174,3 +177,11 @@ def test_each_case_has_the_whole_time_limit_and_one_that_swallows_it_is_not_beli
 def test_a_students_text_stays_text(keys):
     html = Report(mark(starting_with(GAUSSIAN, "raise ValueError('<img src=x>\\x1b[2J')"), keys)).html()
     assert "<img" not in html and "&lt;img" in html and "\x1b" not in html
+
+
+@given(st.dictionaries(st.text(max_size=2), st.integers(0, 3), min_size=1), st.data())
+def test_a_dict_is_told_that_it_lacks_its_zeros_only_if_that_is_all(right, data):
+    got = {key: right[key] for key in data.draw(st.sets(st.sampled_from(sorted(right))))}
+    lacking = [value for key, value in right.items() if key not in got]
+    told = [likeness.name for likeness in LIKENESSES if likeness.holds(got, right)]
+    assert told == (["lacks-zeros"] if lacking and not any(lacking) else [])
