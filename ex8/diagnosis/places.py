@@ -34,7 +34,8 @@ def first_difference(evidence: Evidence, cases: list[int], index: int, output: i
     first, *others = _differences(evidence, index, output, rules)
     cause = f"{first.place(name)} {first.words}."
 
-    places = dict.fromkeys(other.place(name) for other in others if other.path[:1] != first.path[:1])
+    elsewhere = [other for other in others if other.path and other.path[:1] != first.path[:1]]
+    places = dict.fromkeys(other.place(name) for other in elsewhere)
     if 0 < len(places) <= MAX_ALSO_WRONG and first.path:
         cause += f" {listed(places)} {'is' if len(places) == 1 else 'are'} wrong too."
     wrong = []

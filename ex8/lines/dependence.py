@@ -1,6 +1,7 @@
 """Asks how a wrong result depends on each argument that is one number, beside how the right result does."""
 
 import ast
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ from ex8.lines.tracing import Place
 from ex8.parts import Part
 from ex8.values.generic import Rules, differ, numbers_in
 from ex8.values.whole import plain
+
+IN_A_QUERY = re.compile(r"@(\w+)")  # as in table.query("day >= @start")
 
 
 class Dependence(NamedTuple):
@@ -52,7 +55,8 @@ def arguments_never_read(code: EditableCopy, name: str, with_optional: bool = Tr
             arguments = [argument.arg for argument in function.args.args]
             if not with_optional:
                 arguments = arguments[: len(arguments) - len(function.args.defaults)]
-            return [argument for argument in arguments if argument not in names_in(function)]
+            read = names_in(function).union(IN_A_QUERY.findall(ast.unparse(function)))
+            return [argument for argument in arguments if argument not in read]
     return []
 
 

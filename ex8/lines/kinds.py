@@ -1,6 +1,7 @@
 """Notes what kind of value each expression and each variable holds, so that only edits which fit are tried."""
 
 import ast
+import inspect
 from collections import defaultdict
 from collections.abc import Set
 from contextlib import suppress
@@ -17,7 +18,7 @@ from ex8.lines.screening import STEPS_IN_A_CALL
 ARRAYS = frozenset({"vector", "matrix"})
 NUMERIC = ARRAYS | {"number", "series"}
 SIZED = ARRAYS | {"series", "table", "text", "list", "dict", "set"}
-ANY = NUMERIC | SIZED | {"truth", "other"}
+ANY = NUMERIC | SIZED | {"truth", "method", "other"}
 VISITS = 4  # to one expression that are looked at, since a loop's later turns tell little more
 
 
@@ -34,6 +35,8 @@ def kind_of(value: Any) -> str:
         return "dict"
     if isinstance(value, (set, frozenset)):
         return "set"
+    if inspect.ismethod(value) or inspect.isbuiltin(value):
+        return "method"
     by_name = {"Series": "series", "DataFrame": "table"}
     if type(value).__name__ in by_name:
         return by_name[type(value).__name__]

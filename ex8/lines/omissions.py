@@ -107,11 +107,10 @@ def lacks_its_columns(node: ast.AST, tables: list[list[Any]]) -> Iterator[Varian
                 yield Variant("Look at which columns this has, and in what order.", variant.node)
 
 
-def lacks_its_brackets(node: ast.AST) -> Iterator[Variant]:
-    """`if letter.isdigit:`, which is always true."""
-    match node:
-        case ast.If(test=ast.Attribute() as method):
-            yield Variant("A method that is not called counts as true.", copy_with(node, test=filled("_()", method)))
+def lacks_its_brackets(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    """`letter.isdigit`, which is always true."""
+    if isinstance(node, ast.Attribute) and kinds.has_run(node) and kinds.is_of(node, {"method"}):
+        yield Variant(f"{shown(node)} is the method itself, and not what it returns.", filled("_()", node))
 
 
 def lacks_its_class(node: ast.AST, definition: ast.AST) -> Iterator[Variant]:

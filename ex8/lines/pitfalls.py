@@ -4,13 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from ex8.lines.edits import Change, Edit, Slot, Variant, call_to, copy_with, filled, shown, slots
-from ex8.lines.kinds import Kinds
+from ex8.lines.kinds import ARRAYS, Kinds
 
 ALONG_THE_ROWS = {"shift", "diff", "cumsum", "pct_change", "ffill", "bfill", "cummax"}
 
 
 def misapplied(node: ast.AST, kinds: Kinds, texts: list[str]) -> Iterator[Variant]:
     yield from _in_plain_python(node, kinds)
+    yield from _on_arrays(node, kinds)
     yield from _on_dates(node)
     yield from _across_groups(node, texts)
     yield from _stored_in_a_table(node, kinds)
@@ -22,10 +23,26 @@ def _in_plain_python(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
         case ast.Call(func=ast.Attribute(attr="sort", value=owner)) if kinds.is_of(owner, {"list", "vector"}):
             in_order = ast.Call(ast.Name("sorted", ast.Load()), [owner], node.keywords)
             yield Variant("Look at what `sort` returns.", in_order)
+        case ast.Call(func=ast.Attribute(attr="remove", value=owner), args=[_]) if kinds.is_of(owner, {"list"}):
+            yield Variant("`remove` takes out the first equal item, wherever that is.", filled("_.pop()", owner))
         case ast.Subscript(slice=ast.Slice(lower=ast.UnaryOp(op=ast.USub(), operand=count), upper=None)):
             start = filled(f"max(len({ast.unparse(node.value)}) - _, 0)", count)
             remark = f"Look at what this slice takes when {shown(count)} is 0."
             yield Variant(remark, copy_with(node, slice=ast.Slice(start)))
+
+
+def _on_arrays(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
+    match node:
+        case ast.Call(func=ast.Attribute(attr="sin" | "cos" | "tan"), args=[angle]):
+            yield Variant("This takes an angle in radians.", copy_with(node, args=[filled("np.radians(_)", angle)]))
+        case ast.BinOp(op=ast.Mult(), left=ast.BinOp(op=ast.Mult()) as left) if kinds.is_of(left, {"matrix"}):
+            both = copy_with(node, op=ast.MatMult(), left=copy_with(left, op=ast.MatMult()))
+            yield Variant("`*` multiplies entry by entry.", both)
+        case ast.Assign(targets=[ast.Subscript(value=ast.Subscript() as part, slice=inner)]):
+            if kinds.is_of(part.value, ARRAYS):
+                places = filled(f"np.arange(len({ast.unparse(part.value)}))[_][{ast.unparse(inner)}]", part.slice)
+                remark = "Indexing with an array makes a copy, and this writes into that."
+                yield Variant(remark, copy_with(node, targets=[ast.Subscript(part.value, places, ast.Store())]))
 
 
 def _on_dates(node: ast.AST) -> Iterator[Variant]:

@@ -53,7 +53,7 @@ from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.updates import not_left, not_taken_back, not_updated, too_soon
+from ex8.lines.updates import not_left, not_mirrored, not_taken_back, not_updated, too_soon
 from ex8.lines.vocabulary import headings_of, never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
@@ -85,13 +85,13 @@ def rounds(
             also_repeated(_edits(everywhere, misused, names), ast.Expr),
             also_repeated(_edits(nearby_first, other_options, texts), ast.AST),
             also_repeated(_edits(nearby_first, fixed, kinds, kinds.unread), ast.AST),
-            _edits(everywhere, misapplied, kinds, texts),
+            also_repeated(_edits(everywhere, misapplied, kinds, texts), ast.Call),
             found_by_value(function),
             moved(function),
             resets(function),
             also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
-            also_repeated(_edits(everywhere, lacks_its_brackets), ast.AST),
+            also_repeated(_edits(everywhere, lacks_its_brackets, kinds), ast.AST),
             also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
         ),
         chain(
@@ -106,6 +106,7 @@ def rounds(
             not_restarted(function, home.definition),
             not_advanced(function, names),
             not_left(function),
+            not_mirrored(function),
             too_soon(function),
             not_taken_back(function),
         ),

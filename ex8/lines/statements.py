@@ -26,6 +26,9 @@ def misused(node: ast.AST, names: list[str]) -> Iterator[Variant]:
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append", value=owner), args=[item])):
             is_new = ast.Compare(item, [ast.NotIn()], [owner])
             yield Variant("Look at whether this should happen in every case.", ast.If(is_new, [node], []))
+        case ast.Expr(value=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])):
+            if isinstance(left, (ast.Name, ast.Attribute, ast.Subscript)) and _variable_of(left) in (*names, "self"):
+                yield Variant("`==` compares, and changes nothing.", _assignment(left, right))
         case ast.Expr(value=ast.Constant()):
             pass
         case ast.Expr(value=value):
@@ -145,6 +148,10 @@ def misnamed(node: ast.AST, attributes: list[str], texts: list[str]) -> Iterator
         case ast.Attribute(value=ast.Name(id=owner), ctx=ast.Store()) if owner[0].isupper():
             on_self = copy_with(node, value=ast.Name("self", ast.Load()))
             yield Variant(f"{shown(node)} belongs to the class, so every object shares it.", on_self)
+        case ast.Return(value=ast.expr() as value):
+            for attribute in attributes:
+                kept = _assignment(filled(f"self.{attribute}", value), value)
+                yield Variant("This hands a value back, and leaves the object as it was.", kept)
         case ast.Name(id=name):
             for attribute in attributes:
                 if attribute.strip("_") == name.strip("_"):

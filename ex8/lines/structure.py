@@ -88,7 +88,7 @@ def _missing_return(function: ast.FunctionDef) -> Iterator[Edit]:
         yield Edit((last.lineno,), remark, [Change(Slot(function, "body", -1), returned)])
     if not isinstance(last, ast.Return):
         remark = f"`{function.name}` ends here, and returns nothing."
-        for value in [*_returnable(function), "0", "False"]:
+        for value in [*_returnable(function), "0", "False", "True"]:
             body = [*function.body, *ast.parse(f"return {value}").body]
             yield Edit((last.end_lineno or last.lineno,), remark, [Change(Slot(function, "body"), body)])
 

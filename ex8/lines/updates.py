@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect
+from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect, slots
 from ex8.lines.kinds import Kinds
 
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -41,6 +41,31 @@ def _counts(function: ast.FunctionDef, line: int, kinds: Kinds) -> list[str]:
         if isinstance(node, ast.Subscript) and kinds.is_of(node, {"number"}):
             counts.append(ast.unparse(node))
     return [count for count in dict.fromkeys(counts) if count.startswith("self.")]
+
+
+def not_mirrored(function: ast.FunctionDef) -> Iterator[Edit]:
+    """An entry that is stored at `[i, j]`, and should be at `[j, i]` too."""
+    for slot in slots(function):
+        store = slot.get()
+        if not isinstance(store, (ast.Assign, ast.AugAssign)):
+            continue
+        target = store.target if isinstance(store, ast.AugAssign) else store.targets[0]
+        mirror = _mirror_of(target)
+        if not mirror:
+            continue
+        again = ast.Assign([mirror], copy_with(target, ctx=ast.Load()))
+        both = ast.If(ast.Constant(True), [store, again], [])
+        yield Edit((store.lineno,), "Look at which entries are never stored.", [Change(slot, both)])
+
+
+def _mirror_of(target: ast.expr) -> ast.expr | None:
+    match target:
+        case (
+            ast.Subscript(value=table, slice=ast.Tuple(elts=[row, column]))
+            | ast.Subscript(value=ast.Subscript(value=table, slice=row), slice=column)
+        ):
+            return ast.Subscript(ast.Subscript(table, column, ast.Load()), row, ast.Store())
+    return None
 
 
 def not_taken_back(function: ast.FunctionDef) -> Iterator[Edit]:

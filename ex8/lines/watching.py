@@ -167,7 +167,7 @@ class Watcher:
         step.only_passes_on = _only_passes_on(expression)
         step.text = ast.unparse(expression)
         step.is_scaffolding = not step.reads or bool(SETS_UP.fullmatch(step.text))
-        step.may_write = isinstance(expression, ast.Call)
+        step.may_write = any(isinstance(node, ast.Call) for node in ast.walk(expression))
         if target:
             _note_assignment(step, target)
         if self._in_detail:
