@@ -109,7 +109,7 @@ def lacks_its_columns(node: ast.AST, tables: list[list[Any]]) -> Iterator[Varian
 
 def lacks_its_brackets(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """`letter.isdigit`, which is always true."""
-    if isinstance(node, ast.Attribute) and kinds.has_run(node) and kinds.is_of(node, {"method"}):
+    if isinstance(node, ast.Attribute) and kinds.is_of(node, {"method"}):
         yield Variant(f"{shown(node)} is the method itself, and not what it returns.", filled("_()", node))
 
 

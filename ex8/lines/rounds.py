@@ -73,6 +73,7 @@ def rounds(
     nearby = [slot for slot in everywhere if starts[slot.get().lineno] in region]
     elsewhere = [slot for slot in everywhere if slot not in nearby]
     nearby_first = nearby + elsewhere
+    values = list(filter(_holds_a_value, everywhere))
     values_nearby = list(filter(_holds_a_value, nearby))
     names = kinds.names
     counters = _loop_counters(function)
@@ -91,7 +92,7 @@ def rounds(
             resets(function),
             also_repeated(_edits(nearby_first, mistyped), ast.AST),
             _edits(everywhere, misjudged),
-            also_repeated(_edits(everywhere, lacks_its_brackets, kinds), ast.AST),
+            also_repeated(_edits(values, lacks_its_brackets, kinds), ast.AST),
             also_repeated(_edits(everywhere, lacks_its_class, home.definition), ast.AST),
         ),
         chain(

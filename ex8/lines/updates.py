@@ -60,12 +60,13 @@ def not_mirrored(function: ast.FunctionDef) -> Iterator[Edit]:
 
 def _mirror_of(target: ast.expr) -> ast.expr | None:
     match target:
-        case (
-            ast.Subscript(value=table, slice=ast.Tuple(elts=[row, column]))
-            | ast.Subscript(value=ast.Subscript(value=table, slice=row), slice=column)
-        ):
-            return ast.Subscript(ast.Subscript(table, column, ast.Load()), row, ast.Store())
-    return None
+        case ast.Subscript(value=table, slice=ast.Tuple(elts=[row, column])):
+            pass
+        case ast.Subscript(value=ast.Subscript(value=table, slice=row), slice=column):
+            pass
+        case _:
+            return None
+    return ast.Subscript(ast.Subscript(table, column, ast.Load()), row, ast.Store())
 
 
 def not_taken_back(function: ast.FunctionDef) -> Iterator[Edit]:

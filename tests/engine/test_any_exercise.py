@@ -175,6 +175,12 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("rate_limiter_and_polygon", "refusals-are-recorded"),
         ("cash_drawer_and_robot", "takes-before-checking"),
         ("cash_drawer_and_robot", "balance-not-lowered"),
+        ("hotel_safe_and_pedometer", "isdigit-not-called"),
+        ("kettle_and_gradebook_curve", "cap-compared-not-set"),
+        ("fairness_metrics", "chained-mask-assignment"),
+        ("rotations_and_cameras", "degrees-as-radians"),
+        ("spectral_graphs", "one-direction-only"),
+        ("fuel_tank_and_deck", "cut-only-returns"),
     ],
 )
 def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
@@ -217,6 +223,17 @@ def test_a_write_under_another_name_is_shown_where_the_copy_is_lacking(graded, e
 def test_a_cause_says_how_the_result_stands_to_the_right_one(graded, exercise, name, cause):
     code, _ = model_written(exercise, name)
     assert any(found.startswith(cause) for found in causes(graded(exercise, cell=code)))
+
+
+def test_a_write_inside_a_list_is_shown_its_own_line(graded):
+    code, [first, _] = model_written("tic_tac_toe_and_dominoes", "pops-from-hand")
+    assert shown(graded("tic_tac_toe_and_dominoes", cell=code)) == [first]
+
+
+def test_an_argument_that_a_query_reads_counts_as_used(graded):
+    code, _ = model_written("school_attendance", "remainder-and-strict-limit")
+    [cause] = causes(graded("school_attendance", cell=code))
+    assert "never uses" not in cause
 
 
 def test_a_factor_that_changes_with_the_input_is_named(graded):
