@@ -1,6 +1,6 @@
-"""The simple tests that a line could make, and which of them would matter.
+"""The simple tests that could be added to a condition, and which of them would matter.
 
-There are hundreds. So one run notes what each would come to, every time that the line is reached. A test is worth an
+There are hundreds. So one run notes what each would come to, every time that it is reached. A test is worth an
 edit only if it changes the first case that fails, and none of the cases before it, which pass.
 """
 
@@ -24,7 +24,7 @@ class _Visit(NamedTuple):
 
 
 class Guesses:
-    """For a condition, or for a statement, which counts as a condition that is always true."""
+    """For one condition."""
 
     def __init__(self, slot: Slot, kinds: Kinds) -> None:
         self.slot = slot

@@ -110,7 +110,8 @@ def lacks_its_columns(node: ast.AST, tables: list[list[Any]]) -> Iterator[Varian
 def lacks_its_brackets(node: ast.AST, kinds: Kinds) -> Iterator[Variant]:
     """`letter.isdigit`, which is always true."""
     if isinstance(node, ast.Attribute) and kinds.is_of(node, {"method"}):
-        yield Variant(f"{shown(node)} is the method itself, and not what it returns.", filled("_()", node))
+        called = filled("_.__call__()", node)  # the same for any method, so that repeats.py joins them
+        yield Variant("A method does nothing until it is called.", called)
 
 
 def lacks_its_class(node: ast.AST, definition: ast.AST) -> Iterator[Variant]:

@@ -53,11 +53,11 @@ from ex8.lines.source import Excerpt
 from ex8.lines.statements import misjudged, misnamed, misused
 from ex8.lines.structure import crossed, moved, resets, swapped
 from ex8.lines.surplus import surplus
-from ex8.lines.updates import not_left, not_mirrored, not_taken_back, not_updated, too_soon
+from ex8.lines.updates import not_left, not_mirrored, not_taken_back, too_soon
 from ex8.lines.vocabulary import headings_of, never_written, numbers_for, texts_for
 
 LIKELY_ROUNDS = 4  # the first few, whose edits are also tried in pairs
-PLAUSIBLE_ROUNDS = 12  # the edits after these are so many that one may work by chance
+PLAUSIBLE_ROUNDS = 11  # the edits after these are so many that one may work by chance
 MAX_QUOTED = 30  # characters of the expression round a number
 
 
@@ -134,9 +134,8 @@ def rounds(
         _edits(nearby, lacks_a_term, kinds),
         chain(swapped(function), not_flushed(function), not_repeated(function)),
         chain(_edits(elsewhere, surplus), _edits(list(filter(_holds_a_value, elsewhere)), incomplete, kinds)),
-        chain(conditions.lacking_a_test(), conditions.unguarded_blocks()),
-        chain(conditions.unguarded_steps(), not_stored(function, kinds)),
-        chain(_edits(everywhere, lacks_a_wrap, kinds, numbers), not_updated(function, kinds)),
+        conditions.lacking_a_test(),
+        chain(not_stored(function, kinds), _edits(everywhere, lacks_a_wrap, kinds, numbers)),
         _edits(values_nearby, lacks_a_step, kinds, RARELY_LEFT_OUT),
         also_repeated(_edits(values_nearby, lacks_an_inner_factor, kinds), ast.Name),
     ]

@@ -31,7 +31,7 @@ ON_ONE_LINE = "The result goes wrong on this line."
 ON_SEVERAL = "The result goes wrong somewhere in these lines."
 NOT_FINITE = "NaN or infinity first appears on this line."
 WRITES = "This line writes into what the caller passed in."
-ALIAS = "This does not copy all of the caller's object, which is then changed on line"
+ALIAS = "This does not copy all of the caller's object, so writing into one changes the other."
 
 T = TypeVar("T")
 
@@ -141,7 +141,9 @@ class _Search:
         for part in self._parts:
             self._traces |= tracer.traces(part)
             if tracer.writer:
-                self._add(part, [_cause_of_the_write(tracer.writer, tracer.alias)])
+                self._add(part, [tracer.writer.excerpt.quoted(tracer.writer.line, WRITES)])
+            if tracer.alias:
+                self._add(part, [tracer.alias.excerpt.quoted(tracer.alias.line, ALIAS)])
 
     def _trace_and_mend(self, code: EditableCopy, screening: Screening) -> None:
         """Tracing guides the edits. Through a long loop it is slow and says little, so there it comes last."""
@@ -186,7 +188,7 @@ class _Search:
         return []
 
     def _shows_one_of(self, part: Part, places: list[Place]) -> bool:
-        lines = [line for line in self._clues[part.number].lines if not line.remark.startswith((WRITES, ALIAS))]
+        lines = [line for line in self._clues[part.number].lines if line.remark not in (WRITES, ALIAS)]
         return any(_is_among(place.excerpt.quoted(place.line, ""), lines) for place in places)
 
     def _add(self, part: Part, lines: list[Line]) -> None:
@@ -195,14 +197,6 @@ class _Search:
         merged = clue.lines + [line for line in lines if not _is_among(line, clue.lines)]
         if len(merged) <= MAX_LINES:  # more would be a guess
             clue.lines = merged
-
-
-def _cause_of_the_write(writer: Place, alias: Place | None) -> Line:
-    """If the argument is written under another name, the mistake is where it got that name."""
-    written = writer.excerpt.quoted(writer.line, WRITES)
-    if not alias:
-        return written
-    return alias.excerpt.quoted(alias.line, f"{ALIAS} {written.number}.")
 
 
 def _is_among(line: Line, others: list[Line]) -> bool:

@@ -148,10 +148,6 @@ def misnamed(node: ast.AST, attributes: list[str], texts: list[str]) -> Iterator
         case ast.Attribute(value=ast.Name(id=owner), ctx=ast.Store()) if owner[0].isupper():
             on_self = copy_with(node, value=ast.Name("self", ast.Load()))
             yield Variant(f"{shown(node)} belongs to the class, so every object shares it.", on_self)
-        case ast.Return(value=ast.expr() as value):
-            for attribute in attributes:
-                kept = _assignment(filled(f"self.{attribute}", value), value)
-                yield Variant("This hands a value back, and leaves the object as it was.", kept)
         case ast.Name(id=name):
             for attribute in attributes:
                 if attribute.strip("_") == name.strip("_"):

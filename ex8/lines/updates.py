@@ -5,42 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect, slots
-from ex8.lines.kinds import Kinds
 
 JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 TOO_SOON = "This is done before the check below it."
-
-
-def not_updated(function: ast.FunctionDef, kinds: Kinds) -> Iterator[Edit]:
-    """A count that should move by one, a flag that should be set, or an item that should be taken out."""
-    if function.name == "__init__":
-        return
-    for block in blocks(function):
-        line = block.get()[-1].lineno
-        for holder, update in _updates(function, line, kinds):
-            remark = f"Look at what should become of `{holder}` here."
-            yield at_the_end(block, ast.parse(update).body[0], remark)
-
-
-def _updates(function: ast.FunctionDef, line: int, kinds: Kinds) -> Iterator[tuple[str, str]]:
-    for flag in kinds.variables(line, {"truth"}):
-        yield flag, f"{flag} = True"
-        yield flag, f"{flag} = False"
-    for count in _counts(function, line, kinds):
-        yield count, f"{count} += 1"
-        yield count, f"{count} -= 1"
-    for container in kinds.variables(line, {"list", "set"}):
-        for item in kinds.variables(line) if container.startswith("self.") else []:
-            yield container, f"{container}.remove({item})"
-
-
-def _counts(function: ast.FunctionDef, line: int, kinds: Kinds) -> list[str]:
-    """The object's numbers, and the entries of its containers that the method reads."""
-    counts = kinds.variables(line, {"number"})
-    for node in ast.walk(function):
-        if isinstance(node, ast.Subscript) and kinds.is_of(node, {"number"}):
-            counts.append(ast.unparse(node))
-    return [count for count in dict.fromkeys(counts) if count.startswith("self.")]
 
 
 def not_mirrored(function: ast.FunctionDef) -> Iterator[Edit]:

@@ -161,9 +161,9 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("passwords_and_grids", "slice-end-is-the-length"),
         ("parking_and_timer", "borrows-one-minute-only"),  # `if` for `while`, on an attribute
         ("bandits", "zero-gives-all"),  # the one line between right values and a wrong result
+        ("grade_book", "sorts-callers-list"),  # the write is a method's last line, and not the check's
         ("page_rank", "self-links-kept"),  # a test that is left out of a condition
         ("attention_layer_norm", "padding-ignored"),  # or out of a value
-        ("parking_and_timer", "second-start-restarts"),  # a call that should do nothing
         ("bank_and_lift", "index-finds-the-first"),
         ("shop_returns", "chained-assignment"),
         ("shop_returns", "last-day-refused"),  # a column named `opened` opens no file
@@ -180,7 +180,6 @@ def test_tables_classes_and_nested_results_are_shown_their_lines(graded, exercis
         ("fairness_metrics", "chained-mask-assignment"),
         ("rotations_and_cameras", "degrees-as-radians"),
         ("spectral_graphs", "one-direction-only"),
-        ("fuel_tank_and_deck", "cut-only-returns"),
     ],
 )
 def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
@@ -188,20 +187,9 @@ def test_each_faulty_line_is_shown_and_no_other(graded, exercise, name):
     assert sorted(shown(graded(exercise, cell=code))) == sorted(faulty)
 
 
-@pytest.mark.parametrize(
-    ("exercise", "name", "write"),
-    [
-        ("passwords_and_grids", "shallow-copy-of-grid", "new_grid[r][c] = -1"),
-        ("grade_book", "sorts-callers-list", "self.table.sort("),  # a method's last line, and not the check's
-    ],
-)
-def test_a_write_under_another_name_is_shown_where_the_copy_is_lacking(graded, exercise, name, write):
-    code, [copy, *_] = model_written(exercise, name)
-    [(_, finding), *_] = Report(graded(exercise, cell=code)).findings()
-    [line] = finding.lines
-    assert line.text.strip() == copy
-    writer = int(re.search(r"changed on line (\d+)", line.remark)[1])
-    assert write in code.splitlines()[writer - 1]
+def test_a_write_through_a_shallow_copy_is_shown_with_the_copy(graded):
+    code, [copy] = model_written("passwords_and_grids", "shallow-copy-of-grid")
+    assert shown(graded("passwords_and_grids", cell=code)) == ["new_grid[r][c] = -1", copy]
 
 
 @pytest.mark.parametrize(
