@@ -116,7 +116,7 @@ def _offset(piece: Piece) -> Iterator[Description]:
     gaps = piece.flattened(piece.got) - piece.flattened(piece.expected)
     if _are_equal(gaps, None):
         direction = "large" if gaps[0] > 0 else "small"
-        yield Description("offset", f"is always {factor(abs(gaps[0]))} too {direction}")
+        yield Description("offset", f"is {factor(abs(gaps[0]))} too {direction} in each case that was tried")
 
 
 def _multiples(piece: Piece) -> Iterator[Description]:

@@ -89,7 +89,8 @@ def _dependence_on(
     if is_ignored:
         return Dependence(argument, result, f"`{argument}` makes no difference to `{result}`, and it should.", True)
     if right_at_zero and all(right_at_zero):
-        return Dependence(argument, result, f"`{result}` is right when `{argument}` is 0, and not otherwise.", False)
+        cause = f"In the cases that fail, `{result}` is right when `{argument}` is 0."
+        return Dependence(argument, result, cause, False)
     return None
 
 

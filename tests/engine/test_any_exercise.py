@@ -199,7 +199,7 @@ def test_a_write_through_a_shallow_copy_is_shown_with_the_copy(graded):
         ("pca", "signs-not-fixed", "`Z` is right but for some of its signs."),
         ("ridge_regression", "divides-by-variance", "`sigma` is the square of what it should be."),
         ("survival_curves", "no-running-product", "`survival` holds the factors, and not their running product."),
-        ("training_tools", "epochs-from-one", "`best_epoch` is always 1 too large."),
+        ("training_tools", "epochs-from-one", "`best_epoch` is 1 too large in each case"),
         ("boosting_stumps", "divides-by-count", "`scores` has the right proportions"),
         ("cinema_tickets", "helper-unknown-age-is-senior", "`prices` is wrong where `tickets['age']` is missing"),
         ("inventory", "empty-items-kept", "`stock` has entries that are 0 or empty, which should be left out."),
