@@ -28,7 +28,10 @@ def _in_order(value: Any) -> list[Label]:
 
 
 def _is_stretch(short: Any, long: Any, stretch: slice) -> bool:
-    return type(short) is type(long) and bool(_in_order(short)) and _in_order(short) == _in_order(long)[stretch]
+    if type(short) is not type(long):
+        return False
+    items = _in_order(short)
+    return bool(items) and items == _in_order(long)[stretch]
 
 
 def _repeats(got: Any, right: Any) -> bool:

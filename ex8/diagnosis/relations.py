@@ -152,9 +152,9 @@ def _quantities(inputs: Inputs) -> Iterator[tuple[str, float]]:
 
 def _peculiar_inputs(piece: Piece) -> Iterator[Description]:
     """An argument or a column with an entry for each of the piece's, which is peculiar just where those are wrong."""
-    by_case = {index: dict(_columns(piece.evidence.key.cases[index].inputs)) for index in piece.cases}
     if all(piece.errors(index).all() for index in piece.wrong()):
         return
+    by_case = {index: dict(_columns(piece.evidence.key.cases[index].inputs)) for index in piece.cases}
     for text in by_case[piece.cases[0]]:
         for word, is_peculiar in PECULIAR.items():
             marks = {index: is_peculiar(columns.get(text, np.empty(0))) for index, columns in by_case.items()}

@@ -3,7 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from ex8.lines.edits import MAX_MOVED, Change, Edit, Position, Slot
+from ex8.lines.edits import JUMPS, MAX_MOVED, Change, Edit, Position, Slot
+
+TOO_SOON = "This is done before the check below it."
 
 
 def rebranched(statement: ast.If, position: Position) -> Iterator[Edit]:
@@ -70,9 +72,9 @@ def _branches_exchanged(first: ast.If) -> Iterator[Edit]:
 
 def _checked_earlier(check: ast.If, position: Position) -> Iterator[Edit]:
     """A way out that is taken only after something has been changed."""
-    if check.orelse or not isinstance(check.body[-1], (ast.Return, ast.Raise, ast.Continue, ast.Break)):
+    if check.orelse or not isinstance(check.body[-1], JUMPS):
         return
     for count in range(1, min(len(position.before), MAX_MOVED) + 1):
         passed = position.before[-count:]
         body = [*position.before[:-count], check, *passed, *position.after]
-        yield Edit((passed[0].lineno,), "This is done before the check below it.", [Change(position.block, body)])
+        yield Edit((passed[0].lineno,), TOO_SOON, [Change(position.block, body)])

@@ -13,6 +13,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 MAX_MOVED = 3  # statements that one edit moves, or moves past
+JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,10 @@ def has_an_effect(node: ast.AST) -> bool:
         case ast.AugAssign() | ast.Expr(value=ast.Call(func=ast.Attribute())):
             return True
     return False
+
+
+def has_a_call(tree: ast.AST) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(tree))
 
 
 def names_in(tree: ast.AST) -> set[str]:

@@ -10,7 +10,7 @@ from itertools import combinations
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ex8.lines.edits import Slot
+from ex8.lines.edits import Slot, has_a_call
 from ex8.lines.kinds import SIZED, Kinds
 
 MAX_VISITS = 60  # to one place, on one case
@@ -84,15 +84,13 @@ def _tests(slot: Slot, kinds: Kinds) -> Iterator[str]:
 
 
 def _operands(slot: Slot, kinds: Kinds, kind: str) -> list[str]:
-    """The variables of one kind that a place could read, and the entries and sums that are written there."""
-    operands = kinds.variables(slot.get().lineno, {kind})
+    """The variables of one kind that a place could read, and the entries and sums that are written there.
+
+    A call may change something, so none is made again.
+    """
+    operands = list(kinds.variables(slot.get().lineno, {kind}))
     nearby = slot.parent if slot.field == "test" else slot.get()
     for node in ast.walk(nearby):
-        if isinstance(node, (ast.Subscript, ast.BinOp)) and kinds.of(node) == {kind} and not _has_a_call(node):
-            operands = [*operands, f"({ast.unparse(node)})"]
+        if isinstance(node, (ast.Subscript, ast.BinOp)) and kinds.of(node) == {kind} and not has_a_call(node):
+            operands.append(f"({ast.unparse(node)})")
     return list(dict.fromkeys(operands))[:MAX_OPERANDS]
-
-
-def _has_a_call(node: ast.AST) -> bool:
-    """A call may change something, so it is not made again."""
-    return any(isinstance(inner, ast.Call) for inner in ast.walk(node))

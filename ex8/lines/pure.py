@@ -7,6 +7,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from ex8.lines.edits import has_a_call
 from ex8.lines.source import LIBRARIES, Excerpt, parsed
 
 # The parts of those libraries that reach files or the screen, or keep a state that the notebook would notice.
@@ -42,7 +43,7 @@ def only_computes(tree: ast.AST) -> bool:
 def _is_constant_or_definition(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Assign):
         is_a_lambda = isinstance(statement.value, ast.Lambda)
-        return is_a_lambda or not any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        return is_a_lambda or not has_a_call(statement)
     return isinstance(statement, Definition)
 
 

@@ -237,8 +237,10 @@ def _other_assignments(node: ast.Assign | ast.AugAssign) -> Iterator[Variant]:
             yield Variant(remark, ast.AugAssign(target, ast.Add(), node.value))
             for template in _using_the_old_value(target):
                 yield Variant(remark, copy_with(node, value=filled(template, node.value)))
-            for template in ("_ + 1", "_ - 1", "not _") if isinstance(node.value, ast.Constant) else ():
-                yield Variant(remark, copy_with(node, value=filled(template, filled(ast.unparse(target), node))))
+            if isinstance(node.value, ast.Constant):  # depth = 0, meant as depth = depth - 1
+                old_value = filled(ast.unparse(target), node)
+                for template in ("_ + 1", "_ - 1", "not _"):
+                    yield Variant(remark, copy_with(node, value=filled(template, old_value)))
         case ast.Assign(targets=[first, second, *_]):
             # a = b = np.zeros(n), meant as two arrays
             targets = ast.Tuple(node.targets, ast.Store())

@@ -4,10 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ex8.lines.edits import Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect, slots
-
-JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
-TOO_SOON = "This is done before the check below it."
+from ex8.lines.branches import TOO_SOON
+from ex8.lines.edits import JUMPS, Change, Edit, Slot, at_the_end, blocks, copy_with, has_an_effect, slots
 
 
 def not_mirrored(function: ast.FunctionDef) -> Iterator[Edit]:

@@ -10,7 +10,7 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from ex8.lines.edits import Slot, call_to, names_in, names_set, slots
+from ex8.lines.edits import JUMPS, Slot, call_to, has_a_call, names_in, names_set, slots
 from ex8.lines.source import Excerpt
 
 RETURNED = ""  # stands for what a function returns, as if that were one of its variables
@@ -167,7 +167,7 @@ class Watcher:
         step.only_passes_on = _only_passes_on(expression)
         step.text = ast.unparse(expression)
         step.is_scaffolding = not step.reads or bool(SETS_UP.fullmatch(step.text))
-        step.may_write = any(isinstance(node, ast.Call) for node in ast.walk(expression))
+        step.may_write = has_a_call(expression)
         if target:
             _note_assignment(step, target)
         if self._in_detail:
@@ -222,7 +222,7 @@ def _only_passes_on(expression: ast.AST) -> bool:
 
 
 def _may_jump(statement: ast.stmt) -> bool:
-    return any(isinstance(node, (ast.Break, ast.Continue, ast.Return, ast.Raise)) for node in ast.walk(statement))
+    return any(isinstance(node, JUMPS) for node in ast.walk(statement))
 
 
 def _blocks_inside(statement: ast.stmt) -> list[list[ast.stmt]]:

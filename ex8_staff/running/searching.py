@@ -3,20 +3,18 @@
 import msgspec
 
 from ex8.judging.keyfile import from_text
-from ex8.lines.search import Clue, find_lines
+from ex8.lines.search import Clues, find_lines
 from ex8.lines.source import Excerpt
 from ex8_staff.running.messages import Errand, Piece
 
-CluesByPart = dict[int, Clue]
 
-
-class Search(Errand[CluesByPart]):
+class Search(Errand[Clues]):
     code: list[Piece]
     name: str  # of the function
     parts: list[int]
     key: str  # the handout's key, which is no secret, and never the one that marks. This task comes first.
 
-    def carry_out(self) -> CluesByPart:
+    def carry_out(self) -> Clues:
         keys = list(from_text(self.key).keys.values())
         excerpts = []
         for piece in self.code:
@@ -24,5 +22,5 @@ class Search(Errand[CluesByPart]):
             excerpts.append(Excerpt(place, int(first_line or 1), piece.text))
         return find_lines(excerpts, self.name, keys[0], self.parts, {}, keys)
 
-    def read(self, found: msgspec.Raw) -> CluesByPart:
-        return msgspec.json.decode(found, type=CluesByPart)
+    def read(self, found: msgspec.Raw) -> Clues:
+        return msgspec.json.decode(found, type=Clues)
